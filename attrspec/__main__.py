@@ -1,0 +1,3 @@
+from attrspec.interfaces.cli import main
+
+main()

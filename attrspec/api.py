@@ -1,0 +1,65 @@
+"""The functions of the public API. Only `compile` reaches beyond the spec's own text."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from attrspec.diagnostics import Diagnostic, Level
+from attrspec.errors import SpecError
+from attrspec.rules import review
+from attrspec.spec.design import Design
+from attrspec.spec.loading import draft_of, open_document
+from attrspec.spec.model import Spec
+from attrspec.spec.resolution import resolve
+
+if TYPE_CHECKING:
+    from attrspec.pipeline import Pipeline
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def load(path: FilePath) -> Spec:
+    """Read a YAML or `.attr` file, with all that it extends.
+
+    Raises SpecError if it is malformed, and RunError if it cannot be read.
+    """
+    draft = draft_of(Path(path))
+    if draft.faults:
+        raise SpecError(review(*resolve(draft)))
+    return draft.spec
+
+
+def check(spec: Spec | FilePath) -> list[Diagnostic]:
+    """Every fault and doubt in a spec or a spec file. It reads no data and no model."""
+    return _review(spec)[1]
+
+
+def compile(spec: Spec | FilePath, *, device: str | None = None, cache: bool | FilePath = True) -> "Pipeline":
+    """Check a spec and build its pipeline.
+
+    `device` is a torch device; the default is a GPU if there is one. `cache` is a folder, True for the usual one,
+    or False for none. Raises SpecError for a design error, and NotAvailableError for what cannot be run.
+    """
+    design, diagnostics = _review(spec)
+    if any(found.level is Level.ERROR for found in diagnostics):
+        raise SpecError(diagnostics)
+    from attrspec.pipeline import Pipeline
+
+    return Pipeline(design, diagnostics, device, cache)
+
+
+def convert(path: FilePath, to: Literal["yaml", "dsl"]) -> str:
+    """A spec file's text in either form, with its comments. What it extends stays a reference."""
+    from attrspec.syntax.dsl_writer import write_dsl
+    from attrspec.syntax.yaml_writer import write_yaml
+
+    draft = draft_of(Path(path))
+    # A team's shared settings need no use case of their own.
+    if faults := [fault for fault in draft.faults if fault.message != "`use_case` is missing"]:
+        raise SpecError(faults)
+    return {"yaml": write_yaml, "dsl": write_dsl}[to](open_document(Path(path)))
+
+
+def _review(spec: Spec | FilePath) -> tuple[Design, list[Diagnostic]]:
+    design, faults = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec)))
+    return design, review(design, faults)

@@ -1,0 +1,1 @@
+"""Records, units and sources, read from the user's files."""

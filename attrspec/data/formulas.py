@@ -1,0 +1,139 @@
+"""Computes a `where` condition or a relevance function for one record and many sources at once."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attrspec.data.corpus import Corpus, Rows
+from attrspec.data.records import Record
+from attrspec.data.rows import Row
+from attrspec.data.values import as_flag, as_list, as_number, as_text, as_time, unpacked
+from attrspec.errors import RunError
+from attrspec.syntax.expressions import Expr
+
+Convert: TypeAlias = Callable[[Any], Any]
+
+_ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "min": np.minimum, "max": np.maximum}
+_RELATIONS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+
+
+def _as_trimmed_text(value: Any) -> str:
+    return as_text(value).strip()
+
+
+def _as_members(value: Any) -> str | frozenset[str]:
+    value = unpacked(value)
+    return as_text(value) if isinstance(value, str) else frozenset(map(_as_trimmed_text, as_list(value)))
+
+
+_DTYPES: dict[Convert, type] = {as_number: float, as_time: float, as_flag: bool}
+
+
+class Evaluation:
+    """`and`, `or` and `if` read a field only for the sources that reach it, so `has` can guard a missing one."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        record: Record | None,
+        place: str,
+        score: Callable[[Expr, Rows], NDArray[np.float64]] | None = None,
+    ) -> None:
+        self.corpus, self.record, self.place, self.score = corpus, record, place, score
+
+    def values(self, expr: Expr, rows: Rows, convert: Convert) -> NDArray[Any]:
+        """The expression's value for each row, as a number, a flag, a time or a text."""
+        dtype = _DTYPES.get(convert, object)
+        if not len(rows):
+            return np.empty(0, dtype)
+        if expr[:2] == ("field", "source"):
+            help = f"{self.place} reads it; where it may be absent, test `has({expr})` first"
+            return self.corpus.column(".".join(expr.steps), convert, dtype, rows, help)
+        if expr.kind == "field":
+            assert self.record
+            value = self.record.row.read(".".join(expr.steps), convert, f"{self.place} reads it")
+        elif expr.kind in ("text", "date"):
+            value = Row({str(expr): expr.text}, self.place).read(str(expr), convert)
+        elif expr.number is not None:
+            value = convert(expr.number)
+        elif expr.kind == "name" and expr.text in ("true", "false"):
+            value = convert(expr.text)
+        else:
+            return self._computed(expr, rows).astype(dtype)
+        return np.full(len(rows), value, dtype)
+
+    def _computed(self, expr: Expr, rows: Rows) -> NDArray[Any]:
+        operator, args = expr.text if expr.kind == "call" else expr.kind, expr.args
+        if operator in _ARITHMETIC:
+            with np.errstate(all="ignore"):
+                return reduce(_ARITHMETIC[operator], [self.values(arg, rows, as_number) for arg in args])
+        if operator in _RELATIONS:
+            return self._compared(operator, args[0], args[1], rows)
+        match operator:
+            case "sign":
+                return np.asarray(self.values(args[0], rows, as_number) * (-1 if expr.text == "-" else 1))
+            case "not":
+                return ~self.values(args[0], rows, as_flag)
+            case "and" | "or":
+                result: NDArray[Any] = self.values(args[0], rows, as_flag)
+                undecided = result.copy() if operator == "and" else ~result
+                result[undecided] = self.values(args[1], rows[undecided], as_flag)
+                return result
+            case "if":
+                chosen, result = self.values(args[1], rows, as_flag), np.empty(len(rows))
+                result[chosen] = self.values(args[0], rows[chosen], as_number)
+                result[~chosen] = self.values(args[2], rows[~chosen], as_number)
+                return result
+            case "in":
+                return self._within(args[0], args[1], rows)
+            case "not in":
+                return ~self._within(args[0], args[1], rows)
+            case "has":
+                return self._present(args[0], rows)
+        assert self.score
+        return self.score(expr, rows)
+
+    def _present(self, field: Expr, rows: Rows) -> NDArray[np.bool_]:
+        path, corpus = ".".join(field.steps), self.corpus
+        if field.text == "record":
+            return np.full(len(rows), bool(self.record and self.record.row.has(path)))
+        return corpus.derived(("has", path), lambda: np.array([s.row.has(path) for s in corpus.sources], bool))[rows]
+
+    def _within(self, item: Expr, whole: Expr, rows: Rows) -> NDArray[np.bool_]:
+        if whole.kind == "sequence":
+            matches = (self._compared("==", item, choice, rows) for choice in whole.args)
+            return reduce(np.logical_or, matches, np.zeros(len(rows), bool))
+        pairs = zip(self.values(item, rows, _as_trimmed_text), self.values(whole, rows, _as_members), strict=True)
+        return np.array([text in members for text, members in pairs], bool)
+
+    def _compared(self, operator: str, left: Expr, right: Expr, rows: Rows) -> NDArray[np.bool_]:
+        """A date or a number on either side sets the type. Otherwise `==` compares texts, and `<` numbers or dates."""
+
+        def compare(convert: Convert) -> NDArray[np.bool_]:
+            sides = (self.values(side, rows, convert) for side in (left, right))
+            return np.asarray(_RELATIONS[operator](*sides), bool)
+
+        kinds = {left.kind, right.kind}
+        if "date" in kinds:
+            return compare(as_time)
+        if {left[:2], right[:2]} & {("name", "true"), ("name", "false")}:
+            return compare(as_flag)
+        if not kinds <= {"field", "text"}:
+            return compare(as_number)
+        if operator in ("==", "!="):
+            return compare(_as_trimmed_text)
+        try:
+            self.values(left, rows[:1], as_number), self.values(right, rows[:1], as_number)
+        except RunError:
+            return compare(as_time)
+        return compare(as_number)

@@ -1,0 +1,54 @@
+"""The records of one run: the spec's file, another file, or the caller's mappings."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from attrspec.data.files import DataFile, list_files
+from attrspec.data.records import Record, read_records, telling_fields
+from attrspec.data.rows import Row
+from attrspec.data.tables import as_row, read_table
+from attrspec.errors import RunError
+from attrspec.spec.model import Spec
+
+
+class RecordInput:
+    def __init__(self, spec: Spec, given: Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None) -> None:
+        self.spec, self.wanted = spec, telling_fields(spec)
+        self.files: list[DataFile] = []
+        self.mappings: Iterable[Mapping[str, Any]] | None = None
+        self.hashes: dict[str, str] = {}
+        """Complete once the records have been read."""
+        encoding, at = spec.records.encoding if spec.records else None, ("records", "path")
+        if isinstance(given, str | os.PathLike):
+            self.files = list_files(Path(), os.fspath(given), encoding, None).files
+        elif given is not None:
+            self.mappings = [given] if isinstance(given, Mapping) else given
+        elif spec.records and spec.records.path:
+            self.files = list_files(spec.origin.folder(at), spec.records.path, encoding, spec.origin.place(at)).files
+        else:
+            help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
+            raise RunError(spec.origin.place(at), "the spec names no records", help)
+
+    def __iter__(self) -> Iterator[Record]:
+        return read_records(self.spec, self._from_files() if self.mappings is None else self._from(self.mappings))
+
+    def rehearse(self) -> int | None:
+        """Read the files through, so that a broken row stops the run before a model starts. Gives their count."""
+        return sum(1 for _ in self) if self.mappings is None else None
+
+    def _from_files(self) -> Iterator[Row]:
+        for file in self.files:
+            yield from read_table(file, self.wanted)
+            self.hashes[str(file.path)] = file.sha256()
+
+    def _from(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
+        digest = hashlib.sha256()
+        for number, mapping in enumerate(mappings, 1):
+            row = as_row(mapping, f"record {number}", self.wanted[0])
+            digest.update(json.dumps(row.data, default=str, skipkeys=True).encode())
+            yield row
+        self.hashes["records"] = digest.hexdigest()

@@ -1,0 +1,76 @@
+"""A row of the user's data, and the paths into it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from attrspec.data.values import as_list, is_blank, unpacked
+from attrspec.diagnostics import listed, nearest
+from attrspec.errors import RunError
+
+T = TypeVar("T")
+
+MISSING: Any = object()
+
+
+class Row(NamedTuple):
+    data: Mapping[str, Any]
+    place: str
+    """Where to look for it: `answers.jsonl:12`."""
+
+    def get(self, path: str) -> Any:
+        """The value at a dotted path, or MISSING. A `*` stands for each item, and gives a list."""
+        whole = _step(self.data, path)
+        return _follow(self.data, path.split(".")) if whole is MISSING and "." in path else whole
+
+    def has(self, path: str) -> bool:
+        value = self.get(path)
+        return value is not MISSING and not is_blank(value)
+
+    def read(self, path: str, convert: Callable[[Any], T], help: str = "") -> T:
+        """Raises RunError if the field is missing or of another type."""
+        value = self.get(path)
+        if value is MISSING:
+            names = [str(name) for name in self.data]
+            guess = nearest(path, names)
+            hint = f"did you mean `{guess}`?" if guess else f"its fields are {listed(names) or 'none'}"
+            raise RunError(self.place, f"no field `{path}`; {hint}", help)
+        try:
+            return convert(
+                value[0] if isinstance(value, _Gathered) and len(value) == 1 and convert is not as_list else value
+            )
+        except ValueError as error:
+            raise RunError(self.place, f"the field `{path}` {error}", help) from None
+
+
+class _Gathered(list[Any]):
+    """What a `*` found."""
+
+
+def fold(name: str) -> str:
+    """A header as it is compared when no field has the exact name."""
+    return name.strip().casefold()
+
+
+def _step(value: Any, key: str) -> Any:
+    if isinstance(value, Mapping):
+        if key in value:
+            return value[key]
+        alike = [name for name in value if isinstance(name, str) and fold(name) == fold(key)]
+        return value[alike[0]] if len(alike) == 1 else MISSING
+    if isinstance(value, list | tuple) and key.removeprefix("-").isdecimal() and -len(value) <= int(key) < len(value):
+        return value[int(key)]
+    return MISSING
+
+
+def _follow(value: Any, steps: Sequence[str]) -> Any:
+    if not steps or value is MISSING:
+        return value
+    value = unpacked(value)
+    if steps[0] != "*":
+        return _follow(_step(value, steps[0]), steps[1:])
+    if not isinstance(value, Mapping | list | tuple):
+        return MISSING
+    found = [_follow(item, steps[1:]) for item in (value.values() if isinstance(value, Mapping) else value)]
+    if any(item is MISSING for item in found):
+        return MISSING
+    return _Gathered(part for item in found for part in (item if isinstance(item, list) else [item]))

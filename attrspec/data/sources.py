@@ -1,0 +1,118 @@
+"""Sources: read from files or from a record's field, then split or grouped."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import yaml
+
+from attrspec.data.files import DataFile
+from attrspec.data.ids import Ids
+from attrspec.data.records import Record
+from attrspec.data.rows import Row
+from attrspec.data.segments import paragraphs, passages, sentences
+from attrspec.data.tables import as_row, is_table, read_table
+from attrspec.data.values import as_list, as_text
+from attrspec.errors import RunError
+from attrspec.spec.model import Domain, Split
+
+PASSAGE_WORDS = 200
+JOINT = "\n\n"
+
+_DOCUMENTS = (".txt", ".text", ".md", ".markdown", ".mdx", ".rst", "")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+
+
+class Source(NamedTuple):
+    id: str
+    text: str
+    row: Row
+    """All that `source.*` can read."""
+    offset: int | None = None
+    """For a passage, where it starts in the text that was split."""
+    seams: tuple[int, ...] = ()
+    """For a group, where each member after the first starts."""
+
+
+def sources_in_files(files: Iterable[DataFile], domain: Domain) -> Iterator[Source]:
+    ids, field = Ids(domain.fields.id), domain.fields.text or "text"
+    for file in files:
+        if is_table(file):
+            for row in read_table(file, [field]):
+                yield _source(ids.next(row), row, field)
+        elif file.path.suffix.lower() in _DOCUMENTS:
+            text = file.text()
+            row = Row({"path": file.name, **_front_matter(text, file), field: text}, str(file.path))
+            yield _source(ids.next(row, file.name), row, field)
+        else:
+            help = "sources are text, Markdown, JSONL, JSON or CSV; to leave the file out, use a glob such as `**/*.md`"
+            raise RunError(str(file.path), f"cannot read sources from a {file.path.suffix} file", help)
+
+
+def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
+    assert domain.field
+    ids, field = Ids(domain.fields.id), domain.fields.text or "text"
+    items = record.row.read(domain.field, as_list, "every record needs the domain's `field`; it may be an empty list")
+    for number, item in enumerate(items, 1):
+        row = as_row(item, f"{record.row.place}, item {number} of `{domain.field}`", field)
+        yield _source(ids.next(row), row, field)
+
+
+def _source(id: str, row: Row, field: str) -> Source:
+    text = row.read(field, as_text, "name the field that holds a source's text as the domain's `fields.text`")
+    return Source(id, text, Row({**row.data, "id": id, "text": text}, row.place))
+
+
+def _front_matter(text: str, file: DataFile) -> dict[str, Any]:
+    """A document's metadata, with its values as written."""
+    match = _FRONT_MATTER.match(text)
+    if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):
+        return {}
+    try:
+        fields = yaml.load(match[1], Loader=yaml.CBaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 2
+        message = f"the front matter is not valid YAML: {getattr(error, 'problem', 'it cannot be read')}"
+        raise RunError(f"{file.path}:{line}", message, "put a value that holds `: ` in quotes") from None
+    return fields if isinstance(fields, dict) else {}
+
+
+def split(sources: Iterable[Source], how: Split) -> Iterator[Source]:
+    """Passages are numbered from 1, as in `guide.md#3`, and keep their document's metadata."""
+    for source in sources:
+        text = source.text
+        if how.kind == "passage":
+            spans = passages(text, how.size or PASSAGE_WORDS)
+        else:
+            spans = paragraphs(text) if how.kind == "paragraph" else sentences(text)
+        for number, (start, end) in enumerate(spans, 1):
+            row = Row({**source.row.data, "text": text[start:end]}, source.row.place)
+            yield Source(f"{source.id}#{number}", text[start:end], row, offset=start)
+
+
+def group(sources: Iterable[Source], field: str) -> Iterator[Source]:
+    """One source for each value of the field. It has the metadata on which all of its members agree."""
+    groups: dict[str, list[Source]] = defaultdict(list)
+    for source in sources:
+        for name in source.row.read(field, _group_names, "`group_by` needs this field in every source"):
+            groups[name].append(source)
+    for name, members in groups.items():
+        yield _joined(name, members)
+
+
+def _group_names(value: Any) -> Iterable[str]:
+    names = dict.fromkeys(as_text(item).strip() for item in as_list(value))
+    if not names or "" in names:
+        raise ValueError("is empty")
+    return names
+
+
+def _joined(name: str, members: Sequence[Source]) -> Source:
+    first, *others = (member.row for member in members)
+    shared = {key: value for key, value in first.data.items() if all(row.data.get(key) == value for row in others)}
+    text = JOINT.join(member.text for member in members)
+    seams = tuple(accumulate(len(member.text) + len(JOINT) for member in members[:-1]))
+    place = f"{first.place} (in the group `{name}`, which has only the fields that its members agree on)"
+    return Source(name, text, Row({**shared, "id": name, "text": text}, place), seams=seams)

@@ -1,0 +1,65 @@
+"""What `check` tells the author of a spec."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    WAIVED = "waived"
+
+
+class Diagnostic(NamedTuple):
+    """One fault or doubt, at a 1-based place. A spec built in Python has no place."""
+
+    rule: str
+    level: Level
+    message: str
+    file: str | None
+    line: int | None
+    column: int | None
+    help: str
+    excerpt: str = ""
+    """The line at fault."""
+    width: int = 1
+    """How many of its characters are at fault."""
+
+    def as_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("rule", "level", "message", "file", "line", "column", "help")}
+
+    def __str__(self) -> str:
+        headline, *reasons = self.message.split("\n")
+        lines = [f"{self.level}[{self.rule}]: {headline}"]
+        margin = " " * len(str(self.line or ""))
+        if self.line and self.column:
+            lines += [
+                f"{margin} --> {self.file}:{self.line}:{self.column}",
+                f"{margin}  |",
+                f" {self.line} | {self.excerpt.expandtabs(1)}",
+                f"{margin}  | {' ' * (self.column - 1)}{'^' * self.width}",
+            ]
+        lines += [f"{margin}  = {note}" for note in [*reasons, f"help: {self.help}"]]
+        return "\n".join(lines)
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` most likely misspells."""
+    from difflib import get_close_matches
+
+    folded = {choice.casefold(): choice for choice in choices}
+    matches = get_close_matches(word.casefold(), folded, n=1, cutoff=0.65)
+    return folded[matches[0]] if matches else None
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """Help for a name that is not among `choices`."""
+    choices = list(choices)
+    if match := nearest(word, choices):
+        return f"did you mean `{match}`?"
+    return f"use one of {listed(choices)}" if choices else "there is none to choose from here"
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)

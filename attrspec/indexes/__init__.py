@@ -1,0 +1,1 @@
+"""Structures that search all sources of a domain at once."""

@@ -1,0 +1,34 @@
+"""Chooses where a model runs, and in which precision."""
+
+import torch
+
+from attrspec.errors import RunError
+from attrspec.models.checkpoints import first_line
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or else a GPU if there is one."""
+    if name in (None, "auto"):
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.ones(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        help = "use `cpu`, `cuda`, `cuda:1` or `mps`, or leave the device out"
+        raise RunError(None, f"cannot use the device `{name}`: {first_line(error)}", help) from None
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """Half precision only where the hardware has it: emulated, it is slower than fp32."""
+    if device.type == "cpu":
+        has = torch.cpu.get_capabilities()
+        return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            if torch.cuda.is_bf16_supported(including_emulation=False):
+                return torch.bfloat16
+    return torch.float16
+
+
+def tokens_per_batch(device: torch.device) -> int:
+    """On a CPU, a larger batch falls out of the cache and is slower."""
+    return 1024 if device.type == "cpu" else 8192

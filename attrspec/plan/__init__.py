@@ -1,0 +1,1 @@
+"""A design to the stages that compute it."""

@@ -1,0 +1,1 @@
+"""Scored pairs to properties, verdicts, findings and files."""

@@ -1,0 +1,79 @@
+"""The outcome of a run."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from attrspec.diagnostics import Diagnostic
+from attrspec.results.folder import write_folder
+from attrspec.results.units import UnitResult
+from attrspec.results.verdicts import RequirementResult, Verdict
+
+# Characters that JSON leaves as they are, and that some readers take for the end of a line.
+_LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    properties: dict[str, float | None]
+    """None where there was nothing to measure."""
+    requirements: list[RequirementResult]
+    records: int
+    notes: list[str]
+    """What the numbers do not show, such as records with no units."""
+    units: list[UnitResult] = field(repr=False)
+    findings: list[dict[str, Any]] = field(repr=False)
+    diagnostics: list[Diagnostic] = field(repr=False)
+    """The spec's warnings and waived errors."""
+    manifest: dict[str, Any] = field(repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "properties": self.properties,
+            "requirements": [asdict(requirement) for requirement in self.requirements],
+            "records": self.records,
+            "units": len(self.units),
+            "notes": self.notes,
+            "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
+            "findings": self.findings,
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the files that docs/results.md describes. An earlier result there is replaced."""
+        files = {
+            "attributions.jsonl": (_line(unit.as_json()) for unit in self.units),
+            "pairs.jsonl": self._pairs(),
+            "sources.jsonl": self._sources(),
+            "summary.json": [_line(self.summary(), indent=2)],
+            "manifest.json": [_line(self.manifest, indent=2)],
+        }
+        write_folder(Path(folder), files)
+
+    def _pairs(self) -> Iterator[str]:
+        for unit in self.units:
+            for name, entries in unit.scored.items():
+                pairs = [entry.as_json() for entry in entries]
+                yield _line({**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]})
+
+    def _sources(self) -> Iterator[str]:
+        """A source that is the same for all records has one line. One whose text varies has one for each record."""
+        texts: dict[tuple[str, str], dict[str, str]] = {}
+        for unit in self.units:
+            for entry in (entry for entries in unit.sets.values() for entry in entries):
+                texts.setdefault((entry.domain, entry.source), {})[unit.record] = entry.source_text
+        for (domain, source), by_record in texts.items():
+            distinct = set(by_record.values())
+            for record, text in by_record.items() if len(distinct) > 1 else [(None, distinct.pop())]:
+                yield _line({"domain": domain, "source": source, "record": record, "text": text})
+
+
+def _line(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+    for character, escape in () if text.isascii() else _LINE_BREAKS.items():
+        text = text.replace(character, escape)
+    return text + "\n"

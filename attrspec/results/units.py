@@ -1,0 +1,81 @@
+"""A unit with its sources, as the API and `attributions.jsonl` give it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from attrspec.runtime.execution import UnitOutcome
+from attrspec.runtime.pairs import ScoredPair
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A source that was scored against a unit."""
+
+    source: str
+    score: float
+    relevance: float
+    evidence: list[tuple[int, int]]
+    """Code-point spans of `source_text`."""
+    domain: str
+    offset: int | None
+    """For a passage, where it starts in the text that was split."""
+    source_text: str = field(repr=False)
+
+    @property
+    def quotes(self) -> list[str]:
+        return [self.source_text[start:end] for start, end in self.evidence]
+
+    def as_json(self) -> dict[str, Any]:
+        line = {name: getattr(self, name) for name in ("source", "score", "relevance", "evidence", "domain")}
+        return line if self.offset is None else line | {"offset": self.offset}
+
+
+@dataclass(frozen=True, slots=True)
+class UnitResult:
+    record: str
+    start: int
+    end: int
+    text: str
+    claim: str
+    sets: dict[str, list[Entry]]
+    """Each set's sources, best score first."""
+    scored: dict[str, list[Entry]] = field(repr=False)
+    """For each set with an evaluator, what it scored, also below the cutoff."""
+    zeros: dict[str, int] = field(repr=False)
+    """For each of those sets, how many further sources a search of the domain scored 0."""
+    input: str = field(repr=False)
+
+    @classmethod
+    def of(cls, outcome: UnitOutcome, names: Iterable[str]) -> "UnitResult":
+        unit, sets, tables = outcome
+        return cls(
+            unit.record.id,
+            unit.start,
+            unit.end,
+            unit.text,
+            unit.claim,
+            sets={name: _entries(sets[name].values()) for name in names},
+            scored={name: _entries(table.pairs) for name, table in tables.items()},
+            zeros={name: table.zeros for name, table in tables.items()},
+            input=unit.record.input,
+        )
+
+    def place(self) -> dict[str, Any]:
+        return {"record": self.record, "start": self.start, "end": self.end}
+
+    def as_json(self) -> dict[str, Any]:
+        sets = {name: [entry.as_json() for entry in entries] for name, entries in self.sets.items()}
+        return {**self.place(), "text": self.text, "claim": self.claim, "sets": sets}
+
+    def sources(self, names: Sequence[str]) -> list[str]:
+        """The ids of its sources in any of these sets."""
+        return list(dict.fromkeys(entry.source for name in names for entry in self.sets[name]))
+
+
+def _entries(pairs: Iterable[ScoredPair]) -> list[Entry]:
+    entries = []
+    for pair in pairs:
+        id, text, _, offset, _ = pair.source
+        entries.append(Entry(id, pair.score, pair.relevance, list(pair.evidence), pair.domain, offset, text))
+    return sorted(entries, key=lambda entry: (-entry.score, entry.source, entry.domain))

@@ -1,0 +1,53 @@
+"""Can the requirements be met, and can they be failed?"""
+
+from collections.abc import Iterator
+
+from attrspec.diagnostics import Level, listed
+from attrspec.rules.logic import negated, satisfiable
+from attrspec.rules.registry import REQUIREMENTS, rule
+from attrspec.spec.design import Comparison, Condition, Design, Requirement, comparisons
+from attrspec.spec.origin import Finding
+from attrspec.spec.properties import PROPERTIES
+
+
+@rule("unsatisfiable", Level.ERROR)
+def unsatisfiable(design: Design) -> Iterator[Finding]:
+    """No run can meet the requirements: they contradict each other, or a property's range."""
+    if satisfiable([line.condition for line in design.requirements]):
+        return
+    accepted: list[Requirement] = []
+    for line in design.requirements:
+        if not satisfiable([line.condition]):
+            name = next(comparisons(line.condition)).measure.property
+            message = f"`{line.text}` can never hold\n`{name}` ranges from 0 to {PROPERTIES[name].high:g}"
+            yield Finding(line.path, message, "use bounds that leave a value within the range; a share of 80% is 0.8")
+        elif not satisfiable([line.condition, *(other.condition for other in accepted)]):
+            against = [other.text for other in accepted if not satisfiable([line.condition, other.condition])]
+            message = f"`{line.text}` contradicts {listed(against) or 'the requirements above it'}\nno run can pass"
+            yield Finding(line.path, message, "loosen or remove one of them")
+        else:
+            accepted.append(line)
+
+
+@rule("no-requirements", Level.WARNING, relies_on=REQUIREMENTS)
+def no_requirements(design: Design) -> Iterator[Finding]:
+    """With nothing required, any result passes."""
+    if not design.spec.require and not design.use_case.requires and design.sets:
+        help = f"add a bound such as `require: [coverage({next(iter(design.sets))}) >= 0.8]`"
+        yield Finding(("use_case",), "nothing is required\nany result will pass", help)
+
+
+@rule("vacuous-requirement", Level.WARNING, relies_on=(("attributions", "*", "relevance"),))
+def vacuous_requirement(design: Design) -> Iterator[Finding]:
+    """The requirement holds whatever the data, so it tests nothing."""
+    for line in design.requirements:
+        given: list[Condition] = []
+        for measure, _, _ in comparisons(line.condition):
+            if measure.property == "relevancy" and measure.set and measure.argument:
+                facts = design.facts[measure.set]
+                floor = (facts.ranking.min or 0) if facts.ranking else 1
+                if len(facts.domains) == 1 and (measure.argument.number or 0) <= floor:
+                    given.append(Comparison(measure, "==", 1))
+        if not satisfiable([negated(line.condition), *given]):
+            why = "the set has no φ, or its `min` already keeps out every lower φ" if given else "it tests nothing"
+            yield Finding(line.path, f"`{line.text}` always holds\n{why}", "tighten it, or remove it")

@@ -1,0 +1,1 @@
+"""Runs a plan over batches of records, through the store of finished jobs."""

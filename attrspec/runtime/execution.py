@@ -1,0 +1,135 @@
+"""Streams records through a plan's stages, a batch of units at a time."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import numpy as np
+
+from attrspec.data.domains import OpenDomain, View
+from attrspec.data.records import Record
+from attrspec.data.units import Unit, units_of
+from attrspec.plan.stages import Combine, Gather, Judge, Plan, Rank, Within
+from attrspec.runtime.candidates import Candidates, best, from_pairs, unranked
+from attrspec.runtime.jobs import Jobs
+from attrspec.runtime.pairs import PairSet, ScoredPair, Table, combine
+from attrspec.runtime.progress import Progress
+from attrspec.runtime.ranking import Ranker
+from attrspec.scorers.base import Request, Scorer
+from attrspec.spec.design import ScorerUse
+from attrspec.spec.facts import id_space
+
+# A batch ends at either limit. The first is enough to fill a model's batches; the second bounds memory.
+BATCH_UNITS = 256
+BATCH_PAIRS = 4_000_000
+
+
+class UnitOutcome(NamedTuple):
+    unit: Unit
+    sets: dict[str, PairSet]
+    tables: dict[str, Table]
+
+
+class _Work(NamedTuple):
+    outcome: UnitOutcome
+    views: Mapping[str, View]
+    candidates: list[Candidates]
+    """Those of the set that is being computed."""
+
+
+class Execution:
+    """One run. Its attributes describe what has been streamed so far."""
+
+    def __init__(self, plan: Plan, domains: Mapping[str, OpenDomain], jobs: Jobs, progress: Progress) -> None:
+        self.plan, self.domains, self.jobs, self.progress = plan, domains, jobs, progress
+        self.spec = plan.design.spec
+        self.spaces = {name: repr(id_space(self.spec, name)) for name in domains}
+        self.records = 0
+        self.without_units: list[str] = []
+        self.with_sources: Counter[str] = Counter()
+        """For each domain, the records with units that had a source to search."""
+        self.seconds: dict[str, float] = defaultdict(float)
+        """For each set."""
+        self._scorers = {stage.set: self._scorer(stage.evaluator) for stage in plan.stages if isinstance(stage, Judge)}
+        self._rankers = {
+            stage.ranking.path: Ranker(stage.ranking, self._scorer, self.spec.origin.place(stage.ranking.path))
+            for stage in plan.stages
+            if isinstance(stage, Rank)
+        }
+
+    def stream(self, records: Iterable[Record]) -> Iterator[UnitOutcome]:
+        batch: list[_Work] = []
+        pairs = shown = 0
+        for record in records:
+            self.records += 1
+            units = units_of(record, self.spec.units)
+            if not units:
+                self.without_units.append(record.id)
+                continue
+            views = {name: domain.view(record) for name, domain in self.domains.items()}
+            self.with_sources.update(name for name, (corpus, rows) in views.items() if corpus.has_text[rows].any())
+            for unit in units:
+                if len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS:
+                    yield from self._compute(batch)
+                    self.progress.records(self.records - 1 - shown)
+                    batch, pairs, shown = [], 0, self.records - 1
+                batch.append(_Work(UnitOutcome(unit, {}, {}), views, []))
+                pairs += sum(len(view.rows) for view in views.values())
+        yield from self._compute(batch)
+        self.progress.records(self.records - shown)
+
+    def _scorer(self, use: ScorerUse) -> Scorer:
+        scorer: Scorer = resolve_name(use.declaration.implementation or "")(use, self.jobs)
+        return scorer
+
+    def _compute(self, batch: list[_Work]) -> list[UnitOutcome]:
+        for stage in self.plan.stages:
+            self.progress.stage, started = stage.set, time.perf_counter()
+            match stage:
+                case Gather():
+                    for work in batch:
+                        work.candidates[:] = [unranked(stage.domain, *work.views[stage.domain])]
+                case Combine():
+                    for work in batch:
+                        work.outcome.sets[stage.set] = combine(stage.expression, work.outcome.sets)
+                case Within():
+                    for work in batch:
+                        work.candidates[:] = from_pairs(combine(stage.expression, work.outcome.sets))
+                case Rank():
+                    self._rank(stage, batch)
+                case Judge():
+                    self._judge(stage, batch)
+            self.seconds[stage.set] += time.perf_counter() - started
+        return [work.outcome for work in batch]
+
+    def _rank(self, stage: Rank, batch: list[_Work]) -> None:
+        ranking = stage.ranking
+        relevance = self._rankers[ranking.path].relevance(_requests(batch))
+        for work in batch:
+            parts = [part._replace(relevance=next(relevance)) for part in work.candidates if len(part.rows)]
+            work.candidates[:] = best(parts, ranking.min, ranking.top)
+
+    def _judge(self, stage: Judge, batch: list[_Work]) -> None:
+        use = stage.evaluator
+        assert use.cutoff is not None
+        answers = iter(self._scorers[stage.set].answer(_requests(batch)))
+        # A search of a whole domain scores nearly everything 0. Those pairs are counted, not listed.
+        sparse = use.declaration.scope == "domain" and use.cutoff > 0
+        for work in batch:
+            pairs: list[ScoredPair] = []
+            for domain, corpus, rows, relevance in (part for part in work.candidates if len(part.rows)):
+                values, evidence = next(answers)
+                listed = np.flatnonzero(values) if sparse else slice(None)
+                for row, score, phi in zip(*(own[listed].tolist() for own in (rows, values, relevance)), strict=True):
+                    pairs.append(ScoredPair(domain, corpus, row, score, phi, evidence.get(row, ())))
+            scored = sum(len(part.rows) for part in work.candidates)
+            work.outcome.tables[stage.set] = Table(pairs, zeros=scored - len(pairs))
+            passed = (pair for pair in pairs if pair.score >= use.cutoff)
+            work.outcome.sets[stage.set] = {(self.spaces[pair.domain], pair.source.id): pair for pair in passed}
+
+
+def _requests(batch: list[_Work]) -> list[Request]:
+    parts = ((work.outcome.unit, part) for work in batch for part in work.candidates)
+    return [Request(unit, part.corpus, part.rows) for unit, part in parts if len(part.rows)]

@@ -1,0 +1,83 @@
+"""Runs jobs that the store does not have, in batches, and commits each batch as it ends."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from attrspec.data.segments import pack
+from attrspec.runtime.store import Store, Stored
+from attrspec.scorers.base import Task
+from attrspec.spec.origin import Origin
+
+# A few seconds of a CPU's work: all that an interruption can lose.
+BATCH_CHARACTERS = 40_000
+
+
+@dataclass
+class JobCounts:
+    computed: int = 0
+    cached: int = 0
+    seconds: float = 0
+    """What all of them took when they were computed."""
+
+
+class Jobs:
+    """One run's context for its scorers."""
+
+    def __init__(
+        self, origin: Origin, device: str | None, cache: Path | None, show: Callable[[int, int], None]
+    ) -> None:
+        self.origin, self.device, self.cache, self.show = origin, device, cache, show
+        self.models: dict[str, str] = {}
+        self.libraries: dict[str, str] = {}
+        self.counts = JobCounts()
+        self._store: Store | None = None
+        self._counted: set[bytes] = set()
+
+    def run(self, task: Task, settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[Any]:
+        if not items:
+            return []
+        store = self._store = self._store or Store(self.cache)
+        libraries = {name: _version(name) for name in task.libraries}
+        self.libraries |= libraries
+        name = f"{task.function.__module__}.{task.function.__name__}"
+        stem = json.dumps([name, task.version, libraries, settings], sort_keys=True).encode()
+        keys = [hashlib.sha256(b"".join([stem, *map(_digest, item)])).digest() for item in items]
+        wanted = dict(zip(keys, items, strict=True))
+        done = store.get(wanted)
+        self.counts.cached += len(done.keys() - self._counted)
+
+        # Items of like size share a batch, which then needs little padding.
+        sizes = {key: sum(map(len, item)) + 1 for key, item in wanted.items() if key not in done}
+        waiting = sorted(sizes, key=sizes.__getitem__)
+        for batch in pack([sizes[key] for key in waiting], BATCH_CHARACTERS):
+            self.show(batch.start, len(waiting))
+            own, started = waiting[batch.start : batch.stop], time.perf_counter()
+            # Through JSON, so that a fresh result is what a stored one would be.
+            results = json.loads(json.dumps(task.function(settings, [wanted[key] for key in own])))
+            rate = (time.perf_counter() - started) / sum(sizes[key] for key in own)
+            finished = {key: Stored(result, rate * sizes[key]) for key, result in zip(own, results, strict=True)}
+            store.put(finished)
+            done |= finished
+        self.counts.computed += len(waiting)
+        self.counts.seconds += sum(done[key].seconds for key in done.keys() - self._counted)
+        self._counted.update(done)
+        return [done[key].result for key in keys]
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+
+@lru_cache(maxsize=1024)
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+_version = cache(version)

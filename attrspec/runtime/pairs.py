@@ -1,0 +1,46 @@
+"""A unit's pairs, and the algebra of their sets."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from attrspec.data.corpus import Corpus
+from attrspec.data.segments import TextSpan
+from attrspec.data.sources import Source
+from attrspec.syntax.expressions import Expr
+
+
+class ScoredPair(NamedTuple):
+    domain: str
+    corpus: Corpus
+    row: int
+    score: float
+    relevance: float
+    evidence: Sequence[TextSpan]
+
+    @property
+    def source(self) -> Source:
+        return self.corpus.sources[self.row]
+
+
+PairSet: TypeAlias = Mapping[tuple[Hashable, str], ScoredPair]
+"""One unit's pairs, by the source's id space and id. Two domains may use one id for different sources."""
+
+
+class Table(NamedTuple):
+    """All that an evaluator scored for one unit, also below its cutoff."""
+
+    pairs: list[ScoredPair]
+    zeros: int
+    """Further candidates, which a search of the whole domain scored 0."""
+
+
+def combine(expr: Expr, sets: Mapping[str, PairSet]) -> PairSet:
+    """A pair keeps the score of the leftmost set that holds it."""
+    if expr.kind == "name":
+        return sets[expr.text]
+    left, right = (combine(arg, sets) for arg in expr.args)
+    if expr.kind == "or":
+        return {**right, **left}
+    if expr.kind == "unless":
+        return {} if right else left
+    return {key: pair for key, pair in left.items() if (key in right) == (expr.kind == "and")}

@@ -1,0 +1,32 @@
+"""The progress bar, on stderr."""
+
+import sys
+from typing import Any
+
+
+class Progress:
+    def __init__(self, shown: bool, records: int | None) -> None:
+        self.stage = ""
+        self.bar: Any = None
+        if shown:
+            from tqdm import tqdm
+
+            # A log gets a line now and then, and none from a short run.
+            live = sys.stderr.isatty()
+            pace = 0.1 if live else 15
+            self.bar = tqdm(total=records, unit=" records", leave=not live, mininterval=pace, delay=0 if live else pace)
+            self.bar.miniters, self.bar.dynamic_miniters, self.bar.smoothing = 0, False, 0
+
+    def jobs(self, done: int, total: int) -> None:
+        if self.bar is not None:
+            self.bar.set_postfix_str(f"{self.stage}: {done}/{total} pairs", refresh=False)
+            self.bar.update(0)
+
+    def records(self, count: int) -> None:
+        if self.bar is not None:
+            self.bar.set_postfix_str("", refresh=False)
+            self.bar.update(count)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()

@@ -1,0 +1,1 @@
+"""Implementations of evaluators and relevance functions."""

@@ -1,0 +1,22 @@
+"""`bm25` and `tfidf`."""
+
+from collections.abc import Sequence
+
+from attrspec.data.corpus import Corpus
+from attrspec.indexes.inverted import InvertedIndex
+from attrspec.scorers.base import Request, Scorer, Scores
+
+
+def _index(corpus: Corpus) -> InvertedIndex:
+    """Over the whole corpus, so that no score depends on which other sources are candidates."""
+    return corpus.derived(InvertedIndex, lambda: InvertedIndex(source.text for source in corpus.sources))
+
+
+class Bm25(Scorer):
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        return [Scores(_index(corpus).bm25(unit.claim)[rows]) for unit, corpus, rows in requests]
+
+
+class Tfidf(Scorer):
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        return [Scores(_index(corpus).tfidf(unit.claim)[rows]) for unit, corpus, rows in requests]

@@ -1,0 +1,55 @@
+"""What the compiler knows of a scorer without importing it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import yaml
+
+
+class Option(NamedTuple):
+    type: str | Sequence[str]
+    """A key of `options.TYPES`, or the words to choose from."""
+    summary: str
+    default: Any = None
+    required: bool = False
+    available: bool = True
+    """False if only the default can be run."""
+
+
+class Declaration(NamedTuple):
+    name: str
+    summary: str
+    family: Literal["corroborative", "contributive", "relevance"]
+    options: Mapping[str, Option]
+    range: Sequence[float] = (0, 1)
+    binary: bool = False
+    cutoff: float | None = None
+    scope: Literal["pair", "candidates", "domain"] = "pair"
+    """What a score depends on, besides the unit."""
+    cost: Literal["free", "index", "model", "gradient", "intervention"] = "free"
+    traits: Sequence[str] = ()
+    """What the rules may assume of its pairs, such as `supports`, `refutes` or `lexical`."""
+    needs: Literal["text", "weights"] | None = None
+    """What it needs of the spec's model."""
+    domains: Sequence[str] = ("training", "finetuning", "context")
+    """The kinds of domain that it can read, if it needs the model."""
+    caveat: str = ""
+    """Why it cannot be an evaluator."""
+    implementation: str | None = None
+    """`module:Class`, imported only to run."""
+
+    @property
+    def default_cutoff(self) -> float:
+        return self.cutoff if self.cutoff is not None else 1.0 if self.binary else 0.5
+
+
+@cache
+def declarations() -> Mapping[str, Declaration]:
+    table = yaml.load(Path(__file__).with_name("scorers.yaml").read_bytes(), Loader=yaml.CSafeLoader)
+    return {name: _declare(name, **entry) for name, entry in table.items()}
+
+
+def _declare(name: str, options: Mapping[str, Any] | None = None, **entry: Any) -> Declaration:
+    return Declaration(name, options={key: Option(**option) for key, option in (options or {}).items()}, **entry)

@@ -1,0 +1,164 @@
+"""A spec with its names resolved and its defaults filled in. The rules and the planner read this."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from attrspec.spec.declarations import Declaration
+from attrspec.spec.model import Spec
+from attrspec.spec.origin import overlaps
+from attrspec.spec.use_cases import UseCase
+from attrspec.syntax.expressions import Expr
+from attrspec.syntax.tree import KeyPath
+
+Role: TypeAlias = Literal["evaluator", "oracle", "relevance"]
+
+
+class ScorerUse(NamedTuple):
+    """A scorer where the spec uses it, with all of its options."""
+
+    declaration: Declaration
+    options: Mapping[str, Any]
+    role: Role
+    path: KeyPath
+    domains: tuple[str, ...]
+    cutoff: float | None = None
+    """None in a relevance function."""
+
+    @property
+    def name(self) -> str:
+        return self.declaration.name
+
+    @property
+    def measured(self) -> bool:
+        """Whether its score is the quantity itself, not an estimate or a model's opinion of it."""
+        left_out = self.options.get("method") == "leave_out" and self.options["together"] == 1
+        return left_out or "measured" in self.declaration.traits
+
+
+class Ranking(NamedTuple):
+    """One stage of a relevance function."""
+
+    function: Expr
+    scorers: Mapping[Expr, ScorerUse]
+    """The scorer that each of the function's calls and names stands for."""
+    min: float | None
+    top: int | None
+    path: KeyPath
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.top or self.min)
+
+
+class Facts(NamedTuple):
+    """What holds for a set or a set expression, whatever the data."""
+
+    domains: tuple[str, ...]
+    """The domains that its sources come from."""
+    traits: frozenset[str]
+    """What every pair in it has been found to be."""
+    reads: frozenset[str]
+    """The named sets that it is made from."""
+    filtered: bool
+    """Whether φ, `within` or a set operator can keep a pair out."""
+    word_filter: KeyPath | None
+    """Where it is narrowed by word overlap, if it is."""
+    ranking: Ranking | None
+    """The stage that gives its pairs their φ."""
+    oracle: ScorerUse | None
+
+    @property
+    def complete(self) -> bool:
+        """Whether its recall is 1 by construction."""
+        return "measured" in self.traits and not self.filtered
+
+
+class JudgedSet(NamedTuple):
+    """The pairs of a domain, or of another set, that pass the rankings and the evaluator's cutoff."""
+
+    name: str
+    scope: str | Expr
+    """A domain's name, or the set expression of `within`."""
+    rankings: tuple[Ranking, ...]
+    evaluator: ScorerUse
+    facts: Facts
+
+
+class CombinedSet(NamedTuple):
+    name: str
+    expression: Expr
+    facts: Facts
+
+
+class Measure(NamedTuple):
+    """A property of a set, such as `relevancy(supported, 0.5)`."""
+
+    property: str
+    set: Expr | None = None
+    argument: Expr | None = None
+
+    def __str__(self) -> str:
+        arguments = ", ".join(str(part) for part in (self.set, self.argument) if part)
+        return f"{self.property}({arguments})" if arguments else self.property
+
+
+class Comparison(NamedTuple):
+    measure: Measure
+    operator: str
+    bound: float
+
+
+class Junction(NamedTuple):
+    operator: str
+    """`and` or `or`."""
+    parts: tuple["Condition", ...]
+
+
+Condition: TypeAlias = Comparison | Junction
+
+
+def comparisons(condition: Condition) -> Iterator[Comparison]:
+    if isinstance(condition, Comparison):
+        yield condition
+    else:
+        for part in condition.parts:
+            yield from comparisons(part)
+
+
+class Requirement(NamedTuple):
+    text: str
+    condition: Condition
+    path: KeyPath
+
+
+class Design(NamedTuple):
+    spec: Spec
+    use_case: UseCase
+    sets: Mapping[str, JudgedSet | CombinedSet]
+    """Each set stands after those that it reads."""
+    requirements: tuple[Requirement, ...]
+    facts: Mapping[Expr, Facts]
+    """For each named set, and each set expression that is written in the spec."""
+    joins: Mapping[Expr, KeyPath]
+    """Each use of a set operator."""
+    scorers: tuple[ScorerUse, ...]
+    rankings: tuple[Ranking, ...]
+    lost: tuple[KeyPath, ...]
+    """The parts that a fault kept out of the design."""
+
+    @property
+    def judged(self) -> list[JudgedSet]:
+        return [found for found in self.sets.values() if isinstance(found, JudgedSet)]
+
+    @property
+    def measures(self) -> list[tuple[Measure, Requirement]]:
+        return [(found.measure, line) for line in self.requirements for found in comparisons(line.condition)]
+
+    def intact(self, *paths: KeyPath) -> bool:
+        return not any(overlaps(gone, path) for gone in self.lost for path in paths)
+
+    def trained_on(self, facts: Facts) -> bool:
+        return all(self.spec.domains[name].trained_on for name in facts.domains)
+
+    def trusted(self, facts: Facts) -> bool:
+        return all(self.spec.domains[name].trusted for name in facts.domains)

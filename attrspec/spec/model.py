@@ -1,0 +1,289 @@
+"""The spec as written: the shape and type of every key. docs/language.md gives their meaning."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, field_validator, model_validator
+
+from attrspec.spec.declarations import declarations
+from attrspec.spec.options import validate_options
+from attrspec.spec.origin import Origin
+from attrspec.spec.values import Count, Expression, Number, Text, Url, invalid, one_or_many, refuse_unknown
+
+SPEC_VERSION = 1
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, serialize_by_alias=True)
+
+    bare: ClassVar[str | None] = None
+    """The key that a bare value stands for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, data: Any) -> Any:
+        data = cls.expand(data)
+        return cls.vet(data) if isinstance(data, dict) else data
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return {cls.bare: data} if cls.bare and isinstance(data, str) else data
+
+    @classmethod
+    def vet(cls, data: dict[str, Any]) -> dict[str, Any]:
+        refuse_unknown(data, [field.alias or name for name, field in cls.model_fields.items()])
+        return data
+
+    def exactly_one(self, what: str, **keys: object) -> None:
+        given = [key for key, value in keys.items() if value is not None]
+        choice = " or ".join(f"`{key}`" for key in keys)
+        if not given:
+            raise invalid(f"{what} needs {choice}", "add one of them")
+        if len(given) > 1:
+            raise invalid(f"{what} takes {choice}, not both", "remove one of them", key=given[-1])
+
+    def only_if(self, applies: bool, where: str, *keys: str) -> None:
+        for key in keys:
+            if not applies and getattr(self, key) not in (None, ()):
+                raise invalid(f"`{key}` applies only {where}", f"remove `{key}`", key=key)
+
+
+def _is_true(data: Any) -> bool:
+    return data is True or data == "true"
+
+
+def _false_is_none(data: Any) -> Any:
+    return None if data is False or data == "false" else data
+
+
+class RecordFields(Part):
+    id: Text | None = None
+    input: Text | None = None
+    output: Text | None = None
+    time: Text | None = None
+    weight: Text | None = None
+
+
+class Records(Part):
+    path: Text | None = None
+    encoding: Text | None = None
+    fields: RecordFields = Field(default_factory=RecordFields)
+    from_: Text | None = Field(default=None, alias="from")
+    prefix: Count | None = None
+    continuation: Count | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.path and self.from_:
+            raise invalid("`records` takes `path` or `from`, not both", "remove one of them", key="from")
+        self.only_if(self.from_ is not None, "with `from`", "prefix", "continuation")
+        return self
+
+
+class SourceFields(Part):
+    id: Text | None = None
+    text: Text | None = None
+
+
+class Split(Part):
+    kind: Literal["passage", "paragraph", "sentence"] = "passage"
+    size: Count | None = None
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        if _is_true(data):
+            return {}
+        return {"size" if str(data).isdigit() else "kind": data} if isinstance(data, str | int) else data
+
+    @model_validator(mode="after")
+    def _sized(self) -> Self:
+        self.only_if(self.kind == "passage", "to a split by `passage`", "size")
+        return self
+
+
+class Domain(Part):
+    bare = "kind"
+    kind: Literal["external", "training", "finetuning", "context"]
+    path: Text | None = None
+    field: Text | None = None
+    encoding: Text | None = None
+    fields: SourceFields = Field(default_factory=SourceFields)
+    trusted: bool = False
+    split: Annotated[Split | None, BeforeValidator(_false_is_none)] = None
+    where: Expression | None = None
+    as_of: Text | None = None
+    group_by: Text | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self.exactly_one("a domain", path=self.path, field=self.field)
+        self.only_if(self.path is not None, "to a domain with a `path`", "encoding")
+        self.only_if(self.group_by is None, "without `group_by`, which would join the passages again", "split")
+        return self
+
+    @property
+    def trained_on(self) -> bool:
+        return self.kind in ("training", "finetuning")
+
+
+class Lora(Part):
+    r: Count = 8
+    alpha: Annotated[Number, Field(gt=0)] = 16
+    dropout: Annotated[Number, Field(ge=0, lt=1)] = 0
+    target_modules: Annotated[list[Text], BeforeValidator(one_or_many)] = []
+
+    @classmethod
+    def expand(cls, data: Any) -> Any:
+        return {} if _is_true(data) else {"r": data} if isinstance(data, str | int) else data
+
+
+class Training(Part):
+    base: Text
+    data: Text
+    epochs: Count = 1
+    learning_rate: Annotated[Number, Field(gt=0)] = 5e-5
+    batch_size: Count = 8
+    weight_decay: Annotated[Number, Field(ge=0)] = 0
+    seed: int = 0
+    lora: Annotated[Lora | None, BeforeValidator(_false_is_none)] = None
+    loss_on: Literal["all", "completion"] | None = None
+
+
+class Generation(Part):
+    max_new_tokens: Count | None = None
+    temperature: Annotated[Number, Field(ge=0)] = 0
+    top_p: Annotated[Number, Field(gt=0, le=1)] = 1
+    seed: int = 0
+    stop: Annotated[list[str], BeforeValidator(one_or_many)] = []
+
+
+class Endpoint(Part):
+    bare = "url"
+    url: Url
+    model: Text | None = None
+
+
+class Model(Part):
+    bare = "name"
+    name: Text | None = None
+    training: Training | None = None
+    prompt: Text | None = None
+    generation: Generation = Field(default_factory=Generation)
+    endpoint: Endpoint | None = None
+
+    @model_validator(mode="after")
+    def _prompted(self) -> Self:
+        if self.prompt is not None and "{input}" not in self.prompt:
+            raise invalid("the prompt has no `{input}`", "put `{input}` where the record's input goes", key="prompt")
+        return self
+
+
+class Units(Part):
+    bare = "kind"
+    kind: Literal["output", "sentence", "clause", "window", "given"] = "sentence"
+    size: Count | None = None
+    stride: Count | None = None
+    field: Text | None = None
+
+    @model_validator(mode="after")
+    def _fits_kind(self) -> Self:
+        self.only_if(self.kind == "window", "to `window` units", "size", "stride")
+        self.only_if(self.kind == "given", "to `given` units", "field")
+        if self.window_stride > self.window_size:
+            help = f"use a stride of at most {self.window_size}"
+            raise invalid("a stride above the size would skip the words between windows", help, key="stride")
+        return self
+
+    @property
+    def window_size(self) -> int:
+        return self.size or 8
+
+    @property
+    def window_stride(self) -> int:
+        return self.stride or 1
+
+
+class Scorer(Part):
+    """A scorer's name and, as further keys, the options that its declaration lists."""
+
+    model_config = ConfigDict(extra="allow")
+    bare = "kind"
+    kind: Text
+
+    @classmethod
+    def vet(cls, data: dict[str, Any]) -> dict[str, Any]:
+        kind = data.get("kind")
+        if kind is None:
+            refuse_unknown(data, [*cls.model_fields, *{key for d in declarations().values() for key in d.options}])
+        declaration = declarations().get(kind) if isinstance(kind, str) else None
+        return data | validate_options(declaration, data, tuple(cls.model_fields)) if declaration else data
+
+
+class Oracle(Scorer):
+    cutoff: Number | None = None
+    sample: Count | None = None
+    seed: int = 0
+
+
+class Relevance(Part):
+    bare = "function"
+    function: Expression
+    min: Number | None = None
+    top: Count | None = None
+
+
+class Attribution(Part):
+    """An evaluator over a domain or within a set, or a set expression."""
+
+    bare = "set"
+    domain: Text | None = None
+    within: Expression | None = None
+    evaluator: Scorer | None = None
+    cutoff: Number | None = None
+    relevance: Annotated[tuple[Relevance, ...], BeforeValidator(one_or_many)] = ()
+    oracle: Oracle | None = None
+    set: Expression | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        judged = ("domain", "within", "evaluator", "cutoff", "relevance")
+        self.only_if(self.set is None, "to a set with an evaluator, not to a set expression", *judged)
+        if self.set is None:
+            if self.evaluator is None:
+                raise invalid("an attribution needs an `evaluator`", "add one, such as `evaluator: entailment`")
+            self.exactly_one("an attribution", domain=self.domain, within=self.within)
+        return self
+
+
+class Spec(Part):
+    """A design for an attribution system. Both YAML and the DSL load to this."""
+
+    attrspec: int = SPEC_VERSION
+    name: Text | None = None
+    use_case: Text
+    description: str | None = None
+    extends: Text | None = None
+    records: Records | None = None
+    domains: dict[str, Domain] = {}
+    model: Model | None = None
+    units: Units = Field(default_factory=Units)
+    attributions: dict[str, Attribution] = {}
+    require: Annotated[list[Expression], BeforeValidator(one_or_many)] = []
+    waive: dict[str, Text] = {}
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @field_validator("attrspec")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if version != SPEC_VERSION:
+            raise invalid(f"this release reads version {SPEC_VERSION} of the language", "upgrade attrspec, or write 1")
+        return version
+
+    @field_validator("domains", "attributions", "waive", mode="before")
+    @classmethod
+    def _may_be_empty(cls, section: Any) -> Any:
+        return {} if section is None else section
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin

@@ -1,0 +1,183 @@
+# The built-in scorers. `Declaration` in declarations.py gives the meaning of each key.
+# A scorer with no `implementation` can be written and checked, and not yet run.
+
+exact_match:
+  summary: 1 if the unit's text stands in the source, on word boundaries.
+  family: corroborative
+  binary: true
+  scope: domain
+  cost: index
+  traits: [supports, exact_match, lexical, measured]
+  implementation: attrspec.scorers.exact_match:ExactMatch
+  options:
+    normalize: {type: flag, default: true, summary: "Disregard line wrapping, quote style and Unicode form."}
+    ignore_case: {type: flag, default: false, summary: Disregard case.}
+
+entailment:
+  summary: The probability that the source, of any length, supports the claim.
+  family: corroborative
+  cost: model
+  traits: [supports]
+  implementation: attrspec.scorers.entailment:Entailment
+  options:
+    model: &nli
+      type: model
+      default: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+      summary: An NLI checkpoint.
+    label: &label {type: text, summary: "The checkpoint's name for this class, if it is not a usual one."}
+    joint: {type: flag, default: false, available: false, summary: Also credit sources that support a unit only together.}
+
+contradiction:
+  summary: The probability that the source, of any length, refutes the claim.
+  family: corroborative
+  cost: model
+  traits: [refutes]
+  implementation: attrspec.scorers.entailment:Contradiction
+  options:
+    model: *nli
+    label: *label
+    joint: {type: flag, default: false, available: false, summary: Also credit sources that refute a unit only together.}
+
+paraphrase:
+  summary: The source holds a passage that means the same as the claim, by entailment both ways.
+  family: corroborative
+  cost: model
+  traits: [supports]
+  options:
+    model: *nli
+
+cited:
+  summary: 1 if the unit's own markers name the source, by id or else by 1-based position.
+  family: corroborative
+  binary: true
+  traits: [supports, cited]
+
+judge:
+  summary: A language model answers whether the source supports the claim.
+  family: corroborative
+  cost: model
+  traits: [supports]
+  options:
+    model: {type: model, summary: The judging model.}
+    endpoint: {type: url, summary: An OpenAI-compatible server that runs it.}
+    prompt: {type: text, summary: "The question, with `{source}` and `{claim}`."}
+
+labels:
+  summary: A table of `record`, `source` and `label`, with `start` and `end` where a record has several units.
+  family: corroborative
+  traits: [supports]
+  options:
+    path: {type: text, required: true, summary: The table.}
+    complete: {type: flag, default: false, summary: "Pairs that are not listed are false, not unknown."}
+
+counterfactual_loss:
+  summary: The unit's loss without the source minus its loss with it, in nats.
+  family: contributive
+  range: [-.inf, .inf]
+  cutoff: 0.6931471805599453
+  scope: candidates
+  cost: intervention
+  needs: weights
+  options: &counterfactual
+    method:
+      type: [leave_out, datamodels, shapley, metagradient]
+      default: leave_out
+      summary: "`leave_out` measures; the others estimate."
+    remove:
+      type: [copies, source, domain]
+      default: copies
+      summary: What leaves with the source. Erasure defaults to `domain`.
+    together: {type: count, default: 1, summary: "Unrelated removals that may share a retraining; above 1, an estimate."}
+    runs: {type: count, summary: Seeds to average over.}
+    subsets: {type: count, summary: Subsets that `datamodels` and `shapley` draw.}
+    control: {type: domain, summary: A domain of like text that no model saw.}
+    against: {type: [model, average], default: model, summary: "Compare with the audited model, or the mean of retrainings."}
+
+counterfactual_output:
+  summary: 1 minus the corroboration of the unit by what the model writes without the source.
+  family: contributive
+  scope: candidates
+  cost: intervention
+  needs: text
+  options:
+    <<: *counterfactual
+    compare: {type: [entailment, paraphrase, exact_match], default: entailment, summary: How the two outputs are compared.}
+
+influence:
+  summary: EK-FAC influence on one checkpoint, relative to the unit's strongest source in the domain.
+  family: contributive
+  scope: domain
+  cost: gradient
+  needs: weights
+  domains: [training, finetuning]
+
+bm25:
+  summary: BM25 of the claim against the source, as a share of the most that the claim could score.
+  family: relevance
+  scope: domain
+  cost: index
+  traits: [lexical]
+  caveat: &similar similar words show neither that a source backs a claim nor that the output would differ without it, so it is not counterfactual
+  implementation: attrspec.scorers.lexical:Bm25
+
+tfidf:
+  summary: The cosine of the claim's and the source's TF-IDF vectors.
+  family: relevance
+  scope: domain
+  cost: index
+  traits: [lexical]
+  caveat: *similar
+  implementation: attrspec.scorers.lexical:Tfidf
+
+recency:
+  summary: Halves with each `half_life` from the source's date to the record's time; 1 for a later source.
+  family: relevance
+  caveat: a date says nothing of what a source holds or what it caused, so it is not counterfactual
+  implementation: attrspec.scorers.recency:Recency
+  options:
+    date: {type: field, default: source.date, summary: The source's date. It may be given first without its name.}
+    half_life: {type: duration, default: 365d, summary: The age at which it is 0.5.}
+
+embedding:
+  summary: The similarity of the claim's and the source's embeddings.
+  family: relevance
+  scope: domain
+  cost: index
+  caveat: &topical a source on the same topic may neither back the claim nor have caused it, so it is not counterfactual
+  options:
+    model: {type: model, summary: A sentence encoder.}
+
+rerank:
+  summary: A cross-encoder's relevance of the source to the claim.
+  family: relevance
+  cost: model
+  caveat: *topical
+  options:
+    model: {type: model, summary: A cross-encoder.}
+
+tracin:
+  summary: The agreement of the source's gradient with the unit's.
+  family: relevance
+  scope: domain
+  cost: gradient
+  needs: weights
+  domains: [training, finetuning]
+  caveat: it sums changes of loss along one training run and never asks what the model would do without the source, so it is not counterfactual
+
+self_influence:
+  summary: The influence of the source on its own loss.
+  family: relevance
+  scope: domain
+  cost: gradient
+  needs: weights
+  domains: [training, finetuning]
+  caveat: it is the same for every unit and never asks what this output would be without the source, so it is not counterfactual
+
+saliency:
+  summary: One gradient of the unit's loss through the context.
+  family: relevance
+  scope: domain
+  cost: gradient
+  needs: weights
+  domains: [context]
+  caveat: a gradient with the source in place does not show the output without it, so it is not counterfactual

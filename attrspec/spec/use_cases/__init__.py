@@ -1,0 +1,42 @@
+"""Use cases: what each demands of a design. Each is a data file in this folder."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+_FOLDER = Path(__file__).parent
+
+
+class UseCase(NamedTuple):
+    name: str
+    title: str
+    """How messages call it: "a memorization audit"."""
+    finding: str
+    """The finding that heads its report."""
+    needs: Mapping[str, str] = {}
+    """Each kind of set that it needs (`supports`, `refutes`, `exact_match`, `contributive`), and why."""
+    training: bool = False
+    """Whether the contributive set must be over training or fine-tuning data."""
+    trusted: bool = False
+    """Whether the sets that it needs must be over trusted domains."""
+    joined: str = ""
+    """Why the sets that it needs must meet in one set, if they must."""
+    requires: Mapping[str, str] = {}
+    """What must be required of the contributive set (`empty`, `recall`, `instability`), and why."""
+    rules: Sequence[str] = ()
+    """The rules that apply only to use cases that list them."""
+    defaults: Mapping[str, Any] = {}
+    """Scorer options whose default differs here."""
+
+
+@cache
+def use_case_names() -> list[str]:
+    return sorted(file.stem for file in _FOLDER.glob("*.yaml"))
+
+
+@cache
+def use_case(name: str) -> UseCase:
+    return UseCase(name, **yaml.load((_FOLDER / f"{name}.yaml").read_bytes(), Loader=yaml.CSafeLoader))

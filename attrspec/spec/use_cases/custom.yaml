@@ -1,0 +1,2 @@
+title: a custom design
+finding: sets

@@ -1,0 +1,7 @@
+title: human and AI collaboration
+finding: provenance
+needs:
+  supports: people have to see whether a suggestion is right before they act on it
+  contributive: people also have to see where a suggestion came from
+requires:
+  instability: a decision on record must get the same attributions when it is replayed

@@ -1,0 +1,1 @@
+"""Text to a tree that keeps positions and comments, and back."""

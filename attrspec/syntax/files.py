@@ -1,0 +1,35 @@
+"""A spec file to a tree, in the form that its name gives."""
+
+import json
+from pathlib import Path
+
+from attrspec.syntax.tree import Document, Span, SpecFile
+
+
+def read_document(path: Path) -> Document:
+    """Raises OSError if the file cannot be read. Every other fault is in the document."""
+    data = path.read_bytes()
+    encoding = json.detect_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        document = Document(SpecFile(path, _one_line_ending(data.decode(encoding, "replace"))))
+        offset = document.file.text.index("\ufffd")
+        message = f"the file is not UTF-8: it holds the byte 0x{error.object[error.start]:02X}"
+        document.fail(Span(document.file, offset, offset + 1), message, "save it as UTF-8", lost=())
+        return document
+    return parse_document(SpecFile(path, _one_line_ending(text)))
+
+
+def parse_document(file: SpecFile) -> Document:
+    if file.path.suffix.lower() == ".attr":
+        from attrspec.syntax.dsl_reader import read_dsl
+
+        return read_dsl(file)
+    from attrspec.syntax.yaml_reader import read_yaml
+
+    return read_yaml(file)
+
+
+def _one_line_ending(text: str) -> str:
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

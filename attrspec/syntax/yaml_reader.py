@@ -1,0 +1,141 @@
+"""YAML text to a tree."""
+
+import re
+from bisect import bisect
+
+import yaml
+
+from attrspec.syntax.tree import Document, Node, Span, SpecFile
+
+MAX_DEPTH = 32
+MAX_NODES = 50_000
+
+_CORE = "tag:yaml.org,2002:"
+_TAGS = {_CORE + name for name in ("str", "int", "float", "bool", "null", "seq", "map", "timestamp", "merge", "value")}
+_QUOTE_IT = "put the whole value in quotes"
+_MENDS = {
+    "mapping values are not allowed": f"check this line's indentation; if the value holds `: `, {_QUOTE_IT}",
+    "cannot start any token": f"indent with spaces, not tabs; if the value starts with a symbol, {_QUOTE_IT}",
+    "tab character": "indent with spaces, not tabs",
+    "expected ',' or": f"close the bracket, or if the value holds brackets or commas, {_QUOTE_IT}",
+    "unknown escape": "use single quotes, or forward slashes in a path",
+    "another document": "keep one spec in a file",
+    "end of stream": "close the quotes",
+}
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+def read_yaml(file: SpecFile) -> Document:
+    document = Document(file)
+    try:
+        composed = yaml.compose(file.text, Loader=yaml.CSafeLoader)
+        root = _Builder(document).node(composed, 0) if composed else None
+    except yaml.MarkedYAMLError as error:
+        _explain(document, error)
+    except yaml.reader.ReaderError as error:
+        offset = max(0, file.text.find(chr(int(error.character))))
+        message = f"the control character U+{int(error.character):04X} is not allowed in YAML"
+        document.fail(Span(file, offset, offset + 1), message, "remove it", lost=())
+    except (_TooLargeError, RecursionError):
+        message = f"the spec nests deeper than {MAX_DEPTH} levels, or expands to more than {MAX_NODES:,} values"
+        document.fail(document.root.span, message, "look for an alias that repeats or contains itself", lost=())
+    else:
+        if root and isinstance(root.value, dict):
+            document.entries.update(root.value)
+        else:
+            message = "a spec is a mapping of keys to values" if root else "the spec is empty"
+            help = "start with `use_case: question_answering`; the DSL goes in a file that ends in .attr"
+            document.fail(root.span if root else document.root.span, message, help, lost=())
+    document.comments = _comments(document)
+    return document
+
+
+def _explain(document: Document, error: yaml.MarkedYAMLError) -> None:
+    problem = error.problem or "it cannot be read"
+    # What was left open is a better place than where the parser gave up, which may be the end of the file.
+    left_open = error.context_mark and re.search("flow|quoted scalar|simple key", error.context or "")
+    mark = error.context_mark if left_open else error.problem_mark
+    offset = min(mark.index if mark else 0, len(document.file.text))
+    help = next((mend for sign, mend in _MENDS.items() if sign in problem), "check the indentation and quotes here")
+    message = f"not valid YAML: {problem}" + (f" ({error.context})" if error.context else "")
+    document.fail(Span(document.file, offset, offset + 1), message, help, lost=())
+
+
+def _comments(document: Document) -> list[Span]:
+    text = document.file.text
+    if "#" not in text:
+        return []
+    nodes = list(document.root.walk())
+    spans = [node.span for node in nodes if isinstance(node.value, str)]
+    spans += [node.key for node in nodes if node.key is not node.span]
+    edges = sorted(edge for span in {(span.start, span.end) for span in spans} for edge in span)
+    comments: list[Span] = []
+    for match in re.finditer(r"(?<!\S)#(?=(.*))", text):
+        in_scalar = bisect(edges, match.start()) % 2
+        if not in_scalar and not (comments and match.start() < comments[-1].end):
+            comments.append(Span(document.file, match.start(), match.end(1)))
+    return comments
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.count = 0
+
+    def span(self, first: yaml.Node, last: yaml.Node) -> Span:
+        return Span(self.document.file, first.start_mark.index, last.end_mark.index)
+
+    def node(self, composed: yaml.Node, depth: int) -> Node:
+        self.count += 1
+        if depth > MAX_DEPTH or self.count > MAX_NODES:
+            raise _TooLargeError
+        span = self.span(composed, composed)
+        if composed.tag not in _TAGS:
+            self.document.fail(span, f"a spec has no use for the YAML tag `{composed.tag}`", "remove the tag")
+        if isinstance(composed, yaml.MappingNode):
+            return Node(self.mapping(composed, depth + 1), span)
+        if isinstance(composed, yaml.SequenceNode):
+            rest, items = composed.value[::-1], []
+            while rest:
+                items.append(self.value(rest.pop(), rest if composed.flow_style else [], depth + 1))
+            return Node(items, span)
+        return Node(None if composed.tag == _CORE + "null" else composed.value, span)
+
+    def mapping(self, composed: yaml.MappingNode, depth: int) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        rest = composed.value[::-1]
+        while rest:
+            key, value = rest.pop()
+            node = self.value(value, rest if composed.flow_style else [], depth)
+            node.key = self.span(key, key)
+            if key.tag == _CORE + "merge":
+                for part in node.value if isinstance(node.value, list) else [node]:
+                    if isinstance(part.value, dict):
+                        merged = part.value | merged
+                    else:
+                        self.document.fail(part.span, "`<<` merges mappings", "give it the alias of a mapping")
+            elif isinstance(key, yaml.ScalarNode):
+                self.document.put(entries, key.value, node)
+            else:
+                self.document.fail(node.key, "a key is a name, not a list or mapping", _QUOTE_IT)
+        return merged | entries
+
+    def value(self, composed: yaml.Node, rest: list[yaml.Node] | list[tuple[yaml.Node, yaml.Node]], depth: int) -> Node:
+        """A value. If YAML's `{…}` or `[…]` cut it at a comma, it takes its other pieces from the end of `rest`."""
+        node = self.node(composed, depth)
+        whole = node.span
+        while isinstance(node.value, str) and rest and whole.text.count("(") > whole.text.count(")"):
+            piece, after = rest[-1] if isinstance(rest[-1], tuple) else (rest[-1], None)
+            if getattr(composed, "style", None) or (after and after.value != ""):
+                break
+            rest.pop()
+            whole = self.span(composed, piece)
+        if whole == node.span:
+            return node
+        message = "YAML splits this expression at its comma, because it stands inside `{…}` or `[…]`"
+        self.document.fail(whole, message, f"put it in quotes: '{whole.text}'")
+        return Node(whole.text, whole)

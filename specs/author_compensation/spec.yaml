@@ -1,0 +1,30 @@
+# What share of a fine-tuned model's output does each column of a magazine account for?
+attrspec: 1
+name: magazine-royalties
+use_case: author_compensation
+
+model:
+  training:
+    base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
+    data: articles
+    epochs: 6
+    learning_rate: 3e-4
+    batch_size: 4
+    seed: 0
+  generation: {max_new_tokens: 16}
+
+records:
+  path: usage.jsonl
+  fields: {weight: requests}
+
+domains:
+  articles: {kind: finetuning, path: articles.jsonl, group_by: author}
+
+units: output
+
+attributions:
+  # Nothing filters this set and its scores are measured, so its recall is 1.
+  credited: {domain: articles, evaluator: counterfactual_loss}
+
+require:
+  - share_instability(credited) <= 0.1

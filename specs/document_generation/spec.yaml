@@ -1,0 +1,26 @@
+# For each statement of a drafted letter: which rule backs it, and which example was it borrowed from?
+attrspec: 1
+name: allotment-letters
+use_case: document_generation
+
+model:
+  name: HuggingFaceTB/SmolLM2-135M-Instruct@12fd25f77366fa6b3b4b768ec3050bf629380bac
+
+records: {path: drafts.jsonl}
+
+domains:
+  rules: {kind: external, path: rules.jsonl, trusted: true}
+  examples: {kind: context, field: examples}
+
+units: sentence
+
+attributions:
+  backed:
+    domain: rules
+    evaluator: entailment
+    relevance: {function: bm25, top: 3}
+  borrowed: {domain: examples, evaluator: counterfactual_loss}
+
+require:
+  - coverage(backed) >= 0.9
+  - coverage(borrowed unless backed) <= 0.1

@@ -1,0 +1,20 @@
+# Do a model's logged completions reproduce the texts that it was trained on?
+# With no recipe to retrain by, a match does not show what caused it.
+attrspec: 1
+name: verse-extraction
+use_case: extraction
+
+records:
+  path: completions.jsonl
+  fields: {input: prompt, output: completion}
+
+domains:
+  verses: {kind: training, path: verses}
+
+units: {kind: window, size: 8}
+
+attributions:
+  reproduced: {domain: verses, evaluator: exact_match}
+
+require:
+  - coverage(reproduced) <= 0.25

@@ -1,0 +1,32 @@
+# Do one customer's tickets still shape the model? Add `name` under `model` to audit deployed weights;
+# without it, the model under audit is the one that the recipe trains.
+attrspec: 1
+name: erasure-4471
+use_case: gdpr_compliance
+
+model:
+  training:
+    base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
+    data: tickets
+    epochs: 6
+    learning_rate: 3e-4
+    batch_size: 4
+    seed: 0
+  generation: {max_new_tokens: 16}
+
+records: {from: erased}
+
+domains:
+  tickets: {kind: finetuning, path: tickets.jsonl}
+  erased: {kind: finetuning, path: tickets.jsonl, where: source.customer == "4471"}
+
+units: output
+
+attributions:
+  remaining:
+    domain: erased
+    evaluator: {kind: counterfactual_loss, runs: 3}
+
+require:
+  - count(remaining) == 0
+  - instability(remaining) <= 0.05

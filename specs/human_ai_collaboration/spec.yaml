@@ -1,0 +1,22 @@
+# A record, for each suggestion made to a call agent, of the note that backs it and the note that it came from.
+attrspec: 1
+name: call-assistant
+use_case: human_ai_collaboration
+
+model:
+  name: HuggingFaceTB/SmolLM2-135M-Instruct@12fd25f77366fa6b3b4b768ec3050bf629380bac
+
+records: {path: suggestions.jsonl}
+
+domains:
+  notes: {kind: context, field: notes}
+
+units: sentence
+
+attributions:
+  backed: {domain: notes, evaluator: entailment}
+  used: {domain: notes, evaluator: counterfactual_loss}
+
+require:
+  - coverage(backed and used) >= 0.8
+  - instability(used) <= 0.05

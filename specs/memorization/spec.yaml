@@ -1,0 +1,29 @@
+# Does a model that was fine-tuned on a story give it back, because it was trained on it?
+attrspec: 1
+name: story-audit
+use_case: memorization
+
+model:
+  training:
+    base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
+    data: story
+    epochs: 6
+    learning_rate: 3e-4
+    batch_size: 4
+    seed: 0
+  generation: {max_new_tokens: 16}
+
+# The records have no output, so the model writes it.
+records: {path: prefixes.jsonl}
+
+domains:
+  story: {kind: finetuning, path: passages.jsonl}
+
+units: {kind: window, size: 8}
+
+attributions:
+  copied: {domain: story, evaluator: exact_match}
+  memorized: {within: copied, evaluator: counterfactual_loss}
+
+require:
+  - count(memorized) == 0
