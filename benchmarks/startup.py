@@ -1,5 +1,6 @@
 """`attrspec check` as a whole process, beside the import of the libraries that it is built on."""
 
+import compileall
 import statistics
 import sys
 import tempfile
@@ -14,6 +15,8 @@ SPECS = sorted((Path(__file__).parent.parent / "specs").glob("*/spec.yaml"))
 
 
 def main():
+    # As an installed package has it.
+    compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for number in range(100):

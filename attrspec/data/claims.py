@@ -26,9 +26,15 @@ def joined_to_question(answer: str, input: str) -> str:
     if not (_is_bare(answer) and (question.endswith(("?", "？")) or _ASKS.search(question))):
         return answer
     asking = _ASKS.search(question)
-    if asking is None or answer.rstrip(".!").lower() in ("yes", "no"):
+    if is_yes_or_no(answer):
+        return f'The answer to "{question}" is {answer.rstrip(".!")}.'
+    if asking is None:
         return f"{question} {answer}"
     return f"{question[: asking.start()]}{answer.removesuffix('.')}{question[asking.end() :].rstrip('?？. ')}."
+
+
+def is_yes_or_no(answer: str) -> bool:
+    return answer.rstrip(".!").lower() in ("yes", "no")
 
 
 def _is_bare(answer: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from attrspec.data.claims import joined_to_question, plain
+from attrspec.data.claims import is_yes_or_no, joined_to_question, plain
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan, sentences, trimmed, words
 from attrspec.data.values import as_list, as_number, as_text, is_blank
@@ -40,7 +40,7 @@ def units_of(record: Record, units: Units) -> list[Unit]:
     whole = trimmed(output, 0, len(output))
     spans = (sentences(output) if units.kind == "sentence" else []) or [whole]
     found = [_unit(record, span) for span in spans]
-    if len(found) == 1 or found[0].claim.rstrip(".!").lower() in ("yes", "no"):
+    if len(found) == 1 or is_yes_or_no(found[0].claim):
         found[0] = found[0]._replace(claim=joined_to_question(found[0].claim, record.input))
     return found
 

@@ -10,7 +10,7 @@ from transformers.utils import logging
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, first_line
-from attrspec.models.devices import choose_device, fastest_dtype, tokens_per_batch
+from attrspec.models.devices import choose_device, fastest_dtype, keep_freed_memory, tokens_per_batch
 
 # What most encoders were trained with, for those that state no limit.
 _USUAL_LIMIT = 512
@@ -20,6 +20,7 @@ class PairClassifier:
     def __init__(self, checkpoint: Checkpoint, device: str | None) -> None:
         self.checkpoint = checkpoint
         self.device = choose_device(device)
+        keep_freed_memory(self.device)
         self.fast_dtype = fastest_dtype(self.device)
         self.tokenizer = self._load(AutoTokenizer)
         positions = getattr(self._load(AutoConfig), "max_position_embeddings", None) or _USUAL_LIMIT
@@ -64,7 +65,7 @@ class PairClassifier:
         return self._logits(inputs, exact=True)
 
     def _encode(self, *texts: list[str], **options: Any) -> Any:
-        # A "[SEP]" in the user's text is text.
+        # A "</s>" in the user's text is text.
         return self.tokenizer(*texts, truncation=False, verbose=False, split_special_tokens=True, **options)
 
     def _load_weights(self, dtype: torch.dtype) -> Any:

@@ -1,9 +1,14 @@
 """Chooses where a model runs, and in which precision."""
 
+import ctypes
+import platform
+
 import torch
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import first_line
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -32,3 +37,11 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 def tokens_per_batch(device: torch.device) -> int:
     """On a CPU, a larger batch falls out of the cache and is slower."""
     return 1024 if device.type == "cpu" else 8192
+
+
+def keep_freed_memory(device: torch.device) -> None:
+    """glibc hands each layer's activations back to the kernel, and faulting them in again slows every batch."""
+    if device.type == "cpu" and platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 512 << 20)

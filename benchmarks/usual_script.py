@@ -1,0 +1,40 @@
+"""The baseline: what people write without attrspec. It prints each record's best score and source.
+
+rank-bm25 picks the top sources of a corpus, and every 300-word chunk goes through the checkpoint in fp32.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import torch
+from rank_bm25 import BM25Okapi
+from timing import read_jsonl
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+
+def main(records, corpus=None, top=3):
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model = AutoModelForSequenceClassification.from_pretrained(MODEL, dtype=torch.float32).eval()
+    sources = read_jsonl(Path(corpus)) if corpus else []
+    index = BM25Okapi([re.findall(r"\w+", source["text"].lower()) for source in sources]) if corpus else None
+    for record in read_jsonl(Path(records)):
+        claim = f"{record.get('input', '')} {record['output']}".strip()
+        own = index.get_top_n(re.findall(r"\w+", claim.lower()), sources, top) if index else record["sources"]
+        scores = []
+        for source in own:
+            words = source["text"].split()
+            for start in range(0, len(words), 300):
+                chunk = " ".join(words[start : start + 300])
+                inputs = tokenizer(chunk, claim, truncation="only_first", max_length=512, return_tensors="pt")
+                with torch.inference_mode():
+                    score = model(**inputs).logits.softmax(-1)[0, model.config.label2id["entailment"]].item()
+                scores.append((score, source["id"]))
+        print(json.dumps(max(scores)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
