@@ -11,8 +11,8 @@ from attrspec.data.segments import UNSPACED
 
 _WIDE = rf"[{UNSPACED}\u3001-\u303f]"
 # White space that one space does not stand for: the rest of a run, and where a line may break without a space.
-_SPARE = regex.compile(rf"(?<=[\w-]-) +|(?<={_WIDE}\p{{M}}*) +|(?<= ) +| +(?={_WIDE})")
-_ASCII_SPARE = regex.compile(r"(?<=[\w-]-| ) +")
+_SPARE = regex.compile(rf"(?<=[\w-]-) +|(?<={_WIDE}\p{{M}}*) +|(?<= ) +| +(?=--|{_WIDE})")
+_ASCII_SPARE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
 _SAME = {
     **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ', "'"),
     **dict.fromkeys("‐‑", "-"),

@@ -88,7 +88,7 @@ class _Validation:
             return
         absent = error["type"] == "missing" or (error["type"] == "invalid" and isinstance(node.value, dict))
         # What an earlier fault took away is not missing too.
-        subject = wanted if error["type"] == "missing" else path
+        subject = (*path, wanted[-1]) if error["type"] == "missing" else path
         if not (path in self.guessed or (absent and any(overlaps(subject, gone) for gone in self.lost))):
             self.report(error, path, node)
         if path:

@@ -101,7 +101,8 @@ class _Statement:
         if re.match(r"[\w-]+\s*=", self.code):
             lost = ("attributions", word)
         elif word in _CLAUSES:
-            help = "indent this line, to continue the statement above it"
+            error.message, help = f"no statement starts with `{word}`", "indent this line, to continue the one above"
+            span = self.whole.part(0, len(word))
         elif keyword := nearest(word, _STATEMENTS):
             key, example = _STATEMENTS[keyword]
             lost = (key, name) if key == "domains" else (key,)

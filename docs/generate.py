@@ -1,0 +1,121 @@
+"""Writes the pages that come from the code: `make docs`."""
+
+from pathlib import Path
+
+from attrspec.rules import RULES
+from attrspec.spec.declarations import declarations
+from attrspec.spec.properties import PROPERTIES
+from attrspec.spec.use_cases import use_case, use_case_names
+
+NOTICE = "<!-- Written by `make docs` from the code. -->"
+SETS = {"supports": "corroborative", "refutes": "`contradiction`", "exact_match": "`exact_match`"}
+
+
+def table(header, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def code(value):
+    return "" if value is None else f"`{str(value).lower() if isinstance(value, bool) else value}`"
+
+
+def yes_no(flag):
+    return "yes" if flag else "no"
+
+
+def use_case_row(case):
+    sets = ", ".join(SETS.get(need, need) for need in case.needs)
+    sets += " over training or fine-tuning data" * case.training + ", joined on the same sources" * bool(case.joined)
+    sets += ", over a trusted domain" * case.trusted
+    return code(case.name), sets, ", ".join(case.requires), ", ".join(map(code, case.rules))
+
+
+def rules_page():
+    cases = table(
+        ["`use_case`", "sets it needs", "must `require`", "further rules"],
+        [use_case_row(use_case(name)) for name in use_case_names()],
+    )
+    errors, warnings = ([rule for rule in RULES.values() if rule.level == level] for level in ("error", "warning"))
+    errors.sort(key=lambda rule: (rule.check is not None, rule.name))
+    return f"""{NOTICE}
+# Use cases and rules
+
+`attrspec check` holds a spec against its use case, and reports all faults in one pass. An error stops `run`. A
+warning fails only `check --strict`.
+
+```yaml
+waive:
+  short-units: part numbers are rare enough at three words
+```
+
+A waived finding is still shown, at the level `waived`, with its reason. A fault that leaves nothing to run cannot be
+waived.
+
+## Use cases
+
+{cases}
+
+`empty` is `count(set) == 0`, `recall` a lower bound on it, and `instability` an upper bound on `instability` or
+`share_instability`. [`specs/`](../specs) has a sample of each use case.
+
+## Errors
+
+{table(["rule", "waivable", "meaning"], [(code(r.name), yes_no(r.waivable), r.explanation) for r in errors])}
+
+## Warnings
+
+{table(["rule", "meaning"], [(code(rule.name), rule.explanation) for rule in warnings])}
+
+[`tests/fixtures/rules`](../tests/fixtures/rules) has, for each rule, specs that fire it and specs that do not.
+"""
+
+
+def scorer_section(scorer):
+    facts = [f"Range {scorer.range[0]:g} to {scorer.range[1]:g}."]
+    facts += [f"Default cutoff {scorer.default_cutoff:.3g}."] * (scorer.family != "relevance")
+    facts += ["**Checked, not runnable.**"] * (scorer.implementation is None)
+    rows = [
+        (
+            code(name),
+            option.type if isinstance(option.type, str) else ", ".join(map(code, option.type)),
+            "required" if option.required else code(option.default),
+            option.summary + " **Checked, not runnable.**" * (not option.available),
+        )
+        for name, option in scorer.options.items()
+    ]
+    options = f"\n\n{table(['option', 'type', 'default', 'meaning'], rows)}" if rows else ""
+    return f"### `{scorer.name}`\n\n{scorer.summary} {' '.join(facts)}{options}"
+
+
+def reference_page():
+    titles = {
+        "corroborative": "Corroborative evaluators",
+        "contributive": "Contributive evaluators",
+        "relevance": "Relevance functions",
+    }
+    families = "\n\n".join(
+        "\n\n".join([f"## {title}", *(scorer_section(s) for s in declarations().values() if s.family == family)])
+        for family, title in titles.items()
+    )
+    properties = [
+        (code(found.signature(name)), found.summary, yes_no(found.oracle), yes_no(found.available))
+        for name, found in PROPERTIES.items()
+    ]
+    return f"""{NOTICE}
+# Scorers and properties
+
+Any scorer whose range is 0 to 1 may also stand in a relevance function. [Scoring](scoring.md) gives the methods.
+
+{families}
+
+## Properties
+
+{table(["property", "value", "needs an oracle", "runnable"], properties)}
+"""
+
+
+PAGES = {"rules.md": rules_page, "reference.md": reference_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page(), "utf-8")

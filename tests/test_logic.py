@@ -1,0 +1,60 @@
+"""The rules' reasoning against brute force."""
+
+import itertools
+
+from conftest import matching_spec, run
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attrspec.rules.logic import OPERATORS, satisfiable
+from attrspec.rules.ranges import interval
+from attrspec.spec.design import Comparison, Junction, Measure, Ranking
+from attrspec.syntax.expressions import Expr, parse_expression
+
+MEASURES = [Measure(name, Expr("name", "a")) for name in ("count", "coverage", "precision")]
+conditions = st.recursive(
+    st.builds(
+        Comparison, st.sampled_from(MEASURES), st.sampled_from(list(OPERATORS)), st.sampled_from([-1, 0, 0.5, 1, 2])
+    ),
+    lambda inner: st.builds(Junction, st.sampled_from(["and", "or"]), st.tuples(inner, inner)),
+    max_leaves=5,
+)
+
+
+def holds(condition, values):
+    if isinstance(condition, Comparison):
+        return OPERATORS[condition.operator](values[condition.measure], condition.bound)
+    return (all if condition.operator == "and" else any)(holds(part, values) for part in condition.parts)
+
+
+@given(st.lists(conditions, min_size=1, max_size=3))
+def test_satisfiable_agrees_with_trying_every_value(required):
+    shares = [0, 0.25, 0.5, 0.75, 1]
+    runs = [own for own in itertools.product(range(4), shares, shares) if (own[0] == 0) == (own[1] == 0)]
+    expected = any(all(holds(line, dict(zip(MEASURES, own, strict=True))) for line in required) for own in runs)
+    assert satisfiable(required) == expected
+
+
+formulas = st.recursive(
+    st.sampled_from(["0", "0.5", "2", "-1", "source.x", "(source.x > 0)"]),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            ["({} + {})", "({} - {})", "({} * {})", "min({}, {})", "max({}, {})", "({} / (1 + max(0, {})))"]
+        ),
+        inner,
+        inner,
+    ),
+    max_leaves=6,
+)
+
+
+@given(formulas)
+def test_a_relevance_function_stays_within_its_interval(formula):
+    expr = parse_expression(formula)
+    low, high = interval(expr, Ranking(expr, {}, None, None, ()))
+    spec = matching_spec(attribution={"relevance": formula}, waive={"relevance-range": "under test"})
+    result = run(spec, [{"output": "a", "sources": [{"text": "a", "x": x} for x in (-30, -1, 0, 0.3, 1, 7)]}])
+    values = [entry.relevance for entry in result.units[0].sets["found"]]
+    assert len(values) == 6
+    assert low - 1e-9 <= min(values) <= max(values) <= high + 1e-9

@@ -1,0 +1,101 @@
+"""Each rule against its file in fixtures/rules. In a case that fires, `# <-` marks the line at fault."""
+
+import re
+
+import pytest
+from conftest import ROOT, write
+
+import attrspec
+from attrspec.rules import RULES
+
+
+def cases(rule):
+    text = (ROOT / "tests/fixtures/rules" / f"{rule}.txt").read_text("utf-8")
+    return re.findall(r"^=== (fires|passes): (.*)\n((?:(?!===).*\n)*)", text, re.MULTILINE)
+
+
+CASES = [pytest.param(rule, kind, text, id=f"{rule}: {title}") for rule in RULES for kind, title, text in cases(rule)]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_rule_has_a_case_each_way(rule):
+    assert {kind for kind, _, _ in cases(rule)} == {"fires", "passes"}
+
+
+@pytest.mark.parametrize(("rule", "kind", "text"), CASES)
+def test_case(rule, kind, text):
+    found = attrspec.check(write("spec.yaml", text))
+    marked = [(rule, RULES[rule].level, n) for n, line in enumerate(text.splitlines(), 1) if line.endswith("# <-")]
+    assert len(marked) == (kind == "fires")
+    assert [(d.rule, d.level, d.line) for d in found if d.rule == rule or d.level == "error"] == marked
+    assert all(d.message and d.help and d.file == "spec.yaml" and d.column >= 1 for d in found)
+
+
+@pytest.mark.parametrize(("rule", "kind", "text"), [case for case in CASES if RULES[case.values[0]].check])
+def test_the_dsl_and_python_get_the_same_findings(rule, kind, text):
+    path = write("spec.yaml", text)
+    expected = sorted((d.rule, d.level) for d in attrspec.check(path))
+    built = attrspec.Spec(**attrspec.load(path).model_dump(exclude_unset=True))
+    for spec in (write("spec.attr", attrspec.convert(path, "dsl")), built):
+        assert sorted((d.rule, d.level) for d in attrspec.check(spec)) == expected
+
+
+AUDIT = """\
+use_case: memorization
+domains:
+  novel: {kind: finetuning, path: passages.jsonl}
+attributions:
+  copied: {domain: novel, evaluator: exact_match}
+require: [count(copied) == 0]
+"""
+
+
+def test_a_diagnostic_shows_the_place_the_reason_and_the_mend():
+    (found,) = attrspec.check(write("audit.yaml", AUDIT))
+    assert str(found).splitlines() == [
+        "error[needs-contributive]: a memorization audit needs a contributive set",
+        "  --> audit.yaml:1:11",
+        "   |",
+        " 1 | use_case: memorization",
+        "   |           ^^^^^^^^^^^^",
+        "   = a match alone may be a common phrase; the source must also have caused the output",
+        "   = help: add `memorized: {within: copied, evaluator: counterfactual_loss}`",
+    ]
+
+
+def test_a_waived_error_is_still_shown_and_lets_the_spec_compile():
+    path = write("audit.yaml", AUDIT + "waive: {needs-contributive: the recipe is lost}\n")
+    (found,) = attrspec.compile(path).diagnostics
+    assert (found.rule, found.level) == ("needs-contributive", "waived")
+    assert "the recipe is lost" in found.message
+
+
+def test_all_faults_come_in_one_pass_each_once():
+    text = """\
+use_case: fact_checking
+unit: sentence
+domains:
+  news: {kind: external, field: articles, trusted: true}
+attributions:
+  supported:
+    domain: news
+    evaluater: entailment
+    cutoff: 1.5
+    relevance: {function: bm25 + tfidf, top: many}
+require:
+  - coverage(suported) >= 0.5
+  - precision(supported) >= 0.9
+name: a
+name: b
+"""
+    assert [(d.rule, d.line, d.column) for d in attrspec.check(write("spec.yaml", text))] == [
+        ("needs-contradiction", 1, 11),
+        ("unknown-key", 2, 1),
+        ("unknown-key", 8, 5),
+        ("cutoff-range", 9, 13),
+        ("relevance-range", 10, 27),
+        ("invalid-value", 10, 46),
+        ("unknown-name", 12, 14),
+        ("missing-oracle", 13, 5),
+        ("duplicate-key", 15, 1),
+    ]
