@@ -1,6 +1,7 @@
 """The functions of the public API. Only `compile` reaches beyond the spec's own text."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -34,18 +35,26 @@ def check(spec: Spec | FilePath) -> list[Diagnostic]:
     return _review(spec)[1]
 
 
-def compile(spec: Spec | FilePath, *, device: str | None = None, cache: bool | FilePath = True) -> "Pipeline":
+def compile(
+    spec: Spec | FilePath,
+    *,
+    device: str | None = None,
+    cache: bool | FilePath = True,
+    allow_hosts: Collection[str] = (),
+) -> "Pipeline":
     """Check a spec and build its pipeline.
 
     `device` is a torch device; the default is a GPU if there is one. `cache` is a folder, True for the usual one,
-    or False for none. Raises SpecError for a design error, and NotAvailableError for what cannot be run.
+    or False for none. `allow_hosts` are those that the spec's endpoint may be on.
+
+    Raises SpecError for a design error, and NotAvailableError for what cannot be run.
     """
     design, diagnostics = _review(spec)
     if any(found.level is Level.ERROR for found in diagnostics):
         raise SpecError(diagnostics)
     from attrspec.pipeline import Pipeline
 
-    return Pipeline(design, diagnostics, device, cache)
+    return Pipeline(design, diagnostics, device, cache, [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts)
 
 
 def convert(path: FilePath, to: Literal["yaml", "dsl"]) -> str:

@@ -1,13 +1,13 @@
 """A compiled spec, ready to run on records."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from attrspec.data.domains import OpenDomain, domain_files
+from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
 from attrspec.plan.stages import make_plan
@@ -31,13 +31,19 @@ class Pipeline:
     """Made by `attrspec.compile`. Between runs it keeps its domains' indexes, for as long as their files stay."""
 
     def __init__(
-        self, design: Design, diagnostics: list[Diagnostic], device: str | None, cache: bool | str | os.PathLike[str]
+        self,
+        design: Design,
+        diagnostics: list[Diagnostic],
+        device: str | None,
+        cache: bool | str | os.PathLike[str],
+        allow_hosts: Collection[str],
     ) -> None:
         self.plan = make_plan(design)
         self.spec = design.spec
         self.diagnostics = diagnostics
         """The spec's warnings and waived errors."""
         self.device = device
+        self.allow_hosts = [*allow_hosts, *os.environ.get("ATTRSPEC_ALLOW_HOSTS", "").replace(",", " ").split()]
         self.cache = default_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
@@ -48,23 +54,24 @@ class Pipeline:
         model cannot be read.
         """
         started, design = datetime.now(UTC), self.plan.design
-        given = RecordInput(self.spec, records)
         tally, units = Tally(design), []
-        with self._execution(given, progress) as execution:
+        with self._execution(records, progress) as (execution, given):
             for outcome in execution.stream(given):
                 tally.add(outcome)
                 units.append(UnitResult.of(outcome, self.spec.attributions))
         values = tally.values(execution)
         requirements = [judge(requirement, values) for requirement in design.requirements]
         # Every named set is counted, so a count that is None shows a set that had nothing to judge.
-        gaps = [value.reason for measure, value in values.items() if measure.property == "count" and value.reason]
+        counts = [value for measure, value in values.items() if measure.property == "count"]
+        gaps = any(count.number is None for count in counts)
         return Result(
             verdict=worst([Verdict.INCONCLUSIVE if gaps else Verdict.PASS, *(line.verdict for line in requirements)]),
             properties={str(measure): value.number for measure, value in values.items()},
             requirements=requirements,
             records=execution.records,
-            notes=[*dict.fromkeys(gaps), *notes(execution)],
+            notes=[*dict.fromkeys(count.reason for count in counts if count.reason), *notes(execution)],
             units=units,
+            outputs=execution.outputs,
             findings=findings(design, units),
             diagnostics=self.diagnostics,
             manifest=manifest(execution, given.hashes, started),
@@ -72,20 +79,16 @@ class Pipeline:
 
     def stream(self, records: Records = None) -> Iterator[UnitResult]:
         """The units of `run`, a batch at a time, in bounded memory. No requirement is judged."""
-        given = RecordInput(self.spec, records)
-        with self._execution(given, progress=False) as execution:
+        with self._execution(records, progress=False) as (execution, given):
             for outcome in execution.stream(given):
                 yield UnitResult.of(outcome, self.spec.attributions)
 
     @contextmanager
-    def _execution(self, given: RecordInput, progress: bool) -> Iterator[Execution]:
-        for name in self.plan.domains:
-            listing = domain_files(self.spec, name)
-            if name not in self._domains or self._domains[name].listing != listing:
-                self._domains[name] = OpenDomain(self.spec, name, listing)
-        count = given.rehearse()
+    def _execution(self, records: Records, progress: bool) -> Iterator[tuple[Execution, RecordInput]]:
+        domains = Domains(self.spec, self._domains)
+        given = RecordInput(self.plan.design, domains, records)
         with (
-            closing(Progress(progress, count)) as bar,
-            closing(Jobs(self.spec.origin, self.device, self.cache, bar.jobs)) as jobs,
+            closing(Progress(progress, given.rehearse())) as bar,
+            closing(Jobs(self.device, self.cache, self.allow_hosts, bar)) as jobs,
         ):
-            yield Execution(self.plan, dict(self._domains), jobs, bar)
+            yield Execution(self.plan, domains, jobs, bar), given

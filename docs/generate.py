@@ -79,7 +79,7 @@ def scorer_section(scorer):
             code(name),
             option.type if isinstance(option.type, str) else ", ".join(map(code, option.type)),
             "required" if option.required else code(option.default),
-            option.summary + " **Checked, not runnable.**" * (not option.available),
+            option.summary + "".join(f" **{code(value)} is checked, not runnable.**" for value in option.unavailable),
         )
         for name, option in scorer.options.items()
     ]

@@ -32,6 +32,8 @@ def visible(record=None, **domain):
         ('source.date >= "2023-03-03"', "bc"),
         ("source.date <= record.time", "ab"),
         ('"y" in source.tags and "x" not in source.tags', "c"),
+        ("record.time - source.date < 100d", "bc"),
+        ("source.date > 2023-06-01 - 2y", "bc"),
         ("source.live", "ac"),
         ("source.live == false", "b"),
         ('source["Last editor"] == "007"', "a"),
@@ -51,6 +53,7 @@ def test_where(where, ids):
         ({"where": "source.lang > 1"}, "docs.csv:2: the field `lang` is `en`, not a number"),
         ({"where": 'source["Last editor"] > 1'}, "docs.csv:4: the field `Last editor` is empty"),
         ({"where": "source.year < record.time"}, "docs.csv:2: .*could be more than one date"),
+        ({"where": "1 / (source.year - 10) > 0"}, "docs.csv:4: .* divides by zero"),
         ({"as_of": "published"}, "docs.csv:2: no field `published`"),
         ({"group_by": "Last editor"}, "docs.csv:4: the field `Last editor` is empty"),
     ],
@@ -74,7 +77,9 @@ def test_spellings_of_one_date(text):
     assert as_time(text) == 1715558400
 
 
-@pytest.mark.parametrize("text", ["01/02/2024", "May 2024", "2024", "13 May", "soon", "", None, 1715558400000])
+@pytest.mark.parametrize(
+    "text", ["01/02/2024", "May 2024", "2024", "13 May", "24/05/13", "soon", "", None, 1715558400000]
+)
 def test_an_unclear_date_is_refused(text):
     with pytest.raises(ValueError, match="date"):
         as_time(text)
@@ -133,3 +138,37 @@ def test_a_pipeline_sees_a_changed_file():
     assert sources(pipeline.run([{"output": "needle"}])) == [[]]
     write("docs.jsonl", ["hay", "needle"])
     assert sources(pipeline.run([{"output": "needle"}])) == [["2"]]
+
+
+@pytest.mark.parametrize(
+    "text", ["1 Jun 2024 10:00 GMT-5", "Sat Jun 01 2024 10:00:00 GMT-0500", "01.06.2024 15:00 UTC"]
+)
+def test_spellings_of_one_moment(text):
+    assert as_time(text) == as_time("2024-06-01T15:00Z")
+
+
+def test_a_zones_name_is_not_guessed():
+    with pytest.raises(ValueError, match="`EST` could be more than one zone"):
+        as_time("2024-06-01 10:00 EST")
+
+
+@pytest.mark.parametrize(
+    ("cell", "where", "ids"),
+    [
+        ("0,5", "source.n == 0.5", ["1"]),
+        ("1.234,5", "source.n == 1234.5", ["1"]),
+        ("1,234,567", "source.n == 1234567", ["1"]),
+        ("9007199254740992", "source.n == 9007199254740993", []),
+        ("9007199254740993", "source.n == 9007199254740993", ["1"]),
+        ("1.250", "source.n > 1", None),
+        ("1,250", "source.n > 1", None),
+    ],
+)
+def test_numbers_from_a_spreadsheet(cell, where, ids):
+    write("docs.csv", f"text;n\nneedle;{cell}\n")
+    spec, records = matching_spec({"path": "docs.csv", "where": where}), [{"output": "needle"}]
+    if ids is None:
+        with pytest.raises(attrspec.RunError, match=r"docs\.csv:2: .*thousands or decimals"):
+            run(spec, records)
+    else:
+        assert sources(run(spec, records)) == [ids]

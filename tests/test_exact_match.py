@@ -71,3 +71,18 @@ def test_any_run_of_words_is_found_however_the_source_is_saved(words, width, for
 def test_every_character_of_a_spelling_has_an_origin(text, normalize, ignore_case):
     spelt = spelling(normalize, ignore_case)
     assert len(spelt.origins(text)) == len(spelt.apply(text))
+
+
+@pytest.mark.parametrize(
+    ("units", "output", "match"),
+    [
+        ({"kind": "window", "size": 3}, 'He said "cat sat down".', "cat sat down"),
+        ({"kind": "window", "size": 3}, "(**cat sat down**)", "cat sat down"),
+        ({"kind": "window", "size": 3}, "cat sat down.", "cat sat down."),
+        ("sentence", "- The cat sat down.", "The cat sat down."),
+        ("sentence", "1. The **cat** sat down [1].", "The cat sat down."),
+    ],
+)
+def test_a_copy_is_not_hidden_by_the_marks_around_it(units, output, match):
+    result = run(matching_spec(units=units), [{"output": output, "sources": "Look. The cat sat down. It slept."}])
+    assert [quote for unit in result.units for entry in unit.sets["found"] for quote in entry.quotes] == [match]

@@ -66,6 +66,7 @@ def test_a_code_page_is_read_once_it_is_named():
         ("a.csv", 'id,output\n1,"two\nlines"\n2,a,b\n', "a.csv:4: the row has 3 cells"),
         ("a.csv", "id,output\n1,a\n2\n", "a.csv:3: the row has 1 cells"),
         ("a.csv", 'id,output\n1,"open\n2,b\n', "a.csv:2: not valid CSV"),
+        ("a.csv", "step,answer\ninput,X\noutput,X\nx,Y\n", "a.csv:1: no field `output`"),
         ("a.csv", "id,answer\n", "a.csv:1: no field `output`"),
         ("a.csv", "output,output\na,b\n", "a.csv:1: two columns"),
         ("a.xml", "<a/>", "a.xml: cannot read rows"),

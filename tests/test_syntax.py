@@ -118,6 +118,8 @@ def test_a_code_page_is_named_with_its_line():
         (">= 0.8", ">= 80%", "syntax", 9, 34, "such as 0.8"),
         ("365d))", "365d)", "syntax", 7, 72, "missing"),
         ("365d", "365days", "syntax", 7, 66, "`d`"),
+        ("trusted", "trustd", "syntax", 3, 47, "did you mean `trusted`?"),
+        ("require cov", "  require cov", "syntax", 9, 3, "left margin"),
         ("at 0.5", "at high", "invalid-value", 6, 40, "a number"),
         ("at 0.5", "at 0.5 at 0.6", "duplicate-key", 6, 44, "remove"),
         ("min 0.05", "min 0.05 tpo 3", "unknown-key", 7, 82, ""),

@@ -18,6 +18,7 @@ def units(kind, output, **record):
         ["It is big.[1, 2]", "It is old [3].", "It is far. [^4]", "That is all."],
         ["A hard-wrapped\nline goes on.", "The next starts."],
         ["# Steps\n", "Do this:\n", "1. Open the lid.\n", "2. Pour\n   slowly\n", "- Done"],
+        ["**It is bold.**", "<b>So is this.</b>", "This is not."],
         ["今天下雨。", "明天晴。"],
     ],
 )

@@ -28,6 +28,10 @@ class Corpus:
     def has_text(self) -> NDArray[np.bool_]:
         return np.array([bool(source.text.strip()) for source in self.sources], dtype=bool)
 
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {source.id: row for row, source in enumerate(self.sources)}
+
     def subset(self, rows: Rows) -> list[Source]:
         """These sources, in the order that they were given."""
         kept = {self.sources[row].id for row in rows}

@@ -12,6 +12,8 @@ from attrspec.data.formulas import Evaluation
 from attrspec.data.records import Record
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
 from attrspec.data.values import as_flag, as_time
+from attrspec.errors import RunError
+from attrspec.spec.facts import names_rows_of
 from attrspec.spec.model import Spec
 from attrspec.syntax.expressions import parse_expression
 
@@ -21,23 +23,18 @@ class View(NamedTuple):
     rows: Rows
 
 
-def domain_files(spec: Spec, name: str) -> Listing:
-    domain, at = spec.domains[name], ("domains", name, "path")
-    if domain.path is None:
-        return Listing([], [])
-    return list_files(spec.origin.folder(at), domain.path, domain.encoding, spec.origin.place(at))
-
-
 class OpenDomain:
     """A domain's files are read once. A `field` is read from each record."""
 
-    def __init__(self, spec: Spec, name: str, listing: Listing) -> None:
-        self.domain, self.listing = spec.domains[name], listing
+    def __init__(self, spec: Spec, name: str, listing: Listing, training: Corpus | None) -> None:
+        self.domain, self.listing, self.training = spec.domains[name], listing, training
         self.where = parse_expression(self.domain.where) if self.domain.where else None
         self.where_place = f"`where` at {spec.origin.place(('domains', name, 'where'))}"
-        self.per_record = bool(self.where and any(node[:2] == ("field", "record") for node in self.where.walk()))
+        self.per_record = self.domain.reads_record
         self._grouped = lru_cache(maxsize=8)(self._group)
-        self.shared = self._corpus(sources_in_files(listing.files, self.domain)) if self.domain.path else None
+        named = {source.id: source for source in training.sources} if training else {}
+        self._documents = list(sources_in_files(listing.files, self.domain, named))
+        self.shared = self._corpus(self._documents) if self.domain.path else None
         self.hashes = {str(file.path): file.sha256() for file in listing.files}
 
     def view(self, record: Record) -> View:
@@ -51,6 +48,14 @@ class OpenDomain:
             rows = corpus.rows
         return View(corpus, rows)
 
+    def documents(self, record: Record) -> list[Source]:
+        """What a context puts before the model, unsplit: all of a record's field, or the files that it may see."""
+        if self.domain.field:
+            return list(sources_in_record(record, self.domain))
+        corpus, rows = self.view(record)
+        visible = {id for row in rows for id in corpus.sources[row].documents}
+        return [document for document in self._documents if document.id in visible]
+
     def _corpus(self, sources: Iterable[Source]) -> Corpus:
         corpus = Corpus(split(sources, self.domain.split) if self.domain.split else sources)
         return Corpus(corpus.subset(self._where(corpus, None))) if self.where and not self.per_record else corpus
@@ -63,3 +68,51 @@ class OpenDomain:
         assert self.domain.group_by
         members = corpus.in_order if rows is None else corpus.subset(np.frombuffer(rows, np.intp))
         return Corpus(group(members, self.domain.group_by))
+
+
+class Domains:
+    """The domains of one run, each opened on first use. `kept` holds those of earlier runs."""
+
+    def __init__(self, spec: Spec, kept: dict[str, OpenDomain]) -> None:
+        self.spec, self._kept = spec, kept
+        self.opened: dict[str, OpenDomain] = {}
+        self.strangers: dict[str, list[str]] = {}
+        """For each domain that names rows of the recipe's data, its ids that name none."""
+
+    def open(self, name: str) -> OpenDomain:
+        if name not in self.opened:
+            data = names_rows_of(self.spec, name)
+            training, listing, kept = self.open(data).shared if data else None, self._files(name), self._kept.get(name)
+            if kept is None or kept.listing != listing or kept.training is not training:
+                kept = self._kept[name] = OpenDomain(self.spec, name, listing, training)
+            self.opened[name] = kept
+            if data and kept.shared:
+                self.require_rows(name, kept.shared)
+        return self.opened[name]
+
+    def require_rows(self, name: str, corpus: Corpus) -> None:
+        """Raises RunError unless these sources name rows of the recipe's data."""
+        assert self.spec.model and self.spec.model.training
+        data = self.spec.model.training.data
+        training = self.open(data).shared
+        assert training
+        ids = [id for source in corpus.in_order for id in source.members or [source.id]]
+        strangers = [id for id in ids if id not in training.row_of]
+        help = f"give each source the id that its row has in `{data}`"
+        if ids and strangers == ids:
+            place = self.spec.origin.place(("domains", name))
+            raise RunError(place, f"`{name}` names none of the rows that the recipe trains on", help)
+        for source in corpus.in_order:
+            row = None if source.members else training.row_of.get(source.id)
+            if row is not None and source.text.split() != training.sources[row].text.split():
+                raise RunError(
+                    source.row.place, f"the id `{source.id}` names a row of `{data}` with another text", help
+                )
+        if strangers:
+            self.strangers[name] = list(dict.fromkeys([*self.strangers.get(name, []), *strangers]))
+
+    def _files(self, name: str) -> Listing:
+        domain, at, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin
+        if domain.path is None:
+            return Listing([], [])
+        return list_files(origin.folder(at), domain.path, domain.encoding, origin.place(at))

@@ -12,9 +12,12 @@ from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.values import as_flag, as_list, as_number, as_text, as_time, unpacked
 from attrspec.errors import RunError
-from attrspec.syntax.expressions import Expr
+from attrspec.syntax.expressions import Expr, is_duration
 
 Convert: TypeAlias = Callable[[Any], Any]
+
+# A long id would equal its neighbours as a float.
+_EXACT_WHOLE_NUMBERS = 2**53
 
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "min": np.minimum, "max": np.maximum}
 _RELATIONS = {
@@ -65,18 +68,22 @@ class Evaluation:
         elif expr.kind in ("text", "date"):
             value = Row({str(expr): expr.text}, self.place).read(str(expr), convert)
         elif expr.number is not None:
-            value = convert(expr.number)
+            value = expr.number if convert is as_time else str(expr) if dtype is object else convert(expr.number)
         elif expr.kind == "name" and expr.text in ("true", "false"):
             value = convert(expr.text)
         else:
-            return self._computed(expr, rows).astype(dtype)
+            return self._computed(expr, rows, convert).astype(dtype)
         return np.full(len(rows), value, dtype)
 
-    def _computed(self, expr: Expr, rows: Rows) -> NDArray[Any]:
+    def _computed(self, expr: Expr, rows: Rows, convert: Convert) -> NDArray[Any]:
         operator, args = expr.text if expr.kind == "call" else expr.kind, expr.args
         if operator in _ARITHMETIC:
+            operands = [self.values(arg, rows, convert if convert is as_time else as_number) for arg in args]
+            if operator == "/" and not operands[1].all():
+                source = self.corpus.sources[rows[operands[1].astype(bool).argmin()]]
+                raise RunError(source.row.place, f"{self.place} divides by zero for this source", "guard it with `if`")
             with np.errstate(all="ignore"):
-                return reduce(_ARITHMETIC[operator], [self.values(arg, rows, as_number) for arg in args])
+                return reduce(_ARITHMETIC[operator], operands)
         if operator in _RELATIONS:
             return self._compared(operator, args[0], args[1], rows)
         match operator:
@@ -124,8 +131,11 @@ class Evaluation:
             return np.asarray(_RELATIONS[operator](*sides), bool)
 
         kinds = {left.kind, right.kind}
-        if "date" in kinds:
+        nodes = [*left.walk(), *right.walk()]
+        if any(node.kind == "date" for node in nodes) or (kinds & {"+", "-"} and any(map(is_duration, nodes))):
             return compare(as_time)
+        if operator in ("==", "!=") and any(abs(side.number or 0) >= _EXACT_WHOLE_NUMBERS for side in (left, right)):
+            return compare(_as_trimmed_text)
         if {left[:2], right[:2]} & {("name", "true"), ("name", "false")}:
             return compare(as_flag)
         if not kinds <= {"field", "text"}:

@@ -7,16 +7,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from attrspec.data.domains import Domains
 from attrspec.data.files import DataFile, list_files
+from attrspec.data.probes import probes
 from attrspec.data.records import Record, read_records, telling_fields
 from attrspec.data.rows import Row
 from attrspec.data.tables import as_row, read_table
 from attrspec.errors import RunError
-from attrspec.spec.model import Spec
+from attrspec.spec.design import Design
 
 
 class RecordInput:
-    def __init__(self, spec: Spec, given: Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None) -> None:
+    def __init__(
+        self, design: Design, domains: Domains, given: Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
+    ) -> None:
+        spec = design.spec
+        self.cut: list[Record] | None = None
         self.spec, self.wanted = spec, telling_fields(spec)
         self.files: list[DataFile] = []
         self.mappings: Iterable[Mapping[str, Any]] | None = None
@@ -29,11 +35,17 @@ class RecordInput:
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
             self.files = list_files(spec.origin.folder(at), spec.records.path, encoding, spec.origin.place(at)).files
+        elif spec.records and spec.records.from_:
+            corpus = domains.open(spec.records.from_).shared
+            assert corpus
+            self.cut = list(probes(corpus.in_order, spec.records, design.writes_probes))
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
             raise RunError(spec.origin.place(at), "the spec names no records", help)
 
     def __iter__(self) -> Iterator[Record]:
+        if self.cut is not None:
+            return iter(self.cut)
         return read_records(self.spec, self._from_files() if self.mappings is None else self._from(self.mappings))
 
     def rehearse(self) -> int | None:

@@ -1,15 +1,14 @@
 """Records: an input, an output and perhaps a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from attrspec.data.chats import CHAT, Exchange, Message, last_exchange, read_chat
 from attrspec.data.ids import Ids
 from attrspec.data.rows import MISSING, Row
-from attrspec.data.values import as_list, as_number, as_text, as_time
-from attrspec.errors import NotAvailableError, RunError
+from attrspec.data.values import as_number, as_text, as_time
+from attrspec.errors import RunError
 from attrspec.spec.model import RecordFields, Spec
-
-_CHAT = "messages"
 
 
 class Record(NamedTuple):
@@ -19,6 +18,18 @@ class Record(NamedTuple):
     weight: float
     row: Row
     """All that `record.*` can read: the row's own fields, and the mapped ones under their standard names."""
+    history: tuple[Message, ...] = ()
+    """The messages before the input, in a chat."""
+    raw: bool = False
+    """Whether the input is the start of a text, which the model is to continue."""
+    pending: bool = False
+    """Whether the model has yet to write the output."""
+    written: bool = False
+    """Whether the output follows the input exactly as it is, with its own leading space."""
+
+    def answered(self, output: str, written: bool) -> "Record":
+        row = Row({**self.row.data, "output": output}, self.row.place)
+        return self._replace(output=output, row=row, pending=False, written=written)
 
     @property
     def time(self) -> float:
@@ -33,7 +44,7 @@ def record_fields(spec: Spec) -> RecordFields:
 def telling_fields(spec: Spec) -> list[str]:
     """Fields of which a table of records must have one."""
     fields = record_fields(spec)
-    return [fields.output] if fields.output else ["output", _CHAT, *([fields.input or "input"] if spec.model else [])]
+    return [fields.output] if fields.output else ["output", CHAT, *([fields.input or "input"] if spec.model else [])]
 
 
 def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
@@ -41,45 +52,37 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
     ids = Ids(fields.id)
     for row in rows:
         id = ids.next(row)
-        input, output = _exchange(row, fields, generates=spec.model is not None)
+        history, input, reply, _ = _exchange(row, fields, generates=spec.model is not None)
+        output = reply or ""
         weight = row.read(fields.weight, as_number) if fields.weight else 1.0
         standard: dict[str, Any] = {"id": id, "input": input, "output": output}
         if fields.time:
             standard["time"] = row.read(fields.time, lambda value: value, "correct `records.fields.time`")
         if fields.weight:
             standard["weight"] = weight
-        yield Record(id, input, output, weight, Row({**row.data, **standard}, row.place))
+        yield Record(
+            id, input, output, weight, Row({**row.data, **standard}, row.place), history, pending=reply is None
+        )
 
 
-def _exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[str, str]:
-    """The input and the output. In a chat they are the last reply, and the user's last message before it."""
-    name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(_CHAT) else _CHAT)
-    if generates and not fields.output and row.get(name) is MISSING:
-        message = "the record has no `output`, and having the model write it is not available in this release"
-        raise NotAvailableError(row.place, message, "give each record its output")
-    asked = ""
-    if chat := _chat(row, name):
-        replies = [index for index, message in enumerate(chat) if message["role"] == "assistant"]
-        if not replies or any(message["role"] == "user" for message in chat[replies[-1] :]):
+def _exchange(row: Row, fields: RecordFields, generates: bool) -> Exchange:
+    """The input and the output, which is None if the model is to write it."""
+    name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(CHAT) else CHAT)
+    if chat := read_chat(row, name):
+        exchange = last_exchange(chat)
+        if exchange.reply is None and not generates:
             raise RunError(row.place, f"the chat in `{name}` does not end with a reply from the assistant")
-        asked, output = _last(chat, "user", row), _last(chat, "assistant", row)
+    elif generates and not fields.output and row.get(name) is MISSING:
+        exchange = Exchange((), "", None)
     else:
-        output = row.read(name, as_text, "name the field that holds the model's output as `records.fields.output`")
+        help = "name the field that holds the model's output as `records.fields.output`"
+        exchange = Exchange((), "", row.read(name, as_text, help))
 
     name = fields.input or "input"
-    if chat := _chat(row, name):
-        asked = _last(chat, "user", row)
-    elif row.has(name) or (fields.input and row.get(name) is MISSING):
-        asked = row.read(name, as_text, "name the field that holds the question as `records.fields.input`")
-    return asked, output
-
-
-def _chat(row: Row, name: str) -> list[Mapping[str, Any]]:
-    messages = as_list(row.get(name))
-    return messages if all(isinstance(message, Mapping) and "role" in message for message in messages) else []
-
-
-def _last(chat: list[Mapping[str, Any]], role: str, row: Row) -> str:
-    content = next((message.get("content") for message in reversed(chat) if message["role"] == role), None)
-    parts = [Row(part if isinstance(part, Mapping) else {"text": part}, row.place) for part in as_list(content)]
-    return "\n".join(part.read("text", as_text) for part in parts if part.data.get("type", "text").endswith("text"))
+    if chat := read_chat(row, name):
+        return last_exchange(chat)._replace(reply=exchange.reply)
+    needed = (fields.input and row.get(name) is MISSING) or (exchange.reply is None and not exchange.prompt)
+    if row.has(name) or needed:
+        help = "name the field that holds the model's input as `records.fields.input`"
+        return exchange._replace(prompt=row.read(name, as_text, help))
+    return exchange

@@ -33,6 +33,7 @@ class Row(NamedTuple):
             names = [str(name) for name in self.data]
             guess = nearest(path, names)
             hint = f"did you mean `{guess}`?" if guess else f"its fields are {listed(names) or 'none'}"
+            hint = "each item that a `*` stands for needs the rest of the path" if "*" in path else hint
             raise RunError(self.place, f"no field `{path}`; {hint}", help)
         try:
             return convert(

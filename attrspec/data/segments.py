@@ -16,6 +16,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 _WORD = regex.compile(rf"[{UNSPACED}][\p{{M}}\p{{P}}]*|[^\s{UNSPACED}]+")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
+_CLOSING = regex.compile(r"(?<=[.!?])(?:[*_`]|</\w+>)+(?=\s|$)")
 # A Markdown heading or table row is a line of its own. A list item starts a line and may wrap.
 _BLOCK = regex.compile(r"(?m)^[ \t]*(?:(?:#{1,6}[ \t]|\|).*|(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]))")
 
@@ -31,7 +32,7 @@ def paragraphs(text: str) -> list[TextSpan]:
 def sentences(text: str) -> list[TextSpan]:
     """A marker stays with the sentence before it. What holds no letter or digit, such as a rule, is no sentence."""
     masked = list(text)
-    for start, end in marker_spans(text):
+    for start, end in [*marker_spans(text), *(match.span() for match in _CLOSING.finditer(text))]:
         if start and text[start - 1] != "\n":
             masked[start:end] = " " * (end - start)
     edges = {0, len(text)}

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import yaml
 
+from attrspec.data import examples
+from attrspec.data.chats import Exchange
 from attrspec.data.files import DataFile
 from attrspec.data.ids import Ids
 from attrspec.data.records import Record
-from attrspec.data.rows import Row
+from attrspec.data.rows import MISSING, Row
 from attrspec.data.segments import paragraphs, passages, sentences
 from attrspec.data.tables import as_row, is_table, read_table
 from attrspec.data.values import as_list, as_text
@@ -34,14 +36,27 @@ class Source(NamedTuple):
     """For a passage, where it starts in the text that was split."""
     seams: tuple[int, ...] = ()
     """For a group, where each member after the first starts."""
+    members: tuple[str, ...] = ()
+    """For a group, their ids."""
+    exchange: Exchange | None = None
+    """For a row of training data that is a prompt and its reply."""
+
+    @property
+    def documents(self) -> Sequence[str]:
+        """The ids of what was read to make it."""
+        return self.members or [self.id if self.offset is None else self.id.rpartition("#")[0]]
 
 
-def sources_in_files(files: Iterable[DataFile], domain: Domain) -> Iterator[Source]:
+def sources_in_files(files: Iterable[DataFile], domain: Domain, named: Mapping[str, Source]) -> Iterator[Source]:
+    """A row that has only an id takes the rest from the source of that id in `named`."""
     ids, field = Ids(domain.fields.id), domain.fields.text or "text"
+    id_field = domain.fields.id or "id"
     for file in files:
         if is_table(file):
-            for row in read_table(file, [field]):
-                yield _source(ids.next(row), row, field)
+            for row in read_table(file, [field, *examples.FIELDS * domain.trained_on, *[id_field] * bool(named)]):
+                row = Row({id_field: row.data[field]}, row.place) if _is_bare_id(row, field, named) else row
+                id = ids.next(row)
+                yield _example(id, row, field, named.get(id)) if domain.trained_on else _source(id, row, field)
         elif file.path.suffix.lower() in _DOCUMENTS:
             text = file.text()
             row = Row({"path": file.name, **_front_matter(text, file), field: text}, str(file.path))
@@ -63,6 +78,21 @@ def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
 def _source(id: str, row: Row, field: str) -> Source:
     text = row.read(field, as_text, "name the field that holds a source's text as the domain's `fields.text`")
     return Source(id, text, Row({**row.data, "id": id, "text": text}, row.place))
+
+
+def _is_bare_id(row: Row, field: str, named: Mapping[str, Source]) -> bool:
+    return list(row.data) == [field] and str(row.data[field]) in named
+
+
+def _example(id: str, row: Row, field: str, named: Source | None) -> Source:
+    exchange = None if row.has(field) else examples.exchange_in(row)
+    if exchange is None and row.get(field) is MISSING and named:
+        return named._replace(row=Row({**row.data, **named.row.data}, row.place))
+    if exchange is None:
+        return _source(id, row, field)
+    return _source(id, Row({**row.data, field: examples.text_of(exchange)}, row.place), field)._replace(
+        exchange=exchange
+    )
 
 
 def _front_matter(text: str, file: DataFile) -> dict[str, Any]:
@@ -115,4 +145,10 @@ def _joined(name: str, members: Sequence[Source]) -> Source:
     text = JOINT.join(member.text for member in members)
     seams = tuple(accumulate(len(member.text) + len(JOINT) for member in members[:-1]))
     place = f"{first.place} (in the group `{name}`, which has only the fields that its members agree on)"
-    return Source(name, text, Row({**shared, "id": name, "text": text}, place), seams=seams)
+    return Source(
+        name,
+        text,
+        Row({**shared, "id": name, "text": text}, place),
+        seams=seams,
+        members=tuple(member.id for member in members),
+    )

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrspec.data.files import DataFile
 from attrspec.data.rows import Row, fold
-from attrspec.data.values import Cell
+from attrspec.data.values import Cell, SemicolonCell
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
 
@@ -105,7 +105,7 @@ def _read_csv(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
     try:
         for cells in reader:
             if header and any(cell.strip() for cell in cells):
-                yield _csv_row(header, cells, place)
+                yield _csv_row(header, cells, place, SemicolonCell if delimiter == ";" else Cell)
             elif not header:
                 header = [cell.strip() for cell in cells]
                 if twice := [name for name in header if name and header.count(name) > 1]:
@@ -122,22 +122,27 @@ def _columns(wanted: Sequence[str]) -> set[str]:
 
 
 def _find_header(lines: list[str], wanted: Sequence[str]) -> tuple[int, str]:
-    """The first line that names a wanted column, and the delimiter under which it does. Above it stand titles."""
+    """The first line that names a wanted column, and the delimiter under which it does.
+
+    Above it may stand titles, which fill fewer cells than it does. So a row of data is never taken for the header.
+    """
+    widest = dict.fromkeys(_DELIMITERS, 0)
     for number, line in enumerate(lines):
-        splits = {mark: next(csv.reader([line], delimiter=mark), []) for mark in _DELIMITERS}
+        splits = {mark: [cell for cell in next(csv.reader([line], delimiter=mark), []) if cell] for mark in widest}
         fitting = [mark for mark, cells in splits.items() if _columns(wanted) & set(map(fold, cells))]
-        if fitting:
+        if fitting := [mark for mark in fitting if len(splits[mark]) > widest[mark]]:
             return number, max(fitting, key=lambda mark: len(splits[mark]))
+        widest = {mark: max(widest[mark], len(cells)) for mark, cells in splits.items()}
     first = next(number for number, line in enumerate(lines) if line.strip())
     return first, max(_DELIMITERS, key=lines[first].count)
 
 
-def _csv_row(header: list[str], cells: list[str], place: str) -> Row:
+def _csv_row(header: list[str], cells: list[str], place: str, kind: type[Cell]) -> Row:
     named = max(index + 1 for index, name in enumerate(header) if name)
     if len(cells) < named or any(cell.strip() for cell in cells[named:]):
         message = f"the row has {len(cells)} cells, and the header {named}"
         raise RunError(place, message, "a cell that holds the delimiter or a line break needs quotes")
-    return Row({name: Cell(cell) for name, cell in zip(header, cells, strict=False) if name}, place)
+    return Row({name: kind(cell) for name, cell in zip(header, cells, strict=False) if name}, place)
 
 
 _READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import regex
+
 from attrspec.data.claims import is_yes_or_no, joined_to_question, plain
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan, sentences, trimmed, words
 from attrspec.data.values import as_list, as_number, as_text, is_blank
 from attrspec.errors import RunError
 from attrspec.spec.model import Units
+
+_EDGES = regex.compile(r"^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$")
 
 
 class Unit(NamedTuple):
@@ -18,15 +22,20 @@ class Unit(NamedTuple):
     claim: str
     reworded: bool = False
     """Whether the user gave it in other words than the output's."""
+    window: bool = False
+    """Whether it is a run of words, to which the punctuation at its ends does not belong."""
 
     @property
     def text(self) -> str:
         return self.record.output[self.start : self.end]
 
     @property
-    def wording(self) -> str:
-        """What a verbatim match looks for."""
-        return self.claim if self.reworded else self.text
+    def wordings(self) -> list[str]:
+        """What a verbatim match looks for: the text, and then the text without what the model dressed it in."""
+        if self.reworded:
+            return [self.claim]
+        bare = _EDGES.sub("", plain(self.text)) if self.window else plain(self.text)
+        return list(dict.fromkeys(filter(None, (self.text, bare))))
 
 
 def units_of(record: Record, units: Units) -> list[Unit]:
@@ -36,7 +45,8 @@ def units_of(record: Record, units: Units) -> list[Unit]:
     if not output.strip():
         return []
     if units.kind == "window":
-        return [_unit(record, span) for span in _windows(output, units.window_size, units.window_stride)]
+        spans = _windows(output, units.window_size, units.window_stride)
+        return [_unit(record, span)._replace(window=True) for span in spans]
     whole = trimmed(output, 0, len(output))
     spans = (sentences(output) if units.kind == "sentence" else []) or [whole]
     found = [_unit(record, span) for span in spans]

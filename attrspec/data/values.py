@@ -5,7 +5,7 @@ import json
 import math
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -18,6 +18,10 @@ _EPOCH_SECONDS = (1e8, 1e11)
 
 class Cell(str):
     """A CSV cell, which may spell a list or an object."""
+
+
+class SemicolonCell(Cell):
+    """Semicolons are the mark of a spreadsheet whose numbers may have a decimal comma."""
 
 
 def unpacked(value: Any) -> Any:
@@ -56,13 +60,20 @@ def as_text(value: Any) -> str:
 
 
 def as_number(value: Any) -> float:
-    if isinstance(value, str) and value.strip().lower() in ("true", "false"):
-        return float(as_flag(value))
+    text = value.strip() if isinstance(value, str) else ""
+    if text.lower() in ("true", "false"):
+        return float(as_flag(text))
+    marks = "[.,]" if isinstance(value, SemicolonCell) else ","
+    if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{marks}\d{{3}}", text):
+        raise ValueError(f"is `{text}`, whose mark could be for thousands or decimals; write it like 1250 or 1.25")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        value = text.replace(",", "")
+    elif re.fullmatch(r"[-+]?(\d+|\d{1,3}(\.\d{3})+),\d+", text):
+        value = text.replace(".", "").replace(",", ".")
     with suppress(ValueError, TypeError, OverflowError):
         if math.isfinite(number := float(value)):
             return number
-    commas = "; write it with a decimal point and no commas" if isinstance(value, str) and "," in value else ""
-    raise ValueError(f"is {_describe(value)}, not a number{commas}")
+    raise ValueError(f"is {_describe(value)}, not a number")
 
 
 def as_flag(value: Any) -> bool:
@@ -88,16 +99,28 @@ def _parse_time(text: str) -> datetime:
         return datetime.fromisoformat(text)
     from dateutil import parser
 
+    # dateutil reads the sign in GMT-5 as POSIX does, the other way round from everyone who writes it.
+    spelt = re.sub(r"\b(?:GMT|UTC)(?=[-+]\d)", "", text)
+    year_first, dotted = re.match(r"\d{4}\D", text), re.match(r"\d\d?\.\d\d?\.\d{4}", text)
     # A spelling is taken only if it gives one date whichever way its gaps and its order are filled in.
-    year_first = re.match(r"\d{4}\D", text) is not None
     try:
-        one = parser.parse(text, default=datetime(2000, 1, 1))
-        other = parser.parse(text, default=datetime(2004, 3, 3), dayfirst=not year_first)
+        one = parser.parse(spelt, default=datetime(2000, 1, 1), dayfirst=bool(dotted), tzinfos=_zone)
+        other = parser.parse(spelt, default=datetime(2004, 3, 3), dayfirst=not year_first, tzinfos=_zone)
+    except LookupError as error:
+        raise ValueError(
+            f"is `{text}`, and `{error.args[0]}` could be more than one zone; write it like -05:00"
+        ) from None
     except (ValueError, OverflowError):
         raise ValueError(f"is {_describe(text)}, not a date; write it like 2024-05-31") from None
-    if one != other:
+    if one != other or (str(one.year) not in text and not re.search("[A-Za-z]{3}", text)):
         raise ValueError(f"is `{text}`, which could be more than one date; write it like 2024-05-31")
     return one
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if name and offset is None:
+        raise LookupError(name)
+    return None if offset is None else timezone(timedelta(seconds=offset))
 
 
 def _describe(value: Any) -> str:

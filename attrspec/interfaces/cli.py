@@ -77,10 +77,19 @@ def check(specs: tuple[Path, ...], form: str, strict: bool) -> None:
 @click.option("--records", type=_PATH, metavar="FILE", help="Records to use in place of the spec's.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the store of finished jobs.")
 @click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps.  [default: a GPU if there is one]")
+@click.option("--allow-host", multiple=True, metavar="HOST", help="A host that the spec may send data and a key to.")
 @click.option("--show", type=click.IntRange(0), default=25, metavar="N", show_default=True, help="Records to print.")
-def run(spec: Path, out: Path | None, records: Path | None, no_cache: bool, device: str | None, show: int) -> None:
+def run(
+    spec: Path,
+    out: Path | None,
+    records: Path | None,
+    no_cache: bool,
+    device: str | None,
+    allow_host: tuple[str, ...],
+    show: int,
+) -> None:
     """Check a spec, run it, and judge its requirements."""
-    pipeline = attrspec.compile(spec, device=device, cache=not no_cache)
+    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host)
     from attrspec.interfaces.terminal import view
     from attrspec.results.folder import check_writable
 

@@ -3,15 +3,16 @@
 import shutil
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from typing import NamedTuple
 
 from click import style
 
 from attrspec.data.segments import sentences
 from attrspec.indexes.terms import terms
 from attrspec.interfaces.printing import counted, printable
+from attrspec.results.findings import Finding
 from attrspec.results.result import Result
 from attrspec.results.units import Entry, UnitResult
 from attrspec.results.verdicts import RequirementResult
@@ -24,19 +25,33 @@ _MARKS = {
     "refuted": ("✗", "red"),
     "disputed": ("!", "yellow"),
     "unverified": ("?", "yellow"),
+    "memorized": ("✗", "red"),
+    "only matches": ("~", "green"),
+    "untested": ("?", "yellow"),
     "pass": ("✓", "green"),
     "fail": ("✗", "red"),
     "inconclusive": ("?", "yellow"),
 }
 
-_Shown = tuple[UnitResult, dict[str, Any]]
+
+class _Record(NamedTuple):
+    units: list[UnitResult]
+    findings: list[Finding]
+
+    @property
+    def needs_attention(self) -> bool:
+        if self.findings:
+            return any(_MARKS[finding["verdict"]][1] != "green" for finding in self.findings)
+        return any(any(unit.sets.values()) for unit in self.units)
 
 
 def view(result: Result, most: int) -> Iterator[str]:
     """Up to `most` records, those that need attention first, and then the verdict."""
-    units = zip(result.units, result.findings or [{} for _ in result.units], strict=True)
-    records = [list(own) for _, own in groupby(units, key=lambda shown: shown[0].record)]
-    chosen = sorted(sorted(range(len(records)), key=lambda index: not _needs_attention(records[index]))[:most])
+    by_id = {id: _Record(list(own), []) for id, own in groupby(result.units, key=lambda unit: unit.record)}
+    for finding in result.findings:
+        by_id[finding["record"]].findings.append(finding)
+    records = list(by_id.values())
+    chosen = sorted(sorted(range(len(records)), key=lambda index: not records[index].needs_attention)[:most])
     width = max(40, min(shutil.get_terminal_size((120, 24)).columns, 120))
     for index in chosen:
         yield from _record(records[index], width)
@@ -63,41 +78,49 @@ def _one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
-def _needs_attention(units: Sequence[_Shown]) -> bool:
-    return any(finding["verdict"] != "supported" if finding else any(unit.sets.values()) for unit, finding in units)
-
-
-def _record(units: Sequence[_Shown], width: int) -> Iterator[str]:
-    first = units[0][0]
+def _record(record: _Record, width: int) -> Iterator[str]:
+    units, first = record.units, record.units[0]
     question = _shortened(first.input, width - len(first.record) - 2)
     yield f"{style(_one_line(first.record), bold=True)}  {question}".rstrip()
-    listed = [(unit, finding) for unit, finding in units if finding or any(unit.sets.values())]
-    for unit, finding in listed:
+    if record.findings and "sources" in record.findings[0]:
+        # A passage stands for all of the units in it.
+        shown = [(own, [unit for unit in units if _is_part(unit, own)]) for own in record.findings]
+    elif record.findings:
+        shown = [(finding, [unit]) for finding, unit in zip(record.findings, units, strict=True)]
+    else:
+        shown = [({"text": unit.text}, [unit]) for unit in units if any(unit.sets.values())]
+    for finding, own in shown:
         verdict = finding.get("verdict", "")
         mark, colour = _MARKS.get(verdict, ("•", None))
-        text = textwrap.fill(_one_line(unit.text), width, initial_indent="    ", subsequent_indent="    ").lstrip()
+        text = textwrap.fill(_one_line(finding["text"]), width, initial_indent="    ", subsequent_indent="    ")
         missing = f": not {', '.join(finding['missing_from'])}" if verdict == "partly supported" else ""
         label = style(f"  [{verdict}{missing}]", fg=colour) if verdict not in ("", "supported") else ""
-        yield f"  {style(mark, fg=colour)} {text}{label}"
-        yield from _sources(unit, width)
-    if len(listed) < len(units):
-        yield style(f"    {counted(len(units) - len(listed), 'unit')} with no source", dim=True)
+        yield f"  {style(mark, fg=colour)} {text.lstrip()}{label}"
+        strongest = max(own, key=lambda unit: sum(entry.score for found in unit.sets.values() for entry in found))
+        yield from _sources(strongest, width)
+    if hidden := len(units) - len({id(unit) for _, own in shown for unit in own}):
+        yield style(f"    {counted(hidden, 'unit')} with no source", dim=True)
+
+
+def _is_part(unit: UnitResult, passage: Finding) -> bool:
+    return bool(passage["start"] <= unit.start and unit.end <= passage["end"])
 
 
 def _sources(unit: UnitResult, width: int) -> Iterator[str]:
-    for name, entries in unit.sets.items():
-        # A set expression only repeats the entries of the sets that it joins.
-        for entry in entries[:_SOURCES_SHOWN] if name in unit.scored else ():
-            start = f"      {name} {entry.score:.2f}  {_one_line(entry.source)}  "
+    # A set expression only repeats the entries of the sets that it joins.
+    for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
+        for entry in entries[:_SOURCES_SHOWN]:
+            basis = f" ({entry.basis})" if entry.basis else ""
+            start = f"      {name} {entry.score:.2f}{basis}  {_one_line(entry.source)}  "
             yield start + style(_shortened(_quote(entry, unit), width - len(start)), dim=True)
-        if name in unit.scored and len(entries) > _SOURCES_SHOWN:
+        if len(entries) > _SOURCES_SHOWN:
             yield style(f"      {name}: {len(entries) - _SOURCES_SHOWN} more", dim=True)
 
 
 def _quote(entry: Entry, unit: UnitResult) -> str:
     """The sentence of the evidence that shares most words with the claim."""
     wanted = set(terms(unit.claim))
-    found = [quote[start:end] for quote in entry.quotes for start, end in sentences(quote)]
+    found = [quote[start:end] for quote in entry.quotes or [entry.source_text] for start, end in sentences(quote)]
     return max(found, key=lambda sentence: len(wanted.intersection(terms(sentence))), default="")
 
 

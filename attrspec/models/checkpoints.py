@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from attrspec.errors import RunError
 from attrspec.spec.model_names import ModelName
 
 _CONFIG = "config.json"
+_ADAPTER = "adapter_config.json"
 
 
 class Checkpoint(NamedTuple):
@@ -16,39 +19,58 @@ class Checkpoint(NamedTuple):
     """A hub name or a folder."""
     revision: str
     """The hub's commit, or `sha256:` and a hash of the folder's files."""
+    base: "Checkpoint | None" = None
+    """What it adapts, if it is a PEFT adapter."""
+
+    @property
+    def is_local(self) -> bool:
+        return self.revision.startswith("sha256:")
 
     @property
     def loading_options(self) -> dict[str, Any]:
-        local = self.revision.startswith("sha256:")
-        return {"trust_remote_code": False, **({"local_files_only": True} if local else {"revision": self.revision})}
+        return {"local_files_only": True} if self.is_local else {"revision": self.revision}
+
+    @property
+    def tokenizer_source(self) -> "Checkpoint":
+        own = self.is_local and Path(self.location, "tokenizer_config.json").is_file()
+        return self if own or self.base is None else self.base
 
 
-def find_checkpoint(name: ModelName, place: str) -> tuple[Checkpoint, dict[str, Any]]:
+def find_checkpoint(name: ModelName, place: str, may_adapt: bool = True) -> tuple[Checkpoint, dict[str, Any]]:
     """The checkpoint and its configuration. A hub model that was downloaded before needs no network."""
     try:
-        if name.folder:
-            config = name.folder / _CONFIG
-            checkpoint = Checkpoint(str(name.folder.resolve()), f"sha256:{_hash_folder(name.folder)}")
-        else:
-            config = _hub_config(name)
-            checkpoint = Checkpoint(name.repository, config.parent.name)
-        return checkpoint, json.loads(config.read_bytes())
+        file = _configuration(name, (_CONFIG, _ADAPTER) if may_adapt else (_CONFIG,))
+        config = json.loads(file.read_bytes())
+        base = config["base_model_name_or_path"] if file.name == _ADAPTER else None
+        revision = f"sha256:{_hash_folder(name.folder)}" if name.folder else file.parent.name
     except Exception as error:  # The hub's client raises many kinds, and each means that there is no model.
         help = "give a Hugging Face name such as `org/name`, or a folder; a first run needs the network"
         raise RunError(place, f"cannot find the model `{name.repository}`: {first_line(error)}", help) from None
+    checkpoint = Checkpoint(str(name.folder.resolve()) if name.folder else name.repository, revision)
+    if base:
+        adapted = ModelName.parse(base, Path())._replace(revision=config.get("revision"))
+        checkpoint = checkpoint._replace(base=find_checkpoint(adapted, place, may_adapt=False)[0])
+    return checkpoint, config
 
 
 def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
-def _hub_config(name: ModelName) -> Path:
+def _configuration(name: ModelName, files: Sequence[str]) -> Path:
+    """The first of these files that the model has."""
+    if name.folder:
+        return next((name.folder / file for file in files if (name.folder / file).is_file()), name.folder / files[0])
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    cached = try_to_load_from_cache(name.repository, _CONFIG, revision=name.revision)
-    return Path(
-        cached if isinstance(cached, str) else hf_hub_download(name.repository, _CONFIG, revision=name.revision)
-    )
+    for file in files:
+        if isinstance(cached := try_to_load_from_cache(name.repository, file, revision=name.revision), str):
+            return Path(cached)
+    for file in files[:-1]:
+        with suppress(RemoteEntryNotFoundError):
+            return Path(hf_hub_download(name.repository, file, revision=name.revision))
+    return Path(hf_hub_download(name.repository, files[-1], revision=name.revision))
 
 
 def _hash_folder(folder: Path) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint, first_line
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, fastest_dtype, keep_freed_memory, tokens_per_batch
+from attrspec.models.loading import load, load_weights
 
 # What most encoders were trained with, for those that state no limit.
 _USUAL_LIMIT = 512
@@ -22,8 +22,8 @@ class PairClassifier:
         self.device = choose_device(device)
         keep_freed_memory(self.device)
         self.fast_dtype = fastest_dtype(self.device)
-        self.tokenizer = self._load(AutoTokenizer)
-        positions = getattr(self._load(AutoConfig), "max_position_embeddings", None) or _USUAL_LIMIT
+        self.tokenizer = load(AutoTokenizer, checkpoint)
+        positions = getattr(load(AutoConfig, checkpoint), "max_position_embeddings", None) or _USUAL_LIMIT
         # RoBERTa keeps two positions for itself.
         self.limit: int = min(self.tokenizer.model_max_length, positions - 2)
         self.room: int = self.limit - self.tokenizer.num_special_tokens_to_add(pair=True)
@@ -55,7 +55,8 @@ class PairClassifier:
     def _logits(self, inputs: Any, exact: bool) -> torch.Tensor:
         dtype = torch.float32 if exact else self.fast_dtype
         if dtype not in self._models:
-            self._models[dtype] = self._load_weights(dtype)
+            model = load_weights(AutoModelForSequenceClassification, self.checkpoint, dtype, "NLI")
+            self._models[dtype] = model.to(self.device).eval()
         with torch.inference_mode():
             logits: torch.Tensor = self._models[dtype](**inputs).logits.cpu()
         if logits.isfinite().all():
@@ -67,23 +68,6 @@ class PairClassifier:
     def _encode(self, *texts: list[str], **options: Any) -> Any:
         # A "</s>" in the user's text is text.
         return self.tokenizer(*texts, truncation=False, verbose=False, split_special_tokens=True, **options)
-
-    def _load_weights(self, dtype: torch.dtype) -> Any:
-        model, report = self._load(AutoModelForSequenceClassification, dtype=dtype, output_loading_info=True)
-        if report["missing_keys"]:
-            message = f"the model `{self.checkpoint.location}` has no weights for `{min(report['missing_keys'])}`"
-            raise RunError(None, message, "use a checkpoint that was trained for NLI")
-        return model.to(self.device).eval()
-
-    def _load(self, kind: Any, **options: Any) -> Any:
-        # Downloads keep their progress bars, which the hub's client draws.
-        hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-        try:
-            return kind.from_pretrained(self.checkpoint.location, **self.checkpoint.loading_options, **options)
-        except Exception as error:  # Files, the network and the model's own code each raise their own kinds.
-            raise RunError(None, f"cannot load the model `{self.checkpoint.location}`: {first_line(error)}") from None
-        finally:
-            logging.set_tqdm_hook(hook)
 
 
 @lru_cache(maxsize=4)

@@ -21,8 +21,8 @@ def require_available(design: Design) -> None:
 
 def _unavailable(design: Design) -> Iterator[tuple[KeyPath, str]]:
     spec = design.spec
-    if spec.records and spec.records.from_:
-        yield ("records", "from"), "`records.from`"
+    if design.use_case.finding == "erasure_verdict":
+        yield ("use_case",), "the verdict on erasure"
     if spec.units.kind == "clause":
         yield ("units", "kind"), "the unit `clause`"
     for use in design.scorers:
@@ -31,8 +31,8 @@ def _unavailable(design: Design) -> Iterator[tuple[KeyPath, str]]:
         elif use.declaration.implementation is None:
             yield use.path, f"`{use.name}`"
         for key, option in use.declaration.options.items():
-            if not option.available and use.options[key] != option.default:
-                yield (*use.path, key), f"the option `{key}`"
+            if use.options[key] in option.unavailable:
+                yield (*use.path, key), f"the option `{key}`" if option.type == "flag" else f"`{use.options[key]}`"
     for measure, requirement in design.measures:
         if not PROPERTIES[measure.property].available:
             yield requirement.path, f"the property `{measure.property}`"

@@ -50,6 +50,12 @@ class Plan(NamedTuple):
     stages: tuple[Stage, ...]
 
     @property
+    def has_barrier(self) -> bool:
+        """Whether a stage waits for all units, so that one retraining can serve them all."""
+        retrainers = (use for use in self.design.scorers if use.declaration.cost == "intervention")
+        return any(self.design.spec.domains[name].trained_on for use in retrainers for name in use.domains)
+
+    @property
     def domains(self) -> list[str]:
         return list(dict.fromkeys(stage.domain for stage in self.stages if isinstance(stage, Gather)))
 

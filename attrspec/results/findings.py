@@ -1,22 +1,23 @@
 """What a run means for its use case, unit by unit."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from attrspec.results.units import UnitResult
 from attrspec.rules.fit import providers
 from attrspec.spec.design import Design
 
-Reader: TypeAlias = Callable[[UnitResult], dict[str, Any]]
+Finding: TypeAlias = dict[str, Any]
 
 
-def findings(design: Design, units: Sequence[UnitResult]) -> list[dict[str, Any]]:
-    """One finding for each unit, with its `verdict`. A use case that has no reading of its own has none."""
+def findings(design: Design, units: Sequence[UnitResult]) -> list[Finding]:
+    """Each is a span of an output with its `verdict`. A use case that has no reading of its own has none."""
     reader = _READERS.get(design.use_case.finding)
-    if reader is None:
-        return []
-    read = reader(design)
-    return [{**unit.place(), "text": unit.text, **read(unit)} for unit in units]
+    return list(reader(design, units)) if reader else []
+
+
+def _about(unit: UnitResult, verdict: str, **more: Any) -> Finding:
+    return {**unit.place(), "text": unit.text, "verdict": verdict, **more}
 
 
 def _final(design: Design, need: str) -> list[str]:
@@ -27,28 +28,45 @@ def _final(design: Design, need: str) -> list[str]:
     return [found.name for found in sets if found.name not in screens]
 
 
-def _cited_answers(design: Design) -> Reader:
+def _cited_answers(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:
     backing = [name for name, found in design.sets.items() if "supports" in found.facts.traits]
     required = {str(measure.set) for measure, _ in design.measures if measure.property == "coverage"}
     names = [name for name in backing if name in required] or _final(design, "supports")
-
-    def read(unit: UnitResult) -> dict[str, Any]:
+    for unit in units:
         missing = [name for name in names if not unit.sets[name]]
         verdict = "unsupported" if missing == names else "partly supported" if missing else "supported"
-        return {"verdict": verdict, "supported_by": unit.sources(names), "missing_from": missing}
-
-    return read
+        yield _about(unit, verdict, supported_by=unit.sources(names), missing_from=missing)
 
 
-def _fact_verdicts(design: Design) -> Reader:
+def _fact_verdicts(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:
     supporting, refuting = _final(design, "supports"), _final(design, "refutes")
-
-    def read(unit: UnitResult) -> dict[str, Any]:
+    for unit in units:
         backed, denied = unit.sources(supporting), unit.sources(refuting)
         verdict = ("disputed" if denied else "supported") if backed else ("refuted" if denied else "unverified")
-        return {"verdict": verdict, "supported_by": backed, "refuted_by": denied}
-
-    return read
+        yield _about(unit, verdict, supported_by=backed, refuted_by=denied)
 
 
-_READERS: Mapping[str, Callable[[Design], Reader]] = {"cited_answers": _cited_answers, "fact_verdicts": _fact_verdicts}
+def _memorized_passages(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:
+    """Overlapping units with one verdict and the same sources are one passage."""
+    matching, causing = (_final(design, need) for need in ("exact_match", "contributive"))
+    last: dict[tuple[str, str, tuple[str, ...]], Finding] = {}
+    passages = []
+    for unit in units if causing else ():
+        matched, caused = unit.sources(matching), unit.sources(causing)
+        both = [source for source in matched if source in caused]
+        verdict = "memorized" if both else "untested" if unit.untested else "only matches"
+        key = unit.record, verdict, tuple(sorted(both or matched))
+        if key in last and last[key]["start"] <= unit.start <= last[key]["end"]:
+            end = max(last[key]["end"], unit.end)
+            last[key] |= {"end": end, "text": unit.output[last[key]["start"] : end]}
+        elif matched:
+            last[key] = _about(unit, verdict, sources=list(key[2]))
+            passages.append(last[key])
+    return iter(passages)
+
+
+_READERS: Mapping[str, Callable[[Design, Sequence[UnitResult]], Iterator[Finding]]] = {
+    "cited_answers": _cited_answers,
+    "fact_verdicts": _fact_verdicts,
+    "memorized_passages": _memorized_passages,
+}

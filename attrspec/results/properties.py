@@ -1,6 +1,7 @@
 """Measures properties as the units stream by."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from attrspec.runtime.execution import Execution, UnitOutcome
@@ -12,7 +13,9 @@ from attrspec.syntax.expressions import Expr
 class Value(NamedTuple):
     number: float | None
     reason: str = ""
-    """Why there was nothing to measure, if the number is None."""
+    """Why there was nothing to measure, or why the number is not exact."""
+    interval: tuple[float, float] | None = None
+    """What the value could be, whatever the untested units hold."""
 
 
 class Tally:
@@ -28,11 +31,19 @@ class Tally:
         self.pairs: Counter[Expr] = Counter()
         self.covered: Counter[Expr] = Counter()
         self.relevant: Counter[Measure] = Counter()
+        self.tested: Counter[Expr] = Counter()
+        """Units that had a pair to score in every set that it is made from, and could be judged."""
+        self.untested: dict[Expr, Counter[str]] = defaultdict(Counter)
         self._sets = {measure.set for measure in self.measures if measure.set}
 
     def add(self, outcome: UnitOutcome) -> None:
         self.units += 1
         for expr in self._sets:
+            tables = [table for name, table in outcome.tables.items() if name in self.design.facts[expr].reads]
+            if doubt := next((table.untested for table in tables if table.untested), ""):
+                self.untested[expr][doubt] += 1
+                continue
+            self.tested[expr] += all(table.pairs or table.zeros for table in tables)
             if pairs := combine(expr, outcome.sets):
                 self.pairs[expr] += len(pairs)
                 self.covered[expr] += 1
@@ -52,11 +63,16 @@ class Tally:
         for name in sorted({domain for read in facts.reads for domain in self.design.sets[read].facts.domains}):
             if not execution.with_sources[name]:
                 return Value(None, f"the domain `{name}` has no sources for any record")
-        pairs = self.pairs[measure.set]
+        pairs, covered, doubts = self.pairs[measure.set], self.covered[measure.set], self.untested[measure.set]
+        unknown = doubts.total()
+        reason = f"{unknown} of {self.units} units were not tested: {next(iter(doubts))}" if unknown else ""
+        if unknown and not (self.tested[measure.set] and measure.property != "relevancy"):
+            return Value(None, reason)
         if measure.property == "count":
-            return Value(pairs)
+            return Value(pairs, reason, (pairs, math.inf) if unknown else None)
         if measure.property == "coverage":
-            return Value(self.covered[measure.set] / self.units)
+            interval = covered / self.units, (covered + unknown) / self.units
+            return Value(interval[0], reason, interval if unknown else None)
         if not facts.ranking:
             return Value(None, f"`{measure.set}` has no relevance function")
         return Value(self.relevant[measure] / pairs) if pairs else Value(None, f"`{measure.set}` has no pairs")

@@ -26,6 +26,8 @@ class Result:
     notes: list[str]
     """What the numbers do not show, such as records with no units."""
     units: list[UnitResult] = field(repr=False)
+    outputs: dict[str, tuple[str, str]] = field(repr=False)
+    """By record, the input and output where the run made the output."""
     findings: list[dict[str, Any]] = field(repr=False)
     diagnostics: list[Diagnostic] = field(repr=False)
     """The spec's warnings and waived errors."""
@@ -47,6 +49,7 @@ class Result:
         """Write the files that docs/results.md describes. An earlier result there is replaced."""
         files = {
             "attributions.jsonl": (_line(unit.as_json()) for unit in self.units),
+            "outputs.jsonl": (_line({"id": id, "input": x, "output": y}) for id, (x, y) in self.outputs.items()),
             "pairs.jsonl": self._pairs(),
             "sources.jsonl": self._sources(),
             "summary.json": [_line(self.summary(), indent=2)],

@@ -1,6 +1,6 @@
 """A unit with its sources, as the API and `attributions.jsonl` give it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +20,14 @@ class Entry:
     domain: str
     offset: int | None
     """For a passage, where it starts in the text that was split."""
+    details: Mapping[str, Any]
+    """What a contributive evaluator adds: `basis`, and perhaps `effect`, `noise`, `copies` and `output_without`."""
     source_text: str = field(repr=False)
+
+    @property
+    def basis(self) -> str | None:
+        """`measured` or `estimated`, for a contributive evaluator."""
+        return self.details.get("basis")
 
     @property
     def quotes(self) -> list[str]:
@@ -28,7 +35,7 @@ class Entry:
 
     def as_json(self) -> dict[str, Any]:
         line = {name: getattr(self, name) for name in ("source", "score", "relevance", "evidence", "domain")}
-        return line if self.offset is None else line | {"offset": self.offset}
+        return {**line, **({} if self.offset is None else {"offset": self.offset}), **self.details}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +51,10 @@ class UnitResult:
     """For each set with an evaluator, what it scored, also below the cutoff."""
     zeros: dict[str, int] = field(repr=False)
     """For each of those sets, how many further sources a search of the domain scored 0."""
+    untested: dict[str, str]
+    """The sets that could not judge this unit, and why."""
     input: str = field(repr=False)
+    output: str = field(repr=False)
 
     @classmethod
     def of(cls, outcome: UnitOutcome, names: Iterable[str]) -> "UnitResult":
@@ -58,7 +68,9 @@ class UnitResult:
             sets={name: _entries(sets[name].values()) for name in names},
             scored={name: _entries(table.pairs) for name, table in tables.items()},
             zeros={name: table.zeros for name, table in tables.items()},
+            untested={name: table.untested for name, table in tables.items() if table.untested},
             input=unit.record.input,
+            output=unit.record.output,
         )
 
     def place(self) -> dict[str, Any]:
@@ -66,7 +78,8 @@ class UnitResult:
 
     def as_json(self) -> dict[str, Any]:
         sets = {name: [entry.as_json() for entry in entries] for name, entries in self.sets.items()}
-        return {**self.place(), "text": self.text, "claim": self.claim, "sets": sets}
+        line = {**self.place(), "text": self.text, "claim": self.claim, "sets": sets}
+        return line | {"untested": self.untested} if self.untested else line
 
     def sources(self, names: Sequence[str]) -> list[str]:
         """The ids of its sources in any of these sets."""
@@ -76,6 +89,8 @@ class UnitResult:
 def _entries(pairs: Iterable[ScoredPair]) -> list[Entry]:
     entries = []
     for pair in pairs:
-        id, text, _, offset, _ = pair.source
-        entries.append(Entry(id, pair.score, pair.relevance, list(pair.evidence), pair.domain, offset, text))
+        id, text, _, offset, *_ = pair.source
+        entries.append(
+            Entry(id, pair.score, pair.relevance, list(pair.evidence), pair.domain, offset, pair.details, text)
+        )
     return sorted(entries, key=lambda entry: (-entry.score, entry.source, entry.domain))

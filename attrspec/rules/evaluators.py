@@ -1,5 +1,6 @@
 """Can each scorer do what it is asked to, where it stands?"""
 
+import os
 from collections.abc import Iterator
 
 from attrspec.diagnostics import Level
@@ -60,14 +61,19 @@ def needs_model(design: Design) -> Iterator[Finding]:
     """Retraining needs the recipe, and a loss or a gradient needs weights. An endpoint gives only text."""
     spec, model = design.spec, design.spec.model
     recipe = bool(model and model.training)
-    # Beside an endpoint, a name such as `gpt-4o` is what the server calls its model, not a hub name or a folder.
-    weights = recipe or bool(model and model.name and (not model.endpoint or "/" in model.name))
+    weights = recipe or bool(model and model.has_named_weights)
     text = weights or bool(model and model.endpoint)
     if spec.records and spec.records.from_ and not text:
         message = "records cut from a domain need a model to continue them"
         yield Finding(("records", "from"), message, "add `model: {name: ORG/MODEL}`")
     for use in design.scorers:
         retrained = [name for name in use.domains if spec.domains[name].trained_on]
+        shown = use.declaration.needs and any(spec.domains[name].kind == "context" for name in use.domains)
+        if shown and model and model.prompt and "{context}" not in model.prompt:
+            message = (
+                f"the prompt has no `{{context}}`\nthe model would never see the sources that `{use.name}` is to weigh"
+            )
+            yield Finding(("model", "prompt"), message, "put `{context}` where the sources go")
         if use.declaration.cost == "intervention" and retrained:
             if not recipe:
                 message = f"`{use.name}` over `{retrained[0]}` needs the training recipe\nit trains the model again"
@@ -100,9 +106,15 @@ def circular_oracle(design: Design) -> Iterator[Finding]:
     for pairs, facts in design.facts.items():
         oracle = facts.oracle
         judged_by = [found.evaluator for found in design.judged if found.name in facts.reads]
-        if not oracle or not any((use.name, use.options) == (oracle.name, oracle.options) for use in judged_by):
+        if not oracle or not any(_identity(use) == _identity(oracle) for use in judged_by):
             continue
         asked = {m.property for m, _ in design.measures if m.set == pairs and PROPERTIES[m.property].oracle}
         if not (oracle.measured and asked <= {"recall"}):
             message = f"`{oracle.name}` is its own oracle\nit would accept every pair that it chose"
             yield Finding((*oracle.path, "kind"), message, "use `labels`, another evaluator or another model")
+
+
+def _identity(use: ScorerUse) -> object:
+    """Another spelling of a path, or another revision of a model, is no second opinion."""
+    names = {key: os.path.normpath(use.options[key]) for key in ("path", "model") if use.options.get(key)}
+    return use.name, {**use.options, **{key: name.partition("@")[0] for key, name in names.items()}}

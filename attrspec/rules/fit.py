@@ -84,11 +84,15 @@ def needs_intersection(design: Design) -> Iterator[Finding]:
 
 @rule("untrusted-domain", Level.ERROR, relies_on=(*SETS, ("domains", "*", "trusted")))
 def untrusted_domain(design: Design) -> Iterator[Finding]:
-    """The use case takes its sources for true, and no domain that the needed sets read is marked `trusted`."""
-    for need in design.use_case.needs if design.use_case.trusted else ():
-        sets = providers(design, need)
-        if sets and not any(design.trusted(found.facts) for found in sets):
-            name = next(name for name in sets[0].facts.domains if not design.spec.domains[name].trusted)
+    """The use case takes its sources for true, and a set that it needs, or whose support is required, reads a domain
+    that is not marked `trusted`."""
+    if not design.use_case.trusted:
+        return
+    needed = [[found.facts for found in providers(design, need)] for need in design.use_case.needs]
+    required = [design.facts[measure.set] for measure, _ in design.measures if measure.set]
+    for choices in [*needed, *([facts] for facts in required if "supports" in facts.traits)]:
+        if choices and not any(map(design.trusted, choices)):
+            name = next(name for name in choices[0].domains if not design.spec.domains[name].trusted)
             message = (
                 f"{design.use_case.title} needs a trusted domain, and `{name}` is not marked as one\n"
                 "a verdict is only as true as the sources behind it"

@@ -42,12 +42,16 @@ def vacuous_requirement(design: Design) -> Iterator[Finding]:
     """The requirement holds whatever the data, so it tests nothing."""
     for line in design.requirements:
         given: list[Condition] = []
+        why = "it tests nothing"
         for measure, _, _ in comparisons(line.condition):
+            if measure.set and measure.set.kind in ("-", "unless") and len(set(measure.set.args)) == 1:
+                given.append(Comparison(measure._replace(property="count", argument=None), "==", 0))
+                why = f"`{measure.set}` is always empty"
             if measure.property == "relevancy" and measure.set and measure.argument:
                 facts = design.facts[measure.set]
                 floor = (facts.ranking.min or 0) if facts.ranking else 1
                 if len(facts.domains) == 1 and (measure.argument.number or 0) <= floor:
                     given.append(Comparison(measure, "==", 1))
+                    why = "the set has no φ, or its `min` already keeps out every lower φ"
         if not satisfiable([negated(line.condition), *given]):
-            why = "the set has no φ, or its `min` already keeps out every lower φ" if given else "it tests nothing"
             yield Finding(line.path, f"`{line.text}` always holds\n{why}", "tighten it, or remove it")

@@ -56,6 +56,6 @@ def future_evidence(design: Design) -> Iterator[Finding]:
     )
     read = {name for found in design.judged for name in found.facts.domains}
     for name, domain in spec.domains.items():
-        if timed and name in read and domain.path and not domain.as_of and "record." not in (domain.where or ""):
+        if timed and name in read and domain.path and not domain.as_of and not domain.reads_record:
             message = f"the records have times, and `{name}` has no `as_of`\na later source may decide an earlier claim"
             yield Finding(("domains", name), message, "add `as_of` with the sources' date field, such as `as_of: date`")

@@ -1,5 +1,6 @@
 """Streams records through a plan's stages, a batch of units at a time."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attrspec.data.domains import OpenDomain, View
+from attrspec.data.domains import Domains, View
 from attrspec.data.records import Record
 from attrspec.data.units import Unit, units_of
 from attrspec.plan.stages import Combine, Gather, Judge, Plan, Rank, Within
@@ -17,7 +18,9 @@ from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.pairs import PairSet, ScoredPair, Table, combine
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.ranking import Ranker
-from attrspec.scorers.base import Request, Scorer
+from attrspec.runtime.writing import with_outputs
+from attrspec.scorers.base import Context, Request, Scorer
+from attrspec.scorers.subject import Subject
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import id_space
 
@@ -42,10 +45,14 @@ class _Work(NamedTuple):
 class Execution:
     """One run. Its attributes describe what has been streamed so far."""
 
-    def __init__(self, plan: Plan, domains: Mapping[str, OpenDomain], jobs: Jobs, progress: Progress) -> None:
+    def __init__(self, plan: Plan, domains: Domains, jobs: Jobs, progress: Progress) -> None:
         self.plan, self.domains, self.jobs, self.progress = plan, domains, jobs, progress
         self.spec = plan.design.spec
-        self.spaces = {name: repr(id_space(self.spec, name)) for name in domains}
+        self.spaces = {name: repr(id_space(self.spec, name)) for name in plan.domains}
+        self.searched = {name: domains.open(name) for name in plan.domains}
+        self.subject = Subject(self.spec, domains, jobs) if self.spec.model else None
+        self.outputs: dict[str, tuple[str, str]] = {}
+        """The input and output of each record whose output the run made."""
         self.records = 0
         self.without_units: list[str] = []
         self.with_sources: Counter[str] = Counter()
@@ -62,16 +69,19 @@ class Execution:
     def stream(self, records: Iterable[Record]) -> Iterator[UnitOutcome]:
         batch: list[_Work] = []
         pairs = shown = 0
-        for record in records:
+        limits = (math.inf, math.inf) if self.plan.has_barrier else (BATCH_UNITS, BATCH_PAIRS)
+        for record in with_outputs(records, self.subject) if self.subject else records:
             self.records += 1
+            if record.written:
+                self.outputs[record.id] = record.input, record.output
             units = units_of(record, self.spec.units)
             if not units:
                 self.without_units.append(record.id)
                 continue
-            views = {name: domain.view(record) for name, domain in self.domains.items()}
+            views = {name: domain.view(record) for name, domain in self.searched.items()}
             self.with_sources.update(name for name, (corpus, rows) in views.items() if corpus.has_text[rows].any())
             for unit in units:
-                if len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS:
+                if len(batch) >= limits[0] or pairs >= limits[1]:
                     yield from self._compute(batch)
                     self.progress.records(self.records - 1 - shown)
                     batch, pairs, shown = [], 0, self.records - 1
@@ -81,7 +91,9 @@ class Execution:
         self.progress.records(self.records - shown)
 
     def _scorer(self, use: ScorerUse) -> Scorer:
-        scorer: Scorer = resolve_name(use.declaration.implementation or "")(use, self.jobs)
+        scorer: Scorer = resolve_name(use.declaration.implementation or "")(
+            use, Context(self.spec.origin, self.jobs, self.subject)
+        )
         return scorer
 
     def _compute(self, batch: list[_Work]) -> list[UnitOutcome]:
@@ -102,6 +114,7 @@ class Execution:
                 case Judge():
                     self._judge(stage, batch)
             self.seconds[stage.set] += time.perf_counter() - started
+        self.progress.stage = ""
         return [work.outcome for work in batch]
 
     def _rank(self, stage: Rank, batch: list[_Work]) -> None:
@@ -119,17 +132,21 @@ class Execution:
         sparse = use.declaration.scope == "domain" and use.cutoff > 0
         for work in batch:
             pairs: list[ScoredPair] = []
+            untested = ""
             for domain, corpus, rows, relevance in (part for part in work.candidates if len(part.rows)):
-                values, evidence = next(answers)
+                values, evidence, details, doubt = next(answers)
+                untested = untested or doubt
                 listed = np.flatnonzero(values) if sparse else slice(None)
                 for row, score, phi in zip(*(own[listed].tolist() for own in (rows, values, relevance)), strict=True):
-                    pairs.append(ScoredPair(domain, corpus, row, score, phi, evidence.get(row, ())))
+                    pairs.append(
+                        ScoredPair(domain, corpus, row, score, phi, evidence.get(row, ()), details.get(row, {}))
+                    )
             scored = sum(len(part.rows) for part in work.candidates)
-            work.outcome.tables[stage.set] = Table(pairs, zeros=scored - len(pairs))
-            passed = (pair for pair in pairs if pair.score >= use.cutoff)
+            work.outcome.tables[stage.set] = Table(pairs, scored - len(pairs), untested)
+            passed = (pair for pair in pairs if pair.score >= use.cutoff and not untested)
             work.outcome.sets[stage.set] = {(self.spaces[pair.domain], pair.source.id): pair for pair in passed}
 
 
 def _requests(batch: list[_Work]) -> list[Request]:
     parts = ((work.outcome.unit, part) for work in batch for part in work.candidates)
-    return [Request(unit, part.corpus, part.rows) for unit, part in parts if len(part.rows)]
+    return [Request(unit, part.corpus, part.rows, part.domain) for unit, part in parts if len(part.rows)]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from attrspec.data.segments import pack
+from attrspec.runtime.progress import Progress
 from attrspec.runtime.store import Store, Stored
-from attrspec.scorers.base import Task
-from attrspec.spec.origin import Origin
+from attrspec.scorers.task import Items, Settings, Task
 
 # A few seconds of a CPU's work: all that an interruption can lose.
 BATCH_CHARACTERS = 40_000
@@ -28,19 +28,19 @@ class JobCounts:
 
 
 class Jobs:
-    """One run's context for its scorers."""
+    """One run's `Runner`."""
 
     def __init__(
-        self, origin: Origin, device: str | None, cache: Path | None, show: Callable[[int, int], None]
+        self, device: str | None, cache: Path | None, allow_hosts: Collection[str], progress: Progress
     ) -> None:
-        self.origin, self.device, self.cache, self.show = origin, device, cache, show
+        self.device, self.cache, self.allow_hosts, self.progress = device, cache, allow_hosts, progress
         self.models: dict[str, str] = {}
         self.libraries: dict[str, str] = {}
         self.counts = JobCounts()
         self._store: Store | None = None
         self._counted: set[bytes] = set()
 
-    def run(self, task: Task, settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[Any]:
+    def run(self, task: Task, settings: Settings, items: Items) -> list[Any]:
         if not items:
             return []
         store = self._store = self._store or Store(self.cache)
@@ -56,11 +56,16 @@ class Jobs:
         # Items of like size share a batch, which then needs little padding.
         sizes = {key: sum(map(len, item)) + 1 for key, item in wanted.items() if key not in done}
         waiting = sorted(sizes, key=sizes.__getitem__)
-        for batch in pack([sizes[key] for key in waiting], BATCH_CHARACTERS):
-            self.show(batch.start, len(waiting))
+        folder = (
+            self.cache
+            and self.cache / "models" / hashlib.sha256(repr((task.version, libraries)).encode()).hexdigest()[:16]
+        )
+        for batch in pack([sizes[key] for key in waiting], sum(sizes.values()) if task.whole else BATCH_CHARACTERS):
+            if not task.whole:
+                self.show(batch.start, len(waiting), "pairs")
             own, started = waiting[batch.start : batch.stop], time.perf_counter()
             # Through JSON, so that a fresh result is what a stored one would be.
-            results = json.loads(json.dumps(task.function(settings, [wanted[key] for key in own])))
+            results = json.loads(json.dumps(task.function(settings, [wanted[key] for key in own], folder)))
             rate = (time.perf_counter() - started) / sum(sizes[key] for key in own)
             finished = {key: Stored(result, rate * sizes[key]) for key, result in zip(own, results, strict=True)}
             store.put(finished)
@@ -69,6 +74,9 @@ class Jobs:
         self.counts.seconds += sum(done[key].seconds for key in done.keys() - self._counted)
         self._counted.update(done)
         return [done[key].result for key in keys]
+
+    def show(self, done: int, total: int, what: str) -> None:
+        self.progress.jobs(done, total, what)
 
     def close(self) -> None:
         if self._store:

@@ -1,7 +1,7 @@
 """A unit's pairs, and the algebra of their sets."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.data.corpus import Corpus
 from attrspec.data.segments import TextSpan
@@ -16,6 +16,7 @@ class ScoredPair(NamedTuple):
     score: float
     relevance: float
     evidence: Sequence[TextSpan]
+    details: Mapping[str, Any]
 
     @property
     def source(self) -> Source:
@@ -32,6 +33,8 @@ class Table(NamedTuple):
     pairs: list[ScoredPair]
     zeros: int
     """Further candidates, which a search of the whole domain scored 0."""
+    untested: str
+    """Why the scores say nothing about the unit, if they do not."""
 
 
 def combine(expr: Expr, sets: Mapping[str, PairSet]) -> PairSet:

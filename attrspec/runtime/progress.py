@@ -17,9 +17,9 @@ class Progress:
             self.bar = tqdm(total=records, unit=" records", leave=not live, mininterval=pace, delay=0 if live else pace)
             self.bar.miniters, self.bar.dynamic_miniters, self.bar.smoothing = 0, False, 0
 
-    def jobs(self, done: int, total: int) -> None:
+    def jobs(self, done: int, total: int, what: str) -> None:
         if self.bar is not None:
-            self.bar.set_postfix_str(f"{self.stage}: {done}/{total} pairs", refresh=False)
+            self.bar.set_postfix_str(f"{self.stage} {done}/{total} {what}".strip(), refresh=False)
             self.bar.update(0)
 
     def records(self, count: int) -> None:

@@ -43,5 +43,5 @@ class Ranker:
         values = evaluation.values(self.function, request.rows, as_number)
         if not np.isfinite(values).all():
             source = request.corpus.sources[request.rows[np.isfinite(values).argmin()]]
-            raise RunError(source.row.place, f"{what} divides by zero for this source", "guard it with `if … else`")
+            raise RunError(source.row.place, f"{what} overflows for this source", "rescale its fields")
         return values.round(_DECIMALS)

@@ -1,9 +1,9 @@
 """What a scorer is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,31 +12,19 @@ from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
 from attrspec.data.units import Unit
+from attrspec.scorers.subject import Subject
+from attrspec.scorers.task import Runner
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.origin import Origin
 
 
-class Task(NamedTuple):
-    """A kind of costly work. One job is the task, its settings and one item; nothing else may affect the result."""
-
-    function: Callable[[Mapping[str, Any], Sequence[Sequence[str]]], list[Any]]
-    """A module-level function from settings and items to one JSON value for each item."""
-    version: int
-    """Raised with every change that could alter a result."""
-    libraries: tuple[str, ...]
-    """The packages whose versions could."""
-
-
-class Context(Protocol):
+class Context(NamedTuple):
     """What the runtime offers a scorer."""
 
     origin: Origin
-    device: str | None
-    models: dict[str, str]
-    """A scorer enters each model that it uses, with its revision, for the manifest."""
-
-    def run(self, task: Task, settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[Any]:
-        """Each item's result, from the store if it was computed before."""
+    jobs: Runner
+    subject: Subject | None
+    """None if the spec has no `model`."""
 
 
 class Request(NamedTuple):
@@ -45,6 +33,7 @@ class Request(NamedTuple):
     unit: Unit
     corpus: Corpus
     rows: Rows
+    domain: str
 
 
 class Scores(NamedTuple):
@@ -52,6 +41,10 @@ class Scores(NamedTuple):
     """One for each of the request's rows."""
     evidence: Mapping[int, Sequence[TextSpan]] = {}
     """By row."""
+    details: Mapping[int, Mapping[str, Any]] = {}
+    """By row: what else its entry should say, such as its `basis`."""
+    untested: str = ""
+    """Why these values say nothing about the unit, if they do not."""
 
 
 class Scorer(ABC):
@@ -79,7 +72,9 @@ class PairScorer(Scorer):
     def score(self, pairs: Sequence[Pair]) -> Sequence[Score]: ...
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        scores = iter(self.score([Pair(unit, corpus.sources[row]) for unit, corpus, rows in requests for row in rows]))
+        scores = iter(
+            self.score([Pair(unit, corpus.sources[row]) for unit, corpus, rows, _ in requests for row in rows])
+        )
         answers = []
         for request in requests:
             own = list(islice(scores, len(request.rows)))

@@ -29,9 +29,10 @@ class _Nli(PairScorer):
         super().__init__(use, context)
         at = (*use.path, "model")
         place = context.origin.place(at)
-        checkpoint, config = find_checkpoint(ModelName.parse(use.options["model"], context.origin.folder(at)), place)
-        context.models[checkpoint.location] = checkpoint.revision
-        self.settings = {"checkpoint": checkpoint, "device": context.device}
+        name = ModelName.parse(use.options["model"], context.origin.folder(at))
+        checkpoint, config = find_checkpoint(name, place, may_adapt=False)
+        context.jobs.models[checkpoint.location] = checkpoint.revision
+        self.settings = {"checkpoint": checkpoint, "device": context.jobs.device}
         classes = {str(name).casefold(): int(index) for index, name in config.get("id2label", {}).items()}
         wanted = [use.options["label"].casefold()] if use.options["label"] else self.labels
         found = [classes[name] for name in wanted if name in classes]
@@ -43,18 +44,22 @@ class _Nli(PairScorer):
         self.column = found[0]
 
     def score(self, pairs: Sequence[Pair]) -> list[Score]:
-        items = list(dict.fromkeys((unit.claim, source.text) for unit, source in pairs if source.text.strip()))
+        return self.score_texts([(unit.claim, source.text) for unit, source in pairs])
+
+    def score_texts(self, pairs: Sequence[tuple[str, str]]) -> list[Score]:
+        """Each is a claim and a source's text."""
+        items = [(claim, text) for claim, text in dict.fromkeys(pairs) if text.strip()]
         # As φ it has no cutoff, and any digit may decide the top k.
-        results = self.context.run(READ, self.settings | {"exact": self.use.cutoff is None}, items)
+        results = self.context.jobs.run(READ, self.settings | {"exact": self.use.cutoff is None}, items)
         read = {item: self._readings(result) for item, result in zip(items, results, strict=True)}
         rough = [item for item, result in zip(items, results, strict=True) if not result["exact"]]
         close = [item for item in rough if self._is_close(self._overall(read[item]).value)]
         again = [(item, reading) for item in close for reading, value in read[item].items() if self._is_close(value)]
-        exact = self.context.run(REREAD, self.settings, [reading.texts(*item) for item, reading in again])
+        exact = self.context.jobs.run(REREAD, self.settings, [reading.texts(*item) for item, reading in again])
         for (item, reading), classes in zip(again, exact, strict=True):
             read[item][reading] = classes[self.column]
         scores = {item: self._overall(own) for item, own in read.items()}
-        return [scores.get((unit.claim, source.text), Score(0.0)) for unit, source in pairs]
+        return [scores.get(pair, Score(0.0)) for pair in pairs]
 
     def _readings(self, result: dict[str, Any]) -> Readings:
         spans = [Reading(tuple(claim), tuple(map(tuple, source))) for claim, source in result["readings"]]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attrspec.indexes.spelling import spelling
+from attrspec.data.corpus import Corpus
+from attrspec.indexes.spelling import Spelling, spelling
 from attrspec.indexes.substrings import SubstringIndex
 from attrspec.scorers.base import Request, Scorer, Scores
 
@@ -12,15 +13,19 @@ from attrspec.scorers.base import Request, Scorer, Scores
 _FEW = 0.2
 
 
+def substring_index(corpus: Corpus, spelt: Spelling) -> SubstringIndex:
+    return corpus.derived(spelt, lambda: SubstringIndex([source.text for source in corpus.sources], spelt))
+
+
 class ExactMatch(Scorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [self._match(request) for request in requests]
 
     def _match(self, request: Request) -> Scores:
-        unit, corpus, rows = request
-        spelt = spelling(self.options["normalize"], self.options["ignore_case"])
-        index = corpus.derived(spelt, lambda: SubstringIndex([source.text for source in corpus.sources], spelt))
-        found = index.find(unit.wording, rows.tolist() if len(rows) < _FEW * len(corpus.rows) else None)
+        unit, corpus, rows, _ = request
+        index = substring_index(corpus, spelling(self.options["normalize"], self.options["ignore_case"]))
+        wordings = unit.wordings if self.options["normalize"] else unit.wordings[:1]
+        found = index.find(wordings, rows.tolist() if len(rows) < _FEW * len(corpus.rows) else None)
         values, evidence = np.zeros(len(rows)), {}
         for row, spans in found.items():
             position, seams = rows.searchsorted(row), corpus.sources[row].seams

@@ -7,16 +7,16 @@ from attrspec.indexes.inverted import InvertedIndex
 from attrspec.scorers.base import Request, Scorer, Scores
 
 
-def _index(corpus: Corpus) -> InvertedIndex:
+def inverted_index(corpus: Corpus) -> InvertedIndex:
     """Over the whole corpus, so that no score depends on which other sources are candidates."""
     return corpus.derived(InvertedIndex, lambda: InvertedIndex(source.text for source in corpus.sources))
 
 
 class Bm25(Scorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        return [Scores(_index(corpus).bm25(unit.claim)[rows]) for unit, corpus, rows in requests]
+        return [Scores(inverted_index(corpus).bm25(unit.claim)[rows]) for unit, corpus, rows, _ in requests]
 
 
 class Tfidf(Scorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        return [Scores(_index(corpus).tfidf(unit.claim)[rows]) for unit, corpus, rows in requests]
+        return [Scores(inverted_index(corpus).tfidf(unit.claim)[rows]) for unit, corpus, rows, _ in requests]

@@ -1,25 +1,24 @@
 """The jobs behind `entailment` and `contradiction`. Both read the same results, so a pair is paid for once."""
 
-from collections.abc import Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.base import Task
 from attrspec.scorers.passages import readings
+from attrspec.scorers.task import Items, Settings, Task
 
 if TYPE_CHECKING:
     from attrspec.models.classifier import PairClassifier
 
 
-def _classifier(settings: Mapping[str, Any]) -> "PairClassifier":
+def _classifier(settings: Settings) -> "PairClassifier":
     # Imported here, so that a run which finds all of its jobs in the store never imports torch.
     from attrspec.models.classifier import pair_classifier
 
-    return pair_classifier(Checkpoint(*settings["checkpoint"]), settings["device"])
+    return pair_classifier(settings["checkpoint"], settings["device"])
 
 
-def _read(settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[Any]:
+def _read(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     """For each claim and source: its readings with their class probabilities, and whether these are in fp32."""
     model = _classifier(settings)
     planned = [readings(claim, source, model.lengths, model.room) for claim, source in items]
@@ -29,7 +28,7 @@ def _read(settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[A
     return [{"readings": own, "classes": list(islice(probabilities, len(own))), "exact": exact} for own in planned]
 
 
-def _reread(settings: Mapping[str, Any], items: Sequence[Sequence[str]]) -> list[Any]:
+def _reread(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     """For each premise and hypothesis: its class probabilities in fp32."""
     return _classifier(settings).classify(items, exact=True)
 

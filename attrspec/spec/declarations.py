@@ -14,8 +14,8 @@ class Option(NamedTuple):
     summary: str
     default: Any = None
     required: bool = False
-    available: bool = True
-    """False if only the default can be run."""
+    unavailable: Sequence[Any] = ()
+    """Values that can be checked and not yet run."""
 
 
 class Declaration(NamedTuple):

@@ -154,6 +154,15 @@ class Design(NamedTuple):
     def measures(self) -> list[tuple[Measure, Requirement]]:
         return [(found.measure, line) for line in self.requirements for found in comparisons(line.condition)]
 
+    @property
+    def writes_probes(self) -> bool:
+        """Whether the model continues records that are cut from a domain. A source would only corroborate itself."""
+        given = self.spec.records.generate if self.spec.records else None
+        compared = any(
+            use.declaration.family == "corroborative" or use.declaration.needs == "text" for use in self.scorers
+        )
+        return compared if given is None else given
+
     def intact(self, *paths: KeyPath) -> bool:
         return not any(overlaps(gone, path) for gone in self.lost for path in paths)
 

@@ -5,25 +5,33 @@ from collections.abc import Hashable
 
 from attrspec.spec.design import Facts, Ranking, ScorerUse
 from attrspec.spec.model import Spec
+from attrspec.syntax.expressions import parse_expression
 from attrspec.syntax.tree import KeyPath
+
+
+def names_rows_of(spec: Spec, name: str) -> str | None:
+    """The recipe's data, if this is another domain of its kind, and so names some of its rows by their ids."""
+    data = spec.model.training.data if spec.model and spec.model.training else None
+    if data == name or data not in spec.domains or spec.domains[data].kind != spec.domains[name].kind:
+        return None
+    scorers = (own for entry in spec.attributions.values() for own in (entry.evaluator, entry.oracle) if own)
+    return None if any((own.model_extra or {}).get("control") == name for own in scorers) else data
 
 
 def id_space(spec: Spec, name: str) -> Hashable:
     """Two domains can hold the same source only if this is equal for them."""
+    domain, holder = spec.domains[name], names_rows_of(spec, name) or name
+    rows = spec.domains[holder]
+    path = rows.path and os.path.normpath(spec.origin.folder(("domains", holder, "path")) / rows.path)
+    return path, rows.field, rows.fields.id or "id", domain.split or rows.split, domain.group_by
+
+
+def of_domain(spec: Spec, name: str) -> Facts:
+    """A `where` says what the domain is. One that looks for the record in the source's text is a search by words."""
     domain = spec.domains[name]
-    training = spec.model.training if spec.model else None
-    data = spec.domains.get(training.data) if training else None
-    if training and data and domain.trained_on and domain.kind == data.kind:
-        # Another domain of the recipe's kind names some of the recipe's rows by their ids.
-        name, rows = training.data, data
-    else:
-        rows = domain
-    path = rows.path and os.path.normpath(spec.origin.folder(("domains", name, "path")) / rows.path)
-    return path, rows.field, rows.fields.id or "id", domain.split, domain.group_by
-
-
-def of_domain(name: str) -> Facts:
-    return Facts((name,), frozenset(), frozenset(), filtered=False, word_filter=None, ranking=None, oracle=None)
+    searches = domain.reads_record and "source.text" in map(str, parse_expression(domain.where or "").walk())
+    word_filter = ("domains", name, "where") if searches else None
+    return Facts((name,), frozenset(), frozenset(), searches, word_filter, ranking=None, oracle=None)
 
 
 def narrowed(facts: Facts, by: Facts, path: KeyPath) -> Facts:

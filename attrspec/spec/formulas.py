@@ -52,7 +52,8 @@ class Formula:
                 return self.named(expr)
             case "+" | "-" | "*" | "/" | "sign":
                 for arg in expr.args:
-                    self.expect(arg, "number")
+                    if not (arg.kind == "date" and expr.kind in "+-"):
+                        self.expect(arg, "number")
                 return "number"
             case "and" | "or" | "not":
                 for arg in expr.args:

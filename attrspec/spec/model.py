@@ -8,6 +8,7 @@ from attrspec.spec.declarations import declarations
 from attrspec.spec.options import validate_options
 from attrspec.spec.origin import Origin
 from attrspec.spec.values import Count, Expression, Number, Text, Url, invalid, one_or_many, refuse_unknown
+from attrspec.syntax.expressions import parse_expression
 
 SPEC_VERSION = 1
 
@@ -70,12 +71,13 @@ class Records(Part):
     from_: Text | None = Field(default=None, alias="from")
     prefix: Count | None = None
     continuation: Count | None = None
+    generate: bool | None = None
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if self.path and self.from_:
             raise invalid("`records` takes `path` or `from`, not both", "remove one of them", key="from")
-        self.only_if(self.from_ is not None, "with `from`", "prefix", "continuation")
+        self.only_if(self.from_ is not None, "with `from`", "prefix", "continuation", "generate")
         return self
 
 
@@ -121,13 +123,18 @@ class Domain(Part):
         return self
 
     @property
+    def reads_record(self) -> bool:
+        """Whether `where` does."""
+        return bool(self.where and any(node[:2] == ("field", "record") for node in parse_expression(self.where).walk()))
+
+    @property
     def trained_on(self) -> bool:
         return self.kind in ("training", "finetuning")
 
 
 class Lora(Part):
     r: Count = 8
-    alpha: Annotated[Number, Field(gt=0)] = 16
+    alpha: Count = 16
     dropout: Annotated[Number, Field(ge=0, lt=1)] = 0
     target_modules: Annotated[list[Text], BeforeValidator(one_or_many)] = []
 
@@ -169,6 +176,11 @@ class Model(Part):
     prompt: Text | None = None
     generation: Generation = Field(default_factory=Generation)
     endpoint: Endpoint | None = None
+
+    @property
+    def has_named_weights(self) -> bool:
+        """Beside an endpoint, a name such as `gpt-4o` is what the server calls its model, and gives no weights."""
+        return bool(self.name and (not self.endpoint or "/" in self.name))
 
     @model_validator(mode="after")
     def _prompted(self) -> Self:

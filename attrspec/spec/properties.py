@@ -1,7 +1,10 @@
 """The properties that a spec may require."""
 
+from collections.abc import Collection
 from math import inf
 from typing import Literal, NamedTuple
+
+from attrspec.syntax.expressions import BYTES, SECONDS
 
 
 class Property(NamedTuple):
@@ -14,6 +17,7 @@ class Property(NamedTuple):
     """Whether it is judged against the set's oracle."""
     trait: str | None = None
     """What the set's evaluator must be."""
+    units: Collection[str] = ()
     available: bool = False
 
     def signature(self, name: str) -> str:
@@ -33,7 +37,7 @@ PROPERTIES = {
     "instability": Property("The mean Jaccard distance between reruns under other seeds."),
     "share_instability": Property("The total variation between the sources' shares of credit in such reruns."),
     "inconsistency": Property("The mean Jaccard distance between records that ask the same thing.", argument="by"),
-    "seconds": Property("The time that the work takes with no cache.", high=inf, of_set=False),
-    "seconds_per_record": Property("The same, for each record.", high=inf, of_set=False),
-    "peak_memory": Property("The most memory in use, in bytes; write `4GB`.", high=inf, of_set=False),
+    "seconds": Property("The time that the work takes with no cache.", high=inf, of_set=False, units=SECONDS),
+    "seconds_per_record": Property("The same, for each record.", high=inf, of_set=False, units=SECONDS),
+    "peak_memory": Property("The most memory in use, in bytes; write `4GB`.", high=inf, of_set=False, units=BYTES),
 }

@@ -1,6 +1,6 @@
 """Reads a requirement's expression as comparisons of properties with numbers."""
 
-from attrspec.diagnostics import suggestion
+from attrspec.diagnostics import listed, suggestion
 from attrspec.spec.design import Comparison, Condition, Junction, Measure
 from attrspec.spec.formulas import Report
 from attrspec.spec.properties import PROPERTIES
@@ -34,8 +34,10 @@ def _read_measure(expr: Expr, bound: Expr, report: Report) -> Measure | None:
     if declared is None:
         report("unknown-name", f"unknown property `{name}`", suggestion(name, PROPERTIES), name)
         return None
-    if declared.of_set and bound.kind == "number" and split_unit(bound.text)[1]:
-        report("invalid-value", f"`{name}` has no unit", "write a plain number", bound.text)
+    unit = split_unit(bound.text)[1] if bound.kind == "number" else ""
+    if unit and unit not in declared.units:
+        help = f"use one of {listed(declared.units)}" if declared.units else "write a plain number"
+        report("invalid-value", f"`{name}` is not measured in `{unit}`", help, bound.text)
         return None
     match declared.argument, expr.args:
         case None, () if not declared.of_set:

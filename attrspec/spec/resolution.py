@@ -86,16 +86,26 @@ class _Resolution:
     def known_domain(self, path: KeyPath, name: str) -> bool:
         return self.known(path, "domain", name, self.spec.domains, "domains")
 
+    def shared_domain(self, path: KeyPath, name: str) -> bool:
+        """Whether `name` is a domain that is the same for all records."""
+        if not self.known_domain(path, name):
+            return False
+        domain = self.spec.domains[name]
+        if not domain.path or domain.as_of or domain.reads_record:
+            message = f"`{name}` differs from record to record, and this needs one fixed collection"
+            self.report(path, "invalid-value", message, "name a domain with a `path`, and no condition on the record")
+        return True
+
     def check_domains(self) -> None:
         spec = self.spec
         for name, domain in spec.domains.items():
             if domain.where:
                 Formula(parse_expression(domain.where), "condition", partial(self.report, ("domains", name, "where")))
         if spec.records and spec.records.from_:
-            self.known_domain(("records", "from"), spec.records.from_)
+            self.shared_domain(("records", "from"), spec.records.from_)
         if spec.model and spec.model.training:
             path, data = ("model", "training", "data"), spec.model.training.data
-            if self.known_domain(path, data) and not spec.domains[data].trained_on:
+            if self.shared_domain(path, data) and not spec.domains[data].trained_on:
                 message = f"the recipe trains on `{data}`, whose kind is `{spec.domains[data].kind}`"
                 self.report(path, "invalid-value", message, "give that domain the kind `finetuning` or `training`")
 
@@ -119,7 +129,8 @@ class _Resolution:
             help = "use letters, digits and `_`, and no word of the language such as `and`"
             self.report(path, "invalid-value", f"`{name}` cannot name a set, as no expression could refer to it", help)
         if entry.domain is not None:
-            scope = derive.of_domain(entry.domain) if self.known_domain((*path, "domain"), entry.domain) else None
+            known = self.known_domain((*path, "domain"), entry.domain)
+            scope = derive.of_domain(self.spec, entry.domain) if known else None
         else:
             scope_path = (*path, "within" if entry.within else "set")
             scope = self.set_facts(parse_expression(entry.within or entry.set or ""), scope_path)
@@ -195,7 +206,10 @@ class _Resolution:
         for key, option in declaration.options.items():
             options[key] = given.get(key, self.use_case.defaults.get(key, option.default))
             if option.type == "domain" and options[key]:
-                self.known_domain((*path, key), options[key])
+                self.shared_domain((*path, key), options[key])
+        if options.get("together", 1) > 1 and options["method"] != "leave_out":
+            message = f"`together` applies only to `leave_out`; `{options['method']}` chooses its own subsets"
+            self.report((*path, "together"), "invalid-value", message, "remove `together`")
         self.scorers.append(ScorerUse(declaration, options, role, path, domains, cutoff))
         return self.scorers[-1]
 

@@ -25,7 +25,7 @@ entailment:
       default: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb
       summary: An NLI checkpoint.
     label: &label {type: text, summary: "The checkpoint's name for this class, if it is not a usual one."}
-    joint: {type: flag, default: false, available: false, summary: Also credit sources that support a unit only together.}
+    joint: {type: flag, default: false, unavailable: [true], summary: Also credit sources that support a unit only together.}
 
 contradiction:
   summary: The probability that the source, of any length, refutes the claim.
@@ -36,7 +36,7 @@ contradiction:
   options:
     model: *nli
     label: *label
-    joint: {type: flag, default: false, available: false, summary: Also credit sources that refute a unit only together.}
+    joint: {type: flag, default: false, unavailable: [true], summary: Also credit sources that refute a unit only together.}
 
 paraphrase:
   summary: The source holds a passage that means the same as the claim, by entailment both ways.
@@ -78,10 +78,12 @@ counterfactual_loss:
   scope: candidates
   cost: intervention
   needs: weights
+  implementation: attrspec.scorers.counterfactual:CounterfactualLoss
   options: &counterfactual
     method:
       type: [leave_out, datamodels, shapley, metagradient]
       default: leave_out
+      unavailable: [metagradient]
       summary: "`leave_out` measures; the others estimate."
     remove:
       type: [copies, source, domain]
@@ -99,9 +101,11 @@ counterfactual_output:
   scope: candidates
   cost: intervention
   needs: text
+  implementation: attrspec.scorers.counterfactual:CounterfactualOutput
   options:
     <<: *counterfactual
     compare: {type: [entailment, paraphrase, exact_match], default: entailment, summary: How the two outputs are compared.}
+    model: *nli
 
 influence:
   summary: EK-FAC influence on one checkpoint, relative to the unit's strongest source in the domain.
@@ -180,4 +184,5 @@ saliency:
   cost: gradient
   needs: weights
   domains: [context]
+  implementation: attrspec.scorers.saliency:Saliency
   caveat: a gradient with the source in place does not show the output without it, so it is not counterfactual

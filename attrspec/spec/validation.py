@@ -100,10 +100,15 @@ class _Validation:
     def report(self, error: ErrorDetails, path: KeyPath, node: Node) -> None:
         message, help = explain(error, dotted(path))
         rule, span = "invalid-value", node.span if isinstance(node.value, str) else node.key
-        if isinstance(fault := error.get("ctx", {}).get("error"), ParseError):
+        if isinstance(cause := error.get("ctx", {}).get("error"), ParseError):
             rule, offset = "syntax", span.text.find(error["input"])
-            span = span.part(offset + fault.start, offset + fault.end) if offset >= 0 else span
-        self.faults.append(span.diagnose(rule, message, help))
+            span = span.part(offset + cause.start, offset + cause.end) if offset >= 0 else span
+        fault = span.diagnose(rule, message, help)
+        # The reader has already reported a key that was left blank.
+        if node.value is not None or not any(
+            (other.line, other.column) == (fault.line, fault.column) for other in self.faults
+        ):
+            self.faults.append(fault)
 
     def respell(self, path: KeyPath, parent: Node, key: str, known: list[str]) -> None:
         assert isinstance(parent.value, dict)

@@ -1,6 +1,7 @@
 """The types of a spec's values, and the errors that they raise."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any
 
@@ -59,10 +60,20 @@ def _is_source_field(text: str) -> bool:
     return parse_expression(text)[:2] == ("field", "source")
 
 
+def _url(text: str) -> str:
+    """The message does not repeat the text, which may hold a key."""
+    match = re.fullmatch(
+        r"https?://([A-Za-z0-9._-]+|\[[0-9A-Fa-f:]+\])(?::([0-9]{1,5}))?(/[\w./~%-]*)?", text, re.ASCII
+    )
+    if not match or int(match[2] or 0) > 65535:
+        raise invalid("this is not a plain URL", "write it like `https://example.com/v1`, with no password or query")
+    return text
+
+
 Text = Annotated[str, BeforeValidator(_text)]
 Count = Annotated[int, Field(ge=1)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Expression = Annotated[str, AfterValidator(_expression)]
 Duration = Annotated[Expression, _such_that(_is_duration, "a length of time above zero, with its unit", "365d")]
 SourceField = Annotated[Expression, _such_that(_is_source_field, "a field of the source", "source.date")]
-Url = Annotated[str, _such_that(lambda url: url.startswith(("http://", "https://")), "a URL", "https://example.com/v1")]
+Url = Annotated[str, AfterValidator(_url)]

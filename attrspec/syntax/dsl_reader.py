@@ -110,6 +110,14 @@ class _Statement:
             if keyword != word:
                 error.message, help = f"no statement starts with `{word}`", f"did you mean `{keyword}`?"
                 span = self.whole.part(0, len(word))
+        if indented := re.search(rf"\n\s+({'|'.join(_STATEMENTS)}) ", self.code[: error.end + 1]):
+            error.message, help = (
+                f"this `{indented[1]}` continues the statement above it",
+                "start it at the left margin",
+            )
+            span, lost = self.whole.part(*indented.span(1)), ()
+        elif error.end == len(self.code.rstrip()) and nearest(self.code.split()[-1], ["trusted"]):
+            help = "did you mean `trusted`?"
         self.document.fail(span, error.message, help, lost)
 
     def put(self, path: list[str], node: Node) -> None:

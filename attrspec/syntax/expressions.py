@@ -18,9 +18,9 @@ QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 KEYWORDS = frozenset({"and", "or", "not", "unless", "if", "else", "in", "true", "false", "null"})
 
-_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
-_BYTES = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
-_UNITS = {"": 1, **_SECONDS, **_BYTES}
+SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+BYTES = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
+_UNITS = {"": 1, **SECONDS, **BYTES}
 _LEVELS = [("if",), ("unless",), ("or",), ("and",), ("not",), (*COMPARISONS, "in", "not in"), "+-", "*/", ("sign",)]
 _BINDING = {kind: level for level, kinds in enumerate(_LEVELS) for kind in kinds}
 
@@ -119,7 +119,7 @@ def split_unit(number: str) -> tuple[str, str]:
 
 
 def is_duration(expr: Expr) -> bool:
-    return expr.kind == "number" and split_unit(expr.text)[1] in _SECONDS
+    return expr.kind == "number" and split_unit(expr.text)[1] in SECONDS
 
 
 def build(tree: Tree[Token], length: int, depth: int = 0) -> Expr:
@@ -172,7 +172,7 @@ def literal(token: Token) -> Expr:
         return Expr("date", text)
     digits, unit = split_unit(text)
     if unit not in _UNITS:
-        raise _fault(token, f"unknown unit `{unit}`", f"use one of {listed([*_SECONDS, *_BYTES])}")
+        raise _fault(token, f"unknown unit `{unit}`", f"use one of {listed([*SECONDS, *BYTES])}")
     if math.isinf(float(digits) * _UNITS[unit]):
         raise _fault(token, f"{text} is too large", "use a smaller number")
     return Expr("number", text)

@@ -119,6 +119,10 @@ class _Builder:
                     else:
                         self.document.fail(part.span, "`<<` merges mappings", "give it the alias of a mapping")
             elif isinstance(key, yaml.ScalarNode):
+                if depth > 2 and node.value is None and not node.span.text:
+                    # A condition that was left blank must not read as no condition.
+                    help = "give it a value, remove the key, or write `null`"
+                    self.document.faults.append(node.key.diagnose("invalid-value", f"`{key.value}` is empty", help))
                 self.document.put(entries, key.value, node)
             else:
                 self.document.fail(node.key, "a key is a name, not a list or mapping", _QUOTE_IT)

@@ -1,0 +1,80 @@
+"""Plain data that says which weights to use and what to give them. It makes up the keys of jobs."""
+
+import json
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from attrspec.models.checkpoints import Checkpoint
+
+
+class Prompt(NamedTuple):
+    text: str
+    form: Literal["raw", "template", "auto", "chat"]
+    """`auto` is a chat if the model has a chat template. `template` is raw text, except at an endpoint."""
+    history: tuple[tuple[str, str], ...] = ()
+    """The roles and contents of the messages before it."""
+
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": role, "content": content} for role, content in (*self.history, ("user", self.text))]
+
+    def dumps(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def loads(cls, text: str) -> "Prompt":
+        own, form, history = json.loads(text)
+        return cls(own, form, tuple(map(tuple, history)))
+
+
+class Example(NamedTuple):
+    """A row of training data. Plain text has no prompt."""
+
+    prompt: Prompt | None
+    text: str
+
+
+class Lora(NamedTuple):
+    r: int
+    alpha: int
+    dropout: float
+    target_modules: tuple[str, ...]
+
+
+class Recipe(NamedTuple):
+    examples: tuple[Example, ...]
+    epochs: int
+    learning_rate: float
+    batch_size: int
+    weight_decay: float
+    loss_on: str
+    lora: Lora | None
+
+
+class Variant(NamedTuple):
+    """A checkpoint as it is, or as a recipe trains it without some of its examples."""
+
+    checkpoint: Checkpoint
+    recipe: Recipe | None = None
+    seed: int = 0
+    removed: tuple[int, ...] = ()
+
+
+class Sampling(NamedTuple):
+    max_new_tokens: int
+    temperature: float
+    top_p: float
+    seed: int
+    stop: tuple[str, ...]
+
+
+def overlaps(token: Sequence[float], start: int, end: int) -> bool:
+    """Whether a token, which starts with its own span, belongs to a span of the text."""
+    return token[1] > start and token[0] < end
+
+
+class TooLongError(ValueError):
+    """A prompt with its output does not fit in the model's window."""
+
+    def __init__(self, prompt: Prompt, tokens: int, window: int) -> None:
+        super().__init__(prompt, tokens, window)
+        self.prompt, self.tokens, self.window = prompt, tokens, window

@@ -1,0 +1,20 @@
+"""Has the model write the outputs that records lack."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from attrspec.data.records import Record
+from attrspec.scorers.subject import Probe, Subject
+
+_BATCH = 32
+
+
+def with_outputs(records: Iterable[Record], subject: Subject) -> Iterator[Record]:
+    remaining, done = iter(records), 0
+    while batch := list(islice(remaining, _BATCH)):
+        probes = [Probe(record, subject.context(record).prompt()) for record in batch if record.pending]
+        if probes:
+            subject.jobs.show(done, done + len(batch), "outputs")
+        outputs = iter(subject.write(None, probes))
+        yield from (record.answered(next(outputs), written=True) if record.pending else record for record in batch)
+        done += len(batch)

@@ -1,0 +1,245 @@
+"""`counterfactual_loss` and `counterfactual_output`: an intervention, an outcome and an estimator."""
+
+import math
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attrspec.data.probes import probes
+from attrspec.data.units import Unit
+from attrspec.errors import RunError
+from attrspec.scorers.base import Context, Request, Scorer, Scores
+from attrspec.scorers.comparison import Comparison
+from attrspec.scorers.estimators import Estimator, estimator
+from attrspec.scorers.interventions import Intervention, Reprompting, Retraining, Trial
+from attrspec.scorers.outcomes import Loss, Observation, Outcome, Output
+from attrspec.scorers.removals import Removal, shared, with_copies
+from attrspec.scorers.subject import Probe
+from attrspec.spec.design import ScorerUse
+from attrspec.spec.model import Records
+
+NOTHING: Removal = frozenset()
+
+NOISE_FACTOR = 3.0
+"""An effect counts only above this many times what another seed changes."""
+MISMATCH_FACTOR = 5.0
+"""A named model is the recipe's only if its losses are within this many times that, and a doubling."""
+
+_CONTROL_WORDS = 64
+
+
+class _Game(NamedTuple):
+    """One unit against its candidates. Those that leave together are one player."""
+
+    intervention: Intervention
+    players: list[Removal]
+    player_of: list[int | None]
+    """For each of the request's rows. None for a source that the model was never given."""
+    estimator: Estimator
+
+    @property
+    def unit(self) -> Unit:
+        return self.intervention.request.unit
+
+    @property
+    def removals(self) -> list[Removal]:
+        return [NOTHING.union(*(self.players[player] for player in subset)) for subset in self.estimator.subsets[1:]]
+
+
+class _Seen(NamedTuple):
+    """A game's observations."""
+
+    own: list[Observation]
+    """With every source: from the recipe's first seed, or from all seeds for `against: average`."""
+    reseeded: list[Observation]
+    """The same from the second seed, if there is training."""
+    deployed: list[Observation]
+    """The same from a named model that the recipe is meant to have made."""
+    base: list[Observation]
+    """The same from the model that the recipe starts from."""
+    without: list[list[Observation]]
+    """For each removal and seed."""
+
+    @property
+    def noise(self) -> float:
+        """The spread that a change of seed gives the outcome, with each token as one sample of it."""
+        return math.hypot(*(self.reseeded[0].parts - self.own[0].parts)) if self.reseeded else 0
+
+
+class _Counterfactual(Scorer):
+    def __init__(self, use: ScorerUse, context: Context) -> None:
+        super().__init__(use, context)
+        assert context.subject
+        self.subject = context.subject
+        self.outcome = self._outcome()
+
+    @abstractmethod
+    def _outcome(self) -> Outcome: ...
+
+    @abstractmethod
+    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+        """For each game: the outcome with every source, and why no effect can be told from it, if none can."""
+
+    @abstractmethod
+    def _knows(self, base: Observation) -> bool:
+        """Whether the base model has the unit already. Training makes a model forget what it does not repeat, so
+        leaving out a common phrase has a large effect, although no source taught it."""
+
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        answers: dict[int, Scores] = {}
+        for retrains in (False, True):
+            domains, kind = self.subject.spec.domains, Retraining if retrains else Reprompting
+            own = {at: request for at, request in enumerate(requests) if domains[request.domain].trained_on == retrains}
+            games = [self._game(kind(self.subject, request)) for request in own.values()]
+            answers |= zip(own, self._play(games, retrains), strict=True)
+        return [answers[at] for at in range(len(requests))]
+
+    def _game(self, intervention: Intervention) -> _Game:
+        unit, corpus, rows, _ = intervention.request
+        removals = [intervention.rows(corpus.sources[row]) for row in rows]
+        if self.options["remove"] == "copies":
+            removals = with_copies(intervention.corpus, removals, unit)
+        elif self.options["remove"] == "domain":
+            everything = corpus.derived(
+                type(intervention), lambda: NOTHING.union(*map(intervention.rows, corpus.sources))
+            )
+            removals = [removal and everything for removal in removals]
+        numbers = {removal: number for number, removal in enumerate(dict.fromkeys(filter(None, removals)))}
+        method = estimator(self.options["method"], len(numbers), self.options["subsets"])
+        return _Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
+
+    def _play(self, games: Sequence[_Game], retrains: bool) -> list[Scores]:
+        merged = self._merged(games) if retrains else {}
+        trials = [self._trials(game, merged, retrains) for game in games]
+        wanted = [
+            (game.unit, trial) for game, groups in zip(games, trials, strict=True) for own in groups for trial in own
+        ]
+        observed = iter(self.outcome.observe(wanted, retrains))
+        grouped = ([[next(observed) for _ in own] for own in groups] for groups in trials)
+        seen = [_Seen(own, reseeded, deployed, base, without) for own, reseeded, deployed, base, *without in grouped]
+        baselines = self._baselines(seen) if seen else []
+        return [self._scores(*parts, merged) for parts in zip(games, seen, baselines, strict=True)]
+
+    def _merged(self, games: Sequence[_Game]) -> dict[Removal, Removal]:
+        if self.options["together"] == 1 or not games:
+            return {}
+        needs: dict[Removal, list[Unit]] = defaultdict(list)
+        for game in games:
+            for removal in game.removals:
+                needs[removal].append(game.unit)
+        return shared(self.subject.rows, needs, self.options["together"])
+
+    def _trials(self, game: _Game, merged: dict[Removal, Removal], retrains: bool) -> list[list[Trial]]:
+        """In the order of `_Seen`'s fields."""
+        trial, model = game.intervention.trial, self.subject.model
+        draws = retrains or (isinstance(self.outcome, Output) and model.generation.temperature > 0)
+        runs = range((self.options["runs"] or 1) if draws else 1)
+        own = [trial(NOTHING, run) for run in (runs if self.options["against"] == "average" else [0])]
+        named = retrains and self.options["against"] == "model" and self._names_a_model()
+        return [
+            own,
+            [trial(NOTHING, 1)] if retrains else [],
+            [own[0]._replace(training=None)] if named else [],
+            [trial(self.subject.every_row, 0)] if retrains else [],
+            *([trial(merged.get(removal, removal), run) for run in runs] for removal in game.removals),
+        ]
+
+    def _names_a_model(self) -> bool:
+        return self.subject.model.has_named_weights
+
+    def _scores(self, game: _Game, seen: _Seen, baseline: tuple[float, str], merged: dict[Removal, Removal]) -> Scores:
+        request, corpus, (start, doubt) = game.intervention.request, game.intervention.corpus, baseline
+        weights = game.estimator.weights
+        effects = weights @ [start, *(fmean(own.value for own in runs) for runs in seen.without)]
+        # A gap between two models that the control text shows too is not laid on a source.
+        effects -= np.maximum(weights @ [fmean(own.control for own in runs) for runs in [seen.own, *seen.without]], 0)
+        noise, known = self._noise(seen), any(map(self._knows, seen.base))
+        scores = self._bounded(np.where((abs(effects) > noise) & (not doubt and not known), effects, 0))
+
+        values, details = np.zeros(len(request.rows)), {}
+        for position, (row, player) in enumerate(zip(request.rows.tolist(), game.player_of, strict=True)):
+            own: dict[str, Any] = {"basis": "measured" if self.options["method"] == "leave_out" else "estimated"}
+            details[row] = own
+            if player is None:
+                continue
+            values[position], removal = scores[player], game.players[player]
+            if merged.get(removal, removal) != removal:
+                own["basis"] = "estimated"
+            if seen.reseeded or doubt:
+                own |= {"effect": float(effects[player]), "noise": noise} | ({"base_knows": True} if known else {})
+            if self.options["remove"] == "copies":
+                copies = removal - game.intervention.rows(request.corpus.sources[row])
+                own |= {"copies": [corpus.sources[copy].id for copy in sorted(copies)]} if copies else {}
+            if self.options["method"] == "leave_out" and seen.without[player][0].output is not None:
+                own["output_without"] = seen.without[player][0].output
+        return Scores(values, details=details, untested=doubt)
+
+    def _noise(self, seen: _Seen) -> float:
+        return NOISE_FACTOR * seen.noise / math.sqrt(len(seen.own))
+
+    def _bounded(self, effects: NDArray[np.float64]) -> NDArray[np.float64]:
+        low, high = self.use.declaration.range
+        return effects.clip(low, high)
+
+
+class CounterfactualLoss(_Counterfactual):
+    def _outcome(self) -> Outcome:
+        control: list[Probe] = []
+        if name := self.options["control"]:
+            corpus = self.subject.domains.open(name).shared
+            assert corpus
+            records = probes(corpus.in_order, Records.model_construct(continuation=_CONTROL_WORDS), generate=False)
+            control = [Probe(record, self.subject.bare_prompt(record)) for record in records if record.output]
+            if not control:
+                raise RunError(self.context.origin.place((*self.use.path, "control")), f"`{name}` holds no text")
+        return Loss(self.subject, self.context.jobs, control)
+
+    def _knows(self, base: Observation) -> bool:
+        """Its tokens are on average more likely than not."""
+        return base.value < len(base.parts) * math.log(2)
+
+    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+        own = [fmean(observation.value for observation in game.own) for game in seen]
+        if not seen[0].deployed:
+            return [(value, "") for value in own]
+        # One seed can agree with another on a unit by chance, so the noise of all units sets a floor.
+        per_token = math.hypot(*(game.noise for game in seen)) / math.sqrt(
+            sum(len(game.own[0].parts) for game in seen) or 1
+        )
+        gaps = [abs(game.deployed[0].value - value) for game, value in zip(seen, own, strict=True)]
+        noises = [max(game.noise, per_token * math.sqrt(len(game.own[0].parts))) for game in seen]
+        beyond = [gap for gap, noise in zip(gaps, noises, strict=True) if gap > MISMATCH_FACTOR * noise + math.log(2)]
+        doubt = ""
+        if beyond:
+            doubt = (
+                f"the recipe does not reproduce `{self.subject.model.name}`: the loss of {len(beyond)} of {len(gaps)} "
+                f"units differs by up to {max(beyond):.1f} nats, which is more than another seed explains"
+            )
+        # What the named model does better than the recipe's is not laid on a source.
+        return [(max(value, game.deployed[0].value), doubt) for game, value in zip(seen, own, strict=True)]
+
+
+class CounterfactualOutput(_Counterfactual):
+    def _outcome(self) -> Outcome:
+        return Output(self.subject, self.context.jobs, Comparison(self.use, self.context))
+
+    def _knows(self, base: Observation) -> bool:
+        return base.value < self.use.declaration.default_cutoff
+
+    def _names_a_model(self) -> bool:
+        return bool(self.subject.model.name or self.subject.model.endpoint)
+
+    def _noise(self, seen: _Seen) -> float:
+        """A unit that another seed does not write is not written because of any one source."""
+        return fmean(own.value for own in [*seen.own[1:], *seen.reseeded]) if seen.reseeded else 0
+
+    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+        doubt = "the model does not write the unit even with every source, so no removal can show a cause"
+        cutoff = self.use.cutoff or self.use.declaration.default_cutoff
+        values = (max(fmean(own.value for own in runs) for runs in (game.own, game.deployed) if runs) for game in seen)
+        return [(value, doubt) if value >= cutoff else (0, "") for value in values]

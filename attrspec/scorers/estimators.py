@@ -1,0 +1,77 @@
+"""Which subsets of the candidates to leave out, and how their outcomes add up to each candidate's effect."""
+
+import math
+import random
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+SUBSETS = 64
+
+
+class Estimator(NamedTuple):
+    """Every method is linear: effects = weights @ outcomes."""
+
+    subsets: list[frozenset[int]]
+    """The candidates that each trial leaves out. The first leaves out none."""
+    weights: NDArray[np.float64]
+
+
+@lru_cache(maxsize=64)
+def estimator(method: str, players: int, budget: int | None) -> Estimator:
+    return {"leave_out": _leave_out, "shapley": _shapley, "datamodels": _datamodels}[method](players, budget)
+
+
+def _leave_out(players: int, budget: int | None) -> Estimator:
+    subsets = [frozenset[int](), *(frozenset([player]) for player in range(players))]
+    return Estimator(subsets, np.hstack([-np.ones((players, 1)), np.eye(players)]))
+
+
+def _all_subsets(players: int) -> list[frozenset[int]]:
+    return [frozenset(own) for size in range(players + 1) for own in combinations(range(players), size)]
+
+
+def _shapley(players: int, budget: int | None) -> Estimator:
+    """Exact if the budget covers every subset. Otherwise the mean over random orders of removal, and their reverses."""
+    budget = budget or max(SUBSETS, 8 * players)
+    steps: list[tuple[frozenset[int], int, float]] = []
+    if 2**players <= budget:
+        for gone in _all_subsets(players):
+            steps += [
+                (gone, p, 1 / (players * math.comb(players - 1, len(gone)))) for p in range(players) if p not in gone
+            ]
+    else:
+        draw = random.Random(0)
+        orders = [draw.sample(range(players), players) for _ in range(max(1, budget // (2 * players)))]
+        orders += [order[::-1] for order in orders]
+        steps = [(frozenset(order[:at]), order[at], 1 / len(orders)) for order in orders for at in range(players)]
+    subsets = list(dict.fromkeys(own for gone, player, _ in steps for own in (gone, gone | {player})))
+    columns = {own: column for column, own in enumerate(subsets)}
+    weights = np.zeros((players, len(subsets)))
+    for gone, player, weight in steps:
+        weights[player, columns[gone | {player}]] += weight
+        weights[player, columns[gone]] -= weight
+    return Estimator(subsets, weights)
+
+
+def _datamodels(players: int, budget: int | None) -> Estimator:
+    """Least squares on which candidates are gone, over random halves and their complements."""
+    budget = budget or max(SUBSETS, 4 * players)
+    if 2**players <= budget:
+        subsets = _all_subsets(players)
+    else:
+        draw, everyone = random.Random(0), frozenset(range(players))
+        found = {frozenset[int](): None, everyone: None}
+        # Fewer subsets than can tell the candidates apart would blame one for another's effect.
+        while len(found) < budget or np.linalg.matrix_rank(_design(list(found), players)) <= players:
+            half = frozenset(player for player in range(players) if draw.random() < 0.5)
+            found |= {half: None, everyone - half: None}
+        subsets = list(found)
+    return Estimator(subsets, np.linalg.pinv(_design(subsets, players))[1:].astype(float))
+
+
+def _design(subsets: list[frozenset[int]], players: int) -> NDArray[np.float64]:
+    return np.array([[1, *(player in gone for player in range(players))] for gone in subsets], float)

@@ -1,0 +1,83 @@
+"""The jobs that call the model under audit, or train it again. They import torch only when they are computed."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from attrspec.models.variants import Prompt
+from attrspec.scorers.task import Items, Settings, Task
+
+if TYPE_CHECKING:
+    from attrspec.models.encoding import Encoded
+
+
+def _model(settings: Settings, folder: Path | None) -> Any:
+    from attrspec.models.language import audited_model, make_model
+
+    variant, device = settings["variant"], settings["device"]
+    return audited_model(variant, device, folder) if settings["kept"] else make_model(variant, device)
+
+
+def _encoded(settings: Settings, items: Items) -> "list[Encoded]":
+    from attrspec.models.encoding import encoder
+
+    encode = encoder(settings["variant"].checkpoint).encode
+    return [encode(Prompt.loads(prompt), output, bool(written)) for prompt, output, written, *_ in items]
+
+
+def _losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each prompt and output: the start, end and loss of each of the output's tokens."""
+    from attrspec.models.losses import shared_losses
+
+    sequences = _encoded(settings, items)
+    losses = shared_losses(_model(settings, folder), sequences)
+    return [
+        [(*encoded.offsets[position], loss) for position, loss in zip(encoded.output, own, strict=True)]
+        for encoded, own in zip(sequences, losses, strict=True)
+    ]
+
+
+def _saliency(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each prompt, output, units and sources: each unit's gradient by each source, a list of the prompt's spans."""
+    from attrspec.models.saliency import gate_gradients
+
+    results = []
+    for encoded, (*_, units, sources) in zip(_encoded(settings, items), items, strict=True):
+        shift, last = encoded.prompt_start, len(encoded.ids) - 1
+        tokens = [
+            [at for start, end in spans for at in encoded.within(shift + start, shift + end) if at < last]
+            for spans in json.loads(sources)
+        ]
+        positions = [encoded.within(*span) for span in json.loads(units)]
+        gradients = gate_gradients(_model(settings, folder), encoded, positions)
+        results.append([[gradient[own].sum().item() for own in tokens] for gradient in gradients])
+    return results
+
+
+def _write(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each prompt: the output, and whether it ended by itself."""
+    from attrspec.models.encoding import encoder
+    from attrspec.models.generation import generate
+
+    own, sampling = encoder(settings["variant"].checkpoint), settings["sampling"]
+    prompts = [own.encode(Prompt.loads(prompt), room=sampling.max_new_tokens).ids for (prompt,) in items]
+    return generate(_model(settings, folder), own, prompts, sampling)
+
+
+def _ask(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """The same, from an endpoint."""
+    from attrspec.models.endpoint import complete
+
+    def one(item: Any) -> tuple[str, bool]:
+        return complete(settings["url"], settings["model"], Prompt.loads(item[0]), settings["sampling"])
+
+    with ThreadPoolExecutor(len(items)) as pool:
+        return list(pool.map(one, items))
+
+
+_LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
+LOSSES = Task(_losses, version=1, libraries=_LIBRARIES, whole=True)
+SALIENCY = Task(_saliency, version=1, libraries=_LIBRARIES, whole=True)
+WRITE = Task(_write, version=1, libraries=_LIBRARIES, whole=True)
+ASK = Task(_ask, version=1, libraries=(), whole=True)

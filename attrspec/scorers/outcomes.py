@@ -1,0 +1,92 @@
+"""What is observed of a unit in a trial: its loss, or how far the model's new output is from it."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attrspec.data.units import Unit
+from attrspec.models.variants import Variant, overlaps
+from attrspec.scorers.comparison import Comparison
+from attrspec.scorers.interventions import Trial
+from attrspec.scorers.subject import Probe, Subject
+from attrspec.scorers.task import Runner
+
+Wanted: TypeAlias = Sequence[tuple[Unit, Trial]]
+
+
+class Observation(NamedTuple):
+    parts: NDArray[np.float64]
+    """The outcome is their sum. For a loss there is one for each token."""
+    control: float = 0
+    """The same model's loss on as many tokens of the control text."""
+    output: str | None = None
+
+    @property
+    def value(self) -> float:
+        return float(self.parts.sum())
+
+
+class Outcome(ABC):
+    def __init__(self, subject: Subject, jobs: Runner) -> None:
+        self.subject, self.jobs = subject, jobs
+
+    @abstractmethod
+    def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]: ...
+
+    @abstractmethod
+    def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]: ...
+
+    def _results(self, wanted: Wanted, retrains: bool) -> list[Any]:
+        """One call for each model, so that one retraining serves all units. A context's ablations go together."""
+        calls: dict[Any, dict[Any, Probe]] = defaultdict(dict)
+        keys = []
+        for unit, (training, prompt, run) in wanted:
+            call, key = (training, run, None if retrains else unit.record.id), (unit.record.id, prompt)
+            calls[call][key] = Probe(unit.record, prompt)
+            keys.append((call, key))
+        results: dict[Any, Any] = {}
+        for done, (call, probes) in enumerate(calls.items()):
+            self.jobs.show(done, len(calls), "models" if retrains else "contexts")
+            training, run, _ = call
+            own = self._call(
+                self.subject.trained(*training) if training else None, list(probes.values()), run, retrains
+            )
+            results |= {(call, key): result for key, result in zip(probes, own, strict=True)}
+        return [results[key] for key in keys]
+
+
+class Loss(Outcome):
+    def __init__(self, subject: Subject, jobs: Runner, control: Sequence[Probe]) -> None:
+        super().__init__(subject, jobs)
+        self.control = control
+
+    def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
+        observations = []
+        for (unit, _), (tokens, control) in zip(wanted, self._results(wanted, retrains), strict=True):
+            parts = np.array([token[2] for token in tokens if overlaps(token, unit.start, unit.end)])
+            observations.append(Observation(parts, control * len(parts)))
+        return observations
+
+    def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
+        losses = self.subject.losses(variant, [*probes, *(self.control if retrains else ())])
+        control = [loss for tokens in losses[len(probes) :] for _, _, loss in tokens]
+        return [(tokens, fmean(control or [0])) for tokens in losses[: len(probes)]]
+
+
+class Output(Outcome):
+    def __init__(self, subject: Subject, jobs: Runner, comparison: Comparison) -> None:
+        super().__init__(subject, jobs)
+        self.comparison = comparison
+
+    def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
+        outputs = self._results(wanted, retrains)
+        backing = self.comparison.corroboration([unit for unit, _ in wanted], outputs)
+        return [Observation(np.array([1 - own]), output=output) for own, output in zip(backing, outputs, strict=True)]
+
+    def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
+        return self.subject.write(variant, probes, run)

@@ -1,0 +1,77 @@
+"""What the model is given for a record: its input, and its context less what is left out."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable
+from typing import TypeAlias
+
+from attrspec.data.domains import Domains
+from attrspec.data.records import Record
+from attrspec.data.segments import TextSpan
+from attrspec.data.sources import JOINT, Source
+from attrspec.models.variants import Prompt
+from attrspec.spec.model import Spec
+
+Document: TypeAlias = tuple[Hashable, str]
+"""A context's files or field, and an id within it."""
+
+
+class Context:
+    """One record's prompt. Its documents stand in the order that they were given, a blank line apart."""
+
+    def __init__(self, spec: Spec, domains: Domains, record: Record) -> None:
+        assert spec.model
+        self.spec, self.record = spec, record
+        self.documents: dict[Document, str] = {
+            (self._origin(name), document.id): document.text
+            for name, domain in spec.domains.items()
+            if domain.kind == "context"
+            for document in domains.open(name).documents(record)
+        }
+
+    def prompt(self, domain: str = "", removed: Iterable[Source] = ()) -> Prompt:
+        cuts: dict[Document, list[TextSpan]] = {}
+        for document, span in (part for source in removed for part in self._parts(domain, source)):
+            cuts.setdefault(document, []).append(span)
+        texts = (_without(text, cuts.get(document, ())) for document, text in self.documents.items())
+        return prompt_for(self.spec, self.record, JOINT.join(text for text in texts if text.strip()))[0]
+
+    def spans(self, domain: str, source: Source) -> list[TextSpan]:
+        """Where a source stands in the text of the whole prompt."""
+        starts, offset = {}, prompt_for(self.spec, self.record, JOINT)[1]
+        for document, text in self.documents.items():
+            starts[document] = offset
+            offset += len(text) + len(JOINT) if text.strip() else 0
+        parts = self._parts(domain, source) if source.text.strip() else []
+        return [(starts[document] + start, starts[document] + end) for document, (start, end) in parts]
+
+    def _parts(self, domain: str, source: Source) -> list[tuple[Document, TextSpan]]:
+        documents = [(self._origin(domain), id) for id in source.documents]
+        if source.offset is not None:
+            return [(documents[0], (source.offset, source.offset + len(source.text)))]
+        return [(document, (0, len(self.documents[document]))) for document in documents]
+
+    def _origin(self, name: str) -> Hashable:
+        domain = self.spec.domains[name]
+        return domain.path, domain.field, domain.fields
+
+
+def prompt_for(spec: Spec, record: Record, context: str) -> tuple[Prompt, int]:
+    """The prompt, and where in its text the context starts."""
+    template = None if record.raw or spec.model is None else spec.model.prompt
+    values = {"{input}": record.input, "{context}": context}
+    pieces = re.split(
+        r"(\{input\}|\{context\})", template or (f"{{context}}{JOINT}{{input}}" if context else "{input}")
+    )
+    filled = [values.get(piece, piece) for piece in pieces]
+    start = len("".join(filled[: pieces.index("{context}")])) if "{context}" in pieces else 0
+    text = "".join(filled)
+    if record.raw:
+        return Prompt(text, "raw"), start
+    return Prompt(text, "template" if template else "chat" if record.history else "auto", record.history), start
+
+
+def _without(text: str, spans: Collection[TextSpan]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        rest = text[end:].lstrip()
+        text = text[:start] + rest if rest else text[:start].rstrip()
+    return text

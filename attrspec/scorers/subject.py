@@ -1,0 +1,175 @@
+"""The model under audit, and the models that its recipe would have made."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+from attrspec.data.corpus import Corpus
+from attrspec.data.domains import Domains
+from attrspec.data.records import Record
+from attrspec.data.segments import TextSpan
+from attrspec.data.sources import Source
+from attrspec.errors import RunError
+from attrspec.models.checkpoints import Checkpoint, find_checkpoint
+from attrspec.models.hosts import require_allowed
+from attrspec.models.variants import Example, Lora, Prompt, Recipe, Sampling, TooLongError, Variant
+from attrspec.scorers.model_tasks import ASK, LOSSES, SALIENCY, WRITE
+from attrspec.scorers.prompting import Context, prompt_for
+from attrspec.scorers.task import Runner, Task
+from attrspec.spec.model import Spec
+from attrspec.spec.model_names import ModelName
+from attrspec.syntax.tree import KeyPath
+
+MAX_NEW_TOKENS = 256
+
+_WRITTEN_AT_ONCE = 32
+_ASKED_AT_ONCE = 8
+
+TokenLosses: TypeAlias = list[tuple[int, int, float]]
+
+
+class Probe(NamedTuple):
+    record: Record
+    prompt: Prompt
+
+    @property
+    def item(self) -> tuple[str, str, str]:
+        return self.prompt.dumps(), self.record.output, "written" if self.record.written else ""
+
+
+class Subject:
+    """Nothing is looked up or read until it is needed. `None` for a variant is the model under audit."""
+
+    def __init__(self, spec: Spec, domains: Domains, jobs: Runner) -> None:
+        assert spec.model
+        self.spec, self.model, self.domains, self.jobs = spec, spec.model, domains, jobs
+        self.seeds: dict[str, set[int]] = {}
+        self.retrained: set[tuple[int, tuple[int, ...]]] = set()
+        """Each training that a result rests on, besides the recipe's own."""
+        self.cut_off: set[str] = set()
+        """Records with an output that reached the default limit of tokens."""
+
+    def context(self, record: Record) -> Context:
+        return Context(self.spec, self.domains, record)
+
+    @cached_property
+    def rows(self) -> Corpus:
+        """The recipe's data."""
+        assert self.model.training
+        corpus = self.domains.open(self.model.training.data).shared
+        assert corpus
+        if not corpus.has_text.any():
+            raise RunError(self.spec.origin.place(("model", "training", "data")), "the recipe has no rows to train on")
+        return corpus
+
+    @cached_property
+    def every_row(self) -> frozenset[int]:
+        return frozenset(self.rows.rows.tolist())
+
+    def trained(self, removed: Collection[int] = (), run: int = 0) -> Variant:
+        """What the recipe trains without these of `rows`, under its seed plus `run`."""
+        assert self.model.training
+        if len(removed) == len(self.every_row):
+            return Variant(self._recipe.checkpoint)
+        seed = self.model.training.seed + run
+        self.seeds.setdefault("training", set()).add(seed)
+        return self._recipe._replace(seed=seed, removed=tuple(sorted(removed)))
+
+    def losses(self, variant: Variant | None, probes: Sequence[Probe]) -> list[TokenLosses]:
+        with self._naming_records(probes):
+            return self._run(LOSSES, variant, [probe.item for probe in probes])
+
+    def saliency(
+        self, probe: Probe, units: Sequence[TextSpan], sources: Sequence[Sequence[TextSpan]]
+    ) -> list[list[float]]:
+        with self._naming_records([probe]):
+            item = (*probe.item, json.dumps(units), json.dumps(sources))
+            gradients: list[list[float]] = self._run(SALIENCY, None, [item])[0]
+            return gradients
+
+    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[str]:
+        given, endpoint = self.model.generation, None if variant else self.model.endpoint
+        seed = given.seed + run if given.temperature else given.seed
+        if given.temperature:
+            self.seeds.setdefault("generation", set()).add(seed)
+        sampling = Sampling(
+            given.max_new_tokens or MAX_NEW_TOKENS, given.temperature, given.top_p, seed, tuple(given.stop)
+        )
+        items = [(probe.prompt.dumps(),) for probe in probes]
+        # A retraining is made once for all of them. Otherwise each few are stored as they come.
+        step = len(items) if variant else _ASKED_AT_ONCE if endpoint else _WRITTEN_AT_ONCE
+        results = []
+        for start in range(0, len(items), step or 1):
+            own = items[start : start + step]
+            if endpoint:
+                require_allowed(endpoint.url, self.jobs.allow_hosts, self.spec.origin.place(("model", "endpoint")))
+                settings = {"url": endpoint.url, "model": endpoint.model or self.model.name, "sampling": sampling}
+                self.jobs.models[endpoint.url] = endpoint.model or self.model.name or ""
+                results += self.jobs.run(ASK, settings, own)
+            else:
+                with self._naming_records(probes):
+                    results += self._run(WRITE, variant, own, sampling=sampling)
+        if given.max_new_tokens is None:
+            self.cut_off |= {probe.record.id for probe, (_, ended) in zip(probes, results, strict=True) if not ended}
+        return [text for text, _ in results]
+
+    def bare_prompt(self, record: Record) -> Prompt:
+        """The prompt for an input with no context."""
+        return prompt_for(self.spec, record, "")[0]
+
+    def _run(self, task: Task, variant: Variant | None, items: Sequence[Sequence[str]], **settings: Any) -> list[Any]:
+        variant = variant or self._audited
+        kept = variant.recipe is None or variant == self._recipe
+        if not kept:
+            self.retrained.add((variant.seed, variant.removed))
+        return self.jobs.run(task, {"variant": variant, "kept": kept, "device": self.jobs.device, **settings}, items)
+
+    @cached_property
+    def _audited(self) -> Variant:
+        if self.model.name and self.model.has_named_weights:
+            return Variant(self._checkpoint(("model", "name"), self.model.name))
+        return self.trained()
+
+    @cached_property
+    def _recipe(self) -> Variant:
+        training = self.model.training
+        assert training
+        lora = training.lora
+        recipe = Recipe(
+            tuple(map(self._example, self.rows.sources)),
+            training.epochs,
+            training.learning_rate,
+            training.batch_size,
+            training.weight_decay,
+            training.loss_on or "completion",
+            Lora(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
+        )
+        return Variant(self._checkpoint(("model", "training", "base"), training.base), recipe, training.seed)
+
+    def _example(self, source: Source) -> Example:
+        exchange = source.exchange
+        if exchange is None:
+            return Example(None, source.text)
+        if exchange.chat:
+            return Example(Prompt(exchange.prompt, "chat", exchange.history), exchange.reply or "")
+        # A prompt is put to the model as a record's input is.
+        asked = Record(source.id, exchange.prompt, "", 1, source.row)
+        return Example(self.bare_prompt(asked), exchange.reply or "")
+
+    def _checkpoint(self, at: KeyPath, name: str) -> Checkpoint:
+        origin = self.spec.origin
+        checkpoint, _ = find_checkpoint(ModelName.parse(name, origin.folder(at)), origin.place(at))
+        self.jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
+        return checkpoint
+
+    @contextmanager
+    def _naming_records(self, probes: Collection[Probe]) -> Iterator[None]:
+        try:
+            yield
+        except TooLongError as error:
+            place = next(probe.record.row.place for probe in probes if probe.prompt == error.prompt)
+            message = f"the prompt and its output need {error.tokens} tokens, and the model reads {error.window}"
+            help = "nothing is cut off: use a model with a longer window, less text, or a lower `max_new_tokens`"
+            raise RunError(place, message, help) from None

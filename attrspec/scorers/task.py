@@ -1,0 +1,34 @@
+"""Costly work, as the runtime takes it."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+Settings: TypeAlias = Mapping[str, Any]
+Items: TypeAlias = Sequence[Sequence[str]]
+
+
+class Task(NamedTuple):
+    """One job is the task, its settings and one item. Nothing else may affect the result."""
+
+    function: Callable[[Settings, Items, Path | None], list[Any]]
+    """A module-level function that gives one JSON value for each item. It may keep files in the folder."""
+    version: int
+    """Raised with every change that could alter a result."""
+    libraries: tuple[str, ...]
+    """The packages whose versions could."""
+    whole: bool = False
+    """Whether the items of one call share their work, so that they must not be cut into batches."""
+
+
+class Runner(Protocol):
+    device: str | None
+    allow_hosts: Collection[str]
+    models: dict[str, str]
+    """Whoever uses a model enters it here with its revision, for the manifest."""
+
+    def run(self, task: Task, settings: Settings, items: Items) -> list[Any]:
+        """Each item's result, from the store if it was computed before."""
+
+    def show(self, done: int, total: int, what: str) -> None:
+        """Report progress."""
