@@ -11,6 +11,7 @@ import attrspec
 
 ROOT = Path(__file__).parent.parent
 SMALL_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
+SMALL_LM = "EleutherAI/pythia-70m"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")

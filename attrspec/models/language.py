@@ -17,6 +17,7 @@ from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, keep_freed_memory, seeded
 from attrspec.models.encoding import encoder
+from attrspec.models.linear import use_onednn
 from attrspec.models.loading import load_weights, loading
 from attrspec.models.training import train
 from attrspec.models.variants import Lora, Variant
@@ -47,6 +48,7 @@ def make_model(variant: Variant, device_name: str | None, file: Path | None = No
                 if file:
                     _save(trainable, file)
         model = model.merge_and_unload() if recipe.lora else model
+    use_onednn(model)
     return model.requires_grad_(False).eval()
 
 

@@ -12,20 +12,28 @@ from transformers.masking_utils import sdpa_mask
 from attrspec.errors import RunError
 from attrspec.models.encoding import Encoded
 from attrspec.models.losses import output_losses
+from attrspec.models.prefixes import Prefix, resume, screened
 
 _NAME = "attrspec_gated"
 # Fused attention kernels want a head size that is a multiple of this.
 _ALIGNMENT = 8
 
 
-def gate_gradients(model: Any, encoded: Encoded, units: Sequence[Sequence[int]]) -> list[torch.Tensor]:
+def gate_gradients(model: Any, encoded: Encoded, units: Sequence[Sequence[int]], start: int) -> list[torch.Tensor]:
     """For each unit, given by its tokens' positions: the gradient of its log probability by each token's gate.
 
-    A gate is added to the token's attention logits, in every head and layer. One forward pass serves all units.
+    A gate is added to the attention that the tokens from `start` on pay to its token, in every head and layer. So the
+    context before `start` is read once, with no gradient, and measuring its ablations can start from that reading.
     """
+    start = min(start, encoded.output.start - 1)
+    cache, shared = resume(screened(model), encoded.ids[:start])
+    if shared < start:
+        ids = torch.tensor([encoded.ids[shared:start]], device=model.device)
+        model.base_model(input_ids=ids, cache=cache, use_cache=True)
     gates = torch.zeros(len(encoded.ids) - 1, device=model.device, requires_grad=True)
     with _gated(model, gates), torch.enable_grad():
-        losses = output_losses(model, encoded)
+        losses = output_losses(model, encoded, start, cache=cache, use_cache=True).losses
+        screened(model).append(Prefix.of(encoded.ids[:-1], cache))
         if not losses.requires_grad:
             message = f"`saliency` cannot reach the attention of a {model.config.model_type} model"
             raise RunError(None, message, "rank by `bm25`, or measure every source")

@@ -67,7 +67,7 @@ def _loss(model: Any, batch: Sequence[_Sequence]) -> torch.Tensor:
     ids = pad_sequence([torch.tensor(own.ids) for own in batch], batch_first=True).to(model.device)
     learnt = pad_sequence([torch.tensor(own.learnt) for own in batch], batch_first=True).to(model.device)
     weights = torch.tensor([own.weight for own in batch], device=model.device).repeat_interleave(learnt.sum(1))
-    return (token_losses(model, ids, learnt, attention_mask=torch.ones_like(ids[:, 1:])) * weights).mean()
+    return (token_losses(model, ids, learnt, attention_mask=torch.ones_like(ids[:, 1:])).losses * weights).mean()
 
 
 @torch.no_grad()

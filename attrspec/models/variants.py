@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from attrspec.models.checkpoints import Checkpoint
 
+CONTEXTS_KEPT = 4
+"""How many records' keys and values stay in memory between screening and measuring."""
+
 
 class Prompt(NamedTuple):
     text: str

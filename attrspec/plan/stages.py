@@ -56,6 +56,13 @@ class Plan(NamedTuple):
         return any(self.design.spec.domains[name].trained_on for use in retrainers for name in use.domains)
 
     @property
+    def screens_contexts(self) -> bool:
+        """Whether a stage leaves keys and values in memory for the next, which only a few records' have room for."""
+        return any(
+            use.declaration.cost == "gradient" and "context" in use.declaration.domains for use in self.design.scorers
+        )
+
+    @property
     def domains(self) -> list[str]:
         return list(dict.fromkeys(stage.domain for stage in self.stages if isinstance(stage, Gather)))
 

@@ -12,6 +12,7 @@ import numpy as np
 from attrspec.data.domains import Domains, View
 from attrspec.data.records import Record
 from attrspec.data.units import Unit, units_of
+from attrspec.models.variants import CONTEXTS_KEPT
 from attrspec.plan.stages import Combine, Gather, Judge, Plan, Rank, Within
 from attrspec.runtime.candidates import Candidates, best, from_pairs, unranked
 from attrspec.runtime.jobs import Jobs
@@ -69,7 +70,7 @@ class Execution:
     def stream(self, records: Iterable[Record]) -> Iterator[UnitOutcome]:
         batch: list[_Work] = []
         pairs = shown = 0
-        limits = (math.inf, math.inf) if self.plan.has_barrier else (BATCH_UNITS, BATCH_PAIRS)
+        barrier, most_records = self.plan.has_barrier, CONTEXTS_KEPT if self.plan.screens_contexts else math.inf
         for record in with_outputs(records, self.subject) if self.subject else records:
             self.records += 1
             if record.written:
@@ -81,7 +82,9 @@ class Execution:
             views = {name: domain.view(record) for name, domain in self.searched.items()}
             self.with_sources.update(name for name, (corpus, rows) in views.items() if corpus.has_text[rows].any())
             for unit in units:
-                if len(batch) >= limits[0] or pairs >= limits[1]:
+                if not barrier and (
+                    len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS or self.records - shown > most_records
+                ):
                     yield from self._compute(batch)
                     self.progress.records(self.records - 1 - shown)
                     batch, pairs, shown = [], 0, self.records - 1

@@ -1,4 +1,4 @@
-"""Finished jobs, by the key of their content. It holds scores and offsets, and none of the user's text."""
+"""Finished jobs, by the key of their content."""
 
 import json
 import os

@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from attrspec.data.probes import probes
 from attrspec.data.units import Unit
@@ -29,6 +28,8 @@ NOISE_FACTOR = 3.0
 """An effect counts only above this many times what another seed changes."""
 MISMATCH_FACTOR = 5.0
 """A named model is the recipe's only if its losses are within this many times that, and a doubling."""
+KNOWN_SHORTFALL = 1.0
+"""A model knows a unit if each of its tokens is within this many nats of its first choice."""
 
 _CONTROL_WORDS = 64
 
@@ -57,7 +58,7 @@ class _Seen(NamedTuple):
     own: list[Observation]
     """With every source: from the recipe's first seed, or from all seeds for `against: average`."""
     reseeded: list[Observation]
-    """The same from the second seed, if there is training."""
+    """The same from the second seed, if chance has a part. For a method over subsets, then the last removal's."""
     deployed: list[Observation]
     """The same from a named model that the recipe is meant to have made."""
     base: list[Observation]
@@ -68,7 +69,11 @@ class _Seen(NamedTuple):
     @property
     def noise(self) -> float:
         """The spread that a change of seed gives the outcome, with each token as one sample of it."""
-        return math.hypot(*(self.reseeded[0].parts - self.own[0].parts)) if self.reseeded else 0
+        firsts = [self.own[0], *(runs[0] for runs in self.without[-1:])]
+        spreads = (
+            math.hypot(*(second.parts - first.parts)) for first, second in zip(firsts, self.reseeded, strict=False)
+        )
+        return max(spreads, default=0)
 
 
 class _Counterfactual(Scorer):
@@ -141,9 +146,11 @@ class _Counterfactual(Scorer):
         runs = range((self.options["runs"] or 1) if draws else 1)
         own = [trial(NOTHING, run) for run in (runs if self.options["against"] == "average" else [0])]
         named = retrains and self.options["against"] == "model" and self._names_a_model()
+        # Subsets are compared with each other, where a unit that is no longer learnt has a far noisier loss.
+        reseeded = [NOTHING, *(game.removals[-1:] if self.options["method"] != "leave_out" else ())]
         return [
             own,
-            [trial(NOTHING, 1)] if retrains else [],
+            [trial(removal, 1) for removal in reseeded] if draws else [],
             [own[0]._replace(training=None)] if named else [],
             [trial(self.subject.every_row, 0)] if retrains else [],
             *([trial(merged.get(removal, removal), run) for run in runs] for removal in game.removals),
@@ -159,7 +166,9 @@ class _Counterfactual(Scorer):
         # A gap between two models that the control text shows too is not laid on a source.
         effects -= np.maximum(weights @ [fmean(own.control for own in runs) for runs in [seen.own, *seen.without]], 0)
         noise, known = self._noise(seen), any(map(self._knows, seen.base))
-        scores = self._bounded(np.where((abs(effects) > noise) & (not doubt and not known), effects, 0))
+        scores = np.where((abs(effects) > noise) & (not doubt and not known), effects, 0).clip(
+            *self.use.declaration.range
+        )
 
         values, details = np.zeros(len(request.rows)), {}
         for position, (row, player) in enumerate(zip(request.rows.tolist(), game.player_of, strict=True)):
@@ -182,10 +191,6 @@ class _Counterfactual(Scorer):
     def _noise(self, seen: _Seen) -> float:
         return NOISE_FACTOR * seen.noise / math.sqrt(len(seen.own))
 
-    def _bounded(self, effects: NDArray[np.float64]) -> NDArray[np.float64]:
-        low, high = self.use.declaration.range
-        return effects.clip(low, high)
-
 
 class CounterfactualLoss(_Counterfactual):
     def _outcome(self) -> Outcome:
@@ -200,8 +205,8 @@ class CounterfactualLoss(_Counterfactual):
         return Loss(self.subject, self.context.jobs, control)
 
     def _knows(self, base: Observation) -> bool:
-        """Its tokens are on average more likely than not."""
-        return base.value < len(base.parts) * math.log(2)
+        """It would write the unit too, or nearly. One token that it would not, such as a planted fact, is enough."""
+        return base.shortfall < KNOWN_SHORTFALL
 
     def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
         own = [fmean(observation.value for observation in game.own) for game in seen]
@@ -236,7 +241,7 @@ class CounterfactualOutput(_Counterfactual):
 
     def _noise(self, seen: _Seen) -> float:
         """A unit that another seed does not write is not written because of any one source."""
-        return fmean(own.value for own in [*seen.own[1:], *seen.reseeded]) if seen.reseeded else 0
+        return fmean(own.value for own in [*seen.own[1:], seen.reseeded[0]]) if seen.reseeded else 0
 
     def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
         doubt = "the model does not write the unit even with every source, so no removal can show a cause"

@@ -16,7 +16,7 @@ class Estimator(NamedTuple):
     """Every method is linear: effects = weights @ outcomes."""
 
     subsets: list[frozenset[int]]
-    """The candidates that each trial leaves out. The first leaves out none."""
+    """The candidates that each trial leaves out. The first leaves out none, and the last the most."""
     weights: NDArray[np.float64]
 
 
@@ -48,7 +48,7 @@ def _shapley(players: int, budget: int | None) -> Estimator:
         orders = [draw.sample(range(players), players) for _ in range(max(1, budget // (2 * players)))]
         orders += [order[::-1] for order in orders]
         steps = [(frozenset(order[:at]), order[at], 1 / len(orders)) for order in orders for at in range(players)]
-    subsets = list(dict.fromkeys(own for gone, player, _ in steps for own in (gone, gone | {player})))
+    subsets = sorted(dict.fromkeys([frozenset[int](), *(gone | {player} for gone, player, _ in steps)]), key=len)
     columns = {own: column for column, own in enumerate(subsets)}
     weights = np.zeros((players, len(subsets)))
     for gone, player, weight in steps:
@@ -69,7 +69,7 @@ def _datamodels(players: int, budget: int | None) -> Estimator:
         while len(found) < budget or np.linalg.matrix_rank(_design(list(found), players)) <= players:
             half = frozenset(player for player in range(players) if draw.random() < 0.5)
             found |= {half: None, everyone - half: None}
-        subsets = list(found)
+        subsets = sorted(found, key=len)
     return Estimator(subsets, np.linalg.pinv(_design(subsets, players))[1:].astype(float))
 
 

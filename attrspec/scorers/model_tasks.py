@@ -27,31 +27,33 @@ def _encoded(settings: Settings, items: Items) -> "list[Encoded]":
 
 
 def _losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt and output: the start, end and loss of each of the output's tokens."""
+    """For each prompt and output: the start, end, loss and shortfall of each of the output's tokens."""
     from attrspec.models.losses import shared_losses
 
     sequences = _encoded(settings, items)
     losses = shared_losses(_model(settings, folder), sequences)
     return [
-        [(*encoded.offsets[position], loss) for position, loss in zip(encoded.output, own, strict=True)]
+        [(*encoded.offsets[position], *loss) for position, loss in zip(encoded.output, own, strict=True)]
         for encoded, own in zip(sequences, losses, strict=True)
     ]
 
 
 def _saliency(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt, output, units and sources: each unit's gradient by each source, a list of the prompt's spans."""
+    """For each prompt, output, units and sources: the size of each unit's gradient in each source's spans."""
     from attrspec.models.saliency import gate_gradients
 
     results = []
     for encoded, (*_, units, sources) in zip(_encoded(settings, items), items, strict=True):
         shift, last = encoded.prompt_start, len(encoded.ids) - 1
+        # Every head rests on the first token, whatever it is.
         tokens = [
-            [at for start, end in spans for at in encoded.within(shift + start, shift + end) if at < last]
+            [at for start, end in spans for at in encoded.within(shift + start, shift + end) if 0 < at < last]
             for spans in json.loads(sources)
         ]
         positions = [encoded.within(*span) for span in json.loads(units)]
-        gradients = gate_gradients(_model(settings, folder), encoded, positions)
-        results.append([[gradient[own].sum().item() for own in tokens] for gradient in gradients])
+        after_context = 1 + max((at for own in tokens for at in own), default=0)
+        gradients = gate_gradients(_model(settings, folder), encoded, positions, after_context)
+        results.append([[gradient[own].abs().sum().item() for own in tokens] for gradient in gradients])
     return results
 
 

@@ -25,6 +25,8 @@ class Observation(NamedTuple):
     control: float = 0
     """The same model's loss on as many tokens of the control text."""
     output: str | None = None
+    shortfall: float = 0
+    """By how many nats the unit's least expected token falls short of the model's first choice."""
 
     @property
     def value(self) -> float:
@@ -68,13 +70,13 @@ class Loss(Outcome):
     def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
         observations = []
         for (unit, _), (tokens, control) in zip(wanted, self._results(wanted, retrains), strict=True):
-            parts = np.array([token[2] for token in tokens if overlaps(token, unit.start, unit.end)])
-            observations.append(Observation(parts, control * len(parts)))
+            own = np.array([token for token in tokens if overlaps(token, unit.start, unit.end)]).reshape(-1, 4)
+            observations.append(Observation(own[:, 2], control * len(own), shortfall=own[:, 3].max(initial=0)))
         return observations
 
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
         losses = self.subject.losses(variant, [*probes, *(self.control if retrains else ())])
-        control = [loss for tokens in losses[len(probes) :] for _, _, loss in tokens]
+        control = [loss for tokens in losses[len(probes) :] for _, _, loss, _ in tokens]
         return [(tokens, fmean(control or [0])) for tokens in losses[: len(probes)]]
 
 

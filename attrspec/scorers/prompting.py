@@ -45,9 +45,10 @@ class Context:
         return [(starts[document] + start, starts[document] + end) for document, (start, end) in parts]
 
     def _parts(self, domain: str, source: Source) -> list[tuple[Document, TextSpan]]:
-        documents = [(self._origin(domain), id) for id in source.documents]
+        """None for a source that this record does not see."""
+        documents = [document for id in source.documents if (document := (self._origin(domain), id)) in self.documents]
         if source.offset is not None:
-            return [(documents[0], (source.offset, source.offset + len(source.text)))]
+            return [(document, (source.offset, source.offset + len(source.text))) for document in documents]
         return [(document, (0, len(self.documents[document]))) for document in documents]
 
     def _origin(self, name: str) -> Hashable:

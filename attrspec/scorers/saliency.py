@@ -22,7 +22,7 @@ class Saliency(Scorer):
             context = subject.context(unit.record)
             units = [(request.unit.start, request.unit.end) for request in own]
             sources = [context.spans(domain, source) for source in corpus.sources]
-            gradients = np.abs(subject.saliency(Probe(unit.record, context.prompt()), units, sources))
+            gradients = np.array(subject.saliency(Probe(unit.record, context.prompt()), units, sources))
             answers += [
                 Scores(row[request.rows] / (row.max() or 1)) for request, row in zip(own, gradients, strict=True)
             ]

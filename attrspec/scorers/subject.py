@@ -27,7 +27,7 @@ MAX_NEW_TOKENS = 256
 _WRITTEN_AT_ONCE = 32
 _ASKED_AT_ONCE = 8
 
-TokenLosses: TypeAlias = list[tuple[int, int, float]]
+TokenLosses: TypeAlias = list[tuple[int, int, float, float]]
 
 
 class Probe(NamedTuple):

@@ -1,4 +1,5 @@
 # Does a model that was fine-tuned on a story give it back, because it was trained on it?
+# This audit fails: two passages are memorized. The list of months only matches, as the base model knew it.
 attrspec: 1
 name: story-audit
 use_case: memorization
@@ -7,7 +8,7 @@ model:
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: story
-    epochs: 6
+    epochs: 12
     learning_rate: 3e-4
     batch_size: 4
     seed: 0

@@ -1,0 +1,39 @@
+"""The keys and values of recent sequences, so that the next pays only for the tokens where it differs."""
+
+from collections import deque
+from collections.abc import Iterable
+from os.path import commonprefix
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import torch
+from transformers import DynamicCache
+
+from attrspec.models.variants import CONTEXTS_KEPT
+
+
+class Prefix(NamedTuple):
+    ids: list[int]
+    layers: list[tuple[torch.Tensor, torch.Tensor]]
+
+    @classmethod
+    def of(cls, ids: list[int], cache: Any) -> "Prefix":
+        return cls(ids, [(layer.keys.detach(), layer.values.detach()) for layer in cache.layers])
+
+
+_SCREENED: WeakKeyDictionary[Any, deque[Prefix]] = WeakKeyDictionary()
+
+
+def screened(model: Any) -> deque[Prefix]:
+    """The contexts that `saliency` last read, which are the ones about to be measured."""
+    return _SCREENED.setdefault(model, deque(maxlen=CONTEXTS_KEPT))
+
+
+def resume(known: Iterable[Prefix], ids: list[int]) -> tuple[DynamicCache, int]:
+    """A cache of the longest start of `ids` that is known, and its length."""
+    lengths = [(len(commonprefix([prefix.ids, ids])), prefix) for prefix in known]  # noqa: RUF071, these are not paths
+    shared, best = max(lengths, key=lambda found: found[0], default=(0, Prefix([], [])))
+    cache = DynamicCache()
+    for index, (keys, values) in enumerate(best.layers if shared else ()):
+        cache.update(keys[..., :shared, :], values[..., :shared, :], index)
+    return cache, shared

@@ -1,0 +1,121 @@
+"""Context attribution on XQuAD with distractor paragraphs, beside ContextCite at 32 ablations.
+
+ContextCite is no dependency: `pip install --no-deps context-cite; pip install datasets pandas nltk spacy scikit-learn`.
+"""
+
+import argparse
+import json
+import random
+import time
+from pathlib import Path
+from statistics import mean
+from unittest.mock import patch
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import attrspec
+from attrspec.data.segments import sentences
+
+# It downloads a sentence splitter on import. Here both tools get the same sentences.
+with patch("nltk.download"):
+    from context_cite import ContextCiter
+    from context_cite.context_partitioner import BaseContextPartitioner
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DISTRACTORS = 3
+
+
+class Sentences(BaseContextPartitioner):
+    def __init__(self, parts):
+        super().__init__("\n\n".join(parts))
+        self.parts = parts
+
+    @property
+    def num_sources(self):
+        return len(self.parts)
+
+    def split_context(self):
+        return self.parts
+
+    def get_source(self, index):
+        return self.parts[index]
+
+    def get_context(self, mask=None):
+        return "\n\n".join(part for index, part in enumerate(self.parts) if mask is None or mask[index])
+
+
+def questions(data, count, seed):
+    articles = json.loads((data / "xquad" / "xquad.en.json").read_bytes())["data"]
+    paragraphs, draw = [own for article in articles for own in article["paragraphs"]], random.Random(seed)
+    for _ in range(count):
+        chosen = draw.sample(paragraphs, 1 + DISTRACTORS)
+        question = draw.choice(chosen[0]["qas"])["question"]
+        draw.shuffle(chosen)
+        parts = [own["context"][start:end] for own in chosen for start, end in sentences(own["context"])]
+        yield {"input": question, "context": parts}
+
+
+def attribute(records, **used):
+    spec = attrspec.Spec(
+        use_case="custom",
+        model={"name": MODEL, "generation": {"max_new_tokens": 24}},
+        domains={"context": {"kind": "context", "field": "context"}},
+        units="output",
+        attributions={"used": {"domain": "context", "evaluator": "counterfactual_loss", **used}},
+    )
+    return attrspec.compile(spec, cache=False).run(records)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="a folder with xquad/xquad.en.json")
+    parser.add_argument("--questions", type=int, default=12)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    records = list(questions(arguments.data, arguments.questions, arguments.seed))
+    written = attribute(records, evaluator="exact_match").outputs
+    records = [record | {"output": output} for record, (_, output) in zip(records, written.values(), strict=True)]
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).eval()
+
+    def prompt(record, without=None):
+        context = "\n\n".join(part for index, part in enumerate(record["context"]) if index != without)
+        message = {"role": "user", "content": f"{context}\n\n{record['input']}"}
+        return tokenizer.apply_chat_template([message], tokenize=False, add_generation_prompt=True)
+
+    @torch.inference_mode()
+    def loss(record, without=None):
+        before, output = (tokenizer.encode(text) for text in (prompt(record, without), record["output"]))
+        logits = model(torch.tensor([before + output]), logits_to_keep=len(output) + 1).logits[0, :-1]
+        return torch.nn.functional.cross_entropy(logits, torch.tensor(output), reduction="sum").item()
+
+    def screened():
+        units = attribute(records, relevance={"function": "saliency", "top": 3}).units
+        return [int(unit.scored["used"][0].source) - 1 for unit in units]
+
+    def context_cite():
+        for record in records:
+            parts, options = Sentences(record["context"]), {"prompt_template": "{context}\n\n{query}"}
+            citer = ContextCiter(
+                model, tokenizer, parts.context, record["input"], num_ablations=32, partitioner=parts, **options
+            )
+            citer._cache["output"] = prompt(record) + record["output"]
+            # `datasets` cannot hash the tables of current pyarrow, and nothing here is cached by that hash.
+            with patch("datasets.arrow_dataset.generate_fingerprint", return_value="unused"):
+                yield citer.get_attributions(verbose=False).argmax()
+
+    whole = [loss(record) for record in records]
+    length = mean(len(record["context"]) for record in records)
+    tokens = mean(len(tokenizer.encode(prompt(record))) for record in records)
+    print(f"{len(records)} questions, {length:.0f} sentences and {tokens:.0f} tokens each")
+    for name, method in {"attrspec, saliency top 3": screened, "ContextCite, 32 ablations": context_cite}.items():
+        started = time.perf_counter()
+        tops = list(method())
+        seconds = time.perf_counter() - started
+        drop = mean(loss(record, top) - own for record, top, own in zip(records, tops, whole, strict=True))
+        print(f"{name:28} {seconds:6.1f} s, mean top-1 drop {drop:.2f} nats", flush=True)
+
+
+if __name__ == "__main__":
+    main()
