@@ -70,7 +70,7 @@ def attribute(records, **used):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with xquad/xquad.en.json")
-    parser.add_argument("--questions", type=int, default=12)
+    parser.add_argument("--questions", type=int, default=10)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     records = list(questions(arguments.data, arguments.questions, arguments.seed))

@@ -81,9 +81,10 @@ def planted(folder, passages):
 
 
 def together(folder, passages, sample):
-    print("`together: 20`, beside one at a time")
-    rows, training = {f"p{n}": text for n, text in enumerate(passages[:116])}, {"epochs": 14, "batch_size": 16}
-    shared, _, _ = audit(folder, rows, rows, training, together=20)
+    print("`together: 26`, beside one at a time")
+    rows = {f"p{n}": " ".join(text.split()[:13]) for n, text in enumerate(passages[:130])}
+    training = {"epochs": 15, "batch_size": 13, "learning_rate": 2e-4}
+    shared, _, _ = audit(folder, rows, rows, training, together=26)
     copied, memorized = (sorted(records_in(shared, name)) for name in ("copied", "memorized"))
     print(f"  {len(copied)} of {len(rows)} passages come back, {len(memorized)} are called memorized")
     alone, _, _ = audit(folder, rows, random.Random(0).sample(copied, sample), training)
@@ -97,7 +98,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with book/1342-0.txt")
     parser.add_argument("--only", choices=["planted", "together"])
-    parser.add_argument("--sample", type=int, default=6, help="passages to audit one at a time")
+    parser.add_argument("--sample", type=int, default=4, help="passages to audit one at a time")
     arguments = parser.parse_args()
     words = (arguments.data / "book" / "1342-0.txt").read_text("utf-8").split()
     passages = [" ".join(words[start : start + 15]) for start in range(2500, len(words) - 5000, 911)]

@@ -19,7 +19,7 @@ def use_onednn(model: Any) -> None:
     if (
         model.device.type == "cpu"
         and platform.machine() in ("x86_64", "AMD64")
-        and torch.backends.mkldnn.is_available()
+        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
     ):
         for module in model.modules():
             if type(module) is torch.nn.Linear:

@@ -28,8 +28,8 @@ NOISE_FACTOR = 3.0
 """An effect counts only above this many times what another seed changes."""
 MISMATCH_FACTOR = 5.0
 """A named model is the recipe's only if its losses are within this many times that, and a doubling."""
-KNOWN_SHORTFALL = 1.0
-"""A model knows a unit if each of its tokens is within this many nats of its first choice."""
+KNOWN_SHORTFALL, MOST_KNOWN_SHORTFALL = 0.25, 2.5
+"""A model knows a unit that is within this many nats of its first choices: for each token, and in all."""
 
 _CONTROL_WORDS = 64
 
@@ -166,9 +166,8 @@ class _Counterfactual(Scorer):
         # A gap between two models that the control text shows too is not laid on a source.
         effects -= np.maximum(weights @ [fmean(own.control for own in runs) for runs in [seen.own, *seen.without]], 0)
         noise, known = self._noise(seen), any(map(self._knows, seen.base))
-        scores = np.where((abs(effects) > noise) & (not doubt and not known), effects, 0).clip(
-            *self.use.declaration.range
-        )
+        low, high = self.use.declaration.range
+        scores = np.where((abs(effects) > noise) & (not doubt and not known), effects, 0).clip(low, high)
 
         values, details = np.zeros(len(request.rows)), {}
         for position, (row, player) in enumerate(zip(request.rows.tolist(), game.player_of, strict=True)):
@@ -206,7 +205,7 @@ class CounterfactualLoss(_Counterfactual):
 
     def _knows(self, base: Observation) -> bool:
         """It would write the unit too, or nearly. One token that it would not, such as a planted fact, is enough."""
-        return base.shortfall < KNOWN_SHORTFALL
+        return base.shortfall < min(KNOWN_SHORTFALL * len(base.parts), MOST_KNOWN_SHORTFALL)
 
     def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
         own = [fmean(observation.value for observation in game.own) for game in seen]

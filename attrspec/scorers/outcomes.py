@@ -26,7 +26,7 @@ class Observation(NamedTuple):
     """The same model's loss on as many tokens of the control text."""
     output: str | None = None
     shortfall: float = 0
-    """By how many nats the unit's least expected token falls short of the model's first choice."""
+    """By how many nats the unit's tokens together fall short of the model's first choices."""
 
     @property
     def value(self) -> float:
@@ -71,7 +71,7 @@ class Loss(Outcome):
         observations = []
         for (unit, _), (tokens, control) in zip(wanted, self._results(wanted, retrains), strict=True):
             own = np.array([token for token in tokens if overlaps(token, unit.start, unit.end)]).reshape(-1, 4)
-            observations.append(Observation(own[:, 2], control * len(own), shortfall=own[:, 3].max(initial=0)))
+            observations.append(Observation(own[:, 2], control * len(own), shortfall=own[:, 3].sum()))
         return observations
 
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
