@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import time
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -90,8 +91,8 @@ def main():
         logits = model(torch.tensor([before + output]), logits_to_keep=len(output) + 1).logits[0, :-1]
         return torch.nn.functional.cross_entropy(logits, torch.tensor(output), reduction="sum").item()
 
-    def screened():
-        units = attribute(records, relevance={"function": "saliency", "top": 3}).units
+    def screened(top):
+        units = attribute(records, relevance={"function": "saliency", "top": top}).units
         return [int(unit.scored["used"][0].source) - 1 for unit in units]
 
     def context_cite():
@@ -109,7 +110,8 @@ def main():
     length = mean(len(record["context"]) for record in records)
     tokens = mean(len(tokenizer.encode(prompt(record))) for record in records)
     print(f"{len(records)} questions, {length:.0f} sentences and {tokens:.0f} tokens each")
-    for name, method in {"attrspec, saliency top 3": screened, "ContextCite, 32 ablations": context_cite}.items():
+    methods = {f"attrspec, saliency top {top}": partial(screened, top) for top in (3, 5)}
+    for name, method in (methods | {"ContextCite, 32 ablations": context_cite}).items():
         started = time.perf_counter()
         tops = list(method())
         seconds = time.perf_counter() - started

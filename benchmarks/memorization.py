@@ -98,7 +98,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with book/1342-0.txt")
     parser.add_argument("--only", choices=["planted", "together"])
-    parser.add_argument("--sample", type=int, default=4, help="passages to audit one at a time")
+    parser.add_argument("--sample", type=int, default=3, help="passages to audit one at a time")
     arguments = parser.parse_args()
     words = (arguments.data / "book" / "1342-0.txt").read_text("utf-8").split()
     passages = [" ".join(words[start : start + 15]) for start in range(2500, len(words) - 5000, 911)]

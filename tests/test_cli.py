@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 from conftest import ROOT, cli, matching_spec, read_jsonl, write
 
 import attrspec
@@ -109,6 +110,7 @@ def test_a_run_without_a_model_never_imports_torch(sample):
         (matching_spec(attribution={"evaluator": {"kind": "entailment", "joint": True}}), "the option `joint`"),
         (matching_spec(attribution={"relevance": "embedding"}), "`embedding`"),
         (matching_spec(attribution={"oracle": "entailment"}), "`oracle`"),
+        (yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text()), "the verdict on erasure"),
         (matching_spec(require="seconds < 5"), "the property `seconds`"),
     ],
 )

@@ -1,5 +1,6 @@
 # Does a model that was fine-tuned on a story give it back, because it was trained on it?
-# This audit fails: two passages are memorized. The list of months only matches, as the base model knew it.
+# This audit fails: the story's passages come back because they were trained on.
+# The list of months only matches, as the base model knew it.
 attrspec: 1
 name: story-audit
 use_case: memorization
@@ -14,7 +15,7 @@ model:
     seed: 0
   generation: {max_new_tokens: 16}
 
-# The records have no output, so the model writes it.
+# Where a record has no output, the model writes it.
 records: {path: prefixes.jsonl}
 
 domains:
