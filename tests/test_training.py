@@ -89,6 +89,7 @@ def test_an_audit_tells_memorized_passages_from_a_common_phrase():
 def test_only_the_own_source_is_blamed_and_a_copy_hides_it_unless_it_leaves_too():
     result = run(audit(), RECORDS)
     assert sources(result) == [["ferry"], ["copy", "lemons"]]
+    assert result.units[0].sets["found"][0].details["noise"] > 2
     alone = run(audit({"remove": "source"}), RECORDS).units[1].scored["found"]
     assert max(entry.details["effect"] for entry in alone) < result.units[1].sets["found"][0].score / 2
     assert sources(run(audit(domain={"group_by": "by"}), RECORDS)) == [["ferry"], ["lemons"]]

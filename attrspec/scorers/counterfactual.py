@@ -26,8 +26,10 @@ NOTHING: Removal = frozenset()
 
 NOISE_FACTOR = 3.0
 """An effect counts only above this many times what another seed changes."""
+NOISE_SHARE = 0.1
+"""And only above this share of what the whole training takes off the unit's loss."""
 MISMATCH_FACTOR = 5.0
-"""A named model is the recipe's only if its losses are within this many times that, and a doubling."""
+"""A named model is the recipe's only within this many times what another seed changes, and a doubling."""
 KNOWN_SHORTFALL, MOST_KNOWN_SHORTFALL = 0.25, 2.5
 """A model knows a unit that is within this many nats of its first choices: for each token, and in all."""
 
@@ -89,6 +91,10 @@ class _Counterfactual(Scorer):
     @abstractmethod
     def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
         """For each game: the outcome with every source, and why no effect can be told from it, if none can."""
+
+    @abstractmethod
+    def _noise(self, seen: _Seen) -> float:
+        """The largest effect that chance explains."""
 
     @abstractmethod
     def _knows(self, base: Observation) -> bool:
@@ -187,9 +193,6 @@ class _Counterfactual(Scorer):
                 own["output_without"] = seen.without[player][0].output
         return Scores(values, details=details, untested=doubt)
 
-    def _noise(self, seen: _Seen) -> float:
-        return NOISE_FACTOR * seen.noise / math.sqrt(len(seen.own))
-
 
 class CounterfactualLoss(_Counterfactual):
     def _outcome(self) -> Outcome:
@@ -202,6 +205,11 @@ class CounterfactualLoss(_Counterfactual):
             if not control:
                 raise RunError(self.context.origin.place((*self.use.path, "control")), f"`{name}` holds no text")
         return Loss(self.subject, self.context.jobs, control)
+
+    def _noise(self, seen: _Seen) -> float:
+        """Two seeds that both learn a unit by heart agree on it, and hide how nearly another run fails to."""
+        learnt = seen.base[0].value - seen.own[0].value if seen.base else 0
+        return max(NOISE_FACTOR * seen.noise, NOISE_SHARE * learnt) / math.sqrt(len(seen.own))
 
     def _knows(self, base: Observation) -> bool:
         """It would write the unit too, or nearly. One token that it would not, such as a planted fact, is enough."""
