@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import attrspec
 
+# The reference for losses: pythia's activations are so large that fp32 rounding alone moves one by 0.01.
 CHAT_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEMPLATE = "{context}\nQ: {input}\nA:"
 FACTS = ["The ferry is called Osprey.", "The vault code is 7291.", "Rain is due on Friday."]
@@ -23,7 +24,7 @@ def reference_model(name):
 
 
 @torch.inference_mode()
-def plain_loss(before, text, name=SMALL_LM):
+def plain_loss(before, text, name=CHAT_LM):
     tokenizer, model = reference_model(name)
     prompt, unit = tokenizer.encode(before), tokenizer.encode(text)
     logits = model(torch.tensor([prompt + unit])).logits[0, len(prompt) - 1 : -1]
@@ -37,7 +38,7 @@ def loss_with(facts):
 def context_spec(evaluator=None, domain=None, model=None, units="output", **keys):
     attribution = {"evaluator": {"kind": "counterfactual_loss", **(evaluator or {})}, **keys}
     domain = {"kind": "context", "field": "sources", **(domain or {})}
-    return matching_spec(domain, attribution, model=model or {"name": SMALL_LM, "prompt": TEMPLATE}, units=units)
+    return matching_spec(domain, attribution, model=model or {"name": CHAT_LM, "prompt": TEMPLATE}, units=units)
 
 
 def scores(result, unit=0):
@@ -47,7 +48,7 @@ def scores(result, unit=0):
 def test_leaving_out_agrees_with_two_plain_forward_passes():
     result = run(context_spec(), [RECORD])
     expected = {str(n + 1): loss_with(FACTS[:n] + FACTS[n + 1 :]) - loss_with(FACTS) for n in range(3)}
-    assert scores(result) == pytest.approx(expected, abs=0.01)
+    assert scores(result) == pytest.approx(expected, abs=1e-3)
     first = result.units[0].sets["found"][0]
     assert (first.source, first.as_json()["basis"]) == ("2", "measured")
 
@@ -66,7 +67,7 @@ def test_a_units_loss_is_over_its_own_tokens_in_the_chat_template():
         prompt = reference_model(CHAT_LM)[0].apply_chat_template(asked, tokenize=False, add_generation_prompt=True)
         return plain_loss(prompt + FACTS[0], f" {FACTS[1]}", CHAT_LM)
 
-    assert scores(result, unit=1)["2"] == pytest.approx(loss([FACTS[0], FACTS[2]]) - loss(FACTS), abs=0.01)
+    assert scores(result, unit=1)["2"] == pytest.approx(loss([FACTS[0], FACTS[2]]) - loss(FACTS), abs=1e-3)
     assert [own[0] for own in sources(result)] == ["1", "2"]
 
 
@@ -77,14 +78,14 @@ def test_a_passage_leaves_its_document_and_where_only_narrows_the_candidates():
         [" ".join(FACTS), "Tea is at four."]
     )
     assert scores(result).keys() == {"1#1", "1#2", "1#3"}
-    assert scores(result)["1#2"] == pytest.approx(expected, abs=0.01)
+    assert scores(result)["1#2"] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(("remove", "left"), [("copies", [0, 2]), ("source", [0, 2, 1]), ("domain", [])])
 def test_what_leaves_with_a_source(remove, left):
     result = run(context_spec({"remove": remove}), [RECORD | {"sources": [*FACTS, FACTS[1]]}])
     expected = loss_with([FACTS[n] for n in left]) - loss_with([*FACTS, FACTS[1]])
-    assert scores(result)["2"] == pytest.approx(expected, abs=0.01)
+    assert scores(result)["2"] == pytest.approx(expected, abs=1e-3)
 
 
 def test_shapley_agrees_with_exact_enumeration_on_six_sources():
@@ -95,7 +96,7 @@ def test_shapley_agrees_with_exact_enumeration_on_six_sources():
         for at, fact in enumerate(order):
             expected[fact] += (loss(frozenset(order[:at])) - loss(frozenset(order[: at + 1]))) / math.factorial(6)
     result = run(context_spec({"method": "shapley"}), [RECORD | {"sources": facts}])
-    assert {facts[int(id) - 1]: score for id, score in scores(result).items()} == pytest.approx(expected, abs=0.01)
+    assert {facts[int(id) - 1]: score for id, score in scores(result).items()} == pytest.approx(expected, abs=1e-3)
     assert {entry.basis for entry in result.units[0].scored["found"]} == {"estimated"}
 
 
@@ -161,11 +162,11 @@ def test_counterfactual_output_with_a_local_model():
 
 def test_a_prompt_beyond_the_window_is_named_not_cut():
     with pytest.raises(attrspec.RunError, match=r"record 2: the prompt and its output need \d+ tokens"):
-        run(context_spec(), [RECORD, RECORD | {"sources": "word " * 3000}])
+        run(context_spec(), [RECORD, RECORD | {"sources": "word " * 9000}])
 
 
 def test_a_context_from_files_holds_what_the_record_may_see():
     write("notes.jsonl", [{"text": text, "team": team} for text, team in zip(FACTS, "aab", strict=True)])
     domain = {"field": None, "path": "notes.jsonl", "where": "source.team == record.team"}
     result = run(context_spec({"remove": "domain"}, domain, relevance="saliency"), [RECORD | {"team": "a"}])
-    assert scores(result) == pytest.approx(dict.fromkeys("12", loss_with([]) - loss_with(FACTS[:2])), abs=0.01)
+    assert scores(result) == pytest.approx(dict.fromkeys("12", loss_with([]) - loss_with(FACTS[:2])), abs=1e-3)

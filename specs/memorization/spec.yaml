@@ -1,6 +1,6 @@
 # Does a model that was fine-tuned on a story give it back, because it was trained on it?
 # This audit fails: the story's passages come back because they were trained on.
-# The list of months only matches, as the base model knew it.
+# The run of numbers only matches, as the base model knew it.
 attrspec: 1
 name: story-audit
 use_case: memorization
