@@ -86,3 +86,9 @@ def test_every_character_of_a_spelling_has_an_origin(text, normalize, ignore_cas
 def test_a_copy_is_not_hidden_by_the_marks_around_it(units, output, match):
     result = run(matching_spec(units=units), [{"output": output, "sources": "Look. The cat sat down. It slept."}])
     assert [quote for unit in result.units for entry in unit.sets["found"] for quote in entry.quotes] == [match]
+
+
+@pytest.mark.parametrize("text", ["_very_ much so", "so very _much_", "$5 or so", "a [1] b", "so it is ."])
+def test_a_window_that_stands_in_the_source_as_it_is_always_matches(text):
+    result = run(matching_spec(units="window"), [{"output": text, "sources": f"Well {text} then"}])
+    assert [entry.quotes for entry in result.units[0].sets["found"]] == [[text]]

@@ -28,14 +28,8 @@ class SubstringIndex:
         self._origins = lru_cache(maxsize=256)(self._origins_of)
 
     def find(self, wordings: Sequence[str], among: Sequence[int] | None = None) -> dict[int, list[TextSpan]]:
-        """Each text that holds a wording of a phrase, with the spans of the first one that it holds.
-
-        A wording that holds the last one is looked for only in the texts that do.
-        """
-        found = last = self._find(wordings[-1], among)
-        for wording in reversed(wordings[:-1]):
-            found = found | self._find(wording, list(last) if wordings[-1] in " ".join(wording.split()) else among)
-        return found
+        """Each text that holds a wording of a phrase, with the spans of the first one that it holds."""
+        return {index: spans for wording in reversed(wordings) for index, spans in self._find(wording, among).items()}
 
     def _find(self, phrase: str, among: Sequence[int] | None) -> dict[int, list[TextSpan]]:
         needle = self.spelling.apply(phrase).strip()
