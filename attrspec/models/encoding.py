@@ -40,6 +40,7 @@ class Encoder:
         config = load(AutoConfig, checkpoint.base or checkpoint).get_text_config()
         self.window: int = getattr(config, "max_position_embeddings", None) or self.tokenizer.model_max_length
         self.end: int = self.tokenizer.eos_token_id
+        self._expects_first = self.tokenizer("a")["input_ids"][0] == self.tokenizer.bos_token_id
 
     def encode(self, prompt: Prompt, output: str = "", written: bool = True, room: int = 0) -> Encoded:
         """Raises TooLongError unless `room` more tokens fit after them.
@@ -105,8 +106,7 @@ class Encoder:
         ids, offsets = found["input_ids"], [(start - origin, end - origin) for start, end in found["offset_mapping"]]
         # A chat template brings its own first token. An output with no prompt needs one to be predicted from.
         first = self.tokenizer.bos_token_id
-        expects = first is not None and self.tokenizer("a")["input_ids"][0] == first
-        if not chat and (expects or not offsets or offsets[0][1] > 0):
+        if not chat and (self._expects_first or not offsets or offsets[0][1] > 0):
             ids, offsets = [self.end if first is None else first, *ids], [(-origin, -origin), *offsets]
         return Encoded(ids, offsets, -origin)
 
