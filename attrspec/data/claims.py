@@ -22,7 +22,7 @@ def plain(text: str) -> str:
 
 def joined_to_question(answer: str, input: str) -> str:
     """A bare answer such as "3,475 km" put into its question. A full statement is returned as it is."""
-    question = " ".join(input.strip().rpartition("\n")[2].split())
+    question = question_in(input)
     if not (_is_bare(answer) and (question.endswith(("?", "？")) or _ASKS.search(question))):
         return answer
     asking = _ASKS.search(question)
@@ -31,6 +31,10 @@ def joined_to_question(answer: str, input: str) -> str:
     if asking is None:
         return f"{question} {answer}"
     return f"{question[: asking.start()]}{answer.removesuffix('.')}{question[asking.end() :].rstrip('?？. ')}."
+
+
+def question_in(input: str) -> str:
+    return " ".join(input.strip().rpartition("\n")[2].split())
 
 
 def is_yes_or_no(answer: str) -> bool:

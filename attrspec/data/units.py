@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from attrspec.data.claims import is_yes_or_no, joined_to_question, plain
+from attrspec.data.claims import is_yes_or_no, joined_to_question, plain, question_in
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan, sentences, trimmed, words
 from attrspec.data.values import as_list, as_number, as_text, is_blank
@@ -24,6 +24,8 @@ class Unit(NamedTuple):
     """Whether the user gave it in other words than the output's."""
     window: bool = False
     """Whether it is a run of words, to which the punctuation at its ends does not belong."""
+    question: str = ""
+    """For a bare answer other than yes or no, the question that its claim joins it to."""
 
     @property
     def text(self) -> str:
@@ -51,7 +53,9 @@ def units_of(record: Record, units: Units) -> list[Unit]:
     spans = (sentences(output) if units.kind == "sentence" else []) or [whole]
     found = [_unit(record, span) for span in spans]
     if len(found) == 1 or is_yes_or_no(found[0].claim):
-        found[0] = found[0]._replace(claim=joined_to_question(found[0].claim, record.input))
+        answer, claim = found[0].claim, joined_to_question(found[0].claim, record.input)
+        question = "" if claim == answer or is_yes_or_no(answer) else question_in(record.input)
+        found[0] = found[0]._replace(claim=claim, question=question)
     return found
 
 
