@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from attrspec.api import check, compile, convert, load
+    from attrspec.data.citations import Citation
+    from attrspec.data.skips import Skipped
     from attrspec.diagnostics import Diagnostic, Level
     from attrspec.errors import AttrspecError, NotAvailableError, RunError, SpecError
     from attrspec.pipeline import Pipeline
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AttrspecError",
+    "Citation",
     "Diagnostic",
     "Entry",
     "Level",
@@ -22,6 +25,7 @@ __all__ = [
     "Pipeline",
     "Result",
     "RunError",
+    "Skipped",
     "Spec",
     "SpecError",
     "UnitResult",
@@ -33,7 +37,7 @@ __all__ = [
 ]
 
 # Cheapest first: a name is imported when it is first used, so that `check` never pays for the runtime.
-_MODULES = ("diagnostics", "errors", "api", "results.units", "results.verdicts", "pipeline")
+_MODULES = ("diagnostics", "errors", "api", "data.skips", "results.units", "results.verdicts", "pipeline")
 
 if not TYPE_CHECKING:
 

@@ -69,18 +69,21 @@ class Pipeline:
             properties={str(measure): value.number for measure, value in values.items()},
             requirements=requirements,
             records=execution.records,
-            notes=[*dict.fromkeys(count.reason for count in counts if count.reason), *notes(execution)],
+            notes=[*dict.fromkeys(count.reason for count in counts if count.reason), *notes(execution, units)],
             units=units,
             outputs=execution.outputs,
             findings=findings(design, units),
             diagnostics=self.diagnostics,
             manifest=manifest(execution, given.hashes, started),
+            skipped=execution.cutter.skipped,
+            skipped_share=execution.cutter.skipped_characters / max(execution.cutter.characters, 1),
         )
 
     def stream(self, records: Records = None) -> Iterator[UnitResult]:
         """The units of `run`, a batch at a time, in bounded memory. No requirement is judged."""
         with self._execution(records, progress=False) as (execution, given):
             for outcome in execution.stream(given):
+                execution.cutter.skipped.clear()
                 yield UnitResult.of(outcome, self.spec.attributions)
 
     @contextmanager

@@ -105,7 +105,6 @@ def test_a_run_without_a_model_never_imports_torch(sample):
 @pytest.mark.parametrize(
     ("spec", "what"),
     [
-        (matching_spec(units="clause"), "the unit `clause`"),
         (matching_spec(attribution={"evaluator": "paraphrase"}), "`paraphrase`"),
         (matching_spec(attribution={"evaluator": {"kind": "entailment", "joint": True}}), "the option `joint`"),
         (matching_spec(attribution={"relevance": "embedding"}), "`embedding`"),

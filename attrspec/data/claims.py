@@ -1,33 +1,58 @@
 """Rewords a span of an output to stand alone."""
 
 import re
+from collections.abc import Sequence
 
-from attrspec.data.markers import marker_spans
+from attrspec.data.markers import Marker, markers_in
+from attrspec.data.markup import kept_spans
+from attrspec.data.questions import affirmed, answered, read_question
 from attrspec.data.segments import words
 
-_BLOCK_MARK = re.compile(r"^[ \t]*(?:#{1,6}|>+|[-*+•]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
-_LINK = re.compile(r"!?\[([^\[\]]+)\]\([^()\s]*\)")
-_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__|`)(?=[^\s*])([^*`]+?)(?<=\S)\1(?![\w*])")
+_DRESSED = re.compile(r"[\[(【［*_`~<\\\n]|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+# What is left of "According to [1], …" and "[2] says that …" once the marker is gone.
+_ORPHAN = re.compile(
+    r"(?:(?:According to|Based on|As (?:stated|noted|shown|described|mentioned) (?:in|by)|Per|In),"
+    r"|(?:also )?(?:says|states|notes|reports|shows|mentions|explains) that) (.)"
+)
 _ASKS = re.compile(r"\b(?:how (?:many|much)|what|which|whom?|when|where)\b", re.IGNORECASE)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do|did|can|will)\b")
+_YES_OR_NO = re.compile(
+    r"(?:(?P<yes>yes|yep|yeah)|no|nope)(?:,? (?:i|you|he|she|it|we|they|there)"
+    r"(?:['’](?:s|re)| (?:am|is|are|was|were|do|does|did|has|have|had|ca|can|could|will|wo|would|should|may|must))"
+    r"(?:n['’]t| ?not)?)?[.!,]*",
+    re.IGNORECASE,
+)
 _LONGEST_FRAGMENT = 12
 
 
 def plain(text: str) -> str:
     """The text on one line, without citation markers or Markdown."""
-    for start, end in reversed(marker_spans(text)):
-        text = text[:start].rstrip(" ") + text[end:]
-    return " ".join(_EMPHASIS.sub(r"\2", _LINK.sub(r"\1", _BLOCK_MARK.sub("", text))).split())
+    return without(text, markers_in(text)) if _DRESSED.search(text) else " ".join(text.split())
+
+
+def without(text: str, markers: Sequence[Marker]) -> str:
+    """The same, for a caller that knows the text's markers."""
+    if markers or _DRESSED.search(text):
+        text = "".join(text[start:end] for start, end in kept_spans(text, markers))
+    text = " ".join(text.split())
+    orphan = _ORPHAN.match(text) if markers else None
+    return orphan[1].upper() + text[orphan.end() :] if orphan else text
 
 
 def joined_to_question(answer: str, input: str) -> str:
-    """A bare answer such as "3,475 km" put into its question. A full statement is returned as it is."""
-    question = question_in(input)
-    if not (_is_bare(answer) and (question.endswith(("?", "？")) or _ASKS.search(question))):
+    """A bare answer such as "3,475 km" or "Yes" put into its question. A full statement is returned as it is."""
+    question, polar = question_in(input), _YES_OR_NO.fullmatch(answer)
+    if not (polar or is_bare(answer)):
         return answer
-    asking = _ASKS.search(question)
-    if is_yes_or_no(answer):
-        return f'The answer to "{question}" is {answer.rstrip(".!")}.'
+    asking, read = _ASKS.search(question), read_question(question)
+    if polar and read and not read.asks:
+        return affirmed(read, bool(polar["yes"]))
+    if not (question.endswith(("?", "？")) or asking):
+        return answer
+    if polar:
+        return f'The answer to "{question}" is {answer.rstrip(".!,")}.'
+    if read and read.asks and (statement := answered(read, answer)):
+        return statement
     if asking is None:
         return f"{question} {answer}"
     return f"{question[: asking.start()]}{answer.removesuffix('.')}{question[asking.end() :].rstrip('?？. ')}."
@@ -38,10 +63,11 @@ def question_in(input: str) -> str:
 
 
 def is_yes_or_no(answer: str) -> bool:
-    return answer.rstrip(".!").lower() in ("yes", "no")
+    """Also "No, it is not."."""
+    return bool(_YES_OR_NO.fullmatch(answer))
 
 
-def _is_bare(answer: str) -> bool:
+def is_bare(answer: str) -> bool:
     length = len(words(answer))
     fragment = length <= _LONGEST_FRAGMENT and not answer.endswith((".", "!", "?", "。", ":"))
     return bool(answer) and (length <= 3 or fragment) and not _VERB.search(answer)

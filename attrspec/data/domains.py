@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from attrspec.data.citations import Catalogue
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.files import Listing, list_files
 from attrspec.data.formulas import Evaluation
@@ -55,6 +56,12 @@ class OpenDomain:
         corpus, rows = self.view(record)
         visible = {id for row in rows for id in corpus.sources[row].documents}
         return [document for document in self._documents if document.id in visible]
+
+    def catalogue(self, record: Record) -> Catalogue:
+        """The sources as they were given, before `split`, `where` and `group_by`."""
+        if self.shared:
+            return self.shared.derived(Catalogue, lambda: Catalogue(self._documents))
+        return Catalogue(list(sources_in_record(record, self.domain)))
 
     def _corpus(self, sources: Iterable[Source]) -> Corpus:
         corpus = Corpus(split(sources, self.domain.split) if self.domain.split else sources)

@@ -1,14 +1,147 @@
-"""Citation markers in an output."""
+"""Finds the citation markers in an output, and reads what they say."""
 
 import re
+from collections.abc import Container, Iterable
+from typing import NamedTuple
 
-_LABEL = r"(?:\^[\w-]+|(?:doc|source|ref)?\s?\d+)"
-_MARKER = re.compile(
-    rf"```.*?```|`[^`\n]*`|(?P<marker>\[{_LABEL}(?:\s*[-–,;]\s*{_LABEL})*\](?:\([^()\s]*\))?|【\d[^【】\n]*】)",
-    re.DOTALL | re.IGNORECASE,
+_KIND = r"(?:source|src|doc(?:ument)?|ref(?:erence)?|cit(?:e|ation)|passage|context|chunk|result|web|文档|来源|资料)s?"
+_PREFIX = rf"(?:\^|#|{_KIND}[ _:#.-]{{0,3}})"
+# Every repeat that could run far is bounded, so that a text full of open brackets is still read in one pass.
+_CANDIDATE = re.compile(
+    r"```(?s:.*?)```|~~~(?s:.*?)~~~|(?<![^\n])```(?s:.*)|``[^\n]{1,500}?``|`[^`\n]*`"
+    r"|(?:\[\[(?P<double>[^\[\]\n]{1,300})\]\]|\[(?P<body>[^\[\]\n]{1,300})\])"
+    r"""(?:\((?P<url>(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: "[^"\n]{0,300}")?\))?"""
+    r"|[【［](?P<wide>[^【】［］\n]{1,300})[】］]"
+    r"|\((?P<round>(?i:source|doc|document|passage)s? ?\d[^()\[\n]{0,60})\)"
 )
+_PARTS = re.compile(r"[,;，、；&]| and ")
+_NUMBERED = re.compile(rf"({_PREFIX}?)(\d{{1,18}})(?: ?[-–—~] ?{_PREFIX}?(\d{{1,18}}))?\^?", re.IGNORECASE)
+_NAMED = re.compile(rf"(?:\^|{_KIND} ?[:：] ?)(.+)", re.IGNORECASE)
+_DAGGER = re.compile(r"(\d{1,18})(?::(\d{1,18}))?(?:†(.*))?")
+_LOCATOR = re.compile(r"(?:pp?\.|pages?|sec(?:tion|\.)|§|lines?|para(?:graph|\.)) ?[\d.–-]+", re.IGNORECASE)
+_LIKE_AN_ID = re.compile(r"(?=.{4}|[^\W\d]+\d)(?=.*[^\W\d]|\d+$)(?=.*[-_./#:\d])\w[\w./#:?=%~+-]*(?<=[\w/])")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d(?: ?[-–] ?\d{2,4})?")
+_STANDS_FOR_A_SOURCE = re.compile(rf"{_KIND}|link|↗", re.IGNORECASE)
+
+_CLOSES = re.compile(r"[ \t*_]{0,4}(?:[.,;:!?。，；！？|)\[【\r\n]|$)")
+_AFTER_A_STOP = re.compile(r"[.!?。！？][\"'”’*_)]{0,3} ?$")
+_GOES_ON = re.compile(r",? [a-z]")
+_VARIABLE = re.compile(r"(?:(?<![\w'’./°])(?<!\d )[a-z]|[a-z]_\w+|\b(?:arr|argv|args|nums|array)|\w\(\))$")
+_ASSIGNED = re.compile(r" ?(?:[-+*]?=|\.[a-z_]+\()")
+_BEFORE_VALUES = re.compile(r"(?:\b(?:range|interval|array|list|vector|tuple|shape|returns?)|[=∈]) $")
+
+_BETWEEN = re.compile(r"[ \t]*(?:(?:[,;，、–-]|,? ?and)[ \t]*)?")
+_OPENING = re.compile(rf"(?:[(（](?:(?:see|{_KIND})[:：]? ?)?|<sup>|\[)$", re.IGNORECASE)
+_CLOSING = re.compile(r"[)）\]]|</sup>")
+_NEAR = 24
 
 
-def marker_spans(text: str) -> list[tuple[int, int]]:
-    """Markers such as `[1]`, `[1, 2]`, `[^1]` or `【1】`, outside code."""
-    return [match.span() for match in _MARKER.finditer(text) if match["marker"]]
+class Label(NamedTuple):
+    """One reference within a marker: `[1, 3-5]` has two."""
+
+    text: str
+    names: tuple[str, ...] = ()
+    """The ids that it may be."""
+    numbers: range = range(0)
+    prefix: str = ""
+    """The word before the numbers, as in `doc1`."""
+    url: str = ""
+
+
+class Marker(NamedTuple):
+    start: int
+    end: int
+    labels: tuple[Label, ...]
+    words: str = ""
+    """The text of a link, where it is part of the sentence."""
+
+
+def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
+    """The markers outside code. Plain words in brackets, such as `[warranty]`, need one of them to be in `ids`."""
+    found: list[Marker] = []
+    doubtful: list[Marker] = []
+    by_name, subscript_end = False, -1
+    for match in _CANDIDATE.finditer(text):
+        body = (match["body"] or match["double"] or match["wide"] or match["round"] or "").strip()
+        start, end = match.span()
+        before = text[max(start - _NEAR, 0) : start]
+        if not body or (match["url"] and before.endswith("!")):
+            continue
+        closes, follows = bool(_CLOSES.match(text, end)), bool(_AFTER_A_STOP.search(before))
+        if match["url"]:
+            follows = follows and not _GOES_ON.match(text, end)
+            found.append(_link(match, body, follows or (closes and before.endswith("(")), closes))
+        elif match["body"] and (start == subscript_end or _is_code(body, before, text, end)):
+            subscript_end = end
+        elif labels := _labels(body, ids, closes or follows, bool(match["wide"])):
+            found.append(Marker(start, end, labels))
+            by_name = by_name or (body in ids and not labels[0].numbers)
+        elif (closes or follows) and body.casefold() not in ("sic", "...", "…", "x"):
+            doubtful.append(Marker(start, end, (Label(body, (body,)),)))
+    # An output that cites by name may also make a name up.
+    return sorted(found + doubtful, key=lambda marker: marker.start) if by_name else found
+
+
+def marker_spans(text: str, markers: Iterable[Marker]) -> list[tuple[int, int]]:
+    """What is no part of a sentence: each run of markers, with the commas in it and the brackets around it."""
+    runs: list[tuple[int, int]] = []
+    for start, end, _, words in markers:
+        if not words:
+            joins = runs and _BETWEEN.fullmatch(text, runs[-1][1], start)
+            runs.append((runs.pop()[0] if joins else start, end))
+    for index, (start, end) in enumerate(runs):
+        closing = _CLOSING.match(text, end)
+        if closing and (opening := _OPENING.search(text, max(start - _NEAR, 0), start)):
+            runs[index] = opening.start(), closing.end()
+    return runs
+
+
+def _is_code(body: str, before: str, text: str, end: int) -> bool:
+    """A subscript or a list of values that was written without backticks."""
+    attached = before[-1:].isalnum()
+    if _VARIABLE.search(before) or (attached and (body == "0" or _ASSIGNED.match(text, end))):
+        return True
+    return "," in body and bool(_BEFORE_VALUES.search(before) or body.startswith("0,"))
+
+
+def _link(match: re.Match[str], body: str, set_apart: bool, closes: bool) -> Marker:
+    numbered = None if _YEAR.fullmatch(body) else _numbered(body)
+    label = (numbered or Label(body, (body,)))._replace(text=match["url"], url=match["url"])
+    is_address = closes and "." in body and _LIKE_AN_ID.fullmatch(body)
+    apart = numbered or set_apart or is_address or (closes and _STANDS_FOR_A_SOURCE.fullmatch(body))
+    return Marker(*match.span(), (label,), "" if apart else match["body"] or match["double"])
+
+
+def _labels(body: str, ids: Container[str], closes: bool, wide: bool) -> tuple[Label, ...]:
+    """Empty unless every part of the body is a reference."""
+    if wide and not body.isdecimal() and (dagger := _DAGGER.fullmatch(body)):
+        # In 【4:0†a.pdf】, 4 counts the messages and 0 the search results, from zero.
+        number = int(dagger[2]) + 1 if dagger[2] else int(dagger[1])
+        file = [dagger[3]] if "." in (dagger[3] or "") or dagger[3] in ids else []
+        return (Label(body, (*file, body.partition("†")[0]), range(number, number + 1), "file" * bool(file)),)
+    if body in ids:
+        return (_numbered(body) or Label(body, (body,)),)
+    if _YEAR.fullmatch(body):
+        return ()
+    labels: list[Label] = []
+    for part in filter(None, map(str.strip, _PARTS.split(body))):
+        if label := _numbered(part):
+            inherits = labels and not label.prefix
+            labels.append(label._replace(prefix=labels[-1].prefix) if inherits else label)
+        elif named := _NAMED.fullmatch(part):
+            labels.append(Label(part, (named[1],)))
+        elif labels and _LOCATOR.fullmatch(part):
+            continue
+        elif part in ids or (closes and _LIKE_AN_ID.fullmatch(part)):
+            labels.append(Label(part, (part,)))
+        else:
+            return ()
+    return tuple(labels)
+
+
+def _numbered(part: str) -> Label | None:
+    match = _NUMBERED.fullmatch(part)
+    if not match:
+        return None
+    first, last = sorted((int(match[2]), int(match[3] or match[2])))
+    return Label(part, (part,), range(first, last + 1), match[1].strip(" _:#.-^").casefold())

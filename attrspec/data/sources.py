@@ -76,8 +76,15 @@ def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
 
 
 def _source(id: str, row: Row, field: str) -> Source:
-    text = row.read(field, as_text, "name the field that holds a source's text as the domain's `fields.text`")
+    help = "name the field that holds a source's text as the domain's `fields.text`"
+    text = "" if _is_only_a_link(row, field) else row.read(field, as_text, help)
     return Source(id, text, Row({**row.data, "id": id, "text": text}, row.place))
+
+
+def _is_only_a_link(row: Row, field: str) -> bool:
+    """A page that could not be fetched. A row with any further field may have its text under another name."""
+    lacks_text = row.get(field) is None or row.data.keys() <= {"id", "url", "title"} - {field}
+    return lacks_text and row.has("url")
 
 
 def _is_bare_id(row: Row, field: str, named: Mapping[str, Source]) -> bool:

@@ -1,18 +1,23 @@
 """Cuts a record's output into the units that are attributed."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 import regex
 
-from attrspec.data.claims import is_yes_or_no, joined_to_question, plain, question_in
+from attrspec.data.citations import Citation
+from attrspec.data.claims import plain
+from attrspec.data.markers import Marker, markers_in
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan, sentences, trimmed, words
+from attrspec.data.skips import Skipped
+from attrspec.data.statements import Marked, Statement, statements
 from attrspec.data.values import as_list, as_number, as_text, is_blank
 from attrspec.errors import RunError
 from attrspec.spec.model import Units
 
 _EDGES = regex.compile(r"^[^\p{L}\p{N}]+|[^\p{L}\p{N}\p{M}]+$")
+_BEFORE_A_MARKER = regex.compile(r"[ .,;!。，]{0,4}")
 
 
 class Unit(NamedTuple):
@@ -26,6 +31,12 @@ class Unit(NamedTuple):
     """Whether it is a run of words, to which the punctuation at its ends does not belong."""
     question: str = ""
     """For a bare answer other than yes or no, the question that its claim joins it to."""
+    markers: tuple[Marker, ...] = ()
+    """The citation markers that speak for it. They may stand after its span, or in its lead-in."""
+    citations: tuple[Citation, ...] = ()
+    """What they name, in a spec that uses `cited`."""
+    claim_given: bool = False
+    """Whether the user gave its claim beside its span."""
 
     @property
     def text(self) -> str:
@@ -36,27 +47,63 @@ class Unit(NamedTuple):
         """What a verbatim match looks for: the text, and then the text without what the model dressed it in."""
         if self.reworded:
             return [self.claim]
-        bare = _EDGES.sub("", plain(self.text)) if self.window else plain(self.text)
+        output = Marked(self.record.output, self.markers)
+        bare = output.plain(self.start, self.end) if self.markers else plain(self.text)
+        bare = _EDGES.sub("", bare) if self.window else bare
         return list(dict.fromkeys(filter(None, (self.text, bare))))
 
 
-def units_of(record: Record, units: Units) -> list[Unit]:
-    output = record.output
+class Cut(NamedTuple):
+    units: list[Unit]
+    skipped: list[Skipped]
+
+
+def cut(record: Record, units: Units, skips: bool, ids: Container[str] = ()) -> Cut:
+    """With `skips`, what claims nothing is set aside. `ids` are the names by which the output may cite a source."""
+    output = Marked(record.output, markers_in(record.output, ids))
     if units.kind == "given":
-        return _given(record, units.field or "units")
-    if not output.strip():
-        return []
+        return Cut([_with_markers(unit, output) for unit in _given(record, units.field or "units")], [])
+    if not record.output.strip():
+        return Cut([], [])
     if units.kind == "window":
-        spans = _windows(output, units.window_size, units.window_stride)
-        return [_unit(record, span)._replace(window=True) for span in spans]
-    whole = trimmed(output, 0, len(output))
-    spans = (sentences(output) if units.kind == "sentence" else []) or [whole]
-    found = [_unit(record, span) for span in spans]
-    if len(found) == 1 or is_yes_or_no(found[0].claim):
-        answer, claim = found[0].claim, joined_to_question(found[0].claim, record.input)
-        question = "" if claim == answer or is_yes_or_no(answer) else question_in(record.input)
-        found[0] = found[0]._replace(claim=claim, question=question)
-    return found
+        spans = _windows(record.output, units.window_size, units.window_stride)
+        return Cut([_unit(record, span)._replace(window=True, markers=output.within(*span)) for span in spans], [])
+    whole = trimmed(record.output, 0, len(record.output))
+    found = statements(output, record.input, units.kind == "clause") or [Statement(*whole, record.output.strip())]
+    if not skips:
+        found = [part for statement in found for part in _unskipped(statement, output)]
+    claims = [statement for statement in found if not statement.skip]
+    skipped = [
+        Skipped(record.id, own.start, own.end, output.text[own.start : own.end], own.skip) for own in found if own.skip
+    ]
+    if units.kind == "output" and claims:
+        markers = tuple(sorted({marker for own in claims for marker in own.markers}, key=lambda marker: marker.start))
+        question = claims[0].question if len(claims) == 1 else ""
+        claims = [Statement(*whole, " ".join(own.claim for own in claims), markers, question)]
+    return Cut([Unit(record, *own[:3], question=own.question, markers=own.markers) for own in claims], skipped)
+
+
+def _unskipped(statement: Statement, output: Marked) -> list[Statement]:
+    if not statement.skip:
+        return [statement]
+    spans = [
+        (statement.start + a, statement.start + b) for a, b in sentences(output.text[statement.start : statement.end])
+    ]
+    return [
+        Statement(start, end, output.plain(start, end) or output.text[start:end], output.within(start, end))
+        for start, end in spans or [(statement.start, statement.end)]
+    ]
+
+
+def _with_markers(unit: Unit, output: Marked) -> Unit:
+    """A given span may stop short of the markers that close it."""
+    markers, end = list(output.within(unit.start, unit.end)), unit.end
+    for marker in output.within(end, len(output.text)):
+        if marker.words or not _BEFORE_A_MARKER.fullmatch(output.text, end, marker.start):
+            break
+        markers.append(marker)
+        end = marker.end
+    return unit._replace(markers=tuple(markers))
 
 
 def _unit(record: Record, span: TextSpan) -> Unit:
@@ -98,7 +145,7 @@ def _given_unit(record: Record, item: Any, after: int) -> Unit:
         raise ValueError("is empty")
     else:
         unit = _located(record, as_text(item).strip(), after)
-    return unit._replace(claim=as_text(claim)) if claim else unit
+    return unit._replace(claim=as_text(claim), claim_given=True) if claim else unit
 
 
 def _located(record: Record, text: str, after: int) -> Unit:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from click import style
 
 from attrspec.data.segments import sentences
+from attrspec.data.skips import Skipped
 from attrspec.indexes.terms import terms
 from attrspec.interfaces.printing import counted, printable
 from attrspec.results.findings import Finding
@@ -22,6 +23,8 @@ _MARKS = {
     "supported": ("✓", "green"),
     "partly supported": ("~", "yellow"),
     "unsupported": ("✗", "red"),
+    "miscited": ("✗", "red"),
+    "unverifiable": ("?", "yellow"),
     "refuted": ("✗", "red"),
     "disputed": ("!", "yellow"),
     "unverified": ("?", "yellow"),
@@ -37,9 +40,12 @@ _MARKS = {
 class _Record(NamedTuple):
     units: list[UnitResult]
     findings: list[Finding]
+    skipped: list[Skipped]
 
     @property
     def needs_attention(self) -> bool:
+        if not self.units or any(span.reason == "refusal" for span in self.skipped):
+            return True
         if self.findings:
             return any(_MARKS[finding["verdict"]][1] != "green" for finding in self.findings)
         return any(any(unit.sets.values()) for unit in self.units)
@@ -47,28 +53,33 @@ class _Record(NamedTuple):
 
 def view(result: Result, most: int) -> Iterator[str]:
     """Up to `most` records, those that need attention first, and then the verdict."""
-    by_id = {id: _Record(list(own), []) for id, own in groupby(result.units, key=lambda unit: unit.record)}
+    by_id = {id: _Record(list(own), [], []) for id, own in groupby(result.units, key=lambda unit: unit.record)}
     for finding in result.findings:
         by_id[finding["record"]].findings.append(finding)
+    for span in result.skipped:
+        by_id.setdefault(span.record, _Record([], [], [])).skipped.append(span)
     records = list(by_id.values())
     chosen = sorted(sorted(range(len(records)), key=lambda index: not records[index].needs_attention)[:most])
     width = max(40, min(shutil.get_terminal_size((120, 24)).columns, 120))
     for index in chosen:
         yield from _record(records[index], width)
+        yield from _skipped(records[index].skipped, width)
         yield ""
     if len(chosen) < len(records):
-        yield style(
-            f"{len(records) - len(chosen)} more records are in attributions.jsonl; --show lists more\n", dim=True
-        )
+        files = "attributions.jsonl" + " and skipped.jsonl" * bool(result.skipped)
+        yield style(f"{len(records) - len(chosen)} more records are in {files}; --show lists more\n", dim=True)
 
     verdicts = Counter(finding["verdict"] for finding in result.findings)
     tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _MARKS if verdict in verdicts)
     yield f"{counted(result.records, 'record')}, {counted(len(result.units), 'unit')}" + (f": {tally}" if tally else "")
+    if reasons := Counter(span.reason for span in result.skipped):
+        yield "skipped as no claim: " + ", ".join(f"{reason} {count}" for reason, count in reasons.most_common())
+    beside = f"; {result.skipped_share:.1%} of the text skipped" if result.skipped else ""
     required = {name for requirement in result.requirements for name in requirement.values}
     for name, value in result.properties.items():
         if name not in required and value is not None:
-            yield style(f"    {name} = {_number(value)}", dim=True)
-    yield from map(_requirement, result.requirements)
+            yield style(f"    {name} = {_number(value)}{beside * name.startswith('coverage')}", dim=True)
+    yield from (_requirement(requirement, beside) for requirement in result.requirements)
     yield from (f"note: {_one_line(note)}" for note in result.notes)
     verdict = style(result.verdict, fg=_MARKS[result.verdict][1], bold=True)
     yield f"verdict: {verdict}" + ("" if result.requirements else " (nothing was required)")
@@ -79,27 +90,42 @@ def _one_line(text: str) -> str:
 
 
 def _record(record: _Record, width: int) -> Iterator[str]:
+    if not record.units:
+        yield style(_one_line(record.skipped[0].record), bold=True)
+        return
     units, first = record.units, record.units[0]
     question = _shortened(first.input, width - len(first.record) - 2)
     yield f"{style(_one_line(first.record), bold=True)}  {question}".rstrip()
     if record.findings and "sources" in record.findings[0]:
         # A passage stands for all of the units in it.
         shown = [(own, [unit for unit in units if _is_part(unit, own)]) for own in record.findings]
-    elif record.findings:
+    elif len(record.findings) == len(units):
         shown = [(finding, [unit]) for finding, unit in zip(record.findings, units, strict=True)]
     else:
-        shown = [({"text": unit.text}, [unit]) for unit in units if any(unit.sets.values())]
+        at = {(finding["start"], finding["end"]): finding for finding in record.findings}
+        telling = [unit for unit in units if any(unit.sets.values()) or (unit.start, unit.end) in at]
+        shown = [(at.get((unit.start, unit.end), {"text": unit.text}), [unit]) for unit in telling]
     for finding, own in shown:
         verdict = finding.get("verdict", "")
         mark, colour = _MARKS.get(verdict, ("•", None))
         text = textwrap.fill(_one_line(finding["text"]), width, initial_indent="    ", subsequent_indent="    ")
         missing = f": not {', '.join(finding['missing_from'])}" if verdict == "partly supported" else ""
+        if markers := finding.get("unknown_markers"):
+            missing = f": no source for {_one_line(' '.join(markers))}"
+        elif verdict == "unverifiable":
+            missing = f": no text for {_one_line(' '.join(finding['unverifiable_markers']))}"
         label = style(f"  [{verdict}{missing}]", fg=colour) if verdict not in ("", "supported") else ""
         yield f"  {style(mark, fg=colour)} {text.lstrip()}{label}"
         strongest = max(own, key=lambda unit: sum(entry.score for found in unit.sets.values() for entry in found))
         yield from _sources(strongest, width)
     if hidden := len(units) - len({id(unit) for _, own in shown for unit in own}):
         yield style(f"    {counted(hidden, 'unit')} with no source", dim=True)
+
+
+def _skipped(spans: list[Skipped], width: int) -> Iterator[str]:
+    for span in spans:
+        text = f"{_shortened(span.text, width - 32)}  [skipped: {span.reason}]"
+        yield f"  {style('!', fg='yellow')} {text}" if span.reason == "refusal" else style(f"  - {text}", dim=True)
 
 
 def _is_part(unit: UnitResult, passage: Finding) -> bool:
@@ -129,10 +155,11 @@ def _shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def _requirement(requirement: RequirementResult) -> str:
+def _requirement(requirement: RequirementResult, skipped: str) -> str:
+    beside = skipped * any(name.startswith("coverage") for name in requirement.values)
     mark, colour = _MARKS[requirement.verdict]
     values = ", ".join(_number(value) for value in requirement.values.values())
-    return f"  {style(mark, fg=colour)} {requirement.text}  ({requirement.reason or f'measured {values}'})"
+    return f"  {style(mark, fg=colour)} {requirement.text}  ({requirement.reason or f'measured {values}'}{beside})"
 
 
 def _number(value: float | None) -> str:

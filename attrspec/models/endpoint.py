@@ -75,7 +75,7 @@ def _post(address: str, body: dict[str, Any]) -> bytes:
 
 
 def _failure(address: str, cause: str) -> RunError:
-    help = f"check `model.endpoint` and {KEY_VARIABLE}; the next run goes on where this one stopped"
+    help = f"check the spec's `endpoint` and {KEY_VARIABLE}; the next run goes on where this one stopped"
     return RunError(address, f"the endpoint failed: {_without_key(cause)}", help)
 
 

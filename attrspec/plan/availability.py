@@ -20,11 +20,8 @@ def require_available(design: Design) -> None:
 
 
 def _unavailable(design: Design) -> Iterator[tuple[KeyPath, str]]:
-    spec = design.spec
     if design.use_case.finding == "erasure_verdict":
         yield ("use_case",), "the verdict on erasure"
-    if spec.units.kind == "clause":
-        yield ("units", "kind"), "the unit `clause`"
     for use in design.scorers:
         if use.role == "oracle":
             yield use.path, "`oracle`"

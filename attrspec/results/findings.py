@@ -11,13 +11,27 @@ Finding: TypeAlias = dict[str, Any]
 
 
 def findings(design: Design, units: Sequence[UnitResult]) -> list[Finding]:
-    """Each is a span of an output with its `verdict`. A use case that has no reading of its own has none."""
-    reader = _READERS.get(design.use_case.finding)
-    return list(reader(design, units)) if reader else []
+    """Each is a span of an output with its `verdict`. A use case with no reading of its own has only bad citations."""
+    return list(_READERS.get(design.use_case.finding, _bad_citations)(design, units))
 
 
 def _about(unit: UnitResult, verdict: str, **more: Any) -> Finding:
     return {**unit.place(), "text": unit.text, "verdict": verdict, **more}
+
+
+def _with_citations(unit: UnitResult, verdict: str, **more: Any) -> Finding:
+    """A marker that names no source spoils any verdict but a refutation."""
+    unknown, unverifiable = unit.markers("unknown"), unit.markers("unverifiable")
+    if unknown and verdict not in ("refuted", "disputed"):
+        verdict = "miscited"
+    elif unverifiable and verdict in ("", "unsupported", "partly supported", "unverified"):
+        verdict = "unverifiable"
+    markers = {"unknown_markers": unknown, "unverifiable_markers": unverifiable}
+    return _about(unit, verdict, **more, **{key: own for key, own in markers.items() if own})
+
+
+def _bad_citations(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:
+    return (finding for unit in units if unit.citations and (finding := _with_citations(unit, ""))["verdict"])
 
 
 def _final(design: Design, need: str) -> list[str]:
@@ -35,7 +49,15 @@ def _cited_answers(design: Design, units: Sequence[UnitResult]) -> Iterator[Find
     for unit in units:
         missing = [name for name in names if not unit.sets[name]]
         verdict = "unsupported" if missing == names else "partly supported" if missing else "supported"
-        yield _about(unit, verdict, supported_by=unit.sources(names), missing_from=missing)
+        if any(name in unit.untested for name in missing):
+            verdict = "untested"
+        elif verdict == "supported" and not any(map(str.strip, _texts(unit, names))):
+            verdict = "unsupported"
+        yield _with_citations(unit, verdict, supported_by=unit.sources(names), missing_from=missing)
+
+
+def _texts(unit: UnitResult, names: Sequence[str]) -> Iterator[str]:
+    return (entry.source_text for name in names for entry in unit.sets[name])
 
 
 def _fact_verdicts(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:
@@ -43,7 +65,8 @@ def _fact_verdicts(design: Design, units: Sequence[UnitResult]) -> Iterator[Find
     for unit in units:
         backed, denied = unit.sources(supporting), unit.sources(refuting)
         verdict = ("disputed" if denied else "supported") if backed else ("refuted" if denied else "unverified")
-        yield _about(unit, verdict, supported_by=backed, refuted_by=denied)
+        verdict = "untested" if not denied and unit.untested.keys() & {*supporting, *refuting} else verdict
+        yield _with_citations(unit, verdict, supported_by=backed, refuted_by=denied)
 
 
 def _memorized_passages(design: Design, units: Sequence[UnitResult]) -> Iterator[Finding]:

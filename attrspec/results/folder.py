@@ -11,7 +11,15 @@ from attrspec.errors import RunError
 from attrspec.results.manifest import FORMAT
 
 MANIFEST = "manifest.json"
-FILES = ("attributions.jsonl", "outputs.jsonl", "pairs.jsonl", "sources.jsonl", "summary.json", MANIFEST)
+FILES = (
+    "attributions.jsonl",
+    "outputs.jsonl",
+    "pairs.jsonl",
+    "skipped.jsonl",
+    "sources.jsonl",
+    "summary.json",
+    MANIFEST,
+)
 
 
 def check_writable(folder: Path) -> None:

@@ -3,16 +3,33 @@
 from collections.abc import Iterator, Sequence
 
 from attrspec.diagnostics import listed
+from attrspec.results.units import UnitResult
 from attrspec.runtime.execution import Execution
 from attrspec.scorers.subject import MAX_NEW_TOKENS
 
 _NAMED = 5
+_CITATIONS = {
+    "unknown": "markers that name no source, whose units are not properly cited",
+    "unverifiable": "citations that are unverifiable, as their source has no text",
+    "left out": "citations of a source that `where` or `as_of` leaves out",
+}
 
 
-def notes(execution: Execution) -> Iterator[str]:
+def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
     if empty := execution.without_units:
         yield f"records with nothing to attribute, which no property counts: {_some(empty)}"
-    searched = execution.records - len(empty)
+    cutter, searched = execution.cutter, execution.cutter.answered
+    if refusing := dict.fromkeys(span.record for span in cutter.skipped if span.reason == "refusal"):
+        share = f"{len(refusing)} of {execution.records} records"
+        yield f"refusals, which count against coverage, in {share}: {_some(list(refusing))}"
+    if silent := [id for id in cutter.all_skipped if id not in refusing]:
+        yield f"records whose text is all skipped as no claim, which count against coverage: {_some(silent)}"
+    for status, what in _CITATIONS.items():
+        if found := [f"{marker} in {unit.record}" for unit in units for marker in unit.markers(status)]:
+            yield f"{what}: {_some(list(dict.fromkeys(found)))}"
+    for fault, ids in execution.reworder.refused.items() if execution.reworder else ():
+        where = _some(list(dict.fromkeys(ids)))
+        yield f"units that keep their default claim, as the reply of `units.model` {fault}: {len(ids)}, in {where}"
     for name, domain in execution.domains.opened.items():
         if 0 < execution.with_sources[name] < searched:
             yield f"`{name}` has no sources for {searched - execution.with_sources[name]} of {searched} records"
@@ -21,8 +38,8 @@ def notes(execution: Execution) -> Iterator[str]:
     for name, ids in execution.domains.strangers.items():
         yield f"sources of `{name}` that the recipe does not train on, and so have no effect: {_some(ids)}"
     if execution.subject and execution.subject.cut_off:
-        records = _some(sorted(execution.subject.cut_off))
-        yield f"outputs that stop at the default of {MAX_NEW_TOKENS} tokens (`generation.max_new_tokens`): {records}"
+        named = _some(sorted(execution.subject.cut_off))
+        yield f"outputs that stop at the default of {MAX_NEW_TOKENS} tokens (`generation.max_new_tokens`): {named}"
 
 
 def _some(names: Sequence[str]) -> str:

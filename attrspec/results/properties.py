@@ -4,6 +4,8 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from attrspec.results.miscitations import standing
+from attrspec.runtime.cutting import Cutter
 from attrspec.runtime.execution import Execution, UnitOutcome
 from attrspec.runtime.pairs import combine
 from attrspec.spec.design import Design, Measure
@@ -30,6 +32,8 @@ class Tally:
         self.units = 0
         self.pairs: Counter[Expr] = Counter()
         self.covered: Counter[Expr] = Counter()
+        self.markers: Counter[Expr] = Counter()
+        """Markers that name no source, in a set of citations that failed."""
         self.relevant: Counter[Measure] = Counter()
         self.tested: Counter[Expr] = Counter()
         """Units that had a pair to score in every set that it is made from, and could be judged."""
@@ -38,15 +42,19 @@ class Tally:
 
     def add(self, outcome: UnitOutcome) -> None:
         self.units += 1
+        unknown = sum(citation.status == "unknown" for citation in outcome.unit.citations)
         for expr in self._sets:
             tables = [table for name, table in outcome.tables.items() if name in self.design.facts[expr].reads]
             if doubt := next((table.untested for table in tables if table.untested), ""):
                 self.untested[expr][doubt] += 1
                 continue
             self.tested[expr] += all(table.pairs or table.zeros for table in tables)
-            if pairs := combine(expr, outcome.sets):
+            pairs = combine(expr, outcome.sets)
+            covering, holds_marker = standing(self.design, expr, outcome.sets) if unknown else (pairs, False)
+            self.covered[expr] += bool(covering) or holds_marker
+            self.markers[expr] += unknown * holds_marker
+            if pairs:
                 self.pairs[expr] += len(pairs)
-                self.covered[expr] += 1
                 for measure in self.measures:
                     if measure.property == "relevancy" and measure.set == expr and measure.argument:
                         floor = measure.argument.number or 0
@@ -57,6 +65,8 @@ class Tally:
 
     def _value(self, measure: Measure, execution: Execution) -> Value:
         assert measure.set
+        if not self.units and execution.cutter.all_skipped:
+            return Value(None, "no record has a unit: all of the text is skipped as no claim")
         if not self.units:
             return Value(None, "no record has a unit" if execution.records else "there are no records")
         facts = self.design.facts[measure.set]
@@ -69,10 +79,23 @@ class Tally:
         if unknown and not (self.tested[measure.set] and measure.property != "relevancy"):
             return Value(None, reason)
         if measure.property == "count":
-            return Value(pairs, reason, (pairs, math.inf) if unknown else None)
+            count = pairs + self.markers[measure.set]
+            return Value(count, reason, (count, math.inf) if unknown else None)
         if measure.property == "coverage":
-            interval = covered / self.units, (covered + unknown) / self.units
-            return Value(interval[0], reason, interval if unknown else None)
+            return self._coverage(covered, unknown, reason, execution.cutter)
         if not facts.ranking:
             return Value(None, f"`{measure.set}` has no relevance function")
         return Value(self.relevant[measure] / pairs) if pairs else Value(None, f"`{measure.set}` has no pairs")
+
+    def _coverage(self, covered: int, unknown: int, reason: str, cutter: Cutter) -> Value:
+        """Saying nothing must help neither a lower bound nor an upper one, so a requirement has to hold both ways.
+
+        At the low end a refusal is a unit with no source, and a record with no claim is as many of them as the other
+        records have on average. At the high end they are left out.
+        """
+        silent, refusals = len(cutter.all_skipped), cutter.refusals_beside_claims
+        low = covered * cutter.answered / ((self.units + refusals) * (cutter.answered + silent))
+        high = (covered + unknown) / self.units
+        if low < high and not unknown:
+            reason = f"{low:.3g} with refusals and records that claim nothing, and {high:.3g} without them"
+        return Value(low, reason, (low, high) if low < high else None)

@@ -2,11 +2,13 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from attrspec.data.skips import Skipped
 from attrspec.diagnostics import Diagnostic
 from attrspec.results.folder import write_folder
 from attrspec.results.units import UnitResult
@@ -33,6 +35,15 @@ class Result:
     """The spec's warnings and waived errors."""
     manifest: dict[str, Any] = field(repr=False)
 
+    skipped: list[Skipped] = field(default_factory=list, repr=False)
+    """The spans that are no claims, such as headings, code and refusals."""
+    skipped_share: float = 0
+    """Their share of the outputs' characters, white space aside."""
+
+    @property
+    def refusals(self) -> int:
+        return sum(span.reason == "refusal" for span in self.skipped)
+
     def summary(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict,
@@ -40,22 +51,32 @@ class Result:
             "requirements": [asdict(requirement) for requirement in self.requirements],
             "records": self.records,
             "units": len(self.units),
+            "skipped": dict(Counter(span.reason for span in self.skipped)),
+            "skipped_share": self.skipped_share,
+            "refusals": self.refusals,
+            "citations": self._citations(),
             "notes": self.notes,
             "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
             "findings": self.findings,
         }
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files that docs/results.md describes. An earlier result there is replaced."""
+        """Write the files that docs/usage.md describes. An earlier result there is replaced."""
         files = {
             "attributions.jsonl": (_line(unit.as_json()) for unit in self.units),
             "outputs.jsonl": (_line({"id": id, "input": x, "output": y}) for id, (x, y) in self.outputs.items()),
             "pairs.jsonl": self._pairs(),
+            "skipped.jsonl": (_line(span._asdict()) for span in self.skipped),
             "sources.jsonl": self._sources(),
             "summary.json": [_line(self.summary(), indent=2)],
             "manifest.json": [_line(self.manifest, indent=2)],
         }
         write_folder(Path(folder), files)
+
+    def _citations(self) -> dict[str, int]:
+        """By status. Several units may share one citation."""
+        distinct = dict.fromkeys((unit.record, citation) for unit in self.units for citation in unit.citations)
+        return dict(Counter(citation.status for _, citation in distinct))
 
     def _pairs(self) -> Iterator[str]:
         for unit in self.units:

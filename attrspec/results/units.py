@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from attrspec.data.citations import Citation
 from attrspec.runtime.execution import UnitOutcome
 from attrspec.runtime.pairs import ScoredPair
 
@@ -55,6 +56,8 @@ class UnitResult:
     """The sets that could not judge this unit, and why."""
     input: str = field(repr=False)
     output: str = field(repr=False)
+    citations: tuple[Citation, ...] = ()
+    """What its markers name, in the order that they stand, in a spec that uses `cited`."""
 
     @classmethod
     def of(cls, outcome: UnitOutcome, names: Iterable[str]) -> "UnitResult":
@@ -71,6 +74,7 @@ class UnitResult:
             untested={name: table.untested for name, table in tables.items() if table.untested},
             input=unit.record.input,
             output=unit.record.output,
+            citations=unit.citations,
         )
 
     def place(self) -> dict[str, Any]:
@@ -79,7 +83,13 @@ class UnitResult:
     def as_json(self) -> dict[str, Any]:
         sets = {name: [entry.as_json() for entry in entries] for name, entries in self.sets.items()}
         line = {**self.place(), "text": self.text, "claim": self.claim, "sets": sets}
+        if self.citations:
+            line["citations"] = [citation._asdict() for citation in self.citations]
         return line | {"untested": self.untested} if self.untested else line
+
+    def markers(self, status: str) -> list[str]:
+        """Its markers that have a citation of this status, as they are written."""
+        return list(dict.fromkeys(citation.marker for citation in self.citations if citation.status == status))
 
     def sources(self, names: Sequence[str]) -> list[str]:
         """The ids of its sources in any of these sets."""

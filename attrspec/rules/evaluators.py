@@ -58,7 +58,8 @@ def disjoint_domains(design: Design) -> Iterator[Finding]:
 
 @rule("needs-model", Level.ERROR, waivable=False, relies_on=(("model",),))
 def needs_model(design: Design) -> Iterator[Finding]:
-    """Retraining needs the recipe, and a loss or a gradient needs weights. An endpoint gives only text."""
+    """Retraining needs the recipe, and a loss or a gradient needs weights. An endpoint gives only text. A
+    `judge` needs a model of its own, and a prompt that shows it the source and the claim."""
     spec, model = design.spec, design.spec.model
     recipe = bool(model and model.training)
     weights = recipe or bool(model and model.has_named_weights)
@@ -67,6 +68,8 @@ def needs_model(design: Design) -> Iterator[Finding]:
         message = "records cut from a domain need a model to continue them"
         yield Finding(("records", "from"), message, "add `model: {name: ORG/MODEL}`")
     for use in design.scorers:
+        if use.name == "judge" and design.intact(use.path):
+            yield from _judge_faults(use)
         retrained = [name for name in use.domains if spec.domains[name].trained_on]
         shown = use.declaration.needs and any(spec.domains[name].kind == "context" for name in use.domains)
         if shown and model and model.prompt and "{context}" not in model.prompt:
@@ -85,6 +88,16 @@ def needs_model(design: Design) -> Iterator[Finding]:
         elif use.declaration.needs == "text" and not text:
             help = "add `model` with a `name` or an `endpoint`"
             yield Finding(use.path, f"`{use.name}` needs a model to write again", help, use.name)
+
+
+def _judge_faults(use: ScorerUse) -> Iterator[Finding]:
+    if not (use.options["model"] or use.options["endpoint"]):
+        help = "give it `model` (a hub name or a folder), or `endpoint` and the server's `model`"
+        yield Finding(use.path, "`judge` needs a model to ask\nit has no default", help, use.name)
+    for slot in ("{source}", "{claim}"):
+        if slot not in (use.options["prompt"] or slot):
+            message = f"the judge's prompt has no `{slot}`\nit would answer without seeing it"
+            yield Finding((*use.path, "prompt"), message, f"put `{slot}` where that text goes")
 
 
 @rule("missing-oracle", Level.ERROR, waivable=False, relies_on=ORACLES)

@@ -64,8 +64,8 @@ def short_units(design: Design) -> Iterator[Finding]:
 @rule("unpinned-model", Level.WARNING)
 def unpinned_model(design: Design) -> Iterator[Finding]:
     """A hub model without a revision can change while the spec stays the same."""
-    model = design.spec.model
-    names: list[tuple[KeyPath, str | None]] = []
+    model, units = design.spec.model, design.spec.units
+    names: list[tuple[KeyPath, str | None]] = [(("units", "model"), None if units.endpoint else units.model)]
     if model:
         names.append((("model", "name"), None if model.endpoint else model.name))
         names.append((("model", "training", "base"), model.training.base if model.training else None))

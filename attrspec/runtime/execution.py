@@ -11,15 +11,18 @@ import numpy as np
 
 from attrspec.data.domains import Domains, View
 from attrspec.data.records import Record
-from attrspec.data.units import Unit, units_of
+from attrspec.data.units import Unit, cut
 from attrspec.models.variants import CONTEXTS_KEPT
 from attrspec.plan.stages import Combine, Gather, Judge, Plan, Rank, Within
 from attrspec.runtime.candidates import Candidates, best, from_pairs, unranked
+from attrspec.runtime.cutting import Cutter
 from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.pairs import PairSet, ScoredPair, Table, combine
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.ranking import Ranker
+from attrspec.runtime.rewording import Reworder
 from attrspec.runtime.writing import with_outputs
+from attrspec.scorers.asking import Asker
 from attrspec.scorers.base import Context, Request, Scorer
 from attrspec.scorers.subject import Subject
 from attrspec.spec.design import ScorerUse
@@ -52,10 +55,15 @@ class Execution:
         self.spaces = {name: repr(id_space(self.spec, name)) for name in plan.domains}
         self.searched = {name: domains.open(name) for name in plan.domains}
         self.subject = Subject(self.spec, domains, jobs) if self.spec.model else None
+        self.cutter = Cutter(plan.design, self.searched)
+        units, self.reworder = self.spec.units, None
+        if units.model or units.endpoint:
+            self.reworder = Reworder(Asker(units.model, units.endpoint, ("units",), self.spec.origin, jobs))
         self.outputs: dict[str, tuple[str, str]] = {}
         """The input and output of each record whose output the run made."""
         self.records = 0
         self.without_units: list[str] = []
+        """The records that have nothing in them, not even text to skip."""
         self.with_sources: Counter[str] = Counter()
         """For each domain, the records with units that had a source to search."""
         self.seconds: dict[str, float] = defaultdict(float)
@@ -75,11 +83,14 @@ class Execution:
             self.records += 1
             if record.written:
                 self.outputs[record.id] = record.input, record.output
-            units = units_of(record, self.spec.units)
-            if not units:
+            if not record.output.strip() and not cut(record, self.spec.units, skips=False).units:
                 self.without_units.append(record.id)
                 continue
             views = {name: domain.view(record) for name, domain in self.searched.items()}
+            units = self.cutter.units_of(record, views)
+            if not units:
+                self.without_units += [] if self.cutter.skips else [record.id]
+                continue
             self.with_sources.update(name for name, (corpus, rows) in views.items() if corpus.has_text[rows].any())
             for unit in units:
                 if not barrier and (
@@ -100,6 +111,12 @@ class Execution:
         return scorer
 
     def _compute(self, batch: list[_Work]) -> list[UnitOutcome]:
+        if self.reworder:
+            self.progress.stage = "claims"
+            units = self.reworder.reworded([work.outcome.unit for work in batch])
+            batch = [
+                own._replace(outcome=own.outcome._replace(unit=unit)) for own, unit in zip(batch, units, strict=True)
+            ]
         for stage in self.plan.stages:
             self.progress.stage, started = stage.set, time.perf_counter()
             match stage:
@@ -145,7 +162,9 @@ class Execution:
                         ScoredPair(domain, corpus, row, score, phi, evidence.get(row, ()), details.get(row, {}))
                     )
             scored = sum(len(part.rows) for part in work.candidates)
-            work.outcome.tables[stage.set] = Table(pairs, scored - len(pairs), untested)
+            # NaN is how a scorer says that it could not score a pair.
+            known = [pair for pair in pairs if not math.isnan(pair.score)] if untested else pairs
+            work.outcome.tables[stage.set] = Table(known, scored - len(pairs), untested)
             passed = (pair for pair in pairs if pair.score >= use.cutoff and not untested)
             work.outcome.sets[stage.set] = {(self.spaces[pair.domain], pair.source.id): pair for pair in passed}
 

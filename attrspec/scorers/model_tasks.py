@@ -1,4 +1,4 @@
-"""The jobs that call the model under audit, or train it again. They import torch only when they are computed."""
+"""The jobs that call a language model, or train it again. They import torch only when they are computed."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -78,8 +78,25 @@ def _ask(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
         return list(pool.map(one, items))
 
 
+def _reply(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """The same, from a local model that is not under audit."""
+    from attrspec.models.answering import replies
+
+    prompts = [Prompt.loads(prompt) for (prompt,) in items]
+    return replies(settings["checkpoint"], settings["device"], prompts, settings["sampling"])
+
+
+def _yes_or_no(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each prompt: such a model's probability of yes against no."""
+    from attrspec.models.answering import yes_probabilities
+
+    return yes_probabilities(settings["checkpoint"], settings["device"], [Prompt.loads(prompt) for (prompt,) in items])
+
+
 _LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
 LOSSES = Task(_losses, version=1, libraries=_LIBRARIES, whole=True)
 SALIENCY = Task(_saliency, version=1, libraries=_LIBRARIES, whole=True)
 WRITE = Task(_write, version=1, libraries=_LIBRARIES, whole=True)
+REPLY = Task(_reply, version=1, libraries=_LIBRARIES, whole=True)
+YES_OR_NO = Task(_yes_or_no, version=1, libraries=_LIBRARIES, whole=True)
 ASK = Task(_ask, version=1, libraries=(), whole=True)

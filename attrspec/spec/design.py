@@ -163,6 +163,12 @@ class Design(NamedTuple):
         )
         return compared if given is None else given
 
+    @property
+    def skips(self) -> bool:
+        """Whether text that is no claim is left out of the units."""
+        units = self.spec.units
+        return self.use_case.skips and units.skip is not False and units.kind not in ("window", "given")
+
     def intact(self, *paths: KeyPath) -> bool:
         return not any(overlaps(gone, path) for gone in self.lost for path in paths)
 

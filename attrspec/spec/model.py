@@ -195,9 +195,14 @@ class Units(Part):
     size: Count | None = None
     stride: Count | None = None
     field: Text | None = None
+    skip: bool | None = None
+    model: Text | None = None
+    endpoint: Url | None = None
 
     @model_validator(mode="after")
     def _fits_kind(self) -> Self:
+        self.only_if(self.kind not in ("window", "given"), "to `sentence`, `clause` and `output` units", "skip")
+        self.only_if(self.kind != "window", "to units that state something, which windows do not", "model", "endpoint")
         self.only_if(self.kind == "window", "to `window` units", "size", "stride")
         self.only_if(self.kind == "given", "to `given` units", "field")
         if self.window_stride > self.window_size:

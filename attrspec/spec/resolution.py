@@ -30,6 +30,7 @@ from attrspec.syntax.expressions import Expr, is_name, parse_expression
 from attrspec.syntax.tree import KeyPath
 
 SET_OPERATORS = ("and", "or", "-", "unless")
+_ABOVE_ZERO = 1e-12
 
 
 def resolve(draft: Draft) -> tuple[Design, list[Diagnostic]]:
@@ -190,7 +191,8 @@ class _Resolution:
         function, at = parse_expression(stage.function), (*path, "function")
         named = Formula(function, "number", partial(self.report, at)).scorers
         scorers = {node: self.use(*found, "relevance", at, domains) for node, found in named.items()}
-        self.rankings.append(Ranking(function, scorers, stage.min, stage.top, path))
+        floor = _ABOVE_ZERO if stage.min is None and _needs_citation(function) else stage.min
+        self.rankings.append(Ranking(function, scorers, floor, stage.top, path))
         return self.rankings[-1]
 
     def use(
@@ -227,6 +229,13 @@ class _Resolution:
         if not whole:
             self.lost.append(path)
         return Requirement(text, condition, path) if whole else None
+
+
+def _needs_citation(function: Expr) -> bool:
+    """As φ, or as a factor of it, `cited` keeps only cited sources."""
+    if function.kind in ("*", "and"):
+        return any(map(_needs_citation, function.args))
+    return function.kind in ("name", "call") and function.text == "cited"
 
 
 def _names(text: str | None) -> set[str]:

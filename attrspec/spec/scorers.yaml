@@ -50,17 +50,22 @@ cited:
   summary: 1 if the unit's own markers name the source, by id or else by 1-based position.
   family: corroborative
   binary: true
+  scope: domain
   traits: [supports, cited]
+  implementation: attrspec.scorers.cited:Cited
 
 judge:
   summary: A language model answers whether the source supports the claim.
   family: corroborative
   cost: model
   traits: [supports]
+  implementation: attrspec.scorers.judge:Judge
   options:
-    model: {type: model, summary: The judging model.}
+    model: {type: model, summary: "A causal language model, or the endpoint's name for one. It or `endpoint` is needed."}
     endpoint: {type: url, summary: An OpenAI-compatible server that runs it.}
     prompt: {type: text, summary: "The question, with `{source}` and `{claim}`."}
+    window: {type: count, summary: "The characters of a source that one question holds: 2,000, or at an endpoint 12,000."}
+    max_new_tokens: {type: count, default: 512, summary: "The most that an endpoint may write, with its reasoning."}
 
 labels:
   summary: A table of `record`, `source` and `label`, with `start` and `end` where a record has several units.

@@ -30,6 +30,8 @@ class UseCase(NamedTuple):
     """The rules that apply only to use cases that list them."""
     defaults: Mapping[str, Any] = {}
     """Scorer options whose default differs here."""
+    skips: bool = True
+    """Whether text that is no claim, such as code or a refusal, is left out of the units."""
 
 
 @cache

@@ -9,3 +9,4 @@ requires:
   instability: a set that is empty under one seed may not be under the next
 rules: [lossy-filter, estimated-erasure]
 defaults: {remove: domain}
+skips: false

@@ -5,3 +5,4 @@ needs:
   contributive: a match alone may be a common phrase; the source must also have caused the output
 training: true
 joined: a passage is memorized only if one and the same training source matches it and caused it
+skips: false

@@ -1,0 +1,44 @@
+"""Guesses a text's language, well enough to choose the abbreviations and stops that its sentences have."""
+
+import re
+
+_SAMPLE = 2000
+_SCRIPTS = {
+    "hy": re.compile(r"[\u0531-\u0586]"),
+    "el": re.compile(r"[\u0386-\u03ce]"),
+    "ar": re.compile(r"[\u0621-\u064a]"),
+    "ru": re.compile(r"[\u0400-\u04ff]"),
+}
+_KAZAKH = re.compile(r"[әғқңөұүһ]")
+_RUSSIAN = re.compile(r"[ыэё]|ь(?!о)")
+_WORD = re.compile(r"[^\W\d]+")
+# Frequent words, less those that are also English.
+_COMMON = {
+    "en": "the of and to is in that it for was with are on as this be by at from have has not you we they he she a an",
+    "de": "der das und ist nicht ein eine den von vom mit sich auf für sind wurde dem im zu auch wird des sie ich",
+    "da": "og er det på af ikke til jeg med som har den en et hvad være blev fra vi de",
+    "nl": "het een van en niet dat op zijn voor met ook werd wordt aan naar ik de",
+    "fr": "le la les des est et une un dans que qui pour pas sur avec du au sont ce il de",
+    "es": "el la los las es y una un en que por con para del se al está fue su de",
+    "it": "il la di che è e una un per non con del della sono gli le si nel",
+    "pt": "os é e uma um em que não com para da dos foi são se de",
+    "pl": "się nie jest na że w z jak od oraz są przez dla był",
+    "sk": "sa je na že v aj ako bol bola sú pre ale ktorý za však",
+}
+_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
+
+
+def language_of(text: str) -> str:
+    """A code that sentencex knows. It is English unless the start of the text shows another."""
+    sample = text[:_SAMPLE].casefold()
+    words = _WORD.findall(sample)
+    if not sample.isascii():
+        letters = sum(map(len, words))
+        script = next((code for code, own in _SCRIPTS.items() if 2 * len(own.findall(sample)) > letters), None)
+        if script == "ru":
+            return "kk" if _KAZAKH.search(sample) else "ru" if _RUSSIAN.search(sample) else "bg"
+        if script:
+            return script
+    distinct = set(words)
+    best = max(_WORDS, key=lambda language: len(distinct & _WORDS[language]))
+    return best if len(distinct & _WORDS[best]) > 1 else "en"

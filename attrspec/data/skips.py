@@ -1,0 +1,82 @@
+"""Tells the sentences that claim nothing: refusals, questions and courtesies."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+Reason: TypeAlias = Literal[
+    "heading", "code", "table header", "references", "lead-in", "question", "courtesy", "refusal"
+]
+
+_TEXTS = (
+    r"(?:(?:provided|given|available|retrieved|supplied|above|search|attached) ){0,2}"
+    r"(?:documents?|sources?|context|passages?|texts?|information|results|excerpts?|documentation|materials?)"
+    r"(?: (?:you )?(?:provided|given|above|i have))?"
+)
+_CANNOT = (
+    r"(?:cannot|can ?not|can't|could not|couldn't|won't|will not|(?:am |was )?(?:unable|not able) to|wasn't able to)"
+)
+_SAYING = r"(?:say|state|mention|specify|contain|provide|include|address|cover|answer|give|discuss|indicate|offer|have)"
+_REFUSAL = re.compile(
+    r"(?:(?:(?:i'm |i am )?(?:so |very |really )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|however|apologies"
+    r"|without [\w ]{1,100}"
+    rf"|as an? (?:ai|language model)[\w ]{{0,24}}|(?:based on|from|according to) the {_TEXTS})[,.]? (?:but )?){{0,3}}"
+    r"(?:i(?: really| simply)? (?:do not|don't|did not|didn't) (?:know|(?:have|find|see) (?:\w+ ){0,3}?"
+    r"(?:information|access|answer|data|details|context|ability|opinions?|knowledge|mention|anything))"
+    r"|i have no (?:\w+ )?(?:idea|information|way|access|answer)|i(?:'m| am) (?:not (?:sure|certain)|unsure)"
+    r"|i (?:must|have to) (?:decline|refuse)|i found no(?:thing)?"
+    rf"|(?:i|i'm|we|we're|we are) {_CANNOT} (?:\w+ly )?(?:help|assist|answer|provide|find|say|tell|determine|confirm"
+    r"|verify|comply|share|give|do (?:that|this)|discuss|fulfil+|locate|access|comment|be (?:sure|certain)|advise)"
+    rf"|(?:the|these|this|your) {_TEXTS} (?:(?:do|does|did)(?: not|n't) (?:\w+ly )?{_SAYING}"
+    r"|(?:says?|contains?|provides?|gives?|makes?|has|have) (?:nothing|no (?:\w+ )?(?:information|mention|details)))"
+    rf"|none of the {_TEXTS} {_SAYING}s?"
+    r"|(?:there(?: is|'s) )?(?:no|not enough|insufficient) (?:relevant |specific )?(?:information|mention|answer)"
+    rf"(?=\W*$| (?:is |was )?(?:available|provided|found|given|to answer)| .{{0,100}}\bin the {_TEXTS})"
+    r"|(?:this|that|it|the answer|(?:this|that|the) (?:information|question)) (?:is not|isn't|cannot be|can't be) "
+    rf"(?:\w+ ){{1,2}}(?:in|from|by) the {_TEXTS}"
+    r"|(?:unknown|unanswerable|n/a|no idea|not sure|not (?:found|stated|specified|mentioned))(?=\W*$))\b"
+    r"|(?:很?抱歉|对不起)?[，,]?(?:我(?:不知道|不清楚|不确定|无法(?:回答|提供|确定|帮)|不能(?:回答|提供|帮))"
+    r"|(?:所?提供的)?(?:文档|资料|上下文)中?(?:没有|并?未)(?:提[到及供]|说明|相关))"
+    r"|ich wei(?:ß|ss) (?:es |das )?nicht|(?:das )?wei(?:ß|ss) ich nicht|je ne sais pas|no lo sé|non lo so",
+    re.IGNORECASE,
+)
+_TURN = re.compile(
+    r"(?:[,;—–] ?| )(?=(?:but|however|although|though|because|since) )|[;:] |，(?=但|不过)", re.IGNORECASE
+)
+_COURTESY = re.compile(
+    r"(?:sure(?: thing)?|certainly|of course|okay|hello|hi(?: there)?|(?:that's a |what a )?(?:great|good) question"
+    r"|(?:i'm |i am )?sorry(?: about that)?|i apologi[sz]e(?: for (?:the|any) \w+)?|you're welcome|good luck"
+    r"|thanks?(?: you)?(?: for (?:asking|your question))?|(?:i )?hope (?:this|that) helps"
+    r"|(?:i'd be |i'm )?(?:happy|glad) to help(?: with that)?"
+    r"|(?:please )?(?:let me know|feel free to ask) if you (?:have|need|want|would like) [a-z ]{1,50}"
+    r"|希望(?:这|以上)?(?:些信息)?对[你您]有所?帮助)[.!,。！ ]*",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(r"[?？؟][!?)]{0,3}$")
+_RHETORICAL = re.compile(r"did you know\b|.{10,200}, (?:right|\w+n't (?:it|they|he|she))\?", re.IGNORECASE)
+
+
+class Skipped(NamedTuple):
+    """A span of an output that is no claim."""
+
+    record: str
+    start: int
+    end: int
+    text: str
+    reason: Reason
+
+
+def reason_to_skip(sentence: str) -> Reason | None:
+    """The sentence is without markers and Markdown."""
+    sentence = sentence.replace("’", "'")
+    if _REFUSAL.match(sentence):
+        return "refusal"
+    if _QUESTION.search(sentence[-4:]) and not _RHETORICAL.match(sentence):
+        return "question"
+    return "courtesy" if _COURTESY.fullmatch(sentence) else None
+
+
+def end_of_refusal(sentence: str) -> int | None:
+    """Where "I don't know, but it may be 5" goes on to claim something."""
+    refusal = _REFUSAL.match(sentence.replace("’", "'"))
+    turn = refusal and _TURN.search(sentence, refusal.end())
+    return turn.end() if turn else None

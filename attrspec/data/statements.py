@@ -1,0 +1,267 @@
+"""Reads an output from start to end, as statements that stand alone and text that claims nothing."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from attrspec.data import english as en
+from attrspec.data.blocks import Block, blocks, cells
+from attrspec.data.claims import is_bare, is_yes_or_no, joined_to_question, question_in, without
+from attrspec.data.clauses import Clause, clauses
+from attrspec.data.languages import language_of
+from attrspec.data.markers import Marker
+from attrspec.data.markup import kept_spans
+from attrspec.data.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
+from attrspec.data.pronouns import Topic, resolved, topic_of_question
+from attrspec.data.segments import TextSpan, marked_sentences, trimmed, words
+from attrspec.data.skips import Reason, end_of_refusal, reason_to_skip
+
+_ANNOUNCES = re.compile(r"(?:\w+[,!] )?(?:(?:here|below)(?: is| are|['’]s)|the following (?:is|are)) ", re.IGNORECASE)
+_YES_AND_MORE = re.compile(r"(yes|no)(?:[,;:]| ?[—–]| -) ?(?=\w)", re.IGNORECASE)
+_CONNECTIVE = re.compile(
+    r"(?:(?:however|additionally|moreover|furthermore|in addition|also|therefore|thus|overall|in summary|in conclusion"
+    r"|for example|for instance|on the other hand|nevertheless|lastly),|but(?: however,)?|did you know(?: that)?) ",
+    re.IGNORECASE,
+)
+_OPEN_ENDED = en.PREPOSITIONS | en.CONDITIONS | en.PLAIN_VERBS | {"that", "including", "because", "cause"}
+_SHORTEST_SENTENCE = 7
+_LONGEST_RESTATED = 20
+
+
+class Statement(NamedTuple):
+    start: int
+    end: int
+    claim: str
+    markers: tuple[Marker, ...] = ()
+    """Its own, or else those that close its sentence or its lead-in."""
+    question: str = ""
+    skip: Reason | None = None
+
+
+class Marked:
+    """A text with its markers."""
+
+    def __init__(self, text: str, markers: Sequence[Marker]) -> None:
+        self.text, self.markers = text, markers
+        self._starts = [marker.start for marker in markers]
+
+    def within(self, start: int, end: int) -> tuple[Marker, ...]:
+        return tuple(self.markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)])
+
+    def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
+        """A span as a text of its own."""
+        whole = (marker for marker in self.within(start, end) if marker.end <= end)
+        return self.text[start:end], [own._replace(start=own.start - start, end=own.end - start) for own in whole]
+
+    def plain(self, start: int, end: int) -> str:
+        return without(*self.part(start, end))
+
+
+class _Lead(NamedTuple):
+    """What the items under it are read with."""
+
+    indent: int
+    statement: Statement
+    position: int
+    topic: Topic
+
+
+def statements(output: Marked, input: str, by_clause: bool) -> list[Statement]:
+    return _Reader(output, input, by_clause).read()
+
+
+class _Reader:
+    def __init__(self, output: Marked, input: str, by_clause: bool) -> None:
+        self.output, self.text, self.input, self.by_clause = output, output.text, input, by_clause
+        self.language = language_of(self.text)
+        self.topic = topic_of_question(question_in(input))
+        self.found: list[Statement] = []
+        self.leads: list[_Lead] = []
+        self.header: list[str] = []
+        self.stated = False
+        """Whether the output has claimed anything yet."""
+        self.blocks = blocks(self.text)
+
+    def read(self) -> list[Statement]:
+        for block in self.blocks:
+            start, end = block.start, block.end
+            match block.kind:
+                case "paragraph" | "item":
+                    self._prose(block)
+                case "row":
+                    self._row(block)
+                case reason:
+                    self.found.append(Statement(start, end, self.output.plain(start, end), skip=reason))
+                    if reason == "heading":
+                        self.topic = {} if self.stated else self.topic
+                        self.leads = [_Lead(-1, self.found[-1], len(self.found) - 1, self.topic)]
+                    elif reason == "table header":
+                        self.header = [self.output.plain(*cell) for cell in cells(self.text, block)]
+                    elif reason == "code" and self.leads and _ANNOUNCES.match(self.leads[-1].statement.claim):
+                        self._absorb(self.leads[-1])
+        return self.found
+
+    def _prose(self, block: Block) -> None:
+        is_item = block.kind == "item"
+        if is_item:
+            self.leads = [lead for lead in self.leads if lead.indent < block.indent]
+            self.topic = self.leads[-1].topic if self.leads else {}
+        elif not block.indent or not self.leads:
+            self.leads = []
+        self.header = []
+        text, markers = self.output.part(block.start, block.end)
+        spans = [(block.start + a, block.start + b) for a, b in marked_sentences(text, markers, self.language)]
+        for index, span in enumerate(spans):
+            self._sentence(*span, starts_item=is_item and not index, alone=len(spans) == 1 == len(self.blocks))
+        if spans:
+            last = self.found[-1]
+            if last.claim.endswith((":", "：")) or (is_item and len(spans) == 1 and not _is_sentence(last.claim)):
+                self.leads.append(_Lead(block.indent if is_item else -1, last, len(self.found) - 1, self.topic))
+
+    def _sentence(self, start: int, end: int, starts_item: bool, alone: bool) -> None:
+        claim, markers = self.output.plain(start, end), self.output.within(start, end)
+        reason = reason_to_skip(claim)
+        if reason == "refusal" and (turn := end_of_refusal(self.text[start:end])):
+            refusal = trimmed(self.text, start, start + turn)
+            self.found.append(Statement(*refusal, self.output.plain(*refusal), skip=reason))
+            start, end = trimmed(self.text, start + turn, end)
+            claim, markers = capitalized(self.output.plain(start, end)), self.output.within(start, end)
+            reason = reason_to_skip(claim)
+        if reason:
+            self.found.append(Statement(start, end, claim, markers, skip=reason))
+            return
+        whole = Statement(start, end, claim or self.text[start:end], markers)
+        lead = self.leads[-1] if starts_item and self.leads else None
+        if lead and _ANNOUNCES.match(lead.statement.claim):
+            self._absorb(lead)
+        if lead and claim and _needs(lead.statement.claim, claim):
+            self.found.append(
+                Statement(start, end, _led(lead.statement.claim, claim), lead.statement.markers + markers)
+            )
+            self._absorb(lead)
+            self.topic = {}
+        elif answer := self._answer(whole, starts_item, alone):
+            self.found.append(answer)
+        else:
+            self.found += self._clauses(whole)
+        if lead and not markers:
+            own = bisect_left(self.found, start, key=lambda statement: statement.start)
+            self.found[own:] = [part._replace(markers=lead.statement.markers) for part in self.found[own:]]
+        self.stated = True
+
+    def _absorb(self, lead: _Lead) -> None:
+        """A lead-in that the claims under it hold, or that only announces them, is no claim of its own."""
+        self.found[lead.position] = lead.statement._replace(skip=lead.statement.skip or "lead-in")
+
+    def _answer(self, whole: Statement, starts_item: bool, alone: bool) -> Statement | None:
+        """The statement joined to the question, if it is an answer that says little without it."""
+        claim = whole.claim
+        if self.stated and not (starts_item and not self.leads):
+            return None
+        if is_yes_or_no(claim):
+            return whole._replace(claim=joined_to_question(claim, self.input))
+        if (opening := _YES_AND_MORE.match(claim)) and not _is_sentence(rest := claim[opening.end() :]):
+            statement = joined_to_question(opening[1], self.input)
+            return whole._replace(claim=f"{statement[:-1]}, {rest}") if statement != opening[1] else None
+        if is_bare(claim) and (alone or not (_is_sentence(claim) or claim.endswith((":", "：")))):
+            joined = joined_to_question(claim, self.input)
+            return whole._replace(claim=joined, question=question_in(self.input)) if joined != claim else None
+        return None
+
+    def _clauses(self, whole: Statement) -> Iterator[Statement]:
+        parts = list(self._cut(whole)) if self.by_clause else [whole]
+        for index, part in enumerate(parts):
+            claim, answer = part.claim, ""
+            if not (index or self.stated) and (opening := _YES_AND_MORE.match(claim)):
+                answer, claim = joined_to_question(opening[1], self.input), claim[opening.end() :]
+                claim = capitalized(claim) if answer != opening[1] else part.claim
+            if connective := _CONNECTIVE.match(claim):
+                claim = capitalized(claim[connective.end() :])
+                claim = f"{claim[:-1]}." if claim.endswith("?") else claim
+            claim, self.topic = resolved(claim, self.topic)
+            yield part._replace(claim=f"{answer} {claim}" if _adds_to(answer, claim) else claim)
+
+    def _cut(self, whole: Statement) -> Iterator[Statement]:
+        text, markers = self.output.part(whole.start, whole.end)
+        kept = kept_spans(text, markers)
+        sentence = "".join(text[start:end] for start, end in kept)
+        found = clauses(sentence)
+        if len(found) == 1:
+            yield whole
+            return
+        places = [whole.start + place for start, end in kept for place in range(start, end)]
+        cuts = [whole.start, *(_before_markup(self.text, places[clause.start]) for clause in found[1:]), whole.end]
+        claims = []
+        for clause, following in pairwise([*found, Clause(len(sentence), 0)]):
+            claim = " ".join(f"{clause.carried} {sentence[clause.words : following.start]}".split()).rstrip(",;；")
+            stop = "" if claim.endswith((".", "!", "。", ":", '."', ".”")) else "。" if "；" in sentence else "."
+            claims.append(capitalized(claim) + stop)
+        yield from self._parts(cuts, claims)
+
+    def _parts(self, cuts: Sequence[int], claims: Sequence[str]) -> list[Statement]:
+        """A marker also covers the parts before it that have none."""
+        parts, markers = [], self.output.within(0, 0)
+        for (start, end), claim in reversed(list(zip(pairwise(cuts), claims, strict=True))):
+            markers = self.output.within(start, end) or markers
+            parts.append(Statement(*trimmed(self.text, start, end), claim, markers))
+        return parts[::-1]
+
+    def _row(self, row: Block) -> None:
+        if self.leads and _ANNOUNCES.match(self.leads[-1].statement.claim):
+            self._absorb(self.leads[-1])
+        facts: list[tuple[TextSpan, str]] = []
+        for index, cell in enumerate(cells(self.text, row)):
+            name = self.header[index] if index < len(self.header) else ""
+            if value := self.output.plain(*cell):
+                facts.append((cell, f"{name}: {value}" if name else value))
+        texts = [text.removesuffix(".") for _, text in facts] or [self.text[row.start : row.end]]
+        if self.by_clause and self.header and len(facts) > 2:
+            cuts = [row.start, *(cell[0] for cell, _ in facts[2:]), row.end]
+            self.found += self._parts(cuts, [f"{texts[0]}; {text}." for text in texts[1:]])
+        else:
+            self.found += self._parts([row.start, row.end], ["; ".join(texts) + "."])
+        self.topic, self.stated = {}, True
+
+
+def _before_markup(text: str, position: int) -> int:
+    while text[position - 1] in "*_`[":
+        position -= 1
+    return position
+
+
+def _is_sentence(claim: str) -> bool:
+    """Whether it has a subject and a verb, after any label. One that cannot be parsed goes by its length."""
+    tokens = tokens_of(claim.rpartition(": ")[2])
+    if not tokens or tokens[0].word in en.PLAIN_VERBS or base_of(tokens[0].word) in en.PLAIN_VERBS:
+        return False
+    long = len(words(claim)) >= _SHORTEST_SENTENCE and claim.endswith((".", "。")) and tokens[0].word not in en.VERBS
+    return long or parse(tokens) is not None
+
+
+def _is_open(lead: str) -> bool:
+    """As "Side effects include:" is."""
+    last = lead.rstrip(":： ").rpartition(" ")[2]
+    return lead.endswith(":") and bool(last in _OPEN_ENDED or auxiliary(last) or base_of(last) in en.PLAIN_VERBS)
+
+
+def _needs(lead: str, item: str) -> bool:
+    conditional = any(token.word in en.CONDITIONS for token in tokens_of(lead))
+    long = len(words(item)) >= 2 * _SHORTEST_SENTENCE and item.endswith((".", "。")) and not _is_open(lead)
+    return conditional or not (long or _is_sentence(item))
+
+
+def _led(lead: str, item: str) -> str:
+    if announced := _ANNOUNCES.match(lead):
+        lead = capitalized(lead[announced.end() :])
+    joint = " " if _is_open(lead) else "：" if lead.endswith("：") else ": "
+    claim = f"{lead.rstrip(':： ')}{joint}{uncapitalized(item).removesuffix(', and').rstrip(',;；')}"
+    return claim if claim.endswith((".", "!", "。", ":", "：")) else claim + ("。" if joint == "：" else ".")
+
+
+def _adds_to(answer: str, claim: str) -> bool:
+    """Whether the "Yes" of "Yes, …" says something that the rest of its sentence does not."""
+    asked, said = ({token.word[:4] for token in tokens_of(text) if len(token.word) > 3} for text in (answer, claim))
+    is_statement = not answer.startswith("The answer to") and len(answer.split()) <= _LONGEST_RESTATED
+    return is_statement and bool(asked - said - {"does", "cann"})

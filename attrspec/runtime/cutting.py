@@ -1,0 +1,42 @@
+"""Makes a run's units, with their citations, and keeps count of what it skips."""
+
+from collections.abc import Mapping
+
+from attrspec.data.citations import Citable, Names, citations
+from attrspec.data.domains import OpenDomain, View
+from attrspec.data.records import Record
+from attrspec.data.skips import Skipped
+from attrspec.data.units import Unit, cut
+from attrspec.spec.design import Design
+
+
+class Cutter:
+    def __init__(self, design: Design, domains: Mapping[str, OpenDomain]) -> None:
+        self.units, self.skips = design.spec.units, design.skips
+        self.cited = {name: domains[name] for use in design.scorers if use.name == "cited" for name in use.domains}
+        self.skipped: list[Skipped] = []
+        self.characters = self.skipped_characters = 0
+        """Of the outputs, without white space."""
+        self.answered = 0
+        """Records with a unit."""
+        self.all_skipped: list[str] = []
+        self.refusals_beside_claims = 0
+
+    def units_of(self, record: Record, views: Mapping[str, View]) -> list[Unit]:
+        citable = {name: Citable(domain.catalogue(record), *views[name]) for name, domain in self.cited.items()}
+        units, skipped = cut(record, self.units, self.skips, Names(citable))
+        self.skipped += skipped
+        self.characters += _size(record.output)
+        self.skipped_characters += sum(_size(span.text) for span in skipped)
+        if units:
+            self.answered += 1
+            self.refusals_beside_claims += sum(span.reason == "refusal" for span in skipped)
+        elif skipped:
+            self.all_skipped.append(record.id)
+        if not citable:
+            return units
+        return [unit._replace(citations=citations(record.output, unit.markers, citable)) for unit in units]
+
+
+def _size(text: str) -> int:
+    return sum(map(len, text.split()))

@@ -1,0 +1,99 @@
+"""Asks a language model that the spec names, on this machine or at an endpoint."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from attrspec.errors import RunError
+from attrspec.models.checkpoints import find_checkpoint
+from attrspec.models.hosts import require_allowed
+from attrspec.models.variants import Prompt, Sampling, TooLongError
+from attrspec.scorers.model_tasks import ASK, REPLY, YES_OR_NO
+from attrspec.scorers.task import Runner, Task
+from attrspec.spec.model_names import ModelName
+from attrspec.spec.origin import Origin
+from attrspec.syntax.tree import KeyPath
+
+_ASKED_AT_ONCE = 8
+_RUN_AT_ONCE = 32
+
+# A server tokenizes the prompt itself, so the usual spellings of control tokens are broken before it sees them.
+_CONTROL = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>|[be]os>|</?SYS>>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+_THOUGHT = re.compile(r"\s*<think>.*?(?:</think>|$)", re.DOTALL)
+_VERDICT = re.compile(
+    r"""[\s*_"'`#]*(?:(?:the |final )?answer(?: is)?[\s:*_"'`]*)?"""
+    r"""(yes|no)(?=[.,:;!*_"'`\n]| [-–—(]| (?:the|it)\b|\s*$)""",
+    re.IGNORECASE,
+)
+
+
+class Reply(NamedTuple):
+    text: str
+    ended: bool
+    """Whether it ended by itself, before the limit of tokens."""
+
+
+class Question(NamedTuple):
+    prompt: str
+    place: str
+    """The user's data that it is about."""
+
+
+def filled(template: str, values: Mapping[str, str]) -> str:
+    """Each `{name}` is replaced once. No value can close the tag that it stands in, or act as a control token."""
+    names = "|".join(values)
+    tag = re.compile(rf"<(?=/?(?:{names})>)", re.IGNORECASE)
+    return re.sub(rf"\{{({names})\}}", lambda own: tag.sub("< ", _CONTROL.sub(r"\g<0> ", values[own[1]])), template)
+
+
+class Asker:
+    """Each question is a job. Decoding is greedy."""
+
+    def __init__(self, model: str | None, endpoint: str | None, at: KeyPath, origin: Origin, jobs: Runner) -> None:
+        """`at` is the mapping of the spec that holds `model` and `endpoint`."""
+        self.endpoint, self.jobs = endpoint, jobs
+        self.settings: dict[str, Any]
+        if endpoint:
+            require_allowed(endpoint, jobs.allow_hosts, origin.place((*at, "endpoint")))
+            jobs.models[f"{model} at {endpoint}" if model else endpoint] = model or ""
+            self.settings = {"url": endpoint, "model": model}
+        else:
+            assert model
+            name = ModelName.parse(model, origin.folder((*at, "model")))
+            checkpoint, _ = find_checkpoint(name, origin.place((*at, "model")))
+            jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
+            self.settings = {"checkpoint": checkpoint, "device": jobs.device}
+
+    def write(self, questions: Sequence[Question], max_new_tokens: int) -> list[Reply]:
+        """A reply is without the reasoning that some models write first."""
+        sampling = Sampling(max_new_tokens, temperature=0, top_p=1, seed=0, stop=())
+        results = self._run(ASK if self.endpoint else REPLY, questions, sampling=sampling)
+        thoughts = [_THOUGHT.match(text) for text, _ in results]
+        return [
+            Reply(text[thought.end() if thought else 0 :].strip(), ended)
+            for (text, ended), thought in zip(results, thoughts, strict=True)
+        ]
+
+    def agree(self, questions: Sequence[Question], max_new_tokens: int) -> list[float | Reply]:
+        """A local model's probability of yes against no. From an endpoint 1, 0, or the reply if it is neither."""
+        if not self.endpoint:
+            return self._run(YES_OR_NO, questions)
+        verdicts = ((_VERDICT.match(reply.text), reply) for reply in self.write(questions, max_new_tokens))
+        return [float(verdict[1].lower() == "yes") if verdict else reply for verdict, reply in verdicts]
+
+    def _run(self, task: Task, questions: Sequence[Question], **settings: Any) -> list[Any]:
+        """A few at a time, so that each few are stored as they come."""
+        step, results = _ASKED_AT_ONCE if self.endpoint else _RUN_AT_ONCE, []
+        for start in range(0, len(questions), step):
+            self.jobs.show(start, len(questions), "questions")
+            own = questions[start : start + step]
+            items = [(Prompt(question.prompt, "auto").dumps(),) for question in own]
+            try:
+                results += self.jobs.run(task, self.settings | settings, items)
+            except TooLongError as error:
+                place = next(question.place for question in own if question.prompt == error.prompt.text)
+                name = self.settings["checkpoint"].location
+                message = f"a question about this needs {error.tokens} tokens, and `{name}` reads {error.window}"
+                help = "nothing is cut off: use a model that reads more, shorter units, or for `judge` a lower `window`"
+                raise RunError(place, message, help) from None
+        return results
