@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrspec.data.markers import Marker, markers_in
 from attrspec.data.markup import kept_spans
-from attrspec.data.questions import affirmed, answered, read_question
+from attrspec.data.questions import affirmed, answered, read_question, roughly_affirmed
 from attrspec.data.segments import words
 
 _DRESSED = re.compile(r"[\[(【［*_`~<\\\n]|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
@@ -17,11 +17,12 @@ _ORPHAN = re.compile(
 _ASKS = re.compile(r"\b(?:how (?:many|much)|what|which|whom?|when|where)\b", re.IGNORECASE)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do|did|can|will)\b")
 _YES_OR_NO = re.compile(
-    r"(?:(?P<yes>yes|yep|yeah)|no|nope)(?:,? (?:i|you|he|she|it|we|they|there)"
+    r"(?:(?P<yes>yes|yep|yeah|是的?|对的?)|no|nope|不是|不对)(?:,? (?:i|you|he|she|it|we|they|there)"
     r"(?:['’](?:s|re)| (?:am|is|are|was|were|do|does|did|has|have|had|ca|can|could|will|wo|would|should|may|must))"
-    r"(?:n['’]t| ?not)?)?[.!,]*",
+    r"(?:n['’]t| ?not)?)?[.!,。！]*",
     re.IGNORECASE,
 )
+_CHINESE_QUESTION = re.compile(r"([^。？?]+)吗[？?]?")
 _LONGEST_FRAGMENT = 12
 
 
@@ -47,6 +48,10 @@ def joined_to_question(answer: str, input: str) -> str:
     asking, read = _ASKS.search(question), read_question(question)
     if polar and read and not read.asks:
         return affirmed(read, bool(polar["yes"]))
+    if polar and (statement := roughly_affirmed(question, bool(polar["yes"]))):
+        return statement
+    if polar and (stated := _CHINESE_QUESTION.fullmatch(question)):
+        return f"{'' if polar['yes'] else '并非'}{stated[1]}。"
     if not (question.endswith(("?", "？")) or asking):
         return answer
     if polar:

@@ -10,6 +10,7 @@ from attrspec.data.parsing import (
     Token,
     auxiliary,
     base_of,
+    is_number,
     is_participle,
     is_past,
     is_plural,
@@ -139,8 +140,13 @@ def _shared(subject: _Subject, left: Sequence[Token], right: Sequence[Token], jo
     negated = subject.verb.endswith("n't") or any(token.word in en.NEGATIONS for token in left[:3])
     has_object = starts_object(right, at + 1)
     if base := base_of(word):
-        present = not (is_past(subject.verb) or subject.plural or subject.verb in ("was", "had", "did"))
-        return subject.text if present and (has_object or base in en.PLAIN_VERBS) else None
+        # "Includes cables and covers for the lens" has a noun where a verb could be.
+        measures = after in en.PREPOSITIONS and is_number(word_at(right, at + 2))
+        measured = measures and is_number(word_at(left, len(left) - 2))
+        is_verb = (
+            has_object or measured or base in en.PLAIN_VERBS or (joint[-1] == "but" and after not in en.PREPOSITIONS)
+        )
+        return subject.text if is_verb and not subject.plural else None
     if negated:
         return None
     if word in en.VERBS and subject.plural and subject.verb not in en.MODALS:
@@ -199,12 +205,13 @@ def _stands_alone(left: Sequence[Token], right: Sequence[Token], head: Parse, jo
     first, verb = right[head.start].word, right[head.verb].word
     if first.partition("'")[0] in en.SUBJECT_PRONOUNS or joint[0] == ";":
         return True
-    if first in en.VERBS or is_participle(first) or first.endswith("ing") or base_of(first) in en.PLAIN_VERBS:
+    gerund = first.endswith("ing") and (head.verb > 1 or joint[0] != ",")
+    if first in en.VERBS or is_participle(first) or gerund or base_of(first) in en.PLAIN_VERBS:
         return False
     if any(token.word == "to" for token in right[head.start : head.verb]):
         return False
     surely_verb = auxiliary(verb) or base_of(verb) in en.PLAIN_VERBS or (verb in en.PASTS and not is_participle(verb))
-    if not (surely_verb or verb in en.INTRANSITIVE or starts_object(right, head.verb + 1)):
+    if not (surely_verb or verb == left[0].word or verb in en.INTRANSITIVE or starts_object(right, head.verb + 1)):
         return False
     if joint[-1] != "and":
         return True

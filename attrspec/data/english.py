@@ -33,7 +33,7 @@ ADVERBS = _words(
 )
 NUMBERS = _words(
     "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand million "
-    "billion half twice"
+    "billion half twice hundreds thousands millions billions"
 )
 CONNECTIVES = _words(
     "however additionally moreover furthermore also therefore thus finally first second third then later today overall "
@@ -91,7 +91,8 @@ VERBS = (
     | _words(
         "act aim attack benefit block boil border call cause change charge check claim close cost count cover cross "
         "cure cut damage decrease drop end face feature fit float flow focus form glow handle harm help host house "
-        "hunt increase last launch lay let lift like limit link look love lower match matter measure melt move need offer "
+        "hunt "
+        "increase last launch lay let lift like limit link look love lower match matter measure melt move need offer "
         "open orbit pass play pour press put rain range rank read release report result return rotate save set share "
         "ship span spread start state stay stop store study supply support switch test track travel trigger turn use "
         "visit want wash watch work"

@@ -64,7 +64,7 @@ def topic_of_question(question: str) -> Topic:
     asks_object = read.asks.lower() in ("what", "which", "who", "whom") and bool(rest)
     personal = read.asks.lower() == "who" or any(token.word in _PERSONAL or token.word == "die" for token in rest)
     topic = {} if personal or asks_object else {"it": read.subject}
-    if _is_name(subject) and not others and not (read.asks.lower().startswith("who") and rest):
+    if _is_name(subject) and not _names(rest) and not (read.asks.lower().startswith("who") and rest):
         topic |= dict.fromkeys(("he", "she"), read.subject)
     return topic
 
@@ -102,6 +102,7 @@ def resolved(claim: str, topic: Topic) -> tuple[str, Topic]:
 
 def _topic(claim: str, tokens: Sequence[Token]) -> Topic:
     """The subject, for each pronoun that agrees with it and with nothing else in the sentence."""
+    tokens = tokens[:-1] if word_at(tokens, len(tokens) - 1) == ":" else tokens
     found = parse(tokens)
     if found is None:
         return {}

@@ -11,6 +11,7 @@ from attrspec.data.parsing import (
     capitalized,
     is_adverb,
     is_participle,
+    is_plural,
     tokens_of,
     uncapitalized,
     word_at,
@@ -72,6 +73,14 @@ def affirmed(question: Question, yes: bool) -> str:
     return _sentence(subject, verb, rest)
 
 
+def roughly_affirmed(question: str, yes: bool) -> str | None:
+    """For a question with "do" whose main verb is not found: its words without that, and so without inflection."""
+    verb, _, rest = question.rstrip("? ").partition(" ")
+    if verb.lower() not in en.DO or not question.endswith("?") or "?" in rest:
+        return None
+    return _sentence("" if yes else "It is not true that", rest)
+
+
 def answered(question: Question, answer: str) -> str | None:
     """None where it is not clear where the answer goes."""
     asks, verb, subject, rest = question
@@ -123,6 +132,10 @@ def _subject_length(verb: str, tokens: Sequence[Token], asks: bool) -> int | Non
         )
     else:
         cut = next((index for index in lower if _is_main_verb(tokens, index)), None)
+        if cut is None and (asks or len(tokens) == 2):
+            # With its object asked for, a verb that no list has stands last, or before a preposition.
+            ends = (at for at in lower if word_at(tokens, at + 1) in {"", *en.PREPOSITIONS} - {"of"})
+            cut = next((index for index in ends if not is_plural(tokens[index].word)), None)
     while cut and cut > 1 and (is_adverb(tokens[cut - 1].word) or tokens[cut - 1].word in ("ever", "very", "too")):
         cut -= 1
     return None if any(token.word in en.SUBORDINATORS or token.word == "," for token in tokens[1:cut]) else cut

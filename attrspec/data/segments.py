@@ -28,12 +28,16 @@ _ENUMERATOR = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,2}|[a-z])(?:\.\)?|\))(?= 
 _OPENS_A_LIST = re.compile(r"(?:^|[\n:.!?\]])[ \t]*$")
 # What holds a stop or a quote mark that ends nothing: code, an address, or an abbreviation that the text runs on from.
 _UNBROKEN = re.compile(
-    r"`[^`\n]{1,300}`(?<![.!?]`)|\]\([^\s]{1,2000}\)"
+    r"`{3,}|`[^`\n]{1,300}`(?<![.!?]`)|(?<=\])\([^\s]{1,2000}\)"
     r"|\b(?:[Aa]pprox|ca|[Ee]st|[Ii]ncl|excl|avg|max|min|resp|esp|tel|spp?|hrs?|oz|lbs?|ft|tb?sp)\.(?= [a-z\d$€£(])"
-    r"|\b(?:e\.g|i\.e|vs|cf|viz)\."
+    r"|\b(?:e\.g|i\.e|vs|cf|viz)\.|(?<=[A-Za-z]{2})\.(?=[A-Z]{2,4}\b)"
 )
+# After a number, "m." is a unit that ends its sentence, and no initial.
+_UNIT = re.compile(r"\d ?°?([a-z]{1,3}|[CFKVWA])\.(?=\s+[A-Z][a-z]|\s+[AI] | ?[\[【])")
+_ENDS_IN_BRACKETS = re.compile(r"[.!?]\)(?<=[a-z]{4}..) +(?=[A-Z][a-z]* [a-z])")
 _QUOTE_MARK = re.compile(r'"|\n[ \t]*\n')
 _LEADS = re.compile(r",? [a-z]+\b")
+_NO_UNIT = ("v", "vs", "p", "pp", "no", "cf", "st")
 _NEAR = 8
 
 
@@ -54,6 +58,8 @@ def marked_sentences(text: str, markers: Sequence[Marker], language: str) -> lis
     """The same, for a caller that knows the text's markers and language."""
     masks = [(*match.span(1), " ") for match in _CLOSING.finditer(text)]
     masks += [(*match.span(), "x") for match in _UNBROKEN.finditer(text)]
+    if language == "en":
+        masks += [(*match.span(1), "0") for match in _UNIT.finditer(text) if match[1] not in _NO_UNIT]
     masks += [(position, position + 1, "x") for position in _inch_marks(text)]
     masks += [(start, end, "X" if _leads(text, start, end) else " ") for start, end in marker_spans(text, markers)]
     edges = {0, len(text)}
@@ -65,7 +71,7 @@ def marked_sentences(text: str, markers: Sequence[Marker], language: str) -> lis
     for start, end, filler in masks:
         masked[start:end] = filler * (end - start)
     plain = "".join(masked)
-    cuts = set(edges)
+    cuts = edges | {match.end() for match in _ENDS_IN_BRACKETS.finditer(plain)}
     for start, end in pairwise(sorted(edges)):
         for found in sentencex.get_sentence_boundaries(language, plain[start:end]):
             if found["text"].strip():

@@ -7,9 +7,13 @@ Reason: TypeAlias = Literal[
     "heading", "code", "table header", "references", "lead-in", "question", "courtesy", "refusal"
 ]
 
+_GIVEN = r"(?:provided|given|available|retrieved|supplied|above|search|attached)"
+# "The material does not contain lead" is a claim, and "The material provided does not contain that" is none.
 _TEXTS = (
-    r"(?:(?:provided|given|available|retrieved|supplied|above|search|attached) ){0,2}"
-    r"(?:documents?|sources?|context|passages?|texts?|information|results|excerpts?|documentation|materials?)"
+    rf"(?:(?:{_GIVEN} ){{0,2}}(?:documents?|sources?|context|passages?|excerpts?|documentation)"
+    rf"|(?:{_GIVEN} ){{1,2}}(?:texts?|information|results|materials?)"
+    r"|(?:texts?|information|results|materials?|manuals?)(?= (?:you )?(?:provided|given|i have)|\W*$"
+    r"| do(?:es)?(?: not|n't) (?:say|mention|specify|state)))"
     r"(?: (?:you )?(?:provided|given|above|i have))?"
 )
 _CANNOT = (

@@ -15,9 +15,10 @@ from attrspec.data.markers import Marker
 from attrspec.data.markup import kept_spans
 from attrspec.data.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
 from attrspec.data.pronouns import Topic, resolved, topic_of_question
-from attrspec.data.segments import TextSpan, marked_sentences, trimmed, words
+from attrspec.data.segments import BULLET, TextSpan, marked_sentences, trimmed, words
 from attrspec.data.skips import Reason, end_of_refusal, reason_to_skip
 
+_ITEM = re.compile(BULLET)
 _ANNOUNCES = re.compile(r"(?:\w+[,!] )?(?:(?:here|below)(?: is| are|['’]s)|the following (?:is|are)) ", re.IGNORECASE)
 _YES_AND_MORE = re.compile(r"(yes|no)(?:[,;:]| ?[—–]| -) ?(?=\w)", re.IGNORECASE)
 _CONNECTIVE = re.compile(
@@ -99,8 +100,6 @@ class _Reader:
                         self.leads = [_Lead(-1, self.found[-1], len(self.found) - 1, self.topic)]
                     elif reason == "table header":
                         self.header = [self.output.plain(*cell) for cell in cells(self.text, block)]
-                    elif reason == "code" and self.leads and _ANNOUNCES.match(self.leads[-1].statement.claim):
-                        self._absorb(self.leads[-1])
         return self.found
 
     def _prose(self, block: Block) -> None:
@@ -113,9 +112,9 @@ class _Reader:
         self.header = []
         text, markers = self.output.part(block.start, block.end)
         spans = [(block.start + a, block.start + b) for a, b in marked_sentences(text, markers, self.language)]
-        for index, span in enumerate(spans):
-            self._sentence(*span, starts_item=is_item and not index, alone=len(spans) == 1 == len(self.blocks))
-        if spans:
+        for index, (start, end) in enumerate(spans):
+            starts_item = bool(_ITEM.match(self.text, start)) or (is_item and not index)
+            self._sentence(start, end, starts_item, alone=len(spans) == 1 == len(self.blocks))
             last = self.found[-1]
             if last.claim.endswith((":", "：")) or (is_item and len(spans) == 1 and not _is_sentence(last.claim)):
                 self.leads.append(_Lead(block.indent if is_item else -1, last, len(self.found) - 1, self.topic))
@@ -129,18 +128,19 @@ class _Reader:
             start, end = trimmed(self.text, start + turn, end)
             claim, markers = capitalized(self.output.plain(start, end)), self.output.within(start, end)
             reason = reason_to_skip(claim)
+        if claim.endswith(":") and _ANNOUNCES.match(claim):
+            reason = "lead-in"
         if reason:
             self.found.append(Statement(start, end, claim, markers, skip=reason))
             return
         whole = Statement(start, end, claim or self.text[start:end], markers)
         lead = self.leads[-1] if starts_item and self.leads else None
-        if lead and _ANNOUNCES.match(lead.statement.claim):
-            self._absorb(lead)
         if lead and claim and _needs(lead.statement.claim, claim):
             self.found.append(
                 Statement(start, end, _led(lead.statement.claim, claim), lead.statement.markers + markers)
             )
-            self._absorb(lead)
+            # The claims under it hold all that it says.
+            self.found[lead.position] = lead.statement._replace(skip=lead.statement.skip or "lead-in")
             self.topic = {}
         elif answer := self._answer(whole, starts_item, alone):
             self.found.append(answer)
@@ -150,10 +150,6 @@ class _Reader:
             own = bisect_left(self.found, start, key=lambda statement: statement.start)
             self.found[own:] = [part._replace(markers=lead.statement.markers) for part in self.found[own:]]
         self.stated = True
-
-    def _absorb(self, lead: _Lead) -> None:
-        """A lead-in that the claims under it hold, or that only announces them, is no claim of its own."""
-        self.found[lead.position] = lead.statement._replace(skip=lead.statement.skip or "lead-in")
 
     def _answer(self, whole: Statement, starts_item: bool, alone: bool) -> Statement | None:
         """The statement joined to the question, if it is an answer that says little without it."""
@@ -209,8 +205,6 @@ class _Reader:
         return parts[::-1]
 
     def _row(self, row: Block) -> None:
-        if self.leads and _ANNOUNCES.match(self.leads[-1].statement.claim):
-            self._absorb(self.leads[-1])
         facts: list[tuple[TextSpan, str]] = []
         for index, cell in enumerate(cells(self.text, row)):
             name = self.header[index] if index < len(self.header) else ""
@@ -256,7 +250,7 @@ def _led(lead: str, item: str) -> str:
     if announced := _ANNOUNCES.match(lead):
         lead = capitalized(lead[announced.end() :])
     joint = " " if _is_open(lead) else "：" if lead.endswith("：") else ": "
-    claim = f"{lead.rstrip(':： ')}{joint}{uncapitalized(item).removesuffix(', and').rstrip(',;；')}"
+    claim = f"{lead.rstrip(':：. ')}{joint}{uncapitalized(item).removesuffix(', and').rstrip(',;；')}"
     return claim if claim.endswith((".", "!", "。", ":", "：")) else claim + ("。" if joint == "：" else ".")
 
 
