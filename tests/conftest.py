@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -8,10 +10,12 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 import attrspec
+from attrspec.models import endpoint
 
 ROOT = Path(__file__).parent.parent
 SMALL_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
 SMALL_LM = "EleutherAI/pythia-70m"
+KEY = "sk-test-0123456789"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -61,3 +65,34 @@ def cli(*arguments, **options):
 
 def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def completion(text, reason="stop"):
+    return 200, {"choices": [{"message": {"content": text}, "finish_reason": reason}]}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """An OpenAI-compatible server on this machine, whose `answer` takes a prompt and gives a status and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            own.requests.append((self.path, self.headers["Authorization"], body))
+            status, reply = own.answer(body["messages"][-1]["content"])
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, *_):
+            return
+
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr(endpoint, "ATTEMPTS", 2)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
+        own.requests, own.answer = [], lambda prompt: completion("3,475 kilometers" if "NASA" in prompt else "Unknown")
+        own.url = f"http://127.0.0.1:{own.server_port}/v1"
+        threading.Thread(target=own.serve_forever, args=(0.01,)).start()
+        yield own
+        own.shutdown()

@@ -1,49 +1,15 @@
 """An OpenAI-compatible server on this machine, which answers by what its context holds."""
 
-import json
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from conftest import cli, matching_spec, sources, write
+from conftest import KEY, cli, completion, matching_spec, sources, write
 
 import attrspec
 from attrspec.data.quantities import restated
-from attrspec.models import endpoint
 
-KEY = "sk-test-0123456789"
 MOON = {"input": "What is the diameter of the moon?", "output": "3,475 kilometers", "sources": ["NASA", "Cheese"]}
-
-
-def completion(text, reason="stop"):
-    return 200, {"choices": [{"message": {"content": text}, "finish_reason": reason}]}
-
-
-@pytest.fixture
-def server(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            own.requests.append((self.path, self.headers["Authorization"], body))
-            status, reply = own.answer(body["messages"][-1]["content"])
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
-
-        def log_message(self, *_):
-            return
-
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setattr(endpoint, "ATTEMPTS", 2)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
-        own.requests, own.answer = [], lambda prompt: completion("3,475 kilometers" if "NASA" in prompt else "Unknown")
-        own.url = f"http://127.0.0.1:{own.server_port}/v1"
-        threading.Thread(target=own.serve_forever, args=(0.01,)).start()
-        yield own
-        own.shutdown()
 
 
 def spec_for(server, compare="exact_match", **keys):

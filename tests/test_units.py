@@ -4,10 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attrspec
+from attrspec.data import segments
+
+
+def result(kind, output, **record):
+    return run(matching_spec(units=kind), [{"output": output, "sources": [], **record}])
 
 
 def units(kind, output, **record):
-    return run(matching_spec(units=kind), [{"output": output, "sources": [], **record}]).units
+    return result(kind, output, **record).units
 
 
 @pytest.mark.parametrize(
@@ -20,23 +25,47 @@ def units(kind, output, **record):
         ["# Steps\n", "Do this:\n", "1. Open the lid.\n", "2. Pour\n   slowly\n", "- Done"],
         ["**It is bold.**", "<b>So is this.</b>", "This is not."],
         ["今天下雨。", "明天晴。"],
+        ["1、苹果很甜。\n", "2、他说：“好。走吧。”"],
+        ["It is 330 m.", 'It is 5" wide and approx. 3 kg.', 'Use ASP.NET or `a.B` for 3" nails.'],
+        ["Steps:", "1. Open the lid", "2. Pour it."],
+        ["She left at the age of\n21.", "See [the guide](a.md) now.", "(That is all.)", "The end came."],
+        ["Die Wahl vom 12. Juni ist vorbei.", "Sie war knapp."],
+        ["Ի՞նչ ես մտածում:", "Ոչինչ:"],
     ],
 )
 def test_sentences(sentences):
     output = " ".join(sentences).replace("\n ", "\n", 2)
-    assert [unit.text.split() for unit in units("sentence", output)] == [sentence.split() for sentence in sentences]
+    expected = [sentence.split() for sentence in sentences]
+    assert [unit.text.split() for unit in units({"skip": False}, output)] == expected
+    assert [output[start:end].split() for start, end in segments.sentences(output)] == expected
+
+
+MARKUP = [
+    "**",
+    "`",
+    "[a](b)",
+    "[",
+    ")",
+    "Is it?",
+    "Yes, ",
+    "I don't know, but ",
+    "The cat is red and ",
+    "has a hat",
+    ":\n",
+]
+MARKUP += ["; ", "；", "|-|\n", "Sources:", "    ", "It ", "> "]
 
 
 @given(
-    st.lists(st.sampled_from([*"aB7 .\n!-#|。😀", "[1]", "1. ", "\n\n", "Mr. ", "```", '"', "\r\n", "\u2028"])).map(
-        "".join
-    ),
-    st.sampled_from(["sentence", "output", {"kind": "window", "size": 3, "stride": 2}]),
+    st.lists(
+        st.sampled_from([*"aB7 .\n!-#|。😀", "[1]", "1. ", "\n\n", "Mr. ", "```", '"', "\r\n", "\u2028", *MARKUP])
+    ).map("".join),
+    st.sampled_from(["sentence", "clause", "output", {"kind": "window", "size": 3, "stride": 2}]),
 )
 def test_units_are_spans_that_leave_no_word_out(output, kind):
-    found = units(kind, output)
-    assert all(unit.text == output[unit.start : unit.end] and unit.claim for unit in found)
-    covered = {position for unit in found for position in range(unit.start, unit.end)}
+    found = result(kind, output, input="Is the cat red?")
+    assert all(unit.text == output[unit.start : unit.end] != "" and unit.claim for unit in found.units)
+    covered = {position for unit in [*found.units, *found.skipped] for position in range(unit.start, unit.end)}
     assert all(position in covered for position, character in enumerate(output) if character.isalnum())
 
 
@@ -54,8 +83,8 @@ def test_windows(size, stride, texts):
         ("", "- The **moon** is [far](http://x.org)\n away [1][2].", "The moon is far away."),
         ("", "Use `a[1]` and 2*3*4.", "Use a[1] and 2*3*4."),
         ("What is the diameter of the moon?", "3,475 km", "3,475 km is the diameter of the moon."),
-        ("What is the diameter of the moon?", "It is 3,475 km.", "It is 3,475 km."),
-        ("Is it far?", "No.", 'The answer to "Is it far?" is No.'),
+        ("What is the diameter of the moon?", "The moon is small.", "The moon is small."),
+        ("Is it far?", "No.", "It is not far."),
         ("Why did it fail?", "low pressure", "Why did it fail? low pressure"),
         ("Write a title.", "Moon river", "Moon river"),
     ],

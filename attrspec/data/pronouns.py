@@ -126,7 +126,7 @@ def _topic(claim: str, tokens: Sequence[Token]) -> Topic:
         first, last = others[0]
         if word_at(rest, last + 1) in (".", "", "in", ",") and not rest[last].word.endswith("'s"):
             topic = dict.fromkeys(("he", "she"), claim[rest[first].start : rest[last].end])
-    elif (_is_name(subject) or subject[-1].word in en.PEOPLE) and (personal or not linking):
+    elif (_is_name(subject) or subject[-1].word in en.PEOPLE) and (personal or not (linking or helper)):
         alone = not others and not any(token.word in en.PEOPLE for token in objects)
         topic = dict.fromkeys(("he", "she"), name) if alone else {}
     if helper in ("are", "were") or (helper not in ("is", "was", "has", "does") and _is_many(subject, verb)):

@@ -19,6 +19,7 @@ from attrspec.data.parsing import (
 
 _ASKING = ("what", "which", "who", "whom", "when", "where", "why", "how")
 _BEFORE_A_NOUN = en.DETERMINERS | en.PREPOSITIONS | en.CONJUNCTIONS
+_STARTS_A_CLAUSE = en.SUBORDINATORS | en.CONDITIONS | {","}
 _ADJECTIVE = re.compile(r".{3,}(?:able|ible|ous|ful|less|proof|-free|ing)")
 _OTHER_PERSON = {"i": "you", "my": "your", "me": "you", "myself": "yourself", "your": "our"}
 _PERSON = re.compile(r"\b(?:(?<![A-Z][a-z]{2} )(?<![a-z]{3}h )I|my|me|myself|your)\b")
@@ -96,11 +97,15 @@ def answered(question: Question, answer: str) -> str | None:
         return _sentence(subject, verb, rest, wh * (not placed), answer)
     if wh == "how" and len(more) == 1 and more != ["many"]:
         measure = more[0] in ("tall", "high", "wide", "deep", "old", "thick") and more[0] not in answer and not rest
-        return _sentence(subject, verb, rest, answer, more[0] * measure)
+        return _sentence(subject, verb, rest, answer, more[0] * (measure and " " in answer))
     if wh == "how" and more[:1] in (["many"], ["much"]) and verb in en.DO and rest:
         counted = "" if more[-1].removesuffix("s") in answer.lower() else " ".join(asks.split()[2:])
         return _with_object(question, f"{answer} {counted}".strip(), stranded)
-    if wh in ("what", "which", "who", "whom") and rest and (verb not in en.BE or stranded or rest in en.NAMING):
+    if (
+        wh in ("what", "which", "who", "whom")
+        and rest not in ("", "do")
+        and (verb not in en.BE or stranded or rest in en.NAMING)
+    ):
         return _with_object(question, answer, stranded)
     return None
 
@@ -138,7 +143,7 @@ def _subject_length(verb: str, tokens: Sequence[Token], asks: bool) -> int | Non
             cut = next((index for index in ends if not is_plural(tokens[index].word)), None)
     while cut and cut > 1 and (is_adverb(tokens[cut - 1].word) or tokens[cut - 1].word in ("ever", "very", "too")):
         cut -= 1
-    return None if any(token.word in en.SUBORDINATORS or token.word == "," for token in tokens[1:cut]) else cut
+    return None if any(token.word in _STARTS_A_CLAUSE for token in tokens[1:cut]) else cut
 
 
 def _is_main_verb(tokens: Sequence[Token], index: int) -> bool:
@@ -151,7 +156,7 @@ def _complement(tokens: Sequence[Token], free: list[int], lower: list[int], asks
     """Where what is said of the subject starts, after a form of "be"."""
     for index in lower:
         word, after = tokens[index].word, word_at(tokens, index + 1)
-        ends_phrase = not after or after in _BEFORE_A_NOUN or after == "enough"
+        ends_phrase = not after or after in _BEFORE_A_NOUN or after in ("enough", "back", "down", "away", "together")
         describes = not asks and (word in en.ADJECTIVES or _ADJECTIVE.fullmatch(word))
         if (word in en.ARTICLES and not asks) or (ends_phrase and (describes or is_participle(word))):
             return index

@@ -28,13 +28,13 @@ _ENUMERATOR = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,2}|[a-z])(?:\.\)?|\))(?= 
 _OPENS_A_LIST = re.compile(r"(?:^|[\n:.!?\]])[ \t]*$")
 # What holds a stop or a quote mark that ends nothing: code, an address, or an abbreviation that the text runs on from.
 _UNBROKEN = re.compile(
-    r"`{3,}|`[^`\n]{1,300}`(?<![.!?]`)|(?<=\])\([^\s]{1,2000}\)"
+    r"`{3,}|!(?=\[[^\[\]\n]{0,300}\]\()(?<!\S!)|`[^`\n]{1,300}`(?<![.!?]`)|(?<=\])\([^\s]{1,2000}\)"
     r"|\b(?:[Aa]pprox|ca|[Ee]st|[Ii]ncl|excl|avg|max|min|resp|esp|tel|spp?|hrs?|oz|lbs?|ft|tb?sp)\.(?= [a-z\d$€£(])"
     r"|\b(?:e\.g|i\.e|vs|cf|viz)\.|(?<=[A-Za-z]{2})\.(?=[A-Z]{2,4}\b)"
 )
 # After a number, "m." is a unit that ends its sentence, and no initial.
 _UNIT = re.compile(r"\d ?°?([a-z]{1,3}|[CFKVWA])\.(?=\s+[A-Z][a-z]|\s+[AI] | ?[\[【])")
-_ENDS_IN_BRACKETS = re.compile(r"[.!?]\)(?<=[a-z]{4}..) +(?=[A-Z][a-z]* [a-z])")
+_ENDS_IN_BRACKETS = re.compile(r"[.!?]\)(?<=[a-z]{3}..)(?<!etc..)(?<!Corp..) +(?=[A-Z][a-z]* [a-z])")
 _QUOTE_MARK = re.compile(r'"|\n[ \t]*\n')
 _LEADS = re.compile(r",? [a-z]+\b")
 _NO_UNIT = ("v", "vs", "p", "pp", "no", "cf", "st")
