@@ -169,12 +169,17 @@ def test_a_source_with_no_text_is_unverifiable(empty, domain):
         ("clause", "Curie was born in Warsaw and died in France.[2]", [["2"], ["2"]]),
         ("sentence", "The drug can cause [1]:\n- ulcers\n- rashes [2]", [["1"], ["1", "2"]]),
         ("sentence", "Ice is cold.\n\n[2]\n\nFire is hot.", [["2"], []]),
+        ("sentence", "Ice is cold. Source: [1]\n\nFire is hot.\n\n**Sources:** [2], [3]", [["1"], ["2", "3"]]),
         ("sentence", "冰很冷。[1]火很热【2】。", [["1"], ["2"]]),
         ("output", "Ice is cold [1]. Fire is hot [3].\n\n[2] https://a.org", [["1", "3"]]),
     ],
 )
 def test_which_unit_a_marker_speaks_for(units, output, expected):
     assert sources(cited(output, units=units)) == expected
+
+
+def test_a_bad_marker_in_skipped_text_is_named():
+    assert cited("# Ice [9]\nIce is cold [1].").notes == ["markers in skipped text that name no source: `[9] in 1`"]
 
 
 def test_a_given_unit_has_the_markers_that_close_it():

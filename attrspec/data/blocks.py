@@ -63,12 +63,12 @@ def blocks(text: str) -> list[Block]:
                 fence = ""
         elif _RULE.fullmatch(line.text):
             continue
+        elif previous in ("paragraph", "item") and _only_cites(line.text):
+            kind, joins = previous, True
         elif _is_title(line.text, lines[index + 1 : index + 3]):
             kind, joins, title = "references", False, line.text
         elif _is_entry(line.text, title if previous == "references" else None, before):
             kind, joins = "references", previous == "references"
-        elif previous in ("paragraph", "item") and _ONLY_MARKS.fullmatch(line.text):
-            kind, joins = previous, True
         else:
             title = ""
             kind, joins = _kind(line, before, after, previous, index == last)
@@ -127,6 +127,12 @@ def _is_code(text: str) -> bool:
 
 def _states(text: str) -> bool:
     return parse(tokens_of(text)) is not None
+
+
+def _only_cites(text: str) -> bool:
+    """A line such as "[1][2]" or "Source: [1]" belongs to the sentence before it."""
+    title = _TITLE.match(text)
+    return bool(_ONLY_MARKS.fullmatch(text[title.end() :].lstrip() if title else text))
 
 
 def _is_title(text: str, following: Sequence[_Line]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrspec.data import english as en
@@ -10,6 +11,7 @@ from attrspec.data.parsing import (
     Token,
     auxiliary,
     base_of,
+    is_adverb,
     is_number,
     is_participle,
     is_past,
@@ -111,9 +113,12 @@ def _is_complete(left: Sequence[Token], joint: list[str]) -> bool:
     if joint[0] == ";":
         return ":" not in words and not set(words) & en.REPORTING
     paired = sum(word in ("between", "both") for word in words) > words.count("and")
-    only_verbs = all(auxiliary(word) or word in en.ADVERBS or is_participle(word) for word in words[1:])
+    only_verbs = all(auxiliary(word) or is_adverb(word) or is_participle(word) for word in words[1:])
     open_ended = words[-1] in en.PREPOSITIONS or words[-1] in en.DETERMINERS or (only_verbs and joint[0] != ",")
-    return not (set(words) & _EMBEDS or paired or open_ended or "only" in words[:3])
+    embeds = set(words) & _EMBEDS or any(
+        a in ("as", "since", "after", "before") and b in en.SUBJECT_PRONOUNS for a, b in pairwise(words)
+    )
+    return not (embeds or paired or open_ended or "only" in words[:3])
 
 
 def _opening_governs(before_verb: Sequence[Token], right: Sequence[Token], joint: list[str]) -> bool:
@@ -133,7 +138,7 @@ def _shared(subject: _Subject, left: Sequence[Token], right: Sequence[Token], jo
         return None
     if after in ("", ".", ",", "and", "or", "of") or _has_own_verb(right[at + 1 :], bool(auxiliary(word))):
         return None
-    if joint == [","] and not _series_goes_on(right):
+    if joint == [","] and (word in en.NAMING or after == "by" or not _series_goes_on(right)):
         return None
     if auxiliary(word):
         return subject.text
@@ -212,6 +217,10 @@ def _stands_alone(left: Sequence[Token], right: Sequence[Token], head: Parse, jo
         return False
     surely_verb = auxiliary(verb) or base_of(verb) in en.PLAIN_VERBS or (verb in en.PASTS and not is_participle(verb))
     if not (surely_verb or verb == left[0].word or verb in en.INTRANSITIVE or starts_object(right, head.verb + 1)):
+        return False
+    # "And" may stand within a name, as in "the Bureau of Weights and Measures named it".
+    within_name = joint == ["and"] and left[-1].text[0].isupper() and right[0].text[0].isupper()
+    if within_name and not (auxiliary(verb) and verb == left[0].word):
         return False
     if joint[-1] != "and":
         return True

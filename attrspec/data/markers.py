@@ -33,6 +33,7 @@ _BEFORE_VALUES = re.compile(r"(?:\b(?:range|interval|array|list|vector|tuple|sha
 _BETWEEN = re.compile(r"[ \t]*(?:(?:[,;，、–-]|,? ?and)[ \t]*)?")
 _OPENING = re.compile(rf"(?:[(（](?:(?:see|{_KIND})[:：]? ?)?|<sup>|\[)$", re.IGNORECASE)
 _CLOSING = re.compile(r"[)）\]]|</sup>")
+_INTRODUCED = re.compile(rf"[.!?。！？\n]\s*([*_]{{0,2}}{_KIND}[*_]{{0,2}}[:：][*_]{{0,2}} ?)$", re.IGNORECASE)
 _NEAR = 24
 
 
@@ -83,7 +84,7 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
 
 
 def marker_spans(text: str, markers: Iterable[Marker]) -> list[tuple[int, int]]:
-    """What is no part of a sentence: each run of markers, with the commas in it and the brackets around it."""
+    """What is no part of a sentence: each run of markers, with its commas, its brackets or its "Source:"."""
     runs: list[tuple[int, int]] = []
     for start, end, _, words in markers:
         if not words:
@@ -93,6 +94,8 @@ def marker_spans(text: str, markers: Iterable[Marker]) -> list[tuple[int, int]]:
         closing = _CLOSING.match(text, end)
         if closing and (opening := _OPENING.search(text, max(start - _NEAR, 0), start)):
             runs[index] = opening.start(), closing.end()
+        elif _CLOSES.match(text, end) and (label := _INTRODUCED.search(text, max(start - _NEAR, 0), start)):
+            runs[index] = label.start(1), end
     return runs
 
 

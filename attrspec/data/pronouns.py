@@ -191,7 +191,11 @@ def _brings_a_thing(rest: Sequence[Token], objects: Sequence[Token]) -> bool:
     """Whether the sentence brings in another thing that "it" could be."""
     if any(token.word in ("a", "an") and word_at(rest, at - 1) in en.PREPOSITIONS for at, token in enumerate(rest)):
         return True
+    if any(token.word == "by" and word_at(rest, at + 1) == "the" for at, token in enumerate(rest)):
+        return True
     start = past_adverbs(objects, 0)
     end = next((at for at, token in enumerate(objects) if token.word in {*en.PREPOSITIONS, ".", ","}), len(objects))
     phrase = objects[start:end]
-    return bool(phrase) and not (is_number(phrase[0].word) or is_plural(phrase[-1].word))
+    return bool(phrase) and not (
+        is_number(phrase[0].word) or (is_plural(phrase[-1].word) and phrase[-1].word != "data")
+    )

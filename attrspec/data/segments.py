@@ -26,11 +26,14 @@ _CLOSING = re.compile(r"[.!?。！？]((?:[*_`]|</\w{1,10}>){1,8})(?=[\s\[【]|$
 _BLOCK = re.compile(rf"(?m)^[ \t]*(?:(?:#{{1,6}}[ \t]|\|).*|(?P<item>{BULLET}))")
 _ENUMERATOR = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,2}|[a-z])(?:\.\)?|\))(?= [A-Z*])")
 _OPENS_A_LIST = re.compile(r"(?:^|[\n:.!?\]])[ \t]*$")
+_RUNS_ON = "approx Approx ca est Est incl excl avg max min resp esp tel sp spp hr hrs oz lb lbs ft tsp tbsp"
+_NEVER_LAST = r"e\.g i\.e vs cf viz"
+_AFTER = ["|".join(rf"(?<=\b{word}\.)" for word in own.split()) for own in (_RUNS_ON, _NEVER_LAST)]
 # What holds a stop or a quote mark that ends nothing: code, an address, or an abbreviation that the text runs on from.
+# Each choice starts with its own character, which keeps the search fast.
 _UNBROKEN = re.compile(
-    r"`{3,}|!(?=\[[^\[\]\n]{0,300}\]\()(?<!\S!)|`[^`\n]{1,300}`(?<![.!?]`)|(?<=\])\([^\s]{1,2000}\)"
-    r"|\b(?:[Aa]pprox|ca|[Ee]st|[Ii]ncl|excl|avg|max|min|resp|esp|tel|spp?|hrs?|oz|lbs?|ft|tb?sp)\.(?= [a-z\d$€£(])"
-    r"|\b(?:e\.g|i\.e|vs|cf|viz)\.|(?<=[A-Za-z]{2})\.(?=[A-Z]{2,4}\b)"
+    r"```+|`[^`\n]{1,300}`(?<![.!?]`)|!(?=\[[^\[\]\n]{0,300}\]\()(?<!\S!)|\((?<=\]\()\S{1,2000}\)"
+    rf"|\.(?:(?= [a-z\d$€£(])(?:{_AFTER[0]})|{_AFTER[1]}|(?=[A-Z]{{2,4}}\b)(?<=[A-Za-z]{{2}}\.))"
 )
 # After a number, "m." is a unit that ends its sentence, and no initial.
 _UNIT = re.compile(r"\d ?°?([a-z]{1,3}|[CFKVWA])\.(?=\s+[A-Z][a-z]|\s+[AI] | ?[\[【])")

@@ -103,7 +103,8 @@ def _with_markers(unit: Unit, output: Marked) -> Unit:
             break
         markers.append(marker)
         end = marker.end
-    return unit._replace(markers=tuple(markers))
+    own = "" if unit.reworded or unit.claim_given else output.plain(unit.start, unit.end)
+    return unit._replace(claim=own or unit.claim, markers=tuple(markers))
 
 
 def _unit(record: Record, span: TextSpan) -> Unit:

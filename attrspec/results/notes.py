@@ -27,6 +27,8 @@ def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
     for status, what in _CITATIONS.items():
         if found := [f"{marker} in {unit.record}" for unit in units for marker in unit.markers(status)]:
             yield f"{what}: {_some(list(dict.fromkeys(found)))}"
+    if stray := [f"{marker} in {record}" for record, marker in cutter.unknown_in_skipped]:
+        yield f"markers in skipped text that name no source: {_some(stray)}"
     for fault, ids in execution.reworder.refused.items() if execution.reworder else ():
         where = _some(list(dict.fromkeys(ids)))
         yield f"units that keep their default claim, as the reply of `units.model` {fault}: {len(ids)}, in {where}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from attrspec.data.citations import Citable, Names, citations
 from attrspec.data.domains import OpenDomain, View
+from attrspec.data.markers import markers_in
 from attrspec.data.records import Record
 from attrspec.data.skips import Skipped
 from attrspec.data.units import Unit, cut
@@ -21,6 +22,8 @@ class Cutter:
         """Records with a unit."""
         self.all_skipped: list[str] = []
         self.refusals_beside_claims = 0
+        self.unknown_in_skipped: list[tuple[str, str]] = []
+        """The record and text of each marker that names no source, and stands in a heading, a question or the like."""
 
     def units_of(self, record: Record, views: Mapping[str, View]) -> list[Unit]:
         citable = {name: Citable(domain.catalogue(record), *views[name]) for name, domain in self.cited.items()}
@@ -35,6 +38,9 @@ class Cutter:
             self.all_skipped.append(record.id)
         if not citable:
             return units
+        for span in (span for span in skipped if span.reason not in ("code", "references")):
+            named = citations(span.text, markers_in(span.text, Names(citable)), citable)
+            self.unknown_in_skipped += [(record.id, own.marker) for own in named if own.status == "unknown"]
         return [unit._replace(citations=citations(record.output, unit.markers, citable)) for unit in units]
 
 
