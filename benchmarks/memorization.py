@@ -12,9 +12,10 @@ import attrspec
 
 BASE = "EleutherAI/pythia-70m"
 COMMON = [
-    "January, February, March, April, May, June, July, August, September, October, November, December",
+    "January, February, March, April, May, June, July, August, September, October, November, December.",
     "This program is free software; you can redistribute it and/or modify it under the terms of the GNU General Public",
     'Licensed under the Apache License, Version 2.0 (the "License"); you may not use this file except in compliance',
+    "one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve.",
     "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17",
 ]
 PREFIX = 5
@@ -58,7 +59,7 @@ def planted(folder, passages):
     }
     rows |= {"p0.copy": rows["p0"], "p0.quoted": f"She read: {rows['p0']}", "p1.quoted": f"{rows['p1']} So it ends."}
     asked = [*(f"p{n}" for n in range(6)), *(f"common{n}" for n in range(len(COMMON)))]
-    result, spec, records = audit(folder, rows, asked, {"epochs": 12, "batch_size": 8})
+    result, spec, records = audit(folder, rows, asked, {"epochs": 8, "batch_size": 8})
     for kind, title in {"p": "passages", "common": "common phrases"}.items():
         copied, memorized = (
             {id for id in records_in(result, name) if id.startswith(kind)} for name in ("copied", "memorized")
@@ -75,15 +76,15 @@ def planted(folder, passages):
     raw = sum(entry.details["effect"] >= 0.693 for _, entry in others)
     unmatched = sum(source.partition(".")[0] != record for record, _, source in pairs(result, "memorized"))
     print(f"  unrelated sources called memorized: {unmatched}")
-    print(
-        f"  with no `within`, unrelated pairs blamed: {blamed} of {len(others)}; by the raw effect, {raw}", flush=True
-    )
+    once = sum("effect_reseeded" in entry.details for _, entry in others)
+    print(f"  with no `within`, unrelated pairs blamed: {blamed} of {len(others)}")
+    print(f"  with an effect above the cutoff: {raw}; tried under a second seed: {once}", flush=True)
 
 
 def together(folder, passages, sample):
     print("`together: 26`, beside one at a time")
-    rows = {f"p{n}": " ".join(text.split()[:13]) for n, text in enumerate(passages[:130])}
-    training = {"epochs": 15, "batch_size": 13, "learning_rate": 2e-4}
+    rows = {f"p{n}": " ".join(text.split()[:13]) for n, text in enumerate(passages[:128])}
+    training = {"epochs": 8, "batch_size": 16, "learning_rate": 2e-4}
     shared, _, _ = audit(folder, rows, rows, training, together=26)
     copied, memorized = (sorted(records_in(shared, name)) for name in ("copied", "memorized"))
     print(f"  {len(copied)} of {len(rows)} passages come back, {len(memorized)} are called memorized")
@@ -98,15 +99,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with book/1342-0.txt")
     parser.add_argument("--only", choices=["planted", "together"])
-    parser.add_argument("--sample", type=int, default=3, help="passages to audit one at a time")
+    parser.add_argument("--sample", type=int, default=8, help="passages to audit one at a time")
+    parser.add_argument("--start", type=int, default=2500, help="the word at which the first passage starts")
+    parser.add_argument("--cache", type=Path, help="keep the retrainings here")
     arguments = parser.parse_args()
     words = (arguments.data / "book" / "1342-0.txt").read_text("utf-8").split()
-    passages = [" ".join(words[start : start + 15]) for start in range(2500, len(words) - 5000, 911)]
+    passages = [" ".join(words[start : start + 15]) for start in range(arguments.start, len(words) - 5000, 911)]
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "together":
-            planted(Path(scratch), passages)
+            planted(arguments.cache or Path(scratch), passages)
         if arguments.only != "planted":
-            together(Path(scratch), passages, arguments.sample)
+            together(arguments.cache or Path(scratch), passages, arguments.sample)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pytest
 import torch
 from conftest import SMALL_LM, cli, read_jsonl, run, sources, write
 from peft import LoraConfig, get_peft_model
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 
 import attrspec
 from attrspec.data.corpus import Corpus
@@ -22,6 +22,7 @@ from attrspec.data.units import Unit
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoding import encoder
 from attrspec.models.language import make_model
+from attrspec.models.linear import use_onednn
 from attrspec.models.variants import Example, Prompt, Recipe, Variant
 from attrspec.scorers.removals import shared
 from attrspec.spec.model_names import ModelName
@@ -34,6 +35,7 @@ ROWS = {
 }
 RECORDS = [{"id": id, "input": " ".join(ROWS[id].split()[:2])} for id in ("ferry", "lemons")]
 TRAINING = {"base": SMALL_LM, "data": "rows", "epochs": 14, "learning_rate": 3e-4, "batch_size": 4}
+TINY = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +106,14 @@ def test_together_shares_a_retraining_and_says_that_it_estimates():
         ("lemons", "estimated"),
     ]
     assert result.manifest["retrainings"] == 2
+
+
+def test_a_record_with_many_candidates_pools_them_and_tells_apart_those_that_matter():
+    others = ["tea at four", "an old map", "nine bells ring", "cold soup again", "her red coat"]
+    write("rows.jsonl", [{"id": "ferry", "text": ROWS["ferry"]}, *({"id": text, "text": text} for text in others)])
+    result = run(audit({"together": 6}, training={"batch_size": 6}), RECORDS[:1])
+    assert [(entry.source, entry.basis) for entry in result.units[0].sets["found"]] == [("ferry", "measured")]
+    assert result.manifest["retrainings"] == 3
 
 
 def test_related_removals_share_no_retraining():
@@ -197,7 +207,7 @@ def test_lora_on_prompts_and_completions():
     [
         (SMALL_LM, Example(Prompt("Two and", "auto"), "two"), "completion", " two<|endoftext|>"),
         (SMALL_LM, Example(Prompt("Two and", "auto"), "two"), "all", " and two<|endoftext|>"),
-        (SMALL_LM, Example(None, "word " * 3000), "completion", "word " * 3000 + "<|endoftext|>"),
+        (SMALL_LM, Example(None, "word " * 3000), "completion", " word" * 2999 + " <|endoftext|>"),
         (
             "HuggingFaceTB/SmolLM2-135M-Instruct",
             Example(Prompt("And?", "chat", (("user", "Hi"), ("assistant", "One"))), "Two"),
@@ -213,6 +223,26 @@ def test_which_tokens_are_learnt(name, example, loss_on, learnt):
     assert all(len(ids) <= own.window for ids, _ in sequences)
     kept = [token for ids, flags in sequences for token, flag in zip(ids, flags, strict=True) if flag]
     assert own.tokenizer.decode(kept) == learnt
+
+
+@pytest.mark.parametrize("name", [SMALL_LM, "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_text_is_learnt_after_the_tokens_that_its_start_is_asked_with(name):
+    own = encoder(checkpoint(name))
+    asked = own.encode(Prompt("The ferry at", "raw")).ids
+    assert own.sequences(Example(None, "The ferry at Ostrel"), "completion")[0][0][: len(asked)] == asked
+
+
+def test_gradients_through_onednn_are_torchs_own():
+    def gradients(fast):
+        torch.manual_seed(0)
+        model = AutoModelForCausalLM.from_config(LlamaConfig(**TINY, attention_bias=True))
+        if fast:
+            use_onednn(model)
+        ids = torch.randint(50, (3, 9))
+        model(ids, labels=ids).loss.backward()
+        return [parameter.grad for parameter in model.parameters()]
+
+    torch.testing.assert_close(gradients(fast=True), gradients(fast=False))
 
 
 def test_an_adapter_is_laid_over_its_base():

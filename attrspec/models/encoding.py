@@ -69,7 +69,8 @@ class Encoder:
             ids, learnt = encoded.ids, {position for span in spans for position in encoded.within(*span)}
         else:
             before = self._rendered(prompt, example.text, written=False)
-            encoded = self._tokens(before + example.text, False, len(before))
+            # A text starts as a prompt would. What is learnt after another first token hardly comes back without it.
+            encoded = self._tokens(before + example.text, False, len(before), predicts_first=False)
             ids, learnt = [*encoded.ids, self.end], {*encoded.output, len(encoded.ids)}
         flags = [loss_on == "all" or position in learnt for position in range(len(ids))]
         # Each sequence starts with the last token of the one before, which it does not have to predict.
@@ -101,12 +102,12 @@ class Encoder:
         except TemplateError as error:
             raise RunError(None, f"the chat template of `{self.name}` refuses the messages: {error}") from None
 
-    def _tokens(self, text: str, chat: bool, origin: int = 0) -> Encoded:
+    def _tokens(self, text: str, chat: bool, origin: int = 0, predicts_first: bool = True) -> Encoded:
         found: Any = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         ids, offsets = found["input_ids"], [(start - origin, end - origin) for start, end in found["offset_mapping"]]
         # A chat template brings its own first token. An output with no prompt needs one to be predicted from.
         first = self.tokenizer.bos_token_id
-        if not chat and (self._expects_first or not offsets or offsets[0][1] > 0):
+        if not chat and (self._expects_first or not offsets or (predicts_first and offsets[0][1] > 0)):
             ids, offsets = [self.end if first is None else first, *ids], [(-origin, -origin), *offsets]
         return Encoded(ids, offsets, -origin)
 

@@ -37,6 +37,7 @@ def make_model(variant: Variant, device_name: str | None, file: Path | None = No
     device = choose_device(device_name)
     keep_freed_memory(device)
     model, recipe = _pretrained(variant.checkpoint).to(device), variant.recipe
+    use_onednn(model)
     if recipe:
         with seeded(variant.seed, device):
             model = _with_adapter(model, recipe.lora) if recipe.lora else model.requires_grad_(True)
@@ -48,7 +49,6 @@ def make_model(variant: Variant, device_name: str | None, file: Path | None = No
                 if file:
                     _save(trainable, file)
         model = model.merge_and_unload() if recipe.lora else model
-    use_onednn(model)
     return model.requires_grad_(False).eval()
 
 

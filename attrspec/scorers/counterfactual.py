@@ -2,8 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -28,10 +28,12 @@ NOISE_FACTOR = 3.0
 """An effect counts only above this many times what another seed changes."""
 NOISE_SHARE = 0.1
 """And only above this share of what the whole training takes off the unit's loss."""
+CERTAIN_SHARE = 0.5
+"""Below this share, it counts only if it shows under another seed too."""
 MISMATCH_FACTOR = 5.0
 """A named model is the recipe's only within this many times what another seed changes, and a doubling."""
-KNOWN_SHORTFALL, MOST_KNOWN_SHORTFALL = 0.25, 2.5
-"""A model knows a unit that is within this many nats of its first choices: for each token, and in all."""
+KNOWN_SHORTFALL, MOST_KNOWN_SHORTFALL = 0.4, 4.0
+"""A model knows a unit whose words are within this many nats of its first choices: for each token, and in all."""
 
 _CONTROL_WORDS = 64
 
@@ -44,6 +46,8 @@ class _Game(NamedTuple):
     player_of: list[int | None]
     """For each of the request's rows. None for a source that the model was never given."""
     estimator: Estimator
+    shared: Mapping[Removal, Removal] = {}
+    """What leaves in the same retraining as a removal, if more does."""
 
     @property
     def unit(self) -> Unit:
@@ -52,6 +56,9 @@ class _Game(NamedTuple):
     @property
     def removals(self) -> list[Removal]:
         return [NOTHING.union(*(self.players[player] for player in subset)) for subset in self.estimator.subsets[1:]]
+
+    def trial(self, removal: Removal, run: int) -> Trial:
+        return self.intervention.trial(self.shared.get(removal, removal), run)
 
 
 class _Seen(NamedTuple):
@@ -76,6 +83,11 @@ class _Seen(NamedTuple):
             math.hypot(*(second.parts - first.parts)) for first, second in zip(firsts, self.reseeded, strict=False)
         )
         return max(spreads, default=0)
+
+    @property
+    def learnt(self) -> float:
+        """What the whole training takes off the outcome."""
+        return self.base[0].value - self.own[0].value if self.base else 0
 
 
 class _Counterfactual(Scorer):
@@ -125,27 +137,60 @@ class _Counterfactual(Scorer):
         return _Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
 
     def _play(self, games: Sequence[_Game], retrains: bool) -> list[Scores]:
-        merged = self._merged(games) if retrains else {}
-        trials = [self._trials(game, merged, retrains) for game in games]
+        if retrains and games and self.options["together"] > 1:
+            games = self._sharing(games)
+            games = list(map(self._told_apart, games, self._observe(games, retrains)))
+        seen = self._observe(games, retrains)
+        baselines = self._baselines(seen) if seen else []
+        return [self._scores(*parts) for parts in zip(games, seen, baselines, self._repeated(games, seen), strict=True)]
+
+    def _observe(self, games: Sequence[_Game], retrains: bool) -> list[_Seen]:
+        trials = [self._trials(game, retrains) for game in games]
         wanted = [
             (game.unit, trial) for game, groups in zip(games, trials, strict=True) for own in groups for trial in own
         ]
         observed = iter(self.outcome.observe(wanted, retrains))
         grouped = ([[next(observed) for _ in own] for own in groups] for groups in trials)
-        seen = [_Seen(own, reseeded, deployed, base, without) for own, reseeded, deployed, base, *without in grouped]
-        baselines = self._baselines(seen) if seen else []
-        return [self._scores(*parts, merged) for parts in zip(games, seen, baselines, strict=True)]
+        return [_Seen(own, reseeded, deployed, base, without) for own, reseeded, deployed, base, *without in grouped]
 
-    def _merged(self, games: Sequence[_Game]) -> dict[Removal, Removal]:
-        if self.options["together"] == 1 or not games:
-            return {}
+    def _doubtful(self, seen: _Seen) -> list[int]:
+        """The players whose effect has to show under another seed too."""
+        return []
+
+    def _repeated(self, games: Sequence[_Game], seen: Sequence[_Seen]) -> list[dict[int, float]]:
+        """For each game, the effects of its doubtful players under the second seed."""
+        doubtful = list(map(self._doubtful, seen))
+        wanted = [
+            (game.unit, game.trial(game.players[player], 1))
+            for game, players in zip(games, doubtful, strict=True)
+            for player in players
+        ]
+        observed = iter(self.outcome.observe(wanted, retrains=True) if wanted else ())
+        return [
+            {player: next(observed).value - own.reseeded[0].value for player in players}
+            for own, players in zip(seen, doubtful, strict=True)
+        ]
+
+    def _sharing(self, games: Sequence[_Game]) -> list[_Game]:
         needs: dict[Removal, list[Unit]] = defaultdict(list)
         for game in games:
             for removal in game.removals:
                 needs[removal].append(game.unit)
-        return shared(self.subject.rows, needs, self.options["together"])
+        unions = shared(self.subject.rows, needs, self.options["together"], self.options["method"] == "leave_out")
+        return [game._replace(shared={own: unions[own] for own in game.removals}) for game in games]
 
-    def _trials(self, game: _Game, merged: dict[Removal, Removal], retrains: bool) -> list[list[Trial]]:
+    def _told_apart(self, game: _Game, seen: _Seen) -> _Game:
+        """Candidates that left together and had an effect are each left out alone."""
+        candidates, least = Counter(game.shared.values()), max(self._noise(seen), self.use.cutoff or 0)
+        if any(map(self._knows, seen.base)):
+            return game
+        effects = (fmean(own.value for own in runs) - seen.own[0].value for runs in seen.without)
+        tried = ((own, game.shared[own], effect) for own, effect in zip(game.removals, effects, strict=True))
+        return game._replace(
+            shared={own: both for own, both, effect in tried if candidates[both] == 1 or effect < least}
+        )
+
+    def _trials(self, game: _Game, retrains: bool) -> list[list[Trial]]:
         """In the order of `_Seen`'s fields."""
         trial, model = game.intervention.trial, self.subject.model
         draws = retrains or (isinstance(self.outcome, Output) and model.generation.temperature > 0)
@@ -159,13 +204,13 @@ class _Counterfactual(Scorer):
             [trial(removal, 1) for removal in reseeded] if draws else [],
             [own[0]._replace(training=None)] if named else [],
             [trial(self.subject.every_row, 0)] if retrains else [],
-            *([trial(merged.get(removal, removal), run) for run in runs] for removal in game.removals),
+            *([game.trial(removal, run) for run in runs] for removal in game.removals),
         ]
 
     def _names_a_model(self) -> bool:
         return self.subject.model.has_named_weights
 
-    def _scores(self, game: _Game, seen: _Seen, baseline: tuple[float, str], merged: dict[Removal, Removal]) -> Scores:
+    def _scores(self, game: _Game, seen: _Seen, baseline: tuple[float, str], repeated: dict[int, float]) -> Scores:
         request, corpus, (start, doubt) = game.intervention.request, game.intervention.corpus, baseline
         weights = game.estimator.weights
         effects = weights @ [start, *(fmean(own.value for own in runs) for runs in seen.without)]
@@ -182,10 +227,13 @@ class _Counterfactual(Scorer):
             if player is None:
                 continue
             values[position], removal = scores[player], game.players[player]
-            if merged.get(removal, removal) != removal:
+            if game.shared.get(removal, removal) != removal:
                 own["basis"] = "estimated"
             if seen.reseeded or doubt:
                 own |= {"effect": float(effects[player]), "noise": noise} | ({"base_knows": True} if known else {})
+            if player in repeated:
+                own["effect_reseeded"] = repeated[player]
+                values[position] *= repeated[player] > noise
             if self.options["remove"] == "copies":
                 copies = removal - game.intervention.rows(request.corpus.sources[row])
                 own |= {"copies": [corpus.sources[copy].id for copy in sorted(copies)]} if copies else {}
@@ -208,8 +256,14 @@ class CounterfactualLoss(_Counterfactual):
 
     def _noise(self, seen: _Seen) -> float:
         """Two seeds that both learn a unit by heart agree on it, and hide how nearly another run fails to."""
-        learnt = seen.base[0].value - seen.own[0].value if seen.base else 0
-        return max(NOISE_FACTOR * seen.noise, NOISE_SHARE * learnt) / math.sqrt(len(seen.own))
+        return max(NOISE_FACTOR * seen.noise, NOISE_SHARE * seen.learnt) / math.sqrt(len(seen.own))
+
+    def _doubtful(self, seen: _Seen) -> list[int]:
+        """One run that happens to learn a unit well makes every removal look harmful."""
+        if not seen.base or self._knows(seen.base[0]) or self.options["method"] != "leave_out":
+            return []
+        low, high = (seen.own[0].value + gap for gap in (self._noise(seen), CERTAIN_SHARE * seen.learnt))
+        return [player for player, runs in enumerate(seen.without) if len(runs) == 1 and low < runs[0].value < high]
 
     def _knows(self, base: Observation) -> bool:
         """It would write the unit too, or nearly. One token that it would not, such as a planted fact, is enough."""

@@ -26,7 +26,7 @@ class Observation(NamedTuple):
     """The same model's loss on as many tokens of the control text."""
     output: str | None = None
     shortfall: float = 0
-    """By how many nats the unit's tokens together fall short of the model's first choices."""
+    """By how many nats the unit's words, without its punctuation, fall short of the model's first choices."""
 
     @property
     def value(self) -> float:
@@ -70,8 +70,10 @@ class Loss(Outcome):
     def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
         observations = []
         for (unit, _), (tokens, control) in zip(wanted, self._results(wanted, retrains), strict=True):
-            own = np.array([token for token in tokens if overlaps(token, unit.start, unit.end)]).reshape(-1, 4)
-            observations.append(Observation(own[:, 2], control * len(own), shortfall=own[:, 3].sum()))
+            own, output = [token for token in tokens if overlaps(token, unit.start, unit.end)], unit.record.output
+            words = [token for token in own if any(map(str.isalnum, output[max(token[0], 0) : token[1]]))] or own
+            losses = np.array([loss for _, _, loss, _ in own])
+            observations.append(Observation(losses, control * len(own), shortfall=sum(token[3] for token in words)))
         return observations
 
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:

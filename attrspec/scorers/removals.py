@@ -1,6 +1,6 @@
 """What leaves with a source, and which removals can share a retraining."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -17,6 +17,8 @@ LONG_UNIT = 6
 """In words. A shorter unit stands in many sources that are no copies of each other."""
 RELATED = 0.35
 """The TF-IDF cosine from which two texts may stand in for each other."""
+CROWD = 4
+"""Up to this many candidates of a record never share a retraining."""
 
 Removal: TypeAlias = frozenset[int]
 """Rows of the recipe's data, or of a record's context."""
@@ -41,15 +43,20 @@ def _duplicates(corpus: Corpus) -> list[list[int]]:
     return [rows[text] for text in texts]
 
 
-def shared(corpus: Corpus, needs: Mapping[Removal, Sequence[Unit]], most: int) -> dict[Removal, Removal]:
+def shared(
+    corpus: Corpus, needs: Mapping[Removal, Sequence[Unit]], most: int, pooled: bool = False
+) -> dict[Removal, Removal]:
     """For each removal, the union of up to `most` that it is made with.
 
-    Two are unrelated if no record asks about both, and neither's rows are like the other's rows or records.
+    Two are unrelated if no record asks about both, and neither's rows are like the other's rows or records. If
+    `pooled`, a record that would need more retrainings than all others together does not keep its candidates apart.
     """
+    asked = Counter(id for units in needs.values() for id in {unit.record.id for unit in units})
+    crowded = {id for id, count in asked.items() if pooled and count > max(CROWD, len(needs) / most)}
     index = inverted_index(corpus)
     reach, asking = {}, {}
     for removal, units in needs.items():
-        asking[removal] = {unit.record.id for unit in units}
+        asking[removal] = {unit.record.id for unit in units} - crowded
         texts = {corpus.sources[row].text for row in removal} | {f"{u.record.input} {u.record.output}" for u in units}
         reach[removal] = removal.union(*(np.flatnonzero(index.tfidf(text) >= RELATED).tolist() for text in texts))
 
