@@ -115,8 +115,10 @@ def main():
         started = time.perf_counter()
         tops = list(method())
         seconds = time.perf_counter() - started
-        drop = mean(loss(record, top) - own for record, top, own in zip(records, tops, whole, strict=True))
-        print(f"{name:28} {seconds:6.1f} s, mean top-1 drop {drop:.2f} nats", flush=True)
+        drops = [loss(record, top) - own for record, top, own in zip(records, tops, whole, strict=True)]
+        drop = mean(drops)
+        print(f"{name:28} {seconds:6.1f} s, mean top-1 drop {drop:.2f} nats")
+        print("   ", *(f"{own:.1f}" for own in drops), flush=True)
 
 
 if __name__ == "__main__":

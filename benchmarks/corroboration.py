@@ -1,111 +1,173 @@
-"""Accuracy and time of `attrspec run` on XQuAD and WiCE, beside the usual script on a sample of each."""
+"""Accuracy and time of `attrspec run` with its default models, beside the usual script."""
 
 import argparse
 import json
+import math
 import sys
 import tempfile
+from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
+import labelled
+from labelled import balanced_accuracy
 from timing import read_jsonl, run_spec, timed, write_jsonl
 
-EVERY = 7
-"""The usual script is slow, so both are also timed on every seventh record."""
+OWN_SOURCES = {"kind": "context", "field": "sources"}
 
 
-def spec_for(domain, units, **supported):
-    return {
-        "use_case": "question_answering",
+def attribute(folder, records, domain=OWN_SOURCES, evaluators=("entailment",), **keys):
+    """The seconds, and the lines of the attributions."""
+    write_jsonl(folder / "records.jsonl", records)
+    spec = {
         "records": {"path": "records.jsonl"},
         "domains": {"sources": domain},
-        "units": units,
-        "attributions": {"supported": {"domain": "sources", "evaluator": "entailment", **supported}},
+        "units": {"kind": "output", "skip": False},
+        "attributions": {name: {"domain": "sources", "evaluator": name, **keys} for name in evaluators},
     }
+    return run_spec(folder, spec, folder / "cache")
 
 
-def best_sources(lines):
-    return [next((entry["source"] for entry in line["sets"]["supported"]), None) for line in lines]
-
-
-def compare(folder, spec, records, describe, corpus=(), whole=True):
-    """`describe` takes records, and the first supporting source of each or None."""
-
-    def ours(label, own, cache):
-        write_jsonl(folder / "records.jsonl", own)
-        seconds, lines = run_spec(folder, spec, folder / cache)
-        print(f"  {label:30} {len(own):5} records {seconds:7.1f} s  {describe(own, best_sources(lines))}", flush=True)
-
-    if whole:
-        ours("attrspec", records, "all")
-        ours("attrspec, again", records, "all")
-    sample = records[::EVERY]
-    ours("attrspec, sample", sample, "sample")
-    script = Path(__file__).with_name("usual_script.py")
-    seconds, printed = timed([sys.executable, script, folder / "records.jsonl", *corpus])
-    found = [source if score >= 0.5 else None for score, source in map(json.loads, printed.splitlines())]
-    print(
-        f"  {'usual script, sample':30} {len(sample):5} records {seconds:7.1f} s  {describe(sample, found)}", flush=True
+def usual(folder, records, *corpus):
+    """The seconds, and each record's best source with its probabilities of entailment and of contradiction."""
+    write_jsonl(folder / "usual.jsonl", records)
+    seconds, printed = timed(
+        [sys.executable, Path(__file__).with_name("usual_script.py"), folder / "usual.jsonl", *corpus]
     )
+    return seconds, list(map(json.loads, printed.splitlines()))
 
 
-def xquad(data, folder):
-    articles = json.loads((data / "xquad" / "xquad.en.json").read_bytes())["data"]
-    paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    write_jsonl(folder / "corpus.jsonl", [{"id": str(n), "text": own["context"]} for n, own in enumerate(paragraphs)])
-    records, swapped = [], []
-    for number, paragraph in enumerate(paragraphs):
-        answers = [question["answers"][0]["text"] for question in paragraph["qas"]]
-        for question, answer in zip(paragraph["qas"], answers, strict=True):
-            records.append({"input": question["question"], "output": answer, "gold": str(number)})
-            others = [other for other in answers if not set(other.lower().split()) & set(answer.lower().split())]
-            swapped += [records[-1] | {"output": other} for other in others[:1]]
-
-    def describe(own, found):
-        first = mean(source == record["gold"] for record, source in zip(own, found, strict=True))
-        return f"own paragraph first {first:.1%}, any source {mean(source is not None for source in found):.1%}"
-
-    spec = spec_for({"kind": "external", "path": "corpus.jsonl"}, "output", relevance={"function": "bm25", "top": 3})
-    print(f"XQuAD English against {len(paragraphs)} paragraphs")
-    compare(folder, spec, records, describe, [folder / "corpus.jsonl"])
-    print("The same, with another answer from the paragraph; lower is better")
-    compare(folder, spec, swapped, describe, [folder / "corpus.jsonl"], whole=False)
+def records_of(cases):
+    return [{"output": case.claim, "sources": [{"id": "own", "text": case.source}]} for case in cases]
 
 
-def wice(data, folder):
-    records = [
-        {
-            "output": row["claim"],
-            "sources": [{"id": "page", "text": "\n".join(row["evidence"])}],
-            "gold": row["label"] == "supported",
-        }
-        for row in read_jsonl(data / "wice" / "dev.jsonl")
+def said(lines, name="entailment"):
+    return [bool(line["sets"][name]) for line in lines]
+
+
+def wice(data, folder, every):
+    cases = list(labelled.wice(data))
+    records, truths = records_of(cases), [case.supports for case in cases]
+    seconds, lines = attribute(folder, records)
+    print(f"WiCE, {len(cases)} claims: {seconds:.1f} s, balanced accuracy {balanced_accuracy(truths, said(lines)):.1%}")
+    print(f"  again from the cache: {attribute(folder, records)[0]:.1f} s")
+    precisions, recalls = [], []
+    for row, line in zip(read_jsonl(data / "wice" / "dev.jsonl"), lines, strict=True):
+        for entry in line["sets"]["entailment"] if row["label"] == "supported" else ():
+            starts = [0, *accumulate(len(sentence) + 1 for sentence in row["evidence"])]
+            hits = [
+                {at for at in range(len(starts) - 1) if starts[at] < b and a < starts[at + 1] - 1}
+                for a, b in entry["evidence"]
+            ]
+            marked = [set(own) for own in row["supporting_sentences"] if own]
+            precisions.append(mean(any(own & gold for gold in marked) for own in hits))
+            recalls.append(max(len(gold & set().union(*hits)) / len(gold) for gold in marked))
+    print(f"  evidence against the annotators' sentences: precision {mean(precisions):.1%}, recall {mean(recalls):.1%}")
+    _, refuting = attribute(folder, records, evaluators=["contradiction"])
+    false = mean(own for own, truth in zip(said(refuting, "contradiction"), truths, strict=True) if truth)
+    print(f"  `contradiction` fires on {false:.1%} of the supported claims", flush=True)
+    if every:
+        start = usual(folder, [])[0]
+        theirs, scores = usual(folder, records[::every])
+        chunks = [math.ceil(len(case.source.split()) / 300) for case in cases]
+        whole = start + (theirs - start) * sum(chunks) / sum(chunks[::every])
+        accuracy = balanced_accuracy(truths[::every], [own["entailment"] >= 0.5 for own in scores])
+        print(f"  usual script on {len(scores)} claims: {theirs:.0f} s, {accuracy:.1%}")
+        print(f"  scaled by chunks to all claims: {whole:.0f} s, {whole / seconds:.1f} times as long", flush=True)
+
+
+def pairs(data, folder, every):
+    for name in ("HealthVer", "ExpertQA"):
+        cases = list(labelled.SETS[name](data))
+        evaluators = {"entailment": [case.supports for case in cases]}
+        evaluators |= {"contradiction": [case.refutes for case in cases]} if name == "HealthVer" else {}
+        seconds, lines = attribute(folder, records_of(cases), evaluators=evaluators)
+        theirs, scores = usual(folder, records_of(cases)) if every else (math.nan, [])
+        print(f"{name}, {len(cases)} pairs: {seconds:.0f} s; the plain checkpoint {theirs:.0f} s")
+        for kind, truths in evaluators.items():
+            plain = balanced_accuracy(truths, [own[kind] >= 0.5 for own in scores]) if scores else math.nan
+            print(f"  {kind}: {balanced_accuracy(truths, said(lines, kind)):.1%}; plain {plain:.1%}", flush=True)
+
+
+def xquad(data, folder, every, language="en", step=1):
+    paragraphs = list(labelled.xquad(data, language))
+    write_jsonl(folder / "corpus.jsonl", [{"id": str(n), "text": text} for n, (_, text, _) in enumerate(paragraphs)])
+    asked = [
+        (str(n), *own) for n, (title, _, all) in enumerate(paragraphs) if labelled.is_held_out(title) for own in all
     ]
+    domain, relevance = {"kind": "external", "path": "corpus.jsonl"}, {"function": "bm25", "top": 3}
+    print(f"XQuAD, {language}, against {len(paragraphs)} paragraphs")
 
-    def describe(own, found):
-        pairs = [(record["gold"], source is not None) for record, source in zip(own, found, strict=True)]
-        yes, no = (mean(said == gold for gold, said in pairs if gold == label) for label in (True, False))
-        return f"balanced accuracy {(yes + no) / 2:.1%} (supported {yes:.1%}, unsupported {no:.1%})"
+    def report(label, records, found, seconds):
+        first = mean(source == record["gold"] for record, source in zip(records, found, strict=True))
+        print(f"  {label:22} {len(records):4} answers {seconds:5.0f} s: own paragraph first {first:.1%}, ", end="")
+        print(f"any source {mean(source is not None for source in found):.1%}", flush=True)
 
-    print("WiCE dev, each claim against its own page")
-    spec = spec_for({"kind": "context", "field": "sources"}, "output")
-    compare(folder, spec, records, describe)
-    write_jsonl(folder / "records.jsonl", [record for record in records if record["gold"]])
-    spec["attributions"]["refuted"] = {"domain": "sources", "evaluator": "contradiction"}
-    _, lines = run_spec(folder, spec, folder / "all")
-    print(
-        f"  supported claims that `contradiction` also fires on: {mean(bool(u['sets']['refuted']) for u in lines):.1%}"
-    )
+    for label, column in (("right", 2), ("swapped", 3)):
+        records = [{"input": own[1], "output": own[column], "gold": own[0]} for own in asked[::step] if own[column]]
+        seconds, lines = attribute(folder, records, domain, relevance=relevance)
+        report(
+            label,
+            records,
+            [next((own["source"] for own in line["sets"]["entailment"]), None) for line in lines],
+            seconds,
+        )
+        if every:
+            seconds, scores = usual(folder, records[::every], folder / "corpus.jsonl")
+            found = [own["source"] if own["entailment"] >= 0.5 else None for own in scores]
+            report(f"{label}, usual script", records[::every], found, seconds)
+
+
+def languages(data, folder, every):
+    for language in ("de", "zh"):
+        xquad(data, folder, 0, language, step=15)
+
+
+def novel(data, folder, every):
+    """Each everyday source is put into the novel, a third of them each at its start, middle and end."""
+    book = (data / "book" / "1342-0.txt").read_text("utf-8-sig")
+    cases = [case for case in labelled.everyday(data) if case.kind != "unrelated"]
+    planted, middle = list(dict.fromkeys(case.source for case in cases)), book.index("\n\n", len(book) // 2)
+    halves = iter([book[:middle], book[middle:], ""])
+    paragraphs = [text for place in range(3) for text in (*planted[place::3], next(halves))]
+    (folder / "novel.txt").write_text("\n\n".join(paragraphs), "utf-8")
+    (folder / "book.txt").write_text(book, "utf-8")
+    _, alone = attribute(folder, records_of(cases))
+    both, records = ["entailment", "contradiction"], [{"output": case.claim} for case in cases]
+    seconds, within = attribute(folder, records, {"kind": "external", "path": "novel.txt"})
+    _, without = attribute(folder, records, {"kind": "external", "path": "book.txt"}, both)
+    print(f"{len(cases)} everyday claims against the whole novel: {seconds:.0f} s")
+    for kind in ("supports", "refutes", "neither"):
+        own = [at for at, case in enumerate(cases) if case.kind == kind]
+        counts = [sum(said(lines)[at] for at in own) for lines in (alone, within)]
+        print(f"  {kind:9} of {len(own)}, supported by the source alone: {counts[0]}; within the novel: {counts[1]}")
+    print("  by the novel without their sources:", *(f"{name} {sum(said(without, name))}" for name in both), flush=True)
+
+
+def drift(data, folder, every):
+    """Half of WiCE's pages, with 1,500 words of the novel before them and as many after."""
+    words, cases = (data / "book" / "1342-0.txt").read_text("utf-8-sig").split(), list(labelled.wice(data))[::2]
+
+    def filler(at):
+        return " ".join(words[2000 + 600 * at :][:1500])
+
+    padded = [case._replace(source=f"{filler(n)}\n\n{case.source}\n\n{filler(n + 3)}") for n, case in enumerate(cases)]
+    before, after = (said(attribute(folder, records_of(own))[1]) for own in (cases, padded))
+    changes = list(zip(before, after, strict=True))
+    print(f"WiCE with irrelevant text added: of {len(cases)} verdicts, ", end="")
+    print(f"{changes.count((False, True))} turn to supported and {changes.count((True, False))} to unsupported")
 
 
 def main():
+    benchmarks = {own.__name__: own for own in (wice, pairs, xquad, languages, novel, drift)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with xquad/xquad.en.json and wice/dev.jsonl")
-    parser.add_argument("--only", choices=["xquad", "wice"])
+    parser.add_argument("--data", type=Path, required=True, help=f"a folder with book/1342-0.txt, {labelled.FILES}")
+    parser.add_argument("--only", choices=benchmarks, nargs="+", default=benchmarks)
+    parser.add_argument("--every", type=int, default=7, help="the usual script reads every nth long record; 0 for none")
     arguments = parser.parse_args()
-    for benchmark in (wice, xquad):
-        if arguments.only in (None, benchmark.__name__):
-            with tempfile.TemporaryDirectory() as scratch:
-                benchmark(arguments.data, Path(scratch))
+    for name in arguments.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            benchmarks[name](arguments.data, Path(scratch), arguments.every)
 
 
 if __name__ == "__main__":

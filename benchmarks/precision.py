@@ -1,32 +1,57 @@
-"""How far half precision moves an NLI score from fp32, in logits: what the margin around the cutoff has to cover."""
+"""How far half precision moves log odds and cosines from fp32: what the margins have to cover."""
 
 import argparse
-import csv
 from pathlib import Path
 
 import numpy as np
+from labelled import FILES, expertqa, healthver, short_answers
+from scipy.special import log_softmax
 
+from attrspec.indexes.contents import spans_of
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.classifier import pair_classifier
+from attrspec.models.classifier import PairClassifier
+from attrspec.models.embedder import Embedder
+from attrspec.models.reader import Reader
 from attrspec.scorers.entailment import MARGIN
+from attrspec.scorers.nli_tasks import SIMILARITY_ERROR
 from attrspec.spec.declarations import declarations
 from attrspec.spec.model_names import ModelName
 
-MODELS = [declarations()["entailment"].options["model"].default, "cross-encoder/nli-MiniLM2-L6-H768"]
+OPTIONS = declarations()["entailment"].options
+
+
+def compare(kind, name, outcome, margin):
+    model = kind.warm(find_checkpoint(ModelName.parse(name, Path()), name)[0], None)
+    errors = abs(np.array(outcome(model, False)) - np.array(outcome(model, True)))
+    print(f"{name.partition('@')[0]}, {model.fast_dtype}, {errors.size} values")
+    print(f"  median {np.median(errors):.4f}, largest {errors.max():.4f}, margin {margin}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with healthver/healthver_dev.csv")
-    with (parser.parse_args().data / "healthver" / "healthver_dev.csv").open(encoding="utf-8") as file:
-        pairs = [(row["evidence"], row["claim"]) for row in csv.DictReader(file)][::3]
-    for name in MODELS:
-        model = pair_classifier(find_checkpoint(ModelName.parse(name, Path()), name)[0], None)
-        fast, exact = (np.array(model.classify(pairs, exact)) for exact in (False, True))
-        errors = abs(np.log(fast / (1 - fast)) - np.log(exact / (1 - exact)))
-        print(f"{name}, {model.fast_dtype}, {len(pairs)} pairs, all classes")
-        print(f"  logits: median {np.median(errors):.3f}, largest {errors.max():.3f}, margin {MARGIN}")
-        print(f"  probability: largest {abs(fast - exact).max():.3f}")
+    parser.add_argument("--data", type=Path, required=True, help=f"a folder with {FILES}")
+    data = parser.parse_args().data
+    cases = [case for case in [*list(healthver(data))[::10], *list(expertqa(data))[::10]] if len(case.source) < 1000]
+    asked = [case for case in list(short_answers(data))[::5] if len(case.source) < 1200]
+
+    def log_odds(model, exact):
+        logs = log_softmax(model.logits([(case.source, case.claim) for case in cases], exact), 1)
+        return logs - np.log(-np.expm1(logs))
+
+    def cosines(model, exact):
+        return (
+            model.vectors([case.source for case in cases], exact)
+            @ model.vectors([case.claim for case in cases], True).T
+        )
+
+    def answers(model, exact):
+        return model.odds([(own.question, own.source) for own in asked], [spans_of(*own[:2]) for own in asked], exact)
+
+    for name in (OPTIONS["model"].default, OPTIONS["model"].multilingual):
+        compare(PairClassifier, name, log_odds, MARGIN)
+    compare(Reader, OPTIONS["reader"].default, answers, MARGIN)
+    for name in (OPTIONS["encoder"].default, OPTIONS["encoder"].multilingual):
+        compare(Embedder, name, cosines, SIMILARITY_ERROR)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The baseline: what people write without attrspec. It prints each record's best score and source.
+"""The baseline: what people write without attrspec. It prints each record's best source and its classes.
 
 rank-bm25 picks the top sources of a corpus, and every 300-word chunk goes through the checkpoint in fp32.
 """
@@ -31,9 +31,11 @@ def main(records, corpus=None, top=3):
                 chunk = " ".join(words[start : start + 300])
                 inputs = tokenizer(chunk, claim, truncation="only_first", max_length=512, return_tensors="pt")
                 with torch.inference_mode():
-                    score = model(**inputs).logits.softmax(-1)[0, model.config.label2id["entailment"]].item()
-                scores.append((score, source["id"]))
-        print(json.dumps(max(scores)))
+                    classes = model(**inputs).logits.softmax(-1)[0].tolist()
+                scores.append(
+                    {name: classes[at] for name, at in model.config.label2id.items()} | {"source": source["id"]}
+                )
+        print(json.dumps(max(scores, key=lambda score: score["entailment"])))
 
 
 if __name__ == "__main__":

@@ -79,7 +79,9 @@ def scorer_section(scorer):
             code(name),
             option.type if isinstance(option.type, str) else ", ".join(map(code, option.type)),
             "required" if option.required else code(option.default),
-            option.summary + "".join(f" **{code(value)} is checked, not runnable.**" for value in option.unavailable),
+            option.summary
+            + f" For text that is not English, the default is {code(option.multilingual)}." * bool(option.multilingual)
+            + "".join(f" **{code(value)} is checked, not runnable.**" for value in option.unavailable),
         )
         for name, option in scorer.options.items()
     ]

@@ -1,4 +1,4 @@
-"""`entailment` and `contradiction`, with real checkpoints."""
+"""An NLI checkpoint's own scores: batches, precision, windows and jobs."""
 
 import itertools
 import json
@@ -9,12 +9,13 @@ import torch
 from conftest import SMALL_NLI, matching_spec, run, sources, write
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, DebertaV2Config
 
 import attrspec
-from attrspec.models import classifier
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.scorers.passages import readings
+from attrspec.models.classifier import PairClassifier
+from attrspec.models.deberta import use_fused_attention
+from attrspec.scorers.passages import every_window
 from attrspec.spec.model_names import ModelName
 
 CLAIMS = [
@@ -50,8 +51,9 @@ def reference(source, claim, label="entailment"):
         )
 
 
-def nli_spec(kind="entailment", model=SMALL_NLI, **keys):
-    return matching_spec(attribution={"evaluator": {"kind": kind, "model": model}, **keys}, units="output")
+def nli_spec(kind="entailment", model=SMALL_NLI, plain=True, **keys):
+    evaluator = {"kind": kind, "model": model, "plain": plain}
+    return matching_spec(attribution={"evaluator": evaluator, **keys}, units="output")
 
 
 RECORDS = [{"output": claim, "sources": SOURCES} for claim in CLAIMS]
@@ -60,7 +62,7 @@ RECORDS = [{"output": claim, "sources": SOURCES} for claim in CLAIMS]
 @pytest.fixture
 def half_precision(monkeypatch):
     """Whatever this machine has, so that the fast path is the one under test."""
-    model = classifier.pair_classifier(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
+    model = PairClassifier.warm(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
     monkeypatch.setattr(model, "fast_dtype", torch.bfloat16)
 
 
@@ -78,28 +80,67 @@ def test_batches_in_half_precision_give_the_sets_of_a_plain_loop(kind, half_prec
 
 
 def test_as_a_relevance_function_it_is_exact(half_precision):
-    spec = nli_spec(relevance={"function": f'1 - contradiction(model="{SMALL_NLI}")', "top": 2})
+    spec = nli_spec(relevance={"function": f'1 - contradiction(model="{SMALL_NLI}", plain=true)', "top": 2})
     for unit in run(spec, RECORDS).units:
         expected = {str(n): 1 - reference(source, unit.claim, "contradiction") for n, source in enumerate(SOURCES, 1)}
         top = dict(sorted(expected.items(), key=lambda item: -item[1])[:2])
         assert {entry.source: entry.relevance for entry in unit.scored["found"]} == pytest.approx(top, abs=1e-4)
 
 
-@pytest.mark.parametrize("where", [0, 0.5, 1])
-def test_support_is_found_anywhere_in_a_source_beyond_the_models_limit(where):
+def test_a_named_checkpoint_keeps_its_own_probability():
+    units = run(nli_spec(plain=False), RECORDS).units
+    scored = {(unit.claim, entry.source): entry.score for unit in units for entry in unit.scored["found"]}
+    assert scored == pytest.approx(
+        {(c, str(n)): reference(s, c) for c in CLAIMS for n, s in enumerate(SOURCES, 1)}, abs=0.05
+    )
+
+
+@pytest.mark.parametrize("lengths", [(9, 4), (300, 150, 299)])
+def test_fused_attention_is_debertas_own(lengths):
+    sizes = {
+        "vocab_size": 50,
+        "hidden_size": 32,
+        "intermediate_size": 48,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+    }
+    relative = {
+        "relative_attention": True,
+        "share_att_key": True,
+        "pos_att_type": ["p2c", "c2p"],
+        "position_buckets": 64,
+    }
+    torch.manual_seed(0)
+    config = DebertaV2Config(
+        **sizes, **relative, initializer_range=0.3, pooler_hidden_size=32, norm_rel_ebd="layer_norm"
+    )
+    model = AutoModelForSequenceClassification.from_config(config).eval()
+    ids, mask = (
+        torch.randint(50, (len(lengths), max(lengths))),
+        torch.arange(max(lengths)) < torch.tensor(lengths)[:, None],
+    )
+    usual = model(ids, mask.long()).logits
+    use_fused_attention(model)
+    assert not any(type(module).__name__ == "DisentangledSelfAttention" for module in model.modules())
+    torch.testing.assert_close(model(ids, mask.long()).logits, usual, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("where", "plain"), [(0, False), (0.5, False), (1, False), (1, True)])
+def test_support_is_found_anywhere_in_a_source_beyond_the_models_limit(where, plain):
     fact, cut = "The keeper's boat sank during a storm in 1987.", FILLER.rfind(".", 0, int(where * len(FILLER))) + 1
     source = f"{FILLER[:cut]} {fact} {FILLER[cut:]}"
     assert len(reference_model()[0].tokenize(source)) > 800
     records = [{"output": "A boat sank in 1987.", "sources": [FILLER, source]}]
-    result = run(nli_spec(), records)
+    result = run(nli_spec(plain=plain), records)
     assert sources(result) == [["2"]]
     assert any(fact in quote for quote in result.units[0].sets["found"][0].quotes)
 
 
-def test_the_end_of_a_claim_beyond_the_models_limit_counts():
+@pytest.mark.parametrize("plain", [True, False])
+def test_the_end_of_a_claim_beyond_the_models_limit_counts(plain):
     true = "The museum opens at nine. " * 90
     records = [{"output": claim, "sources": SOURCES[0]} for claim in (true, true + "A cat won the race. " * 30)]
-    assert sources(run(nli_spec(), records)) == [["1"], []]
+    assert sources(run(nli_spec(plain=plain), records)) == [["1"], []]
 
 
 texts = (
@@ -117,7 +158,7 @@ def test_readings_fit_and_leave_nothing_out(claim, source, room):
     def letters(text, spans):
         return {position for start, end in spans for position in range(start, end) if not text[position].isspace()}
 
-    found = readings(claim, source, lengths, room)
+    found = every_window(claim, source, lengths, room)
     assert all(sum(lengths(reading.texts(claim, source))) <= room for reading in found)
     assert letters(claim, [reading.claim for reading in found]) == letters(claim, [(0, len(claim))])
     for part in {reading.claim for reading in found}:

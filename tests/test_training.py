@@ -267,6 +267,14 @@ def test_a_models_own_code_is_never_run():
     assert not Path("ran").exists()
 
 
+def test_no_kernel_comes_from_the_hub_or_by_a_configurations_choice():
+    AutoModelForCausalLM.from_config(LlamaConfig(**TINY)).save_pretrained("model")
+    config = json.loads(Path("model/config.json").read_text())
+    write("model/config.json", json.dumps(config | {"attn_implementation": "eager", "_attn_implementation": "eager"}))
+    model = make_model(Variant(find_checkpoint(ModelName.parse("./model", Path()), "")[0]), None)
+    assert (model.use_kernels, model.config._attn_implementation) == (False, "sdpa")
+
+
 def test_a_killed_run_resumes_without_repeating_a_finished_retraining(tmp_path, monkeypatch):
     spec = write("spec.yaml", audit(domain=FERRY, records={"path": str(write("records.jsonl", RECORDS[:1]))}))
     whole = attrspec.compile(spec).run()

@@ -1,6 +1,8 @@
-"""Guesses a text's language, well enough to choose the abbreviations and stops that its sentences have."""
+"""Guesses a text's language, well enough to choose the stops of its sentences and the models that read it."""
 
 import re
+from functools import cache, lru_cache
+from typing import Any
 
 _SAMPLE = 2000
 _SCRIPTS = {
@@ -42,3 +44,38 @@ def language_of(text: str) -> str:
     distinct = set(words)
     best = max(_WORDS, key=lambda language: len(distinct & _WORDS[language]))
     return best if len(distinct & _WORDS[best]) > 1 else "en"
+
+
+# Frequent English words that no other large language has.
+_ONLY_ENGLISH = frozenset(
+    """the and that with are this from have has not you they she were which their been would what when who does did can
+    its it""".split()  # noqa: SIM905
+)
+_STRETCH, _STRETCHES = 600, 7
+_SURE, _UNLIKELY = 0.15, 0.02
+
+
+@lru_cache(maxsize=4096)
+def is_english(text: str) -> bool:
+    """Whether two thirds of it are, as far as can be told. Names and numbers alone count as English."""
+    starts = range(0, max(len(text) - _STRETCH // 2, 1), max(_STRETCH, len(text) // _STRETCHES))
+    return 3 * sum(_is_foreign(text[start : start + _STRETCH]) for start in starts) <= len(starts)
+
+
+def _is_foreign(text: str) -> bool:
+    words = _WORD.findall(text)
+    letters = "".join(words)
+    if not letters.isascii() and 2 * sum(letter > "\u024f" for letter in letters) > len(letters):
+        return True
+    small = [word for word in words if word.islower()]
+    if not small or 14 * sum(word.lower() in _ONLY_ENGLISH for word in words) >= len(words):
+        return False
+    ranked = _identifier().rank(text)
+    return bool(ranked[0][0] != "en" and ranked[0][1] > _SURE and dict(ranked)["en"] < _UNLIKELY * ranked[0][1])
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

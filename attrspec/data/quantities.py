@@ -1,10 +1,25 @@
-"""Respells a quantity in other units, which an NLI model cannot convert."""
+"""Numbers and quantities, by their value and whatever their spelling. An NLI model cannot convert them."""
 
 import re
+from collections.abc import Hashable
 from fractions import Fraction
+from typing import NamedTuple
+
+_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_NTHS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_CARDINALS = {word: n for n, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())} | {
+    word: 10 * n for n, word in enumerate(_TENS, 2)
+}
+_ORDINALS = (
+    {word: n for n, word in enumerate(_NTHS.split())}
+    | {f"{word}th": n for word, n in _CARDINALS.items() if 13 < n < 20}
+    | {f"{word[:-1]}ieth": _CARDINALS[word] for word in _TENS}
+)
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_MONEY_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 
 _METRE = "met(?:er|re)s?"
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 # Each unit in the smallest of its kind.
 _KINDS = {
     "length": {f"milli{_METRE}|mm": 1, f"centi{_METRE}|cm": 10, f"{_METRE}|m": 10**3, f"kilo{_METRE}|km": 10**6},
@@ -13,21 +28,70 @@ _KINDS = {
     "time": {"seconds?": 1, "minutes?|min": 60, "hours?|h": 3600, "days?": 86400, "weeks?": 604800},
     "years": {"months?": 1, "years?": 12, "decades?": 120, "century|centuries": 1200},
     "feet": {"inch|inches": 1, "foot|feet|ft": 12, "yards?": 36, "miles?": 63360},
+    "share": {"%|per ?cent": 1},
 }
-_UNITS = [(pattern, kind, size) for kind, units in _KINDS.items() for pattern, size in units.items()]
+_UNITS = [(re.compile(pattern), kind, size) for kind, units in _KINDS.items() for pattern, size in units.items()]
+
+_DIGITS = r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,20})?)(?!\d)"
+_SMALL = rf"(?:(?:{'|'.join(_TENS)})[- ])?(?:{'|'.join(_CARDINALS | _ORDINALS)})\b"
+_SCALE = rf" (?:{'|'.join(_SCALES)})\b"
 _QUANTITY = re.compile(
-    rf"(?<![\w.,])(\d{{1,3}}(?:,\d{{3}}){{1,6}}|\d{{1,20}})(\.\d{{1,20}})? ?({'|'.join(_SCALES)})? ?"
-    rf"({'|'.join(pattern for pattern, _, _ in _UNITS)})(?![\w²³^/])"
+    rf"(?<!\w)(?<!\d[.,])(?<![^\W\d]-)(?P<number>{_DIGITS}(?:(?P<nth>st|nd|rd|th)\b|(?:{_SCALE}){{0,2}})"
+    rf"|(?i:(?:{_SMALL}|a(?={_SCALE}))(?:(?:{_SCALE}){{1,2}}(?: (?:and )?{_SMALL})?){{0,4}}))"
+    rf"(?:[ -]?(?P<unit>{'|'.join(unit.pattern for unit, _, _ in _UNITS)})(?![\w²³^/]))?"
 )
+_MONEY = re.compile(rf"(?<=[$€£¥])(\d[\d,.]{{0,20}}) ?({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
+
+
+class Quantity(NamedTuple):
+    start: int
+    number_end: int
+    end: int
+    value: Fraction
+    ordinal: bool
+    amount: Hashable | None
+    """With a unit: its kind, and the value in the smallest unit of that kind."""
+
+
+def written_out(text: str) -> str:
+    """With `$2m` as `$2 million`, and the spaces that group digits as commas."""
+    names = {size: name for name, size in _SCALES.items()}
+    text = _MONEY.sub(lambda match: f"{match[1]} {names[_MONEY_SCALES[match[2].lower()]]}", text)
+    return _SPACED.sub(lambda match: re.sub(r"\D", ",", match[0]), text)
+
+
+def quantities(text: str) -> list[Quantity]:
+    return [_quantity(match) for match in _QUANTITY.finditer(text)]
 
 
 def restated(text: str, like: str) -> str:
-    """The text, with each quantity that equals one of `like`'s spelt as it is there."""
-    spellings = {_amount(match): match[0] for match in _QUANTITY.finditer(like)}
-    return _QUANTITY.sub(lambda match: spellings.get(_amount(match), match[0]), text) if spellings else text
+    """The text, with each number or quantity that equals one of `like`'s spelt as it is there."""
+    theirs = quantities(like)
+    amounts = {own.amount: like[own.start : own.end] for own in theirs if own.amount}
+    # "One" and "first" are mostly no numbers.
+    numbers = {(own.value, own.ordinal): like[own.start : own.number_end] for own in theirs if own.value > 2}
+    for own in reversed(quantities(text) if theirs else []):
+        if own.amount in amounts:
+            text = text[: own.start] + amounts[own.amount] + text[own.end :]
+        elif spelling := numbers.get((own.value, own.ordinal)):
+            text = text[: own.start] + spelling + text[own.number_end :]
+    return text
 
 
-def _amount(match: re.Match[str]) -> tuple[str, Fraction]:
-    whole, decimals, scale, unit = match.groups("")
-    kind, size = next((kind, size) for pattern, kind, size in _UNITS if re.fullmatch(pattern, unit))
-    return kind, Fraction(whole.replace(",", "") + decimals) * _SCALES.get(scale, 1) * size
+def _quantity(match: re.Match[str]) -> Quantity:
+    words = re.findall("[a-z]+", match["number"].lower())
+    ordinal = bool(match["nth"] or (words and words[-1] in _ORDINALS))
+    total, group = Fraction(), Fraction((match["digits"] or "0").replace(",", ""))
+    for word in words:
+        if word not in _SCALES:
+            group += _CARDINALS.get(word, 0) + _ORDINALS.get(word, 0) + (word == "a")
+        elif _SCALES[word] < 1000:
+            group *= _SCALES[word]
+        else:
+            total, group = (total + group * _SCALES[word] if group else total * _SCALES[word]), Fraction()
+    value, unit = total + group, "" if ordinal else match["unit"] or ""
+    amount = next(((kind, value * size) for own, kind, size in _UNITS if own.fullmatch(unit)), None) if unit else None
+    return Quantity(
+        match.start(), match.end("number"), match.end() if unit else match.end("number"), value, ordinal, amount
+    )

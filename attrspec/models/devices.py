@@ -50,8 +50,11 @@ def keep_freed_memory(device: torch.device) -> None:
 
 
 @contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Repeatable random numbers and kernels, with the caller's own put back afterwards."""
+def seeded(seed: int, device: torch.device, backward: bool = False) -> Iterator[None]:
+    """Repeatable random numbers and kernels, with the caller's own put back afterwards.
+
+    The `backward` pass of a GPU's attention repeats only if torch is told to refuse whatever does not.
+    """
     strict, lenient = (
         torch.are_deterministic_algorithms_enabled(),
         torch.is_deterministic_algorithms_warn_only_enabled(),
@@ -60,8 +63,13 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
     with torch.random.fork_rng([] if on_cpu else [device], device_type=device.type):
         torch.manual_seed(seed % 2**63)
         # A CPU's kernels are repeatable as they are.
-        torch.use_deterministic_algorithms(strict or not on_cpu, warn_only=True)
+        torch.use_deterministic_algorithms(strict or not on_cpu, warn_only=not backward)
         try:
             yield
+        except RuntimeError as error:
+            if "deterministic" not in str(error):
+                raise
+            message = f"the training would not repeat on `{device}`: {first_line(error).partition(', but')[0]}"
+            raise RunError(None, message, "run with `--device cpu`") from None
         finally:
             torch.use_deterministic_algorithms(strict, warn_only=lenient)

@@ -39,7 +39,7 @@ def make_model(variant: Variant, device_name: str | None, file: Path | None = No
     model, recipe = _pretrained(variant.checkpoint).to(device), variant.recipe
     use_onednn(model)
     if recipe:
-        with seeded(variant.seed, device):
+        with seeded(variant.seed, device, backward=True):
             model = _with_adapter(model, recipe.lora) if recipe.lora else model.requires_grad_(True)
             trainable = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
             if not (file and _restore(trainable, file)):

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from attrspec.results.miscitations import standing
-from attrspec.runtime.cutting import Cutter
 from attrspec.runtime.execution import Execution, UnitOutcome
 from attrspec.runtime.pairs import combine
 from attrspec.spec.design import Design, Measure
@@ -82,20 +81,23 @@ class Tally:
             count = pairs + self.markers[measure.set]
             return Value(count, reason, (count, math.inf) if unknown else None)
         if measure.property == "coverage":
-            return self._coverage(covered, unknown, reason, execution.cutter)
+            return self._coverage(covered, unknown, reason, execution)
         if not facts.ranking:
             return Value(None, f"`{measure.set}` has no relevance function")
         return Value(self.relevant[measure] / pairs) if pairs else Value(None, f"`{measure.set}` has no pairs")
 
-    def _coverage(self, covered: int, unknown: int, reason: str, cutter: Cutter) -> Value:
+    def _coverage(self, covered: int, unknown: int, reason: str, execution: Execution) -> Value:
         """Saying nothing must help neither a lower bound nor an upper one, so a requirement has to hold both ways.
 
         At the low end a refusal is a unit with no source, and a record with no claim is as many of them as the other
-        records have on average. At the high end they are left out.
+        records have on average. At the high end they are left out. A blank output lowers only the interval.
         """
+        cutter = execution.cutter
         silent, refusals = len(cutter.all_skipped), cutter.refusals_beside_claims
         low = covered * cutter.answered / ((self.units + refusals) * (cutter.answered + silent))
         high = (covered + unknown) / self.units
-        if low < high and not unknown:
-            reason = f"{low:.3g} with refusals and records that claim nothing, and {high:.3g} without them"
-        return Value(low, reason, (low, high) if low < high else None)
+        blank = len(execution.without_units) if cutter.skips else 0
+        least = low * (cutter.answered + silent) / (cutter.answered + silent + blank) if blank else low
+        if least < high and not unknown:
+            reason = f"{least:.3g} with refusals and records that claim nothing, and {high:.3g} without them"
+        return Value(low, reason, (least, high) if least < high else None)

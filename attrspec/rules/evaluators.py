@@ -31,6 +31,15 @@ def _readable_kinds(use: ScorerUse) -> list[str]:
     return [kind for kind in use.declaration.domains if not (through_training and kind == "context")]
 
 
+@rule("joint-relevance", Level.ERROR, waivable=False)
+def joint_relevance(design: Design) -> Iterator[Finding]:
+    """With `joint`, a source's score depends on the other candidates, and φ never may."""
+    for use in design.scorers:
+        if use.role == "relevance" and use.options.get("joint"):
+            message = f"`{use.name}` has `joint` in a relevance function\nφ would depend on the other candidates"
+            yield Finding(use.path, message, "leave `joint` out here, and give it to the evaluator")
+
+
 @rule("not-an-evaluator", Level.ERROR)
 def not_an_evaluator(design: Design) -> Iterator[Finding]:
     """A similarity, `tracin`, `self_influence` or `saliency` can rank sources. None of them says that a source backs

@@ -70,7 +70,10 @@ def unpinned_model(design: Design) -> Iterator[Finding]:
         names.append((("model", "name"), None if model.endpoint else model.name))
         names.append((("model", "training", "base"), model.training.base if model.training else None))
     names += [
-        ((*use.path, "model"), use.options.get("model")) for use in design.scorers if not use.options.get("endpoint")
+        ((*use.path, key), use.options[key])
+        for use in design.scorers
+        for key, option in use.declaration.options.items()
+        if option.type == "model" and not use.options.get("endpoint")
     ]
     for path, text in names:
         name = ModelName.parse(text, design.spec.origin.folder(path)) if text else None

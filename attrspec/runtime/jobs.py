@@ -15,9 +15,6 @@ from attrspec.runtime.progress import Progress
 from attrspec.runtime.store import Store, Stored
 from attrspec.scorers.task import Items, Settings, Task
 
-# A few seconds of a CPU's work: all that an interruption can lose.
-BATCH_CHARACTERS = 40_000
-
 
 @dataclass
 class JobCounts:
@@ -54,13 +51,13 @@ class Jobs:
         self.counts.cached += len(done.keys() - self._counted)
 
         # Items of like size share a batch, which then needs little padding.
-        sizes = {key: sum(map(len, item)) + 1 for key, item in wanted.items() if key not in done}
+        sizes = {key: sum(map(len, item)) + task.overhead for key, item in wanted.items() if key not in done}
         waiting = sorted(sizes, key=sizes.__getitem__)
         folder = (
             self.cache
             and self.cache / "models" / hashlib.sha256(repr((task.version, libraries)).encode()).hexdigest()[:16]
         )
-        for batch in pack([sizes[key] for key in waiting], sum(sizes.values()) if task.whole else BATCH_CHARACTERS):
+        for batch in pack([sizes[key] for key in waiting], sum(sizes.values()) if task.whole else task.batch):
             if not task.whole:
                 self.show(batch.start, len(waiting), "pairs")
             own, started = waiting[batch.start : batch.stop], time.perf_counter()

@@ -12,9 +12,11 @@ from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
 from attrspec.data.units import Unit
+from attrspec.models.checkpoints import Checkpoint, find_checkpoint
 from attrspec.scorers.subject import Subject
 from attrspec.scorers.task import Runner
 from attrspec.spec.design import ScorerUse
+from attrspec.spec.model_names import ModelName
 from attrspec.spec.origin import Origin
 
 
@@ -25,6 +27,17 @@ class Context(NamedTuple):
     jobs: Runner
     subject: Subject | None
     """None if the spec has no `model`."""
+
+    def checkpoint(self, use: ScorerUse, option: str, english: bool = True) -> tuple[Checkpoint, dict[str, Any]]:
+        """The model that an option names, and its configuration. The default depends on the text's language."""
+        at, name = (*use.path, option), use.options[option]
+        if not english and use.is_default(option):
+            name = use.declaration.options[option].multilingual or name
+        checkpoint, config = find_checkpoint(
+            ModelName.parse(name, self.origin.folder(at)), self.origin.place(at), False
+        )
+        self.jobs.models[checkpoint.location] = checkpoint.revision
+        return checkpoint, config
 
 
 class Request(NamedTuple):
@@ -38,7 +51,7 @@ class Request(NamedTuple):
 
 class Scores(NamedTuple):
     values: NDArray[np.float64]
-    """One for each of the request's rows."""
+    """One for each of the request's rows. NaN, with `untested`, for a pair that could not be scored."""
     evidence: Mapping[int, Sequence[TextSpan]] = {}
     """By row."""
     details: Mapping[int, Mapping[str, Any]] = {}

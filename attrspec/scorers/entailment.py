@@ -1,91 +1,150 @@
-"""`entailment` and `contradiction`, by an NLI checkpoint."""
+"""`entailment` and `contradiction`: an NLI checkpoint reads the evidence, and its verdict is weighed with the words."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeAlias
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
-from attrspec.diagnostics import listed
-from attrspec.errors import RunError
-from attrspec.models.checkpoints import find_checkpoint
-from attrspec.scorers.base import Context, Pair, PairScorer, Score
-from attrspec.scorers.nli_tasks import READ, REREAD
-from attrspec.scorers.passages import Reading
+from attrspec.data.claims import plain
+from attrspec.data.languages import is_english
+from attrspec.data.units import Unit
+from attrspec.indexes.contents import respelt, spans_of
+from attrspec.scorers import weighing
+from attrspec.scorers.base import Context, Pair, PairScorer, Request, Score, Scores
+from attrspec.scorers.checkers import CONTRADICTS, ENTAILS, Checker, Read
+from attrspec.scorers.joint import credited_together
+from attrspec.scorers.passages import joined
+from attrspec.scorers.weighing import Odds, weighed, weights
 from attrspec.spec.design import ScorerUse
-from attrspec.spec.model_names import ModelName
 
 MARGIN = 0.6
-"""A half-precision score within this many logits of the cutoff is computed again in fp32. See docs/benchmarks.md."""
-
-Readings: TypeAlias = dict[Reading, float]
+"""The most that half precision may move a model's log odds. See docs/benchmarks.md."""
 
 
-class _Nli(PairScorer):
+class Asked(NamedTuple):
+    claim: str
+    source: str
+    question: str = ""
+    answer: str = ""
+    """A bare answer to the question, which the claim joins to it."""
+
+    @classmethod
+    def of(cls, unit: Unit, source: str) -> "Asked":
+        return cls(unit.claim, source, unit.question, plain(unit.text) if unit.question else "")
+
+
+class Nli(PairScorer):
     labels: ClassVar[tuple[str, ...]]
-    """The usual names of the class whose probability is the score."""
     decisive: ClassVar[Callable[..., Any]]
     """Which part of a long claim decides for all of it."""
 
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
-        at = (*use.path, "model")
-        place = context.origin.place(at)
-        name = ModelName.parse(use.options["model"], context.origin.folder(at))
-        checkpoint, config = find_checkpoint(name, place, may_adapt=False)
-        context.jobs.models[checkpoint.location] = checkpoint.revision
-        self.settings = {"checkpoint": checkpoint, "device": context.jobs.device}
-        classes = {str(name).casefold(): int(index) for index, name in config.get("id2label", {}).items()}
-        wanted = [use.options["label"].casefold()] if use.options["label"] else self.labels
-        found = [classes[name] for name in wanted if name in classes]
-        if not found or len(classes) < 2:
-            message = (
-                f"`{checkpoint.location}` has no class `{wanted[0]}`; its classes are {listed(classes) or 'unnamed'}"
-            )
-            raise RunError(place, message, "use an NLI checkpoint, or name the class with the option `label`")
-        self.column = found[0]
+        self._checkers: dict[bool, Checker] = {}
+        if not use.is_default("model"):
+            self.checker(english=True)
+
+    @abstractmethod
+    def log_odds(self, read: Read, checker: Checker) -> float: ...
+
+    def checker(self, english: bool) -> Checker:
+        if english not in self._checkers:
+            self._checkers[english] = Checker(self.use, self.context, english, self.labels)
+        return self._checkers[english]
+
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        alone = super().answer(requests)
+        return credited_together(self.use, requests, alone, self._score_together) if self.options["joint"] else alone
 
     def score(self, pairs: Sequence[Pair]) -> list[Score]:
-        return self.score_texts([(unit.claim, source.text) for unit, source in pairs])
+        return self.score_texts([Asked.of(unit, source.text) for unit, source in pairs])
 
-    def score_texts(self, pairs: Sequence[tuple[str, str]]) -> list[Score]:
-        """Each is a claim and a source's text."""
-        items = [(claim, text) for claim, text in dict.fromkeys(pairs) if text.strip()]
-        # As φ it has no cutoff, and any digit may decide the top k.
-        results = self.context.jobs.run(READ, self.settings | {"exact": self.use.cutoff is None}, items)
-        read = {item: self._readings(result) for item, result in zip(items, results, strict=True)}
-        rough = [item for item, result in zip(items, results, strict=True) if not result["exact"]]
-        close = [item for item in rough if self._is_close(self._overall(read[item]).value)]
-        again = [(item, reading) for item in close for reading, value in read[item].items() if self._is_close(value)]
-        exact = self.context.jobs.run(REREAD, self.settings, [reading.texts(*item) for item, reading in again])
-        for (item, reading), classes in zip(again, exact, strict=True):
-            read[item][reading] = classes[self.column]
-        scores = {item: self._overall(own) for item, own in read.items()}
+    def score_texts(self, pairs: Sequence[Asked], overrules: bool = True) -> list[Score]:
+        """Unless it `overrules` the NLI model, a score is no higher than that model's own."""
+        scores: dict[Asked, Score] = {}
+        by_language: dict[bool, list[Asked]] = {}
+        for pair in (pair for pair in dict.fromkeys(pairs) if any(map(str.isalnum, pair.source))):
+            by_language.setdefault(is_english(pair.claim) and is_english(pair.source), []).append(pair)
+        for english, own in by_language.items():
+            checker = self.checker(english)
+
+            def log_odds(read: Read, checker: Checker = checker) -> float:
+                alone = read.odds[self.labels is CONTRADICTS]
+                return min(self.log_odds(read, checker), math.inf if overrules else alone)
+
+            # As φ it has no cutoff, and any digit may decide the top k.
+            reads = self.reads(own, checker, exact=self.use.cutoff is None)
+            reads |= self.reads([pair for pair in own if self._may_flip(reads[pair], log_odds)], checker, exact=True)
+            scores |= {pair: self._overall(found, log_odds) for pair, found in reads.items()}
         return [scores.get(pair, Score(0.0)) for pair in pairs]
 
-    def _readings(self, result: dict[str, Any]) -> Readings:
-        spans = [Reading(tuple(claim), tuple(map(tuple, source))) for claim, source in result["readings"]]
-        return {reading: classes[self.column] for reading, classes in zip(spans, result["classes"], strict=True)}
+    def reads(self, pairs: Sequence[Asked], checker: Checker, exact: bool) -> dict[Asked, list[Read]]:
+        return dict(zip(pairs, checker.read([pair[:2] for pair in pairs], exact), strict=True))
 
-    def _overall(self, own: Readings) -> Score:
+    def _score_together(self, pairs: Sequence[tuple[Unit, str]]) -> list[Score]:
+        """Sources that are put side by side hold many of a claim's words, whatever they say."""
+        return self.score_texts([Asked.of(unit, text) for unit, text in pairs], overrules=False)
+
+    def _overall(self, reads: Iterable[Read], log_odds: Callable[[Read], float]) -> Score:
         """Each part of the claim takes its best reading of the source."""
-        best = {reading.claim: reading for reading in sorted(own, key=own.__getitem__)}
-        decisive = type(self).decisive(best.values(), key=own.__getitem__)
-        shown = [reading for reading in best.values() if own[reading] >= own[decisive]]
-        return Score(own[decisive], sorted({span for reading in shown for span in reading.source}))
+        scored = sorted(((log_odds(read), read) for read in reads), key=lambda own: own[0])
+        best = {read.claim: (value, read) for value, read in scored}.values()
+        decisive = type(self).decisive(value for value, _ in best)
+        evidence = {span for value, read in best if value >= decisive for span in read.evidence}
+        return Score(0.5 + math.tanh(decisive / 2) / 2 if decisive > -20 else math.exp(decisive), sorted(evidence))
 
-    def _is_close(self, probability: float) -> bool:
-        return self.use.cutoff is not None and abs(_logit(probability) - _logit(self.use.cutoff)) < MARGIN
+    def _may_flip(self, reads: Sequence[Read], log_odds: Callable[[Read], float]) -> bool:
+        """Whether the error of half precision could carry the score across the cutoff."""
+        if self.use.cutoff is None or all(read.exact for read in reads):
+            return False
+        ends = [self._overall([_favoured(read, by) for read in reads], log_odds).value for by in (-MARGIN, MARGIN)]
+        return min(ends) < self.use.cutoff <= max(ends)
 
 
-def _logit(probability: float) -> float:
-    bounded = min(max(probability, 1e-12), 1 - 1e-12)
-    return math.log(bounded / (1 - bounded))
+def _favoured(read: Read, by: float) -> Read:
+    """Every weight has the sign that makes support rise with this, and contradiction fall."""
+    odds = Odds(read.odds.entails + by, read.odds.contradicts - by)
+    return read._replace(odds=odds, answers=None if read.answers is None else read.answers + by)
 
 
-class Entailment(_Nli):
-    labels = ("entailment", "entails", "entailed", "supports", "supported")
+class Entailment(Nli):
+    labels = ENTAILS
     decisive = min
 
+    def log_odds(self, read: Read, checker: Checker) -> float:
+        odds, cues = read.odds, read.cues
+        if cues is None or not checker.english:
+            return odds.entails
+        support = (
+            weighed(weighing.support_terms(odds, cues), weights()["support"]) if checker.is_fitted else odds.entails
+        )
+        if read.answers is not None:
+            support = weighed(weighing.answer_terms(support, read.answers), weights()["answer"])
+        return min(support, weighing.support_limit(odds, cues))
 
-class Contradiction(_Nli):
-    labels = ("contradiction", "contradicts", "contradicted", "refutes", "refuted")
+    def reads(self, pairs: Sequence[Asked], checker: Checker, exact: bool) -> dict[Asked, list[Read]]:
+        """An NLI model accepts half of the wrong answers that stand in the source, so a reader is asked too."""
+        reads = super().reads(pairs, checker, exact)
+        if checker.is_fitted or (checker.english and not checker.plain and not self.use.is_default("reader")):
+            asked = {
+                (pair, at): (pair.question, pair.answer, text)
+                for pair in pairs
+                for at, read in enumerate(reads[pair] if pair.answer else ())
+                if spans_of(respelt(pair.answer), respelt(text := joined(pair.source, read.read)))
+            }
+            for (pair, at), (odds, is_exact) in zip(asked, checker.answers(list(asked.values()), exact), strict=True):
+                reads[pair][at] = reads[pair][at]._replace(answers=odds, exact=reads[pair][at].exact and is_exact)
+        return reads
+
+
+class Contradiction(Nli):
+    labels = CONTRADICTS
     decisive = max
+
+    def log_odds(self, read: Read, checker: Checker) -> float:
+        odds, cues = read.odds, read.cues
+        if cues is None:
+            return odds.contradicts
+        terms = weighing.contradiction_terms(odds, cues)
+        conflict = weighed(terms, weights()["contradiction"]) if checker.is_fitted else odds.contradicts
+        return min(conflict, weighing.contradiction_limit(odds, cues))

@@ -94,9 +94,9 @@ def _yes_or_no(settings: Settings, items: Items, folder: Path | None) -> list[An
 
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
-LOSSES = Task(_losses, version=1, libraries=_LIBRARIES, whole=True)
-SALIENCY = Task(_saliency, version=1, libraries=_LIBRARIES, whole=True)
-WRITE = Task(_write, version=1, libraries=_LIBRARIES, whole=True)
+LOSSES = Task(_losses, version=2, libraries=_LIBRARIES, whole=True)
+SALIENCY = Task(_saliency, version=2, libraries=_LIBRARIES, whole=True)
+WRITE = Task(_write, version=2, libraries=_LIBRARIES, whole=True)
 REPLY = Task(_reply, version=1, libraries=_LIBRARIES, whole=True)
 YES_OR_NO = Task(_yes_or_no, version=1, libraries=_LIBRARIES, whole=True)
 ASK = Task(_ask, version=1, libraries=(), whole=True)

@@ -1,37 +1,141 @@
-"""The jobs behind `entailment` and `contradiction`. Both read the same results, so a pair is paid for once."""
+"""The jobs behind `entailment` and `contradiction`. Both read the same results, so a pair is paid for once.
 
-from itertools import islice
+They import torch only when they are computed.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from attrspec.scorers.passages import readings
+import numpy as np
+from numpy.typing import NDArray
+
+from attrspec.data.quantities import restated
+from attrspec.data.segments import TextSpan
+from attrspec.indexes.contents import contents_of, respelt, spans_of
+from attrspec.scorers.cues import cues_of
+from attrspec.scorers.evidence import NEAREST, Document, Search
+from attrspec.scorers.passages import every_window, pieces, runs, window_for
 from attrspec.scorers.task import Items, Settings, Task
 
 if TYPE_CHECKING:
     from attrspec.models.classifier import PairClassifier
+    from attrspec.models.embedder import Embedder
+
+SIMILARITY_ERROR = 0.015
+"""The most that half precision may move a cosine. See docs/benchmarks.md."""
+
+_SHORT_SENTENCES = 24
+_WORTH_SCREENING = 8
+
+
+class _Part(NamedTuple):
+    """A sentence of a claim, in a source."""
+
+    item: int
+    span: TextSpan
+    text: str
+    search: Search
 
 
 def _classifier(settings: Settings) -> "PairClassifier":
-    # Imported here, so that a run which finds all of its jobs in the store never imports torch.
-    from attrspec.models.classifier import pair_classifier
+    from attrspec.models.classifier import PairClassifier
 
-    return pair_classifier(settings["checkpoint"], settings["device"])
+    return PairClassifier.warm(settings["checkpoint"], settings["device"])
 
 
-def _read(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each claim and source: its readings with their class probabilities, and whether these are in fp32."""
+def _with_logits(model: "PairClassifier", found: list[list[dict[str, Any]]], exact: bool) -> list[Any]:
+    readings = [reading for own in found for reading in own]
+    logits = model.logits([reading.pop("texts") for reading in readings], exact)
+    for reading, own in zip(readings, logits, strict=True):
+        reading |= {"logits": own, "exact": model.is_exact(exact)}
+    return found
+
+
+def _read_windows(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each claim and source: the logits of every window."""
     model = _classifier(settings)
-    planned = [readings(claim, source, model.lengths, model.room) for claim, source in items]
-    pairs = [reading.texts(*item) for item, own in zip(items, planned, strict=True) for reading in own]
-    probabilities = iter(model.classify(pairs, settings["exact"]))
-    exact = settings["exact"] or model.fast_dtype.itemsize == 4
-    return [{"readings": own, "classes": list(islice(probabilities, len(own))), "exact": exact} for own in planned]
+    found = [
+        [
+            {"claim": own.claim, "read": own.source, "evidence": own.source, "texts": own.texts(claim, source)}
+            for own in every_window(claim, source, model.lengths, model.room)
+        ]
+        for claim, source in items
+    ]
+    return _with_logits(model, found, settings["exact"])
 
 
-def _reread(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each premise and hypothesis: its class probabilities in fp32."""
-    return _classifier(settings).classify(items, exact=True)
+def _read_evidence(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each claim and source: the logits and cues of the sentences that bear on each sentence of the claim."""
+    from attrspec.models.embedder import Embedder
+
+    model, encoder = _classifier(settings), Embedder.warm(settings["encoder"], settings["device"])
+    window, parts = window_for(min(model.room, encoder.room)), []
+    for item, (claim, source) in enumerate(items):
+        document = _document(source, model, window)
+        for span in runs(pieces(claim, model.lengths, window, respelt), min(_SHORT_SENTENCES, window)):
+            text = respelt(claim[span[0] : span[1]])
+            parts.append(_Part(item, span, text, Search.of(document, contents_of(text, model.is_name))))
+    found: list[list[dict[str, Any]]] = [[] for _ in items]
+    for (item, span, text, search), similarity in zip(
+        parts, _similarities(parts, encoder, settings["english"]), strict=True
+    ):
+        for read, evidence in search.choices(similarity):
+            premise = _premise(" ".join(search.document.texts[at] for at in read), text, model)
+            cues = cues_of(search, read, premise, text, max(similarity.get(at, -1) for at in read))
+            spans = {"claim": span, "read": search.spans(read), "evidence": search.spans(evidence)}
+            found[item].append({**spans, "cues": cues, "texts": (premise, text)})
+    return _with_logits(model, found, settings["exact"])
 
 
-READ = Task(_read, version=1, libraries=("torch", "transformers", "tokenizers", "sentencex", "pystemmer"))
-REREAD = Task(_reread, version=1, libraries=("torch", "transformers", "tokenizers"))
+def _premise(text: str, claim: str, model: "PairClassifier") -> str:
+    alike = restated(text, claim)
+    return alike if alike == text or sum(model.lengths([alike, claim])) <= model.room else text
+
+
+@lru_cache(maxsize=64)
+def _document(source: str, model: "PairClassifier", window: int) -> Document:
+    return Document(source, model.lengths, window)
+
+
+def _similarities(parts: Sequence[_Part], encoder: "Embedder", english: bool) -> list[dict[int, float]]:
+    """In fp32, of the sentences that may be chosen. Half precision only rules out those that are far from it."""
+    claims = encoder.by_text([part.text for part in parts], exact=True)
+    shortlists = []
+    for _, _, text, search in parts:
+        sentences = np.arange(0 if english and search.is_anchored else len(search.document.texts))
+        if len(sentences) > _WORTH_SCREENING:
+            rough = _rough_vectors(search.document, encoder) @ claims[text]
+            sentences = np.flatnonzero(rough >= np.partition(rough, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
+        shortlists.append({at: search.document.texts[at] for at in [*sentences.tolist(), *search.by_words]})
+    vectors = encoder.by_text([text for own in shortlists for text in own.values()], exact=True)
+    return [
+        {at: float(vectors[text] @ claims[part.text]) for at, text in own.items()}
+        for part, own in zip(parts, shortlists, strict=True)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _rough_vectors(document: Document, encoder: "Embedder") -> NDArray[np.float32]:
+    return encoder.vectors(document.texts, exact=False)
+
+
+def _read_answers(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each question, answer and text: the log odds that the text gives that answer. None if it lacks its words."""
+    from attrspec.models.reader import Reader
+
+    reader = Reader.warm(settings["checkpoint"], settings["device"])
+    asked = [(question, restated(respelt(text), respelt(answer))) for question, answer, text in items]
+    marked = [spans_of(respelt(answer), text) for (_, answer, _), (_, text) in zip(items, asked, strict=True)]
+    fit = [at for at, own in enumerate(asked) if marked[at] and sum(reader.lengths(own)) <= reader.room]
+    odds = dict(
+        zip(fit, reader.odds([asked[at] for at in fit], [marked[at] for at in fit], settings["exact"]), strict=True)
+    )
+    return [{"odds": odds.get(at), "exact": reader.is_exact(settings["exact"])} for at in range(len(items))]
+
+
+_LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex", "pystemmer")
+READ_WINDOWS = Task(_read_windows, version=1, libraries=_LIBRARIES)
+READ_EVIDENCE = Task(_read_evidence, version=1, libraries=_LIBRARIES, batch=600_000, overhead=3_000)
+READ_ANSWERS = Task(_read_answers, version=1, libraries=_LIBRARIES)

@@ -19,6 +19,10 @@ class Task(NamedTuple):
     """The packages whose versions could."""
     whole: bool = False
     """Whether the items of one call share their work, so that they must not be cut into batches."""
+    batch: int = 40_000
+    """The characters in a batch. It is a few seconds of a CPU's work: all that an interruption can lose."""
+    overhead: int = 1
+    """What an item costs whatever its length, in characters."""
 
 
 class Runner(Protocol):

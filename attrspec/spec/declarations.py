@@ -16,6 +16,8 @@ class Option(NamedTuple):
     required: bool = False
     unavailable: Sequence[Any] = ()
     """Values that can be checked and not yet run."""
+    multilingual: str | None = None
+    """The model that stands in for the default where a text is not English."""
 
 
 class Declaration(NamedTuple):

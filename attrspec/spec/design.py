@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from attrspec.spec.declarations import Declaration
+from attrspec.spec.declarations import Declaration, declarations
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import overlaps
 from attrspec.spec.use_cases import UseCase
@@ -27,6 +27,15 @@ class ScorerUse(NamedTuple):
     @property
     def name(self) -> str:
         return self.declaration.name
+
+    def is_default(self, option: str) -> bool:
+        return bool(self.options[option] == self.declaration.options[option].default)
+
+    def as_use_of(self, name: str) -> "ScorerUse":
+        """Another scorer that this one is built on, with the options that the two share."""
+        other = declarations()[name]
+        options = {key: self.options.get(key, option.default) for key, option in other.options.items()}
+        return self._replace(declaration=other, options=options)
 
     @property
     def measured(self) -> bool:

@@ -23,9 +23,20 @@ entailment:
     model: &nli
       type: model
       default: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+      multilingual: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c
       summary: An NLI checkpoint.
     label: &label {type: text, summary: "The checkpoint's name for this class, if it is not a usual one."}
-    joint: {type: flag, default: false, unavailable: [true], summary: Also credit sources that support a unit only together.}
+    encoder: &encoder
+      type: model
+      default: &minilm sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+      multilingual: &mminilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+      summary: The sentence encoder that finds evidence in other words.
+    reader:
+      type: model
+      default: distilbert/distilbert-base-cased-distilled-squad@564e9b582944a57a3e586bbb98fd6f0a4118db7f
+      summary: The extractive model that checks a bare answer against its question.
+    plain: &plain {type: flag, default: false, summary: "The checkpoint's own probability, over every window of the source."}
+    joint: {type: flag, default: false, summary: Also credit sources that support a unit only together.}
 
 contradiction:
   summary: The probability that the source, of any length, refutes the claim.
@@ -36,15 +47,20 @@ contradiction:
   options:
     model: *nli
     label: *label
-    joint: {type: flag, default: false, unavailable: [true], summary: Also credit sources that refute a unit only together.}
+    encoder: *encoder
+    plain: *plain
+    joint: {type: flag, default: false, summary: Also credit sources that refute a unit only together.}
 
 paraphrase:
   summary: The source holds a passage that means the same as the claim, by entailment both ways.
   family: corroborative
   cost: model
   traits: [supports]
+  implementation: attrspec.scorers.paraphrase:Paraphrase
   options:
     model: *nli
+    encoder: *encoder
+    plain: *plain
 
 cited:
   summary: 1 if the unit's own markers name the source, by id or else by 1-based position.
@@ -111,6 +127,8 @@ counterfactual_output:
     <<: *counterfactual
     compare: {type: [entailment, paraphrase, exact_match], default: entailment, summary: How the two outputs are compared.}
     model: *nli
+    encoder: *encoder
+    plain: *plain
 
 influence:
   summary: EK-FAC influence on one checkpoint, relative to the unit's strongest source in the domain.
@@ -148,21 +166,26 @@ recency:
     half_life: {type: duration, default: 365d, summary: The age at which it is 0.5.}
 
 embedding:
-  summary: The similarity of the claim's and the source's embeddings.
+  summary: The cosine of the claim's embedding and that of the source's nearest window, and at least 0.
   family: relevance
   scope: domain
-  cost: index
+  cost: model
+  implementation: attrspec.scorers.similarity:Embedding
   caveat: &topical a source on the same topic may neither back the claim nor have caused it, so it is not counterfactual
   options:
-    model: {type: model, summary: A sentence encoder.}
+    model: {type: model, default: *minilm, multilingual: *mminilm, summary: A sentence encoder.}
 
 rerank:
   summary: A cross-encoder's relevance of the source to the claim.
   family: relevance
   cost: model
+  implementation: attrspec.scorers.similarity:Rerank
   caveat: *topical
   options:
-    model: {type: model, summary: A cross-encoder.}
+    model:
+      type: model
+      default: cross-encoder/ms-marco-MiniLM-L6-v2@233902d25c440f23af6f7d6e94d2946bac0bee0a
+      summary: A cross-encoder.
 
 tracin:
   summary: The agreement of the source's gradient with the unit's.

@@ -1,0 +1,126 @@
+"""Finds the few sentences of a source that bear on a claim: by their words, and by their meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from attrspec.data.segments import TextSpan
+from attrspec.indexes.contents import Content, keys_of, respelt
+from attrspec.scorers.passages import Lengths, pieces
+
+READ_WHOLE = 80
+"""A source of up to this many tokens needs no search."""
+NEAREST = 3
+"""How many sentences the search by meaning proposes."""
+
+_FEW_SENTENCES = 20
+_HEAD, _NEAR = 3, 2
+_LOOKS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These)\b")
+_OBJECTS = re.compile(
+    r"(?:(?:This|That)(?: \w+)? (?:is|was)|But|However|In fact)\b.{0,40}?\b(?:not|false|untrue|myth|wrong)"
+)
+
+
+class Document:
+    """A source's sentences. No sentence is chosen for what the others hold, so added text changes little."""
+
+    def __init__(self, source: str, lengths: Lengths, window: int) -> None:
+        found = pieces(source, lengths, window // 2, respelt)
+        self.spans, self.lengths, self.window = list(found), list(found.values()), window
+        self.texts = [respelt(source[start:end]) for start, end in found]
+
+    @cached_property
+    def keys(self) -> list[frozenset[object]]:
+        return list(map(keys_of, self.texts))
+
+
+class Search(NamedTuple):
+    """A claim in a document."""
+
+    document: Document
+    contents: Sequence[Content]
+    held: Mapping[int, set[int]]
+    """For each sentence that holds some of the contents, which."""
+    by_words: list[int]
+    """The sentences that cover the contents, the best first."""
+
+    @classmethod
+    def of(cls, document: Document, contents: Sequence[Content]) -> "Search":
+        wanted = frozenset[object]().union(*(content.keys for content in contents))
+        held = {
+            sentence: {at for at, content in enumerate(contents) if not content.keys.isdisjoint(shared)}
+            for sentence, keys in enumerate(document.keys)
+            if (shared := wanted & keys)
+        }
+        return cls(document, contents, held, _cover(document, contents, held))
+
+    @property
+    def is_anchored(self) -> bool:
+        """Whether a sentence of a long source shares more with the claim than chance would give it."""
+        most = max(map(len, self.held.values()), default=0)
+        return len(self.document.texts) > _FEW_SENTENCES and most >= max(4, len(self.contents) / 3)
+
+    def choices(self, similarity: Mapping[int, float]) -> list[tuple[list[int], list[int]]]:
+        """For each reading, the sentences to read and those of them that are the evidence.
+
+        `similarity` covers `by_words`, and unless the search is anchored, the sentences nearest in meaning.
+        """
+        document, nearest = self.document, sorted(similarity, key=lambda own: (-similarity[own], own))[:NEAREST]
+        chosen = list(dict.fromkeys([*self.by_words[:1], nearest[0], *self.by_words]))
+        if sum(document.lengths) <= min(READ_WHOLE, document.window):
+            return [(list(range(len(document.texts))), self._carrying(chosen))]
+        # Words that the claim shares by chance can drown a sentence that says it in others.
+        best = max((similarity[own] for own in self.by_words), default=-1)
+        alone = [[own] for own in nearest if similarity[own] > best and [own] != chosen]
+        return [
+            (read := self._in_context(own), self._carrying([at for at in own if at in read]))
+            for own in [chosen, *alone]
+        ]
+
+    def _in_context(self, chosen: list[int]) -> list[int]:
+        """With the sentence that a pronoun points to, and one that goes on to take a sentence back."""
+        texts, room, read = self.document.texts, self.document.window, list[int]()
+        after = [at + 1 for at in chosen if at + 1 < len(texts) and _OBJECTS.match(texts[at + 1])]
+        before = [at - 1 for at in chosen[:1] if at and _LOOKS_BACK.match(texts[at])]
+        for at in dict.fromkeys([*chosen[:2], *after, *chosen[2:], *before]):
+            if not read or self.document.lengths[at] <= room:
+                room -= self.document.lengths[at]
+                read.append(at)
+        return sorted(read)
+
+    def _carrying(self, chosen: list[int]) -> list[int]:
+        """Without those that add no more than one common word."""
+        carrying, covered = chosen[:1], set(self.held.get(chosen[0], ()))
+        for at in chosen[1:]:
+            new = self.held.get(at, set()) - covered
+            if at not in self.by_words and len(covered) > len(self.contents) / 2:
+                continue
+            if at not in self.by_words or len(new) > 1 or any(self.contents[own].kind != "word" for own in new):
+                carrying.append(at)
+                covered |= new
+        return sorted(carrying)
+
+    def spans(self, sentences: Sequence[int]) -> list[TextSpan]:
+        return [self.document.spans[at] for at in sentences]
+
+
+def _cover(document: Document, contents: Sequence[Content], held: Mapping[int, set[int]]) -> list[int]:
+    """Greedily. A sentence that shares one word only must stand beside a chosen one, or at the head of the source."""
+    worth = [1 if content.kind == "word" else 1.5 for content in contents]
+    left, room, chosen, near = set(range(len(contents))), document.window, list[int](), set[int]()
+
+    def gain(at: int) -> float:
+        shared = sum(worth[own] * (1 if own in left else 0.4) for own in held[at])
+        return float(shared * (1.3 if at in near else 1) / (document.lengths[at] + 20) ** 0.2)
+
+    while fitting := [
+        at
+        for at, own in held.items()
+        if own & left and document.lengths[at] <= room and (len(own) > 1 or at in near or at < _HEAD or not chosen)
+    ]:
+        best = max(fitting, key=gain)
+        chosen.append(best)
+        near.update(range(best - _NEAR, best + _NEAR + 1))
+        left, room = left - held[best], room - document.lengths[best]
+    return chosen

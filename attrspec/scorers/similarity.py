@@ -1,0 +1,129 @@
+"""`embedding` and `rerank`. As φ any digit may decide the top k, so both run in fp32."""
+
+import base64
+import math
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attrspec.data.corpus import Corpus
+from attrspec.data.languages import is_english
+from attrspec.errors import RunError
+from attrspec.scorers.base import Pair, PairScorer, Request, Score, Scorer, Scores
+from attrspec.scorers.passages import WINDOW_TOKENS, every_window, joined, pieces, runs
+from attrspec.scorers.task import Items, Settings, Task
+
+
+def _embed(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each text, the vectors of its windows, in base64."""
+    from attrspec.models.embedder import Embedder
+
+    encoder = Embedder.warm(settings["checkpoint"], settings["device"])
+    prompt = encoder.prompt(settings["role"])
+    limit = min(WINDOW_TOKENS, (encoder.room - sum(encoder.lengths([prompt]))) * 3 // 4)
+    lengths = encoder.lengths([text for (text,) in items])
+    windows = [
+        [(0, len(text))] if length <= limit else runs(pieces(text, encoder.lengths, limit // 2), limit, limit // 4)
+        for (text,), length in zip(items, lengths, strict=True)
+    ]
+    texts = [prompt + joined(text, [span]) for (text,), own in zip(items, windows, strict=True) for span in own]
+    vectors = iter(encoder.vectors(texts, exact=True).astype("<f4"))
+    return [[base64.b64encode(vector).decode() for vector in islice(vectors, len(own))] for own in windows]
+
+
+def _rerank(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each claim and source, the log odds of its best window."""
+    from attrspec.models.classifier import PairClassifier
+
+    model = PairClassifier.warm(settings["checkpoint"], settings["device"])
+    readings = [every_window(claim, source, model.lengths, model.room) for claim, source in items]
+    pairs = [reading.texts(*item)[::-1] for item, own in zip(items, readings, strict=True) for reading in own]
+    odds = (own[-1] - sum(own[:-1]) for own in model.logits(pairs, exact=True))
+    return [max(islice(odds, len(own))) for own in readings]
+
+
+_LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex")
+EMBED = Task(_embed, version=1, libraries=_LIBRARIES, batch=400_000)
+RERANK = Task(_rerank, version=1, libraries=_LIBRARIES, batch=200_000)
+
+
+class _Vectors(NamedTuple):
+    windows: NDArray[np.float32]
+    starts: NDArray[np.intp]
+    """Where each text's windows start."""
+
+
+class Embedding(Scorer):
+    """The encoder is chosen by the claim and the whole domain, and so is the same whichever sources are candidates."""
+
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        english = [is_english(unit.claim) and _is_english(corpus) for unit, corpus, _, _ in requests]
+        answers: dict[int, Scores] = {}
+        for language in set(english):
+            own = {at: request for at, request in enumerate(requests) if english[at] == language}
+            answers |= zip(own, self._answer(list(own.values()), language), strict=True)
+        return [answers[at] for at in range(len(requests))]
+
+    def _answer(self, requests: Sequence[Request], english: bool) -> list[Scores]:
+        checkpoint, _ = self.context.checkpoint(self.use, "model", english)
+        claims = self._vectors(checkpoint, "query", [request.unit.claim for request in requests])
+        # Only candidates are embedded, so that an earlier stage saves the work.
+        known = {id(corpus): corpus.derived(checkpoint, dict[int, NDArray[np.float32]]) for _, corpus, _, _ in requests}
+        distinct = {(id(corpus), id(rows)): (corpus, rows) for _, corpus, rows, _ in requests}
+        missing = {
+            (id(corpus), row): corpus.sources[row].text
+            for corpus, rows in distinct.values()
+            for row in rows.tolist()
+            if row not in known[id(corpus)]
+        }
+        for (corpus_id, row), own in zip(
+            missing, self._vectors(checkpoint, "document", list(missing.values())), strict=True
+        ):
+            known[corpus_id][row] = own
+        stacked = {key: _stacked([known[key[0]][row] for row in rows.tolist()]) for key, (_, rows) in distinct.items()}
+        answers = []
+        for (_, corpus, rows, _), claim in zip(requests, claims, strict=True):
+            windows, starts = stacked[id(corpus), id(rows)]
+            nearest = np.maximum.reduceat((windows @ claim.T).max(1), starts)
+            answers.append(Scores(nearest.astype(float).clip(0, 1) * corpus.has_text[rows]))
+        return answers
+
+    def _vectors(self, checkpoint: Any, role: str, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        settings = {"checkpoint": checkpoint, "device": self.context.jobs.device, "role": role}
+        results = self.context.jobs.run(EMBED, settings, [(text,) for text in texts])
+        return [np.frombuffer(b"".join(map(base64.b64decode, own)), "<f4").reshape(len(own), -1) for own in results]
+
+
+def _stacked(texts: Sequence[NDArray[np.float32]]) -> _Vectors:
+    return _Vectors(np.concatenate(texts), np.cumsum([0, *map(len, texts[:-1])]))
+
+
+def _is_english(corpus: Corpus) -> bool:
+    return corpus.derived(is_english, lambda: all(is_english(source.text) for source in corpus.sources))
+
+
+class Rerank(PairScorer):
+    def score(self, pairs: Sequence[Pair]) -> list[Score]:
+        place = self.context.origin.place(self.use.path)
+        for unit, source in pairs if self.use.is_default("model") else ():
+            for text, row in ((unit.claim, unit.record.row), (source.text, source.row)):
+                if not is_english(text):
+                    help = (
+                        f'name a multilingual cross-encoder at {place}, as in `rerank(model="…")`, or use `embedding`'
+                    )
+                    raise RunError(
+                        row.place, "this text is not English, and the default of `rerank` reads no other", help
+                    )
+        checkpoint, config = self.context.checkpoint(self.use, "model")
+        if len(config.get("id2label", ())) > 2:
+            message = f"`{checkpoint.location}` has {len(config['id2label'])} classes, and a reranker has one score"
+            raise RunError(place, message, "use a cross-encoder that was trained for ranking")
+        items = [(unit.claim, source.text) for unit, source in pairs if source.text.strip()]
+        odds = iter(
+            self.context.jobs.run(RERANK, {"checkpoint": checkpoint, "device": self.context.jobs.device}, items)
+        )
+        return [Score(1 / (1 + math.exp(min(-next(odds), 700))) if source.text.strip() else 0) for _, source in pairs]

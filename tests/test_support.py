@@ -1,0 +1,149 @@
+"""What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
+
+import pytest
+from conftest import matching_spec, run, sources
+
+from attrspec.models import encoders
+from attrspec.scorers.weighing import weights
+
+PAGE = (
+    "Visitors reach the island by a causeway. The Karsk observatory was opened by Ingrid Sørlie on 14 March 1962 and "
+    "cost $2.5 million. Its main mirror is 3,600 millimetres wide. A café serves soup in winter. The European Space "
+    "Agency rents the dome for twelve nights a year. Photography with a flash is not allowed in the dome."
+)
+FILLER = " ".join(
+    f"{name} {deed} the {thing} before supper."
+    for name in ("The gardener", "A neighbour", "The cook", "Her uncle")
+    for deed in ("washed", "admired", "moved", "forgot")
+    for thing in ("ladder", "blanket", "teapot", "basket")
+)
+SAME = [
+    "The Karsk observatory was opened by Ingrid Sorlie on March 14, 1962.",
+    "The Karsk observatory opened on 1962-03-14 and cost $2,500,000.",
+    "The main mirror is 3.6 m wide.",
+    "ESA rents the dome for 12 nights a year.",
+    "Flash photography is forbidden in the dome.",
+    "Hot food can be bought during the cold season.",
+]
+CHANGED = [
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 March 1963 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 12 March 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 May 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Helen Carter on 14 March 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 March 1962 and cost $2.5 billion.",
+    "The Karsk observatory was not opened by Ingrid Sørlie on 14 March 1962 and cost $2.5 million.",
+    "The main mirror is 3,600 metres wide.",
+    "Photography with a flash is allowed in the dome.",
+]
+
+
+@pytest.fixture(scope="module")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def cache(shared_cache, own_folder, monkeypatch):
+    monkeypatch.setenv("ATTRSPEC_CACHE", str(shared_cache))
+
+
+def judged(claims, given, evaluator="entailment", input="", **keys):
+    records = [{"input": input, "output": claim, "sources": given} for claim in claims]
+    return run(matching_spec(attribution={"evaluator": evaluator, **keys}, units="output"), records)
+
+
+def accepted(*arguments, **keys):
+    return [unit.text for unit in judged(*arguments, **keys).units if unit.sets["found"]]
+
+
+@pytest.mark.parametrize(
+    "source", [PAGE, f"{FILLER} {PAGE}", f"{FILLER}\n\n{PAGE}\n\n{FILLER}"], ids=["alone", "last", "amid"]
+)
+def test_another_spelling_is_support_and_a_changed_particular_is_not_whatever_surrounds_it(source):
+    assert accepted(SAME + CHANGED, source) == SAME
+
+
+def test_the_evidence_is_the_sentences_that_carry_the_support():
+    claims = ["The main mirror is 3.6 m wide.", "Hot food can be bought during the cold season."]
+    quotes = [unit.sets["found"][0].quotes for unit in judged(claims, f"{FILLER} {PAGE}").units]
+    assert quotes == [["Its main mirror is 3,600 millimetres wide."], ["A café serves soup in winter."]]
+
+
+def test_contradiction_needs_a_source_that_speaks_of_the_same_thing():
+    result = judged(
+        ["The main mirror is 90 centimetres wide.", *SAME[:3]], [PAGE, FILLER, "A man sleeps."], "contradiction"
+    )
+    assert sources(result) == [["1"], [], [], []]
+
+
+def test_a_bare_answer_must_answer_the_question():
+    answers = ["Ingrid Sørlie", "The European Space Agency", "Visitors", "Helen Carter"]
+    assert accepted(answers, PAGE, input="Who opened the Karsk observatory?") == answers[:1]
+    assert accepted(["12", "twelve nights", "3,600"], PAGE, input="For how many nights is the dome rented?") == [
+        "12",
+        "twelve nights",
+    ]
+
+
+def test_half_precision_changes_no_decision(monkeypatch):
+    import torch
+
+    def scores(dtype, cutoff):
+        encoders._warm.cache_clear()
+        monkeypatch.setattr(encoders, "fastest_dtype", lambda _: dtype)
+        monkeypatch.setenv("ATTRSPEC_CACHE", str(dtype))
+        units = judged([SAME[3], SAME[5], CHANGED[3]], f"{FILLER} {PAGE}", cutoff=cutoff).units
+        encoders._warm.cache_clear()
+        return [unit.scored["found"][0].score for unit in units]
+
+    exact = scores(torch.float32, 0.5)
+    for cutoff in (min(exact[:2]) - 1e-4, min(exact[:2]) + 1e-4):
+        assert [own >= cutoff for own in scores(torch.bfloat16, cutoff)] == [own >= cutoff for own in exact]
+
+
+def test_the_weights_have_the_signs_that_the_margin_relies_on():
+    for what, sign in (("support", 1), ("answer", 1), ("contradiction", -1)):
+        for form in weights()[what].values():
+            assert all(sign * form.get(name, 0) >= 0 for name in ("entails", "sure", "support", "answers"))
+            assert sign * form.get("contradicts", 0) <= 0
+
+
+def test_other_languages_get_a_model_that_reads_them():
+    given = ["Das Museum öffnet jeden Morgen um neun Uhr, und der Eintritt ist frei.", "这座桥建于1932年，全长五百米。"]
+    result = judged(
+        ["Der Eintritt in das Museum kostet nichts.", "这座桥是1932年建成的。", "Das Museum ist morgens nie geöffnet."],
+        given,
+    )
+    assert sources(result) == [["1"], ["2"], []]
+    assert not any("fever" in name for name in result.manifest["models"])
+
+
+def test_joint_credits_the_sources_that_are_needed_together():
+    given = ["Tove Amdal was born in Bergen.", "Tove Amdal plays the cello.", "Bergen has a wet climate."]
+    claims = ["Tove Amdal is a cellist who was born in Bergen.", "Tove Amdal has a wet cello.", "Bergen is rainy."]
+    assert sources(judged(claims, given)) == [[], [], ["3"]]
+    result = judged(claims, given, {"kind": "entailment", "joint": True})
+    assert sources(result) == [["1", "2"], [], ["3"]]
+    assert result.units[0].sets["found"][0].details == {"together_with": ["2"]}
+
+
+def test_a_paraphrase_says_neither_more_nor_less():
+    source = "The shop is old. The boat sank in a storm in 1987, but the crew survived. Ann bought a red bicycle."
+    claims = [
+        "In 1987 the boat went down during a storm.",
+        "Ann purchased a red bike.",
+        "Ann bought something.",
+        "A dog barks.",
+    ]
+    assert accepted(claims, source) == claims[:3]
+    result = judged(claims, source, "paraphrase")
+    assert sources(result) == [["1"], ["1"], [], []]
+    assert result.units[1].sets["found"][0].quotes == ["Ann bought a red bicycle."]
+
+
+@pytest.mark.parametrize(
+    "text", ["?", "x" * 5000, "字" * 900, "1,2 " * 700, "</s> [SEP] " * 200, "a hundred " * 400], ids=len
+)
+def test_odd_texts_are_read(text):
+    assert accepted(["The mirror is wide."], text) == []
+    assert len(judged([f"A {text}"[:1500]], "The mirror is wide.").units) == 1
