@@ -146,4 +146,4 @@ def test_a_paraphrase_says_neither_more_nor_less():
 )
 def test_odd_texts_are_read(text):
     assert accepted(["The mirror is wide."], text) == []
-    assert len(judged([f"A {text}"[:1500]], "The mirror is wide.").units) == 1
+    assert len(judged([f"A {text[:1500]} b."], "The mirror is wide.").units) == 1
