@@ -14,7 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Debe
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.classifier import PairClassifier
-from attrspec.models.deberta import use_fused_attention
+from attrspec.models.deberta import use_fast_attention
 from attrspec.scorers.passages import every_window
 from attrspec.spec.model_names import ModelName
 
@@ -96,7 +96,7 @@ def test_a_named_checkpoint_keeps_its_own_probability():
 
 
 @pytest.mark.parametrize("lengths", [(9, 4), (300, 150, 299)])
-def test_fused_attention_is_debertas_own(lengths):
+def test_fast_attention_is_debertas_own(lengths):
     sizes = {
         "vocab_size": 50,
         "hidden_size": 32,
@@ -120,7 +120,7 @@ def test_fused_attention_is_debertas_own(lengths):
         torch.arange(max(lengths)) < torch.tensor(lengths)[:, None],
     )
     usual = model(ids, mask.long()).logits
-    use_fused_attention(model)
+    use_fast_attention(model)
     assert not any(type(module).__name__ == "DisentangledSelfAttention" for module in model.modules())
     torch.testing.assert_close(model(ids, mask.long()).logits, usual, atol=1e-4, rtol=1e-4)
 

@@ -8,6 +8,7 @@ _MONTH = "(?P<month>" + "|".join(rf"{name}\b|{name[:3]}\b\.?" for name in MONTHS
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
 _YEARS = re.compile(r"\b(1\d|20)(\d\d) ?[-–/] ?(\d\d)\b(?![-/.]\d)")
+_HINT = re.compile(rf"\d ?[-–/.] ?\d|{'|'.join(name[:3] for name in MONTHS)}")
 _TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)T(?=\d)")
 _FORMS = [
     re.compile(rf"(?<![\w./-]){form}(?![\d/]|[.-]\d)")
@@ -26,7 +27,7 @@ _FORMS = [
 
 def dates_spelt_alike(text: str) -> str:
     """Each as in `March 5, 2019`, or `2018–2019`."""
-    if not re.search(r"\d", text):
+    if not _HINT.search(text):
         return text
     text = _TIME.sub(" ", text)
     for form in _FORMS:

@@ -40,6 +40,7 @@ _QUANTITY = re.compile(
     rf"|(?i:(?:{_SMALL}|a(?={_SCALE}))(?:(?:{_SCALE}){{1,2}}(?: (?:and )?{_SMALL})?){{0,4}}))"
     rf"(?:[ -]?(?P<unit>{'|'.join(unit.pattern for unit, _, _ in _UNITS)})(?![\w²³^/]))?"
 )
+_DIGIT, _NUMBER_WORDS = re.compile(r"\d"), frozenset([*_CARDINALS, *_ORDINALS, *_SCALES])
 _MONEY = re.compile(rf"(?<=[$€£¥])(\d[\d,.]{{0,20}}) ?({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
 
@@ -56,12 +57,16 @@ class Quantity(NamedTuple):
 
 def written_out(text: str) -> str:
     """With `$2m` as `$2 million`, and the spaces that group digits as commas."""
+    if not _DIGIT.search(text):
+        return text
     names = {size: name for name, size in _SCALES.items()}
     text = _MONEY.sub(lambda match: f"{match[1]} {names[_MONEY_SCALES[match[2].lower()]]}", text)
     return _SPACED.sub(lambda match: re.sub(r"\D", ",", match[0]), text)
 
 
 def quantities(text: str) -> list[Quantity]:
+    if not _DIGIT.search(text) and _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text.lower())):
+        return []
     return [_quantity(match) for match in _QUANTITY.finditer(text)]
 
 

@@ -1,13 +1,12 @@
 """DeBERTa's attention, for frozen weights.
 
 transformers projects all 512 relative positions again in every layer of every batch, and gathers from them. Here
-they are projected once, a strided view takes the place of the gather, and the rest is torch's fused attention.
+they are projected once, and a strided view takes the place of the gather.
 """
 
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
 from transformers.models.deberta_v2.modeling_deberta_v2 import DisentangledSelfAttention
 
 
@@ -18,7 +17,7 @@ class _Attention(torch.nn.Module):
         self.heads, self.span = usual.num_attention_heads, usual.pos_ebd_size
         self.scale = (3 * usual.attention_head_size) ** -0.5
         self.position_queries, self.position_keys = (
-            self._by_head(project(positions[None]))[0] * self.scale for project in (self.query, self.key)
+            self._by_head(project(positions[None]))[:, 0] * self.scale for project in (self.query, self.key)
         )
 
     def forward(
@@ -28,27 +27,27 @@ class _Attention(torch.nn.Module):
         # The position of each distance from a key to a query, from length - 1 down to 1 - length.
         distances = torch.cat([relative_pos[0, 1:, 0].flip(0), relative_pos[0, 0]])
         positions = (distances + self.span).clamp(0, 2 * self.span - 1)
-        bias = _by_distance(query, self.position_keys[:, positions]).contiguous()
-        bias += _by_distance(key, self.position_queries[:, positions.flip(0)]).mT
-        bias.masked_fill_(mask[:, :, :1] == 0, torch.finfo(bias.dtype).min)
-        attended = scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
-        return attended.transpose(1, 2).flatten(2), None
+        scores = _by_distance(key, self.position_queries[:, positions.flip(0)]).mT.contiguous()
+        scores += _by_distance(query, self.position_keys[:, positions])
+        scores += (mask[:, 0, :1] == 0).to(scores.dtype) * (torch.finfo(scores.dtype).min / 2)
+        weights = scores.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self.scale).softmax(-1)
+        return torch.bmm(weights, value.flatten(0, 1)).view_as(value).permute(1, 2, 0, 3).flatten(2), None
 
     def _by_head(self, states: torch.Tensor) -> torch.Tensor:
-        return states.view(*states.shape[:-1], self.heads, -1).transpose(1, 2)
+        """By head, text and token."""
+        return states.view(*states.shape[:-1], self.heads, -1).permute(2, 0, 1, 3).contiguous()
 
 
 def _by_distance(tokens: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
     """At [i, j], the product of token i with the position at `length - 1 - i + j`."""
-    batch, heads, length, _ = tokens.shape
-    products = torch.bmm(tokens.transpose(0, 1).flatten(1, 2), positions.mT)
-    width = 2 * length - 1
-    strides = length * width, batch * length * width, width - 1, 1
-    return products.as_strided((batch, heads, length, length), strides, length - 1)
+    heads, batch, length, _ = tokens.shape
+    products, width = torch.bmm(tokens.flatten(1, 2), positions.mT), 2 * length - 1
+    strides = batch * length * width, length * width, width - 1, 1
+    return products.as_strided((heads, batch, length, length), strides, length - 1)
 
 
 @torch.no_grad()
-def use_fused_attention(model: Any) -> None:
+def use_fast_attention(model: Any) -> None:
     """Call it once the model is on its device. Any other kind of model stays as it is."""
     for layer in getattr(getattr(model.base_model, "encoder", None), "layer", ()):
         usual: Any = getattr(getattr(layer, "attention", None), "self", None)

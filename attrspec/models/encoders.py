@@ -46,7 +46,8 @@ class EncoderModel:
         return exact or self.fast_dtype == torch.float32
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        return list(self._encode(list(texts), add_special_tokens=False)["input_ids"]) if texts else []
+        alone = {"add_special_tokens": False, "return_attention_mask": False, "return_token_type_ids": False}
+        return list(self._encode(list(texts), **alone)["input_ids"]) if texts else []
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return list(map(len, self.tokens(texts)))
@@ -91,13 +92,15 @@ class EncoderModel:
 
     def _model(self, dtype: torch.dtype) -> Any:
         if dtype not in self._models:
-            model = load_weights(self.architecture, self.checkpoint, dtype, self.purpose)
+            # On texts this short, two products and a softmax take half the time of a CPU's fused kernel.
+            attention = "eager" if self.device.type == "cpu" else None
+            model = load_weights(self.architecture, self.checkpoint, dtype, self.purpose, attention)
             model = self._models[dtype] = model.to(self.device).requires_grad_(False).eval()
             use_onednn(model, frozen=True)
             if self.config.model_type == "deberta-v2":
-                from attrspec.models.deberta import use_fused_attention
+                from attrspec.models.deberta import use_fast_attention
 
-                use_fused_attention(model)
+                use_fast_attention(model)
         return self._models[dtype]
 
     def _encode(self, *texts: list[str], **options: Any) -> Any:

@@ -18,10 +18,12 @@ def load(kind: Any, checkpoint: Checkpoint, **options: Any) -> Any:
         )
 
 
-def load_weights(kind: Any, checkpoint: Checkpoint, dtype: torch.dtype, purpose: str) -> Any:
+def load_weights(
+    kind: Any, checkpoint: Checkpoint, dtype: torch.dtype, purpose: str, attention: str | None = None
+) -> Any:
     """transformers would fill missing weights with random ones."""
     # It would also fetch and run kernels from the hub: those that it prefers, and any that a configuration names.
-    own_code = {"use_kernels": False, "attn_implementation": None, "experts_implementation": None}
+    own_code = {"use_kernels": False, "attn_implementation": attention, "experts_implementation": None}
     model, report = load(kind, checkpoint, dtype=dtype, output_loading_info=True, **own_code)
     if report["missing_keys"]:
         message = f"the model `{checkpoint.location}` has no weights for `{min(report['missing_keys'])}`"
