@@ -13,6 +13,8 @@ import labelled
 from labelled import balanced_accuracy
 from timing import read_jsonl, run_spec, timed, write_jsonl
 
+from attrspec.data.segments import sentences
+
 OWN_SOURCES = {"kind": "context", "field": "sources"}
 
 
@@ -89,14 +91,14 @@ def pairs(data, folder, every):
             print(f"  {kind}: {balanced_accuracy(truths, said(lines, kind)):.1%}; plain {plain:.1%}", flush=True)
 
 
-def xquad(data, folder, every, language="en", step=1):
-    paragraphs = list(labelled.xquad(data, language))
+def xquad(data, folder, every):
+    paragraphs = list(labelled.xquad(data))
     write_jsonl(folder / "corpus.jsonl", [{"id": str(n), "text": text} for n, (_, text, _) in enumerate(paragraphs)])
     asked = [
         (str(n), *own) for n, (title, _, all) in enumerate(paragraphs) if labelled.is_held_out(title) for own in all
     ]
     domain, relevance = {"kind": "external", "path": "corpus.jsonl"}, {"function": "bm25", "top": 3}
-    print(f"XQuAD, {language}, against {len(paragraphs)} paragraphs")
+    print(f"XQuAD against {len(paragraphs)} paragraphs")
 
     def report(label, records, found, seconds):
         first = mean(source == record["gold"] for record, source in zip(records, found, strict=True))
@@ -104,7 +106,7 @@ def xquad(data, folder, every, language="en", step=1):
         print(f"any source {mean(source is not None for source in found):.1%}", flush=True)
 
     for label, column in (("right", 2), ("swapped", 3)):
-        records = [{"input": own[1], "output": own[column], "gold": own[0]} for own in asked[::step] if own[column]]
+        records = [{"input": own[1], "output": own[column], "gold": own[0]} for own in asked if own[column]]
         seconds, lines = attribute(folder, records, domain, relevance=relevance)
         report(
             label,
@@ -119,8 +121,17 @@ def xquad(data, folder, every, language="en", step=1):
 
 
 def languages(data, folder, every):
+    """The first sentence of a translated paragraph, against that paragraph in English and against the next."""
+    english = [text for _, text, _ in labelled.xquad(data)]
     for language in ("de", "zh"):
-        xquad(data, folder, 0, language, step=15)
+        paragraphs = list(enumerate(labelled.xquad(data, language)))[::5]
+        claims = {n: text[slice(*sentences(text)[0])] for n, (_, text, _) in paragraphs}
+        records = [{"output": claim, "sources": english[n : n + 2]} for n, claim in claims.items()]
+        found = [[own["source"] for own in line["sets"]["entailment"]] for line in attribute(folder, records)[1]]
+        counts = [sum(id in own for own in found) for id in "12"]
+        print(
+            f"{len(found)} sentences in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next"
+        )
 
 
 def novel(data, folder, every):

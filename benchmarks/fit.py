@@ -27,8 +27,17 @@ from attrspec.scorers.entailment import Asked, Entailment
 FOLDS = 5
 RIDGE = 0.3
 SHARES = {
-    "support": {"WiCE": 5, "HealthVer": 1, "ExpertQA": 2, "everyday": 3, "altered": 2, "altered WiCE": 1},
-    "contradiction": {"WiCE": 1, "HealthVer": 2, "ExpertQA": 1, "everyday": 2, "altered": 1},
+    "support": {
+        "WiCE": 5,
+        "HealthVer": 3,
+        "ExpertQA": 2,
+        "everyday": 3,
+        "altered": 2,
+        "altered WiCE": 1,
+        "added": 0.5,
+        "elsewhere": 0.5,
+    },
+    "contradiction": {"WiCE": 1, "HealthVer": 2, "ExpertQA": 1, "everyday": 2, "altered": 1, "elsewhere": 1},
     "answer": {"XQuAD": 1},
 }
 """How much each set counts. Within one, both labels count alike."""

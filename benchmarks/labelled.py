@@ -1,10 +1,11 @@
-"""Pairs of a claim and a source with a known answer: three public sets, and two that are made here."""
+"""Pairs of a claim and a source with a known answer: public sets, and others that are made here from them or by a model."""
 
 import csv
 import json
 import random
 import re
 import zlib
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -130,6 +131,36 @@ def altered_wice(data):
         )
 
 
+_ADDITIONS = [
+    " after a long legal dispute",
+    " because funding had run out",
+    ", despite protests from local residents",
+    " with help from a retired pilot",
+    ", and later apologised in public",
+    " during a heavy snowstorm",
+    ", which angered several investors",
+    " to avoid paying taxes",
+    " on the advice of a lawyer",
+    ", and won a prize for it",
+]
+
+
+def added(data):
+    """Supported claims with something invented at their end."""
+    cases = [case for cases in (wice, everyday, altered) for case in cases(data) if case.supports]
+    for case, addition in zip(cases, cycle(_ADDITIONS), strict=False):
+        kind = "to a copy" if case.kind == "same" else "to a short claim" if case.kind == "supports" else "to WiCE"
+        yield Case(f"{case.claim.rstrip('.')}{addition}.", case.source, False, None, case.group, kind)
+
+
+def elsewhere(data):
+    """Claims against a long page on something else."""
+    pages = [case.source for case in wice(data) if 500 < len(case.source.split()) < 1500][:20]
+    claims = [*(case for case in everyday(data) if case.kind != "unrelated"), *list(healthver(data))[::60]]
+    for case, page in zip(claims, cycle(pages), strict=False):
+        yield Case(case.claim, page, False, False, case.group, "unrelated")
+
+
 def xquad(data, language="en"):
     """Each paragraph's article, text, and questions with their answer and another of its answers, if one differs."""
     for article in json.loads((data / "xquad" / f"xquad.{language}.json").read_bytes())["data"]:
@@ -155,12 +186,17 @@ def is_held_out(title):
 
 
 def short_answers(data):
-    """The right answer, another from its paragraph, and the right one under a question about the next paragraph."""
+    """The right answer; another from its paragraph; the right one to a question with another name, or on other text."""
     paragraphs = [own for own in xquad(data) if not is_held_out(own[0])]
     for (title, text, asked), (_, _, elsewhere) in zip(paragraphs, paragraphs[1:] + paragraphs[:1], strict=True):
         for question, answer, other in asked:
             yield Case(answer, text, True, None, title, "right", question)
             yield from [Case(other, text, False, None, title, "swapped", question)] if other else []
+            names = [
+                name for name in _NAME.findall(text) if not set(name.split()) & set(f"{question} {answer}".split())
+            ]
+            if names and _NAME.search(question):
+                yield Case(answer, text, False, None, title, "other name", _NAME.sub(names[-1], question, count=1))
         for (_, answer, _), (question, _, _) in zip(asked[:2], elsewhere, strict=False):
             yield Case(answer, text, False, None, title, "not asked", question)
 
@@ -172,4 +208,6 @@ SETS = {
     "everyday": everyday,
     "altered": altered,
     "altered WiCE": altered_wice,
+    "added": added,
+    "elsewhere": elsewhere,
 }

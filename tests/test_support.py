@@ -63,6 +63,37 @@ def test_another_spelling_is_support_and_a_changed_particular_is_not_whatever_su
     assert accepted(SAME + CHANGED, source) == SAME
 
 
+def test_something_invented_is_not_carried_by_a_true_sentence():
+    true = "On March 14, 1962, Ingrid Sørlie opened the Karsk observatory, which cost $2.5 million"
+    ends = [".", " after a bribery scandal.", ", and plans to close the harbour.", " with a loan from Barclays."]
+    assert accepted([true + end for end in ends], PAGE) == [f"{true}."]
+
+
+def test_a_word_that_decides_a_short_claim_is_in_the_evidence():
+    leaflet = "Children must not take Relavin. Common side effects are nausea and headache. Relavin eases pain."
+    assert "side effects" in " ".join(judged(["Relavin can cause nausea."], leaflet).units[0].sets["found"][0].quotes)
+
+
+def test_a_negation_reaches_no_further_than_its_sentence():
+    manual = "Descale the kettle every four weeks with citric acid. Never use bleach."
+    assert accepted(["Use citric acid every four weeks.", "Use bleach."], manual) == [
+        "Use citric acid every four weeks."
+    ]
+
+
+def test_another_subject_is_no_contradiction():
+    claims = ["The Nile is 6,650 km long.", "The Rhine empties into the North Sea.", "The Danube is 6,650 km long."]
+    source = "The Danube flows through ten countries and empties into the Black Sea. It is 2,850 km long."
+    assert accepted(claims, source, "contradiction") == claims[2:]
+
+
+def test_a_bare_answer_in_another_language_is_not_passed_without_a_reader():
+    source, question = "Der Kocher fasst 1,7 Liter. Die Garantie gilt zwei Jahre.", "Wie lange gilt die Garantie?"
+    result = judged(["Zwei Jahre."], source, input=question)
+    assert (result.verdict, sources(result)) == ("inconclusive", [[]])
+    assert "`reader`" in result.units[0].untested["found"]
+
+
 def test_the_evidence_is_the_sentences_that_carry_the_support():
     claims = ["The main mirror is 3.6 m wide.", "Hot food can be bought during the cold season."]
     quotes = [unit.sets["found"][0].quotes for unit in judged(claims, f"{FILLER} {PAGE}").units]

@@ -28,6 +28,8 @@ _KINDS = {
     "time": {"seconds?": 1, "minutes?|min": 60, "hours?|h": 3600, "days?": 86400, "weeks?": 604800},
     "years": {"months?": 1, "years?": 12, "decades?": 120, "century|centuries": 1200},
     "feet": {"inch|inches": 1, "foot|feet|ft": 12, "yards?": 36, "miles?": 63360},
+    "power": {"watts?|W": 1, "kilowatts?|kW": 10**3, "megawatts?|MW": 10**6, "gigawatts?|GW": 10**9},
+    "data": {"kilobytes?|[kK]B": 1, "megabytes?|MB": 10**3, "gigabytes?|GB": 10**6, "terabytes?|TB": 10**9},
     "share": {"%|per ?cent": 1},
 }
 _UNITS = [(re.compile(pattern), kind, size) for kind, units in _KINDS.items() for pattern, size in units.items()]

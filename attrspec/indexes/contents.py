@@ -52,10 +52,10 @@ def keys_of(text: str) -> Keys:
 
 
 def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[Content]:
-    """Of a respelt claim. `is_name` says whether a word that starts a sentence has its capital elsewhere too."""
-    found, taken = [], set[int]()
+    """Of a respelt claim, in order. `is_name` says whether a word that starts a sentence has its capital elsewhere too."""
+    found, taken = dict[int, Content](), set[int]()
     for day in _DAY.finditer(claim):
-        found.append(Content("number", frozenset([day.groups()])))
+        found[day.start(2)] = Content("number", frozenset([day.groups()]))
         taken.update(range(*day.span(2)))
     for own in quantities(claim):
         # "About 3,500" need not stand in the source, and "one" or "first" is mostly no number.
@@ -63,7 +63,7 @@ def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[Content]:
             own.value < 3 and claim[own.start].isalpha()
         )
         if own.start not in taken and claim[own.start : own.end].lower() not in FUNCTION_WORDS:
-            found.append(Content("word" if loose else "number", frozenset(_values(own))))
+            found[own.start] = Content("word" if loose else "number", frozenset(_values(own)))
         taken.update(range(own.start, own.end))
     runs = {at: _initials(run[0]) for run in _CAPITALS.finditer(claim) for at in range(*run.span())}
     for match in _WORD.finditer(claim):
@@ -77,8 +77,8 @@ def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[Content]:
         opens = not start or claim[max(start - 2, 0)] in ".!?:"
         named = word[0].isupper() and (capitals or not opens or start in runs or is_name(word))
         if not word.isdigit():
-            found.append(Content("number" if word in MONTHS else "name" if named else "word", frozenset(keys)))
-    return list({own.keys: own for own in found}.values())
+            found[start] = Content("number" if word in MONTHS else "name" if named else "word", frozenset(keys))
+    return list({own.keys: own for _, own in sorted(found.items())}.values())
 
 
 def spans_of(phrase: str, text: str) -> list[tuple[int, int]]:

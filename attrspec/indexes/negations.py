@@ -7,11 +7,12 @@ from typing import NamedTuple
 from attrspec.indexes.contents import FUNCTION_WORDS
 from attrspec.indexes.terms import terms
 
-_NEGATION = re.compile(r"not|no|never|cannot|\w+n['’]t")
+_NEGATION = re.compile(r"not|no|never|neither|cannot|\w+n['’]t")
 _NEGATIVE = re.compile(
-    r"neither|nor|none|nobody|nothing|without|against|hard(ly)?|difficult\w*|un(able|likely|less|til)|impossible|free|"
+    r"nor|none|nobody|nothing|without|against|hard(ly)?|difficult\w*|un(able|likely|less|til)|impossible|free|"
     r"(lack|fail|refus|declin|avoid|prevent|prohibit|forbid|reject|exclud|absen)\w*|den(y|ie[sd])|ban(s|ned)?|few|little"
 )
+_STOP = re.compile(r"(?<=[.!?;]) (?=[A-Z])")
 _TOKEN = re.compile(r"\w+(?:['’]t)?|[.;:!?,]")
 # "Not only" and "No. 5" deny nothing.
 _NO_DENIAL = re.compile(r"(?:\bnot|n['’]t) (?:only|just|merely)\b|\bor not\b|\bno\. ?(?=\d)|^no,")
@@ -28,7 +29,7 @@ class _Term(NamedTuple):
 
 
 def differ_in_negation(claim: str, evidence: str) -> bool:
-    ours, theirs = list(_terms(claim)), list(_terms(evidence))
+    ours, theirs = ([own for part in _STOP.split(text) for own in _terms(part)] for text in (claim, evidence))
     held = {own.stem for own in theirs}
     if all(own.affirmed for own in theirs) and any(own.denied for own in ours):
         # Evidence with nothing negative in it, which has nearly all of the other words.

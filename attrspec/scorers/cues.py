@@ -1,7 +1,7 @@
 """What the words of a claim and its evidence say, beside the NLI model."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 from attrspec.indexes.negations import differ_in_negation
@@ -20,6 +20,10 @@ class Cues(NamedTuple):
     """The share that one sentence holds."""
     absent_names: int
     absent_numbers: int
+    absent_run: int
+    """The most contents in a row that are absent: something that the claim adds, or says in other words."""
+    other_subject: bool
+    """Whether it opens with a name that is absent."""
     copied: float
     """The share of its pairs of neighbouring words that stand in the evidence."""
     negated: bool
@@ -29,7 +33,8 @@ class Cues(NamedTuple):
 
 def cues_of(search: Search, read: Sequence[int], premise: str, claim: str, similarity: float) -> Cues:
     contents, held = search.contents, [search.held.get(at, set()) for at in read]
-    absent = [content.kind for at, content in enumerate(contents) if not any(at in own for own in held)]
+    lacking = [not any(at in own for own in held) for at in range(len(contents))]
+    absent = [content.kind for content in compress(contents, lacking)]
     size, pairs = len(contents) or 1, set(pairwise(terms(claim)))
     return Cues(
         len(contents),
@@ -38,6 +43,8 @@ def cues_of(search: Search, read: Sequence[int], premise: str, claim: str, simil
         max(map(len, held)) / size,
         absent.count("name"),
         absent.count("number"),
+        max((len(list(run)) for lacks, run in groupby(lacking) if lacks), default=0),
+        any(content.kind == "name" for content in compress(contents[:2], lacking)),
         len(pairs.intersection(pairwise(terms(premise)))) / (len(pairs) or 1),
         differ_in_negation(claim, premise),
         similarity,

@@ -20,6 +20,11 @@ from attrspec.spec.design import ScorerUse
 MARGIN = 0.6
 """The most that half precision may move a model's log odds. See docs/benchmarks.md."""
 
+_NO_READER = (
+    "a bare answer that is not in English needs a model that reads its question: give `entailment` a multilingual "
+    "extractive `reader`, or accept the NLI model's word with `plain: true`"
+)
+
 
 class Asked(NamedTuple):
     claim: str
@@ -111,21 +116,36 @@ class Entailment(Nli):
     labels = ENTAILS
     decisive = min
 
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        answers = zip(requests, super().answer(requests), strict=True)
+        return [
+            own._replace(untested=_NO_READER) if self._lacks_reader(request, own) else own for request, own in answers
+        ]
+
+    def _lacks_reader(self, request: Request, scores: Scores) -> bool:
+        """Whether a bare answer has support that may be no more than its standing in the source."""
+        unit, corpus, rows, _ = request
+        if (
+            not unit.question
+            or self.use.cutoff is None
+            or not all(map(self.use.is_default, ("model", "reader", "plain")))
+        ):
+            return False
+        texts = [corpus.sources[row].text for row in rows[scores.values >= self.use.cutoff]]
+        return bool(texts) and not (is_english(unit.claim) and any(map(is_english, texts)))
+
     def log_odds(self, read: Read, checker: Checker) -> float:
-        odds, cues = read.odds, read.cues
-        if cues is None or not checker.english:
-            return odds.entails
-        support = (
-            weighed(weighing.support_terms(odds, cues), weights()["support"]) if checker.is_fitted else odds.entails
-        )
+        odds, cues, support = read.odds, read.cues, read.odds.entails
+        if cues and checker.is_fitted:
+            support = weighed(weighing.support_terms(odds, cues), weights()["support"])
         if read.answers is not None:
             support = weighed(weighing.answer_terms(support, read.answers), weights()["answer"])
-        return min(support, weighing.support_limit(odds, cues))
+        return min(support, weighing.support_limit(odds, cues)) if cues and checker.english else support
 
     def reads(self, pairs: Sequence[Asked], checker: Checker, exact: bool) -> dict[Asked, list[Read]]:
         """An NLI model accepts half of the wrong answers that stand in the source, so a reader is asked too."""
         reads = super().reads(pairs, checker, exact)
-        if checker.is_fitted or (checker.english and not checker.plain and not self.use.is_default("reader")):
+        if checker.is_fitted or not (checker.plain or self.use.is_default("reader")):
             asked = {
                 (pair, at): (pair.question, pair.answer, text)
                 for pair in pairs
@@ -145,6 +165,7 @@ class Contradiction(Nli):
         odds, cues = read.odds, read.cues
         if cues is None:
             return odds.contradicts
+        cues = cues if checker.english else cues._replace(negated=False, other_subject=False)
         terms = weighing.contradiction_terms(odds, cues)
         conflict = weighed(terms, weights()["contradiction"]) if checker.is_fitted else odds.contradicts
         return min(conflict, weighing.contradiction_limit(odds, cues))

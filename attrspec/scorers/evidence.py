@@ -90,13 +90,18 @@ class Search(NamedTuple):
         return sorted(read)
 
     def _carrying(self, chosen: list[int]) -> list[int]:
-        """Without those that add no more than one common word."""
+        """Without those that add only a common word to a long claim, or only nearness to one that is mostly held."""
         carrying, covered = chosen[:1], set(self.held.get(chosen[0], ()))
+        by_words = set[int]().union(*(self.held[at] for at in chosen if at in self.by_words))
         for at in chosen[1:]:
             new = self.held.get(at, set()) - covered
-            if at not in self.by_words and len(covered) > len(self.contents) / 2:
-                continue
-            if at not in self.by_words or len(new) > 1 or any(self.contents[own].kind != "word" for own in new):
+            if at in self.by_words:
+                needed = 6 * len(new) > min(len(self.contents), 6) or any(
+                    self.contents[own].kind != "word" for own in new
+                )
+            else:
+                needed = 2 * len(by_words) <= len(self.contents)
+            if needed:
                 carrying.append(at)
                 covered |= new
         return sorted(carrying)

@@ -17,10 +17,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 Forms: TypeAlias = Mapping[str, Mapping[str, float]]
 """By the form's name, each term's value or weight."""
 
-_CONFLICT = 1.0
-_NEGATED = -1.5
-_ABSENT_NUMBER = 3.5
-_UNRELATED, _UNRELATED_SLOPE = 0.3, 40
+_UNRELATED_SLOPE = 40
 
 
 class Odds(NamedTuple):
@@ -74,28 +71,36 @@ def contradiction_terms(odds: Odds, cues: Cues) -> Forms:
 
 
 def answer_terms(support: float, answers: float) -> Forms:
-    """`answers` is a reader's log odds that the evidence gives this answer to the question."""
+    """`answers` is a reader's log odds that the evidence gives this answer to the question.
+
+    A reader always finds some answer, so its being sure counts only so far.
+    """
     return {
-        "both": {"constant": 1, "support": support, "answers": answers},
+        "both": {"constant": 1, "support": support, "answers": min(answers, 3)},
         "reader": {"constant": 1, "answers": answers},
     }
 
 
 def support_limit(odds: Odds, cues: Cues) -> float:
-    """No fitted weight outweighs these: a contradiction, all the more beside another name, a negation, an absent
-    number unless the model is sure, and evidence that has neither the claim's words nor its topic."""
+    """What no fitted weight outweighs. docs/scoring.md has these in a table."""
     return min(
-        math.inf if cues.coverage else (cues.similarity - _UNRELATED / 2) * _UNRELATED_SLOPE,
-        (-_CONFLICT if cues.absent_names else _CONFLICT) - odds.contradicts,
-        _NEGATED if cues.negated else math.inf,
-        odds.entails - _ABSENT_NUMBER if cues.absent_numbers else math.inf,
+        -1.5 if cues.negated else math.inf,
+        odds.entails - 3.5 if cues.absent_numbers else math.inf,
+        odds.entails + 4.5 if cues.absent_run > 1 and cues.coverage >= 0.5 else math.inf,
+        (-1 if cues.absent_names else 1) - odds.contradicts,
+        odds.entails + max(25 * (_relatedness(cues) - 0.47), -2.5),
+        math.inf if cues.coverage else _UNRELATED_SLOPE * (cues.similarity - 0.15),
     )
 
 
 def contradiction_limit(odds: Odds, cues: Cues) -> float:
-    """An NLI model calls many unrelated texts contradictions. Without a negation, it has to lean that way at least."""
-    leaning = math.inf if cues.negated else odds.contradicts + _CONFLICT
-    return min((cues.similarity - _UNRELATED) * _UNRELATED_SLOPE, leaning)
+    """An NLI model calls many texts contradictions that speak of something else."""
+    absent = round((1 - cues.coverage) * cues.contents)
+    return min(
+        -1.5 if cues.other_subject and absent > cues.absent_names else math.inf,
+        math.inf if cues.negated else odds.contradicts + min(20 * (_relatedness(cues) - 0.65), 1),
+        _UNRELATED_SLOPE * (cues.similarity - 0.3),
+    )
 
 
 def weighed(terms: Forms, weights: Forms) -> float:
@@ -106,6 +111,11 @@ def weighed(terms: Forms, weights: Forms) -> float:
 def weights() -> Mapping[str, Forms]:
     found: Mapping[str, Forms] = json.loads(WEIGHTS.read_bytes())
     return found
+
+
+def _relatedness(cues: Cues) -> float:
+    """Among a novel's sentences, chance gives the nearest about 0.45."""
+    return cues.similarity + 0.3 * cues.coverage
 
 
 def _detailed(cues: Cues) -> float:
