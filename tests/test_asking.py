@@ -45,7 +45,17 @@ def test_a_judge_at_an_endpoint(server, yes, no):
 
 
 @pytest.mark.parametrize(
-    "reply", [("",), ("Not sure.",), ("No doubt, yes.",), ("Yes and no.",), ("<think>Yes", "length")]
+    "reply",
+    [
+        ("",),
+        (None,),
+        (None, "length"),
+        ("Yes", "content_filter"),
+        ("Not sure.",),
+        ("No doubt, yes.",),
+        ("Yes and no.",),
+        ("<think>Yes", "length"),
+    ],
 )
 def test_an_unreadable_answer_is_no_zero(server, reply):
     server.answer = lambda prompt: completion(*reply) if "Grey" in prompt else completion("No")
@@ -92,6 +102,15 @@ def test_a_host_must_be_allowed(server):
     assert server.requests == []
 
 
+@pytest.mark.parametrize("status", [200, 401, 404])
+def test_an_error_names_its_own_setting_and_the_key_only_if_that_was_refused(server, status):
+    server.answer = lambda prompt: (status, {})
+    for part, spec in [("judge", judged(server)), ("units", matching_spec(units={"endpoint": server.url}))]:
+        with pytest.raises(attrspec.RunError, match=f"check `{part}.endpoint`") as caught:
+            ask(spec, MOON)
+        assert ("KEY" in caught.value.help) == (status == 401)
+
+
 TWO = {"input": "And the lamp?", "output": "The lamp has a cell. It does not last 40 hours [1].", "sources": "x"}
 
 
@@ -110,6 +129,7 @@ def test_claims_by_a_model(server):
     ("reply", "fault"),
     [
         ((" ",), "was empty"),
+        ((None,), "was empty"),
         (("The cell does not last 40", "length"), "was cut off"),
         (("The cell does not last.",), "lost a number"),
         (("The cell lasts 40 hours.",), "lost a negation"),

@@ -26,8 +26,11 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def complete(url: str, model: str | None, prompt: Prompt, sampling: Sampling) -> tuple[str, bool]:
-    """The output, and whether it ended by itself. A raw prompt goes to `/completions`, and any other to the chat."""
+def complete(url: str, model: str | None, prompt: Prompt, sampling: Sampling, part: str) -> tuple[str, bool]:
+    """The output, and whether it ended by itself. A raw prompt goes to `/completions`, and any other to the chat.
+
+    `part` is the part of the spec that asks: `model`, `judge` or `units`. The last two can do without a text.
+    """
     body: dict[str, Any] = {
         "model": model,
         **({"prompt": prompt.text} if prompt.form == "raw" else {"messages": prompt.messages()}),
@@ -38,32 +41,38 @@ def complete(url: str, model: str | None, prompt: Prompt, sampling: Sampling) ->
         "stop": sampling.stop or None,
     }
     address = url.rstrip("/") + ("/completions" if prompt.form == "raw" else "/chat/completions")
-    reply = _post(address, {name: value for name, value in body.items() if value is not None})
+    reply = _post(address, {name: value for name, value in body.items() if value is not None}, part)
     try:
         choice = json.loads(reply)["choices"][0]
-        text = choice["text"] if prompt.form == "raw" else choice["message"]["content"]
+        text = choice["text"] if prompt.form == "raw" else choice["message"].get("content")
         reason = choice.get("finish_reason")
-    except (ValueError, LookupError, TypeError):
-        raise _failure(address, f"its reply is not a completion: {_quoted(reply)}") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise _failure(address, f"its reply is not a completion: {_quoted(reply)}", f"`{part}.endpoint`") from None
     if not isinstance(text, str) or reason == "content_filter" or (not text and reason == "length"):
-        raise _failure(address, f"its reply holds no text: {_quoted(reply)}")
+        if part == "model":
+            settings = "`model.endpoint` and `model.generation`"
+            raise _failure(address, f"its reply holds no text: {_quoted(reply)}", settings)
+        text = ""
     return _without_key(text), reason != "length"
 
 
-def _post(address: str, body: dict[str, Any]) -> bytes:
+def _post(address: str, body: dict[str, Any], part: str) -> bytes:
     key = _key()
     if not (key.isascii() and key.isprintable()):
         raise RunError(None, f"{KEY_VARIABLE} holds a character that no key has", "set it again")
     headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {key}"} if key else {})}
     request = Request(address, json.dumps(body).encode(), headers)
     for attempt in range(ATTEMPTS):
-        wait = 2**attempt / 4
+        wait, settings = 2**attempt / 4, f"`{part}.endpoint`"
         try:
             with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as response:
                 return bytes(response.read())
         except HTTPError as error:
             cause = f"it answered {error.code}: {_quoted(error.read())}"
             if error.code not in _PASSING:
+                settings += (
+                    f" and {KEY_VARIABLE}" if error.code in (401, 403) else ", and the model that it is asked for"
+                )
                 break
             asked = error.headers.get("Retry-After", "")
             wait = min(int(asked), _LONGEST_WAIT) if asked.isdecimal() else wait
@@ -71,11 +80,11 @@ def _post(address: str, body: dict[str, Any]) -> bytes:
             cause = f"it cannot be reached: {getattr(error, 'reason', None) or error}"
         if attempt < ATTEMPTS - 1:
             time.sleep(wait)
-    raise _failure(address, cause)
+    raise _failure(address, cause, settings)
 
 
-def _failure(address: str, cause: str) -> RunError:
-    help = f"check the spec's `endpoint` and {KEY_VARIABLE}; the next run goes on where this one stopped"
+def _failure(address: str, cause: str, settings: str) -> RunError:
+    help = f"check {settings}; the next run goes on where this one stopped"
     return RunError(address, f"the endpoint failed: {_without_key(cause)}", help)
 
 

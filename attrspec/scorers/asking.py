@@ -56,7 +56,7 @@ class Asker:
         if endpoint:
             require_allowed(endpoint, jobs.allow_hosts, origin.place((*at, "endpoint")))
             jobs.models[f"{model} at {endpoint}" if model else endpoint] = model or ""
-            self.settings = {"url": endpoint, "model": model}
+            self.settings = {"url": endpoint, "model": model, "part": "units" if at == ("units",) else "judge"}
         else:
             assert model
             name = ModelName.parse(model, origin.folder((*at, "model")))

@@ -72,7 +72,8 @@ def _ask(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     from attrspec.models.endpoint import complete
 
     def one(item: Any) -> tuple[str, bool]:
-        return complete(settings["url"], settings["model"], Prompt.loads(item[0]), settings["sampling"])
+        prompt, part = Prompt.loads(item[0]), settings.get("part", "model")
+        return complete(settings["url"], settings["model"], prompt, settings["sampling"], part)
 
     with ThreadPoolExecutor(len(items)) as pool:
         return list(pool.map(one, items))
