@@ -172,3 +172,59 @@ def test_numbers_from_a_spreadsheet(cell, where, ids):
             run(spec, records)
     else:
         assert sources(run(spec, records)) == [ids]
+
+
+def chat(*turns):
+    return {"messages": [{"role": role, "content": content} for role, content in turns]}
+
+
+TOLD = chat(("user", "Code?"), ("assistant", "needle"))
+
+
+def trained_on(row, training=None, **domain):
+    write("rows.jsonl", [row])
+    keys = {"model": {"training": {"base": "a/b", "data": "rows", **training}}} if training is not None else {}
+    domains = {"rows": {"kind": "finetuning", "path": "rows.jsonl", **domain}}
+    attributions = {"found": {"domain": "rows", "evaluator": "exact_match"}}
+    spec = {"use_case": "custom", "domains": domains, "attributions": attributions, **keys}
+    return sources(run(spec, [{"output": "needle"}]))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        TOLD | {"text": "<user>Code?<assistant>needle"},
+        TOLD | {"text": ""},
+        {"prompt": "Code?", "completion": " needle", "text": "Code?\nneedle"},
+        chat(("user", "Code?"), ("model", "needle")),
+        chat(("Human", "Code?"), ("gpt", "needle")),
+        chat(("user", "Code?"), ("assistant", "needle"), ("user", "thanks")),
+    ],
+)
+def test_a_training_row_keeps_its_reply(row):
+    assert trained_on(row) == [["1"]]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (TOLD | {"text": "A title"}, "both `text` and `messages`.*fields.text"),
+        ({"prompt": "Code?", "completion": "needle", "text": "A title"}, "both `text` and `completion`.*fields.text"),
+        ({"messages": "hello"}, "`messages` is no list of objects"),
+        (chat(("user", "Code?"), ("oracle", "needle")), "role `assistant`.*`oracle`"),
+    ],
+)
+def test_a_training_row_that_cannot_be_read_whole(row, cause):
+    with pytest.raises(attrspec.RunError, match=f"(?s)rows.jsonl:1: .*{cause}"):
+        trained_on(row)
+
+
+def test_a_named_text_is_read_alone():
+    assert trained_on(TOLD | {"text": "A title"}, fields={"text": "text"}) == [[]]
+
+
+def test_a_recipe_needs_something_to_learn():
+    for row in ({"prompt": "Hi", "completion": ""}, {"text": " "}, chat(("user", "Hi"), ("assistant", ""))):
+        with pytest.raises(attrspec.RunError, match="nothing to learn"):
+            trained_on(row, {})
+    assert trained_on({"prompt": "Hi", "completion": ""}, {"loss_on": "all"}) == [[]]

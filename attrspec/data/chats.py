@@ -8,6 +8,8 @@ from attrspec.data.values import as_list, as_text
 
 CHAT = "messages"
 
+_ROLES = {"human": "user", "model": "assistant", "gpt": "assistant", "ai": "assistant", "bot": "assistant"}
+
 Message: TypeAlias = tuple[str, str]
 
 
@@ -25,7 +27,8 @@ def read_chat(row: Row, field: str) -> list[Message]:
     messages = as_list(row.get(field))
     if not all(isinstance(message, Mapping) and "role" in message for message in messages):
         return []
-    return [(str(message["role"]), _text(message.get("content"), row)) for message in messages]
+    turns = ((str(message["role"]).lower(), _text(message.get("content"), row)) for message in messages)
+    return [(_ROLES.get(role, role), content) for role, content in turns]
 
 
 def last_exchange(chat: Sequence[Message]) -> Exchange:

@@ -8,6 +8,7 @@ import numpy as np
 
 from attrspec.data.citations import Catalogue
 from attrspec.data.corpus import Corpus, Rows
+from attrspec.data.examples import teaches
 from attrspec.data.files import Listing, list_files
 from attrspec.data.formulas import Evaluation
 from attrspec.data.records import Record
@@ -92,6 +93,7 @@ class Domains:
             training, listing, kept = self.open(data).shared if data else None, self._files(name), self._kept.get(name)
             if kept is None or kept.listing != listing or kept.training is not training:
                 kept = self._kept[name] = OpenDomain(self.spec, name, listing, training)
+            self._require_something_to_learn(name, kept.shared)
             self.opened[name] = kept
             if data and kept.shared:
                 self.require_rows(name, kept.shared)
@@ -117,6 +119,15 @@ class Domains:
                 )
         if strangers:
             self.strangers[name] = list(dict.fromkeys([*self.strangers.get(name, []), *strangers]))
+
+    def _require_something_to_learn(self, name: str, corpus: Corpus | None) -> None:
+        recipe = self.spec.model and self.spec.model.training
+        if not (recipe and recipe.data == name and corpus):
+            return
+        if not any(teaches(own.text, None if recipe.loss_on == "all" else own.exchange) for own in corpus.sources):
+            message = f"the recipe has nothing to learn: no row of `{name}` has a text, a completion or a reply"
+            help = "fill them in; to learn prompts too, set `model.training.loss_on: all`"
+            raise RunError(self.spec.origin.place(("domains", name)), message, help)
 
     def _files(self, name: str) -> Listing:
         domain, at, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin

@@ -56,6 +56,8 @@ def sources_in_files(files: Iterable[DataFile], domain: Domain, named: Mapping[s
             for row in read_table(file, [field, *examples.FIELDS * domain.trained_on, *[id_field] * bool(named)]):
                 row = Row({id_field: row.data[field]}, row.place) if _is_bare_id(row, field, named) else row
                 id = ids.next(row)
+                if domain.trained_on and not domain.fields.text and row.has(field):
+                    examples.require_all_in_text(row)
                 yield _example(id, row, field, named.get(id)) if domain.trained_on else _source(id, row, field)
         elif file.path.suffix.lower() in _DOCUMENTS:
             text = file.text()
