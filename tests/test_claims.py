@@ -9,6 +9,9 @@ from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
 
 import attrspec
 from attrspec.data.claims import joined_to_question
+from attrspec.data.records import Record
+from attrspec.data.units import cut
+from attrspec.spec.model import Units
 
 EXPECTED = re.compile(r"(--|[a-z][a-z -]+)> (.*)")
 
@@ -167,3 +170,118 @@ def test_an_output_as_one_unit_leaves_its_references_out_of_its_claim():
 def test_unit_options_that_do_not_fit(units):
     found = attrspec.check(write("spec.yaml", matching_spec(units=units, require="count(found) > 0")))
     assert [diagnostic.rule for diagnostic in found] == ["invalid-value"]
+
+
+BLEACH, LIMESCALE = "Can I use bleach?", "Does the warranty cover limescale damage?"
+
+
+def claims_of(input, output):
+    """Each unit's claim, and the question that a reader is asked."""
+    found = cut(Record("1", input, output, 1, None), Units(kind="sentence"), skips=True)
+    return [(unit.claim, unit.question) for unit in found.units]
+
+
+@pytest.mark.parametrize(
+    ("template", "question", "reply", "claim"),
+    [
+        ("{}", "Name the CEO of Norvane.", "Tomas Berg.", "The CEO of Norvane is Tomas Berg."),
+        ("{} Thanks!", "Give me the price of the K1.", "$59", "The price of the K1 is $59."),
+        ("{}", "Tell me the warranty period.", "30 days.", "The warranty period is 30 days."),
+        ("{}", "Tell me the warranty period.", "Up to 30 days.", "The warranty period is up to 30 days."),
+        ("{}", "Can you tell me the price?", "Sure! $59.", "The price is $59."),
+        ("{}", "Tell me who founded Norvane.", "Tomas Berg.", "Tomas Berg founded Norvane."),
+        ("{}", "Tell me how much the K1 costs.", "$59", "The K1 costs $59."),
+        ("Please {}", "list the parts of the K1.", "- A lid", "The parts of the K1 include a lid."),
+        ("{}", "Nenne den Chef.", "Tomas Berg.", "Nenne den Chef. Tomas Berg."),
+        ("{} Thanks.", "How much is the K1?", "$59", "The K1 is $59."),
+        ("{} Can you help?", "How much is the K1?", "$59", "The K1 is $59."),
+        ("Hi, {}\nGive a short answer.", "how much is the K1?", "$59", "The K1 is $59."),
+        ("{}", "谁收购了日山公司？", "日山公司。", "日山公司收购了日山公司。"),
+        ("{}", "What's not covered by warranty?", "Limescale damage.", "Limescale damage is not covered by warranty."),
+        ("{}", "What does the K1 do?", "Boils water.", "What does the K1 do? Boils water."),
+        ("{}", "Is the body stainless steel?", "Yes.", 'The answer to "Is the body stainless steel?" is Yes.'),
+        ("{}", "Is the kettle BPA free?", "It isn't.", 'The answer to "Is the kettle BPA free?" is No.'),
+        ("{}", "Ist er rot?", "Nein, er schmilzt.", "Ist er rot? Nein, er schmilzt."),
+        (
+            "{}",
+            "Ist er rot?",
+            "Ja, er ist aus Stahl und hält das aus.",
+            "Ist er rot? Ja. Er ist aus Stahl und hält das aus.",
+        ),
+        ("{}", "Est-il rouge ?", "Oui", "Est-il rouge ? Oui"),
+        ("{}", "¿Es roja?", "Sí.", "¿Es roja? Sí."),
+        ("{}", "盖子是否可以水洗？", "是的。", "盖子是否可以水洗？ 是的。"),
+    ],
+)
+def test_an_answer_that_keeps_its_question(template, question, reply, claim):
+    assert claims_of(template.format(question), reply) == [(claim, question)]
+
+
+@pytest.mark.parametrize(
+    ("input", "output", "claims"),
+    [
+        *(
+            (BLEACH, yes, ["You can use bleach."])
+            for yes in ("You can.", "Sure!", "Of course!", "Certainly.", "## Yes")
+        ),
+        *((BLEACH, no, ["You cannot use bleach."]) for no in ("You can't.", "Of course not.", "No, you can't.")),
+        (BLEACH, "Sure! The lid is red.", ["You can use bleach.", "The lid is red."]),
+        (BLEACH, "Sure, descale it monthly.", ["You can use bleach, descale it monthly."]),
+        (BLEACH, "Sure, here are the steps:\n- Pour it in.", ["You can use bleach.", "The steps: Pour it in."]),
+        (BLEACH, "Sure, I can help with that. No.", ["You cannot use bleach."]),
+        (f"{BLEACH} If so, how?", "Yes.", ["You can use bleach."]),
+        ("Will you ship to the US?", "Sure!", ["We will ship to the US."]),
+        ("Is the K1 more energy saving?", "No.", ["The K1 is not more energy saving."]),
+        (LIMESCALE, "It does.", ["The warranty does cover limescale damage."]),
+        (LIMESCALE, "It doesn't.", ["The warranty does not cover limescale damage."]),
+        ("Could you explain the colours?", "Of course! The lid is red.", ["The lid is red."]),
+        ("Can you tell me about the lid?", "Yes, the lid is red.", ["The lid is red."]),
+        ("Can you tell me if the lid is red?", "Sure! No.", ["It is not true that the lid is red."]),
+        ("I have a K2. Is the lid dishwasher safe? Thanks!", "Yes.", ["The lid is dishwasher safe."]),
+        ("Is the filter dishwasher safe?", "No.", ["The filter is not dishwasher safe."]),
+        ("Is the warranty two years?", "Yes.", ["The warranty is two years."]),
+        ("Is the warranty two years long?", "Yes.", ["The warranty is two years long."]),
+        ("盖子可以水洗吗？", "是的，盖子是钢做的。", ["盖子可以水洗，盖子是钢做的。"]),
+        ("谁收购了日山公司？", "北风收购了日山。", ["北风收购了日山。"]),
+        ("", "The lid is red.\n\nSources:\n- Manual\n- Safety guide, p. 4", ["The lid is red."]),
+        ("", "The lid is red.\nSource: Manual", ["The lid is red."]),
+        ("", "The lid is 2 m².¹\n\n¹ Manual", ["The lid is 2 m²."]),
+        *(("", f"The lid is red.{mark}", ["The lid is red."]) for mark in ("<sup>1</sup>", "<sup>[1]</sup>", "¹")),
+    ],
+)
+def test_claims_that_stand_alone(input, output, claims):
+    assert claims_of(input, output) == [(claim, "") for claim in claims]
+
+
+@pytest.mark.parametrize("form", ["## {}", "**{}**"])
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "The warranty covers limescale damage",
+        "The Warranty Covers Limescale Damage",
+        "Warranty covers limescale damage",
+        "Note: the kettle heats 2 litres",
+        "The K1 works with Alexa",
+        "Bleach is safe",
+    ],
+)
+def test_a_heading_that_states_something_is_a_claim(form, heading):
+    assert claims_of("", f"{form.format(heading)}\n\nMars is red.") == [(heading, ""), ("Mars is red.", "")]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Safety features and warnings",
+        "Shipping costs explained",
+        "Frequently asked questions",
+        "Things you can do",
+        "What the warranty covers",
+        "The kit includes:",
+        "Is it safe",
+        "Step 1: Fill the kettle",
+        "Check the lid is shut",
+    ],
+)
+def test_a_title_a_question_or_an_instruction_is_none(heading):
+    assert claims_of("", f"## {heading}\n\nMars is red.") == [("Mars is red.", "")]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from attrspec.data.headings import is_statement
+from attrspec.data.markers import RAISED
 from attrspec.data.parsing import parse, tokens_of
 from attrspec.data.segments import BULLET, TextSpan, starts_item, trimmed
 
@@ -26,9 +28,11 @@ _TITLE = re.compile(
     r"[*_]{0,2}(?:[:：][*_]{0,2}|$)",
     re.IGNORECASE,
 )
-_ENTRY_MARK = re.compile(r"(?:[-*] )?[\[【]\^?[\w .-]{1,40}[\]】](?P<defines>:)?")
+_ENTRY_MARK = re.compile(
+    rf"(?:[-*] )?(?:\\?[\[【]\^?[\w .-]{{1,40}}\\?[\]】]|(?:[{RAISED}]+|<sup>\[?\d+\]?</sup>)(?= ))(?P<defines>:)?"
+)
 _ADDRESS = re.compile(r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\.")
-_ONLY_MARKS = re.compile(r"(?:[\[【][^\[\]【】]{1,40}[\]】](?:\([^()\s]{1,2000}\))?[ ,.]{0,3})+")
+_ONLY_MARKS = re.compile(r"(?:\\?[\[【][^\[\]【】]{1,40}[\]】](?:\([^()\s]{1,2000}\))?[ ,.]{0,3})+")
 
 
 class Block(NamedTuple):
@@ -140,8 +144,14 @@ def _is_title(text: str, following: Sequence[_Line]) -> bool:
     title = _TITLE.match(text)
     if not title:
         return False
-    rest = text[title.end() :].strip() or next((line.text for line in following if line.text), "")
-    return _is_entry(rest, text, "")
+    if rest := text[title.end() :].strip():
+        return _is_name(rest) or _is_entry(rest, text, "")
+    return _is_entry(next((line.text for line in following if line.text), ""), text, "")
+
+
+def _is_name(text: str) -> bool:
+    """As "User manual, page 4" is."""
+    return len(text.split()) <= (3 if text.endswith((".", "!")) else 8) and "。" not in text and not is_statement(text)
 
 
 def _is_entry(text: str, title: str | None, before: str) -> bool:
@@ -153,7 +163,8 @@ def _is_entry(text: str, title: str | None, before: str) -> bool:
         listed = bool(_ITEM.match(text))
         named = _TITLE.match(title)
         addressed = _ADDRESS.search(text) and (listed or not _states(text))
-        return bool(mark or addressed or (listed and named and named["plain"]))
+        entry = listed and named and (named["plain"] or (named[0] == title and _is_name(text.partition(" ")[2])))
+        return bool(mark or addressed or entry)
     if not mark or (before[-1:].islower() and title is None):
         return False
     rest = text[mark.end() :].strip()

@@ -4,15 +4,20 @@ import re
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
 _KIND = r"(?:source|src|doc(?:ument)?|ref(?:erence)?|cit(?:e|ation)|passage|context|chunk|result|web|文档|来源|资料)s?"
 _PREFIX = rf"(?:\^|#|{_KIND}[ _:#.-]{{0,3}})"
 # Every repeat that could run far is bounded, so that a text full of open brackets is still read in one pass.
 _CANDIDATE = re.compile(
+    rf"(?=[`~\[【［(\\<{RAISED}])(?:"
     r"```(?s:.*?)```|~~~(?s:.*?)~~~|(?<![^\n])```(?s:.*)|``[^\n]{1,500}?``|`[^`\n]*`"
     r"|(?:\[\[(?P<double>[^\[\]\n]{1,300})\]\]|\[(?P<body>[^\[\]\n]{1,300})\])"
     r"""(?:\((?P<url>(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: "[^"\n]{0,300}")?\))?"""
     r"|[【［](?P<wide>[^【】［］\n]{1,300})[】］]"
     r"|\((?P<round>(?i:source|doc|document|passage)s? ?\d[^()\[\n]{0,60})\)"
+    r"|\\\[(?P<escaped>[^\s\[\]\\][^\[\]\\\n]{0,300})\\\]"
+    rf"|(?P<raised><sup>\d[\d,–\- ]{{0,40}}</sup>|[{RAISED}](?:[,˒⁻]?[{RAISED}]){{0,20}}))"
 )
 _PARTS = re.compile(r"[,;，、；&]| and ")
 _NUMBERED = re.compile(rf"({_PREFIX}?)(\d{{1,18}})(?: ?[-–—~] ?{_PREFIX}?(\d{{1,18}}))?\^?", re.IGNORECASE)
@@ -29,6 +34,13 @@ _GOES_ON = re.compile(r",? [a-z]")
 _VARIABLE = re.compile(r"(?:(?<![\w'’./°])(?<!\d )[a-z]|[a-z]_\w+|\b(?:arr|argv|args|nums|array)|\w\(\))$")
 _ASSIGNED = re.compile(r" ?(?:[-+*]?=|\.[a-z_]+\()")
 _BEFORE_VALUES = re.compile(r"(?:\b(?:range|interval|array|list|vector|tuple|shape|returns?)|[=∈]) $")
+
+_LOWERED = str.maketrans(f"{RAISED}˒⁻", "0123456789,-")
+# A raised number after a digit, a bracket, a symbol or a unit is a power.
+_BEFORE_A_NOTE = re.compile(
+    r"""(?:[.,;:!?。，；！？"”\]]|[^\W\d_]{4}(?<!inch)(?<!feet)(?<!foot)(?<!mile)(?<!yard)(?<!meter)(?<!metre)(?<!second)"""
+    r"|[\u4e00-\u9fff](?<![米里尺寸秒]))[*_]{0,3} ?$"
+)
 
 _BETWEEN = re.compile(r"[ \t]*(?:(?:[,;，、–-]|,? ?and)[ \t]*)?")
 _OPENING = re.compile(rf"(?:[(（](?:(?:see|{_KIND})[:：]? ?)?|<sup>|\[)$", re.IGNORECASE)
@@ -63,18 +75,25 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
     doubtful: list[Marker] = []
     by_name, subscript_end = False, -1
     for match in _CANDIDATE.finditer(text):
-        body = (match["body"] or match["double"] or match["wide"] or match["round"] or "").strip()
+        body = (match["body"] or match["double"] or match["wide"] or match["round"] or match["escaped"] or "").strip()
         start, end = match.span()
         before = text[max(start - _NEAR, 0) : start]
+        if raised := match["raised"]:
+            goes_on = found and _BETWEEN.fullmatch(text, found[-1].end, start)
+            is_isotope = before.endswith(" ") and text[end : end + 1].isalpha()
+            if (goes_on or _BEFORE_A_NOTE.search(before)) and not is_isotope:
+                body = raised.removeprefix("<sup>").removesuffix("</sup>").translate(_LOWERED)
         if not body or (match["url"] and before.endswith("!")):
             continue
         closes, follows = bool(_CLOSES.match(text, end)), bool(_AFTER_A_STOP.search(before))
         if match["url"]:
             follows = follows and not _GOES_ON.match(text, end)
             found.append(_link(match, body, follows or (closes and before.endswith("(")), closes))
-        elif match["body"] and (start == subscript_end or _is_code(body, before, text, end)):
+        elif (match["body"] or match["escaped"]) and (start == subscript_end or _is_code(body, before, text, end)):
             subscript_end = end
-        elif labels := _labels(body, ids, closes or follows, bool(match["wide"])):
+        elif labels := _labels(
+            body, ids, (closes or follows) and not match["escaped"], bool(match["wide"]) or "†" in body
+        ):
             found.append(Marker(start, end, labels))
             by_name = by_name or (body in ids and not labels[0].numbers)
         elif (closes or follows) and body.casefold() not in ("sic", "...", "…", "x"):

@@ -10,6 +10,7 @@ from attrspec.data.parsing import (
     auxiliary,
     capitalized,
     is_adverb,
+    is_number,
     is_participle,
     is_plural,
     tokens_of,
@@ -21,6 +22,10 @@ _ASKING = ("what", "which", "who", "whom", "when", "where", "why", "how")
 _BEFORE_A_NOUN = en.DETERMINERS | en.PREPOSITIONS | en.CONJUNCTIONS
 _STARTS_A_CLAUSE = en.SUBORDINATORS | en.CONDITIONS | {","}
 _ADJECTIVE = re.compile(r".{3,}(?:able|ible|ous|ful|less|proof|-free|ing)")
+_MEASURES = ("tall", "high", "wide", "deep", "old", "thick")
+_SAFE_FOR = ("dishwasher", "microwave", "oven", "freezer", "food", "child")
+# The word before one of these may belong to it, as in "BPA free" and "dark blue".
+_ENDS_A_COMPOUND = ("safe", "free", "ready", "compatible", "made", "black", "blue", "green", "red", "white")
 _OTHER_PERSON = {"i": "you", "my": "your", "me": "you", "myself": "yourself", "your": "our"}
 _PERSON = re.compile(r"\b(?:(?<![A-Z][a-z]{2} )(?<![a-z]{3}h )I|my|me|myself|your)\b")
 _MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\b")
@@ -37,8 +42,8 @@ class Question(NamedTuple):
 
 
 def read_question(text: str) -> Question | None:
-    """None unless the text's last sentence is a question whose verb stands before its subject."""
-    text = re.split(r"(?<=[a-z]{3}[.!?]) (?=[A-Z])|^(?:Q|Question): ", text)[-1].rstrip("?？. ")
+    """None unless it is a question whose verb stands before its subject, and it is clear where that ends."""
+    text = text.rstrip("?？.! ")
     tokens = tokens_of(text)
     at = next((index for index, token in enumerate(tokens[:6]) if auxiliary(token.word)), None)
     if at is None or tokens[at].word not in en.AUXILIARIES or at + 1 == len(tokens):
@@ -96,7 +101,7 @@ def answered(question: Question, answer: str) -> str | None:
     if wh in en.PREPOSITIONS and more[0] != "how":
         return _sentence(subject, verb, rest, wh * (not placed), answer)
     if wh == "how" and len(more) == 1 and more != ["many"]:
-        measure = more[0] in ("tall", "high", "wide", "deep", "old", "thick") and more[0] not in answer and not rest
+        measure = more[0] in _MEASURES and more[0] not in answer and not rest
         return _sentence(subject, verb, rest, answer, more[0] * (measure and " " in answer))
     if wh == "how" and more[:1] in (["many"], ["much"]) and verb in en.DO and rest:
         counted = "" if more[-1].removesuffix("s") in answer.lower() else " ".join(asks.split()[2:])
@@ -141,7 +146,9 @@ def _subject_length(verb: str, tokens: Sequence[Token], asks: bool) -> int | Non
             # With its object asked for, a verb that no list has stands last, or before a preposition.
             ends = (at for at in lower if word_at(tokens, at + 1) in {"", *en.PREPOSITIONS} - {"of"})
             cut = next((index for index in ends if not is_plural(tokens[index].word)), None)
-    while cut and cut > 1 and (is_adverb(tokens[cut - 1].word) or tokens[cut - 1].word in ("ever", "very", "too")):
+    while (
+        cut and cut > 1 and (is_adverb(tokens[cut - 1].word) or tokens[cut - 1].word in ("ever", "very", "too", "only"))
+    ):
         cut -= 1
     return None if any(token.word in _STARTS_A_CLAUSE for token in tokens[1:cut]) else cut
 
@@ -154,16 +161,30 @@ def _is_main_verb(tokens: Sequence[Token], index: int) -> bool:
 
 def _complement(tokens: Sequence[Token], free: list[int], lower: list[int], asks: bool) -> int | None:
     """Where what is said of the subject starts, after a form of "be"."""
+    numbers = [index for index in free if is_number(tokens[index].word)]
     for index in lower:
         word, after = tokens[index].word, word_at(tokens, index + 1)
         ends_phrase = not after or after in _BEFORE_A_NOUN or after in ("enough", "back", "down", "away", "together")
         describes = not asks and (word in en.ADJECTIVES or _ADJECTIVE.fullmatch(word))
-        if (word in en.ARTICLES and not asks) or (ends_phrase and (describes or is_participle(word))):
-            return index
+        if ((word in en.ARTICLES or word in ("more", "less")) and not asks) or (
+            ends_phrase and (describes or is_participle(word))
+        ):
+            if word in (*_MEASURES, "long") and index - 2 in numbers:
+                return index - 2
+            if word == "safe" and index - 1 in free and tokens[index - 1].word in _SAFE_FOR:
+                return index - 1
+            return None if word in _ENDS_A_COMPOUND and not asks and _may_go_on(tokens, free, index) else index
     if asks:
         return len(tokens)
     places = (index for index in lower if tokens[index].word in en.PREPOSITIONS - {"of"})
-    numbers = (index for index in free if tokens[index].word[0].isdigit())
     named = (index for index in lower if tokens[index - 1].text[0].isupper() and tokens[0].word not in en.DETERMINERS)
     cut = min([*places, *numbers, *(index for index in named if tokens[index].word != "of")], default=None)
-    return cut or (len(tokens) - 1 if len(tokens) - 1 in free else None)
+    last = len(tokens) - 1
+    return cut or (last if last in free and not _may_go_on(tokens, free, last) else None)
+
+
+def _may_go_on(tokens: Sequence[Token], free: list[int], cut: int) -> bool:
+    """Whether the word before the cut could as well start the rest, as in "is the body stainless | steel"."""
+    last = tokens[cut - 1]
+    named = last.text.istitle() and not tokens[cut - 2].text.islower()
+    return cut - 1 in free and not (named or is_plural(last.word) or is_adverb(last.word))

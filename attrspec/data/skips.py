@@ -50,7 +50,7 @@ _COURTESY = re.compile(
     r"(?:sure(?: thing)?|certainly|of course|okay|hello|hi(?: there)?|(?:that's a |what a )?(?:great|good) question"
     r"|(?:i'm |i am )?sorry(?: about that)?|i apologi[sz]e(?: for (?:the|any) \w+)?|you're welcome|good luck"
     r"|thanks?(?: you)?(?: for (?:asking|your question))?|(?:i )?hope (?:this|that) helps"
-    r"|(?:i'd be |i'm )?(?:happy|glad) to help(?: with that)?"
+    r"|(?:(?:sure|certainly|of course), )?(?:(?:i'd be |i'm )?(?:happy|glad) to|i can) help(?: you)?(?: with that)?"
     r"|(?:please )?(?:let me know|feel free to ask) if you (?:have|need|want|would like) [a-z ]{1,50}"
     r"|希望(?:这|以上)?(?:些信息)?对[你您]有所?帮助)[.!,。！ ]*",
     re.IGNORECASE,

@@ -7,26 +7,30 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from attrspec.data import english as en
+from attrspec.data.answers import is_bare, joined, opening_answer, yes_or_no
 from attrspec.data.blocks import Block, blocks, cells
-from attrspec.data.claims import is_bare, is_yes_or_no, joined_to_question, question_in, without
+from attrspec.data.claims import without
 from attrspec.data.clauses import Clause, clauses
+from attrspec.data.headings import is_statement
 from attrspec.data.languages import language_of
 from attrspec.data.markers import Marker
 from attrspec.data.markup import kept_spans
 from attrspec.data.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
 from attrspec.data.pronouns import Topic, resolved, topic_of_question
+from attrspec.data.requests import is_question, question_in, wanted_by
 from attrspec.data.segments import BULLET, TextSpan, marked_sentences, trimmed, words
 from attrspec.data.skips import Reason, end_of_refusal, reason_to_skip
 
 _ITEM = re.compile(BULLET)
 _ANNOUNCES = re.compile(r"(?:\w+[,!] )?(?:(?:here|below)(?: is| are|['’]s)|the following (?:is|are)) ", re.IGNORECASE)
-_YES_AND_MORE = re.compile(r"(yes|no)(?:[,;:]| ?[—–]| -) ?(?=\w)", re.IGNORECASE)
+_PAUSE = re.compile(r"(?:[,;:，、—–]| -)[*_]*")
 _CONNECTIVE = re.compile(
     r"(?:(?:however|additionally|moreover|furthermore|in addition|also|therefore|thus|overall|in summary|in conclusion"
     r"|for example|for instance|on the other hand|nevertheless|lastly),|but(?: however,)?|did you know(?: that)?) ",
     re.IGNORECASE,
 )
 _OPEN_ENDED = en.PREPOSITIONS | en.CONDITIONS | en.PLAIN_VERBS | {"that", "including", "because", "cause"}
+_IMPLIED = en.DETERMINERS | en.AUXILIARIES | en.SUBJECT_PRONOUNS | en.PREPOSITIONS | en.NEGATIONS
 _SHORTEST_SENTENCE = 7
 _LONGEST_RESTATED = 20
 
@@ -65,7 +69,8 @@ class _Lead(NamedTuple):
 
     indent: int
     statement: Statement
-    position: int
+    position: int | None
+    """None for a heading that is a claim of its own."""
     topic: Topic
 
 
@@ -75,14 +80,16 @@ def statements(output: Marked, input: str, by_clause: bool) -> list[Statement]:
 
 class _Reader:
     def __init__(self, output: Marked, input: str, by_clause: bool) -> None:
-        self.output, self.text, self.input, self.by_clause = output, output.text, input, by_clause
+        self.output, self.text, self.question, self.by_clause = output, output.text, question_in(input), by_clause
         self.language = language_of(self.text)
-        self.topic = topic_of_question(question_in(input))
+        self.topic = topic_of_question(self.question)
         self.found: list[Statement] = []
         self.leads: list[_Lead] = []
         self.header: list[str] = []
         self.stated = False
         """Whether the output has claimed anything yet."""
+        self.answering = True
+        """Whether it has claimed no more than a yes or no."""
         self.blocks = blocks(self.text)
 
     def read(self) -> list[Statement]:
@@ -93,6 +100,9 @@ class _Reader:
                     self._prose(block)
                 case "row":
                     self._row(block)
+                case "heading" if self._claims(heading := self.output.plain(start, end)):
+                    self._sentence(start, end, starts_item=False, alone=False)
+                    self.leads = [_Lead(-1, Statement(start, end, heading), None, self.topic)] * is_statement(heading)
                 case reason:
                     self.found.append(Statement(start, end, self.output.plain(start, end), skip=reason))
                     if reason == "heading":
@@ -101,6 +111,9 @@ class _Reader:
                     elif reason == "table header":
                         self.header = [self.output.plain(*cell) for cell in cells(self.text, block)]
         return self.found
+
+    def _claims(self, heading: str) -> bool:
+        return is_statement(heading) or (self.answering and yes_or_no(heading, self.question) is not None)
 
     def _prose(self, block: Block) -> None:
         is_item = block.kind == "item"
@@ -130,7 +143,14 @@ class _Reader:
             reason = reason_to_skip(claim)
         if claim.endswith(":") and _ANNOUNCES.match(claim):
             reason = "lead-in"
-        if reason:
+        opening = opening_answer(claim, self.question) if self.answering and reason in ("lead-in", "question") else None
+        if opening and opening[0].claim and (pause := _PAUSE.search(self.text, start, end)):
+            # The yes of "Yes, here is how:" is a claim, though the rest is none.
+            said = trimmed(self.text, start, pause.end())
+            self.found.append(Statement(*said, opening[0].claim, markers, opening[0].question))
+            start, claim, self.stated = trimmed(self.text, pause.end(), end)[0], capitalized(opening[1]), True
+        is_polar = self.answering and yes_or_no(claim, self.question) is not None
+        if reason and not is_polar:
             self.found.append(Statement(start, end, claim, markers, skip=reason))
             return
         whole = Statement(start, end, claim or self.text[start:end], markers)
@@ -140,7 +160,8 @@ class _Reader:
                 Statement(start, end, _led(lead.statement.claim, claim), lead.statement.markers + markers)
             )
             # The claims under it hold all that it says.
-            self.found[lead.position] = lead.statement._replace(skip=lead.statement.skip or "lead-in")
+            if lead.position is not None:
+                self.found[lead.position] = lead.statement._replace(skip=lead.statement.skip or "lead-in")
             self.topic = {}
         elif answer := self._answer(whole, starts_item, alone):
             self.found.append(answer)
@@ -149,35 +170,39 @@ class _Reader:
         if lead and not markers:
             own = bisect_left(self.found, start, key=lambda statement: statement.start)
             self.found[own:] = [part._replace(markers=lead.statement.markers) for part in self.found[own:]]
-        self.stated = True
+        self.stated, self.answering = True, is_polar
 
     def _answer(self, whole: Statement, starts_item: bool, alone: bool) -> Statement | None:
         """The statement joined to the question, if it is an answer that says little without it."""
         claim = whole.claim
-        if self.stated and not (starts_item and not self.leads):
+        listed = starts_item and not self.leads
+        if not (self.answering or listed):
             return None
-        if is_yes_or_no(claim):
-            return whole._replace(claim=joined_to_question(claim, self.input))
-        if (opening := _YES_AND_MORE.match(claim)) and not _is_sentence(rest := claim[opening.end() :]):
-            statement = joined_to_question(opening[1], self.input)
-            return whole._replace(claim=f"{statement[:-1]}, {rest}") if statement != opening[1] else None
-        if is_bare(claim) and (alone or not (_is_sentence(claim) or claim.endswith((":", "：")))):
-            joined = joined_to_question(claim, self.input)
-            return whole._replace(claim=joined, question=question_in(self.input)) if joined != claim else None
-        return None
+        if yes_or_no(claim, self.question) is None and (opening := opening_answer(claim, self.question)):
+            (said, question), rest = opening
+            if _is_sentence(rest):
+                return None
+            said = f"{said.rstrip('.。')}{'，' if said.endswith('。') else ', '}{rest}" if said else capitalized(rest)
+            return whole._replace(claim=said, question=question)
+        asked = alone or is_question(self.question) or wanted_by(self.question)
+        fragment = alone or not (_is_sentence(claim) or claim.endswith((":", "：")))
+        bare = (listed or not self.stated) and asked and fragment and is_bare(claim)
+        answer = joined(claim, self.question) if bare or yes_or_no(claim, self.question) is not None else None
+        return whole._replace(claim=answer.claim, question=answer.question) if answer else None
 
     def _clauses(self, whole: Statement) -> Iterator[Statement]:
         parts = list(self._cut(whole)) if self.by_clause else [whole]
         for index, part in enumerate(parts):
-            claim, answer = part.claim, ""
-            if not (index or self.stated) and (opening := _YES_AND_MORE.match(claim)):
-                answer, claim = joined_to_question(opening[1], self.input), claim[opening.end() :]
-                claim = capitalized(claim) if answer != opening[1] else part.claim
+            claim, answer, question = part.claim, "", ""
+            if self.answering and not index and (opening := opening_answer(claim, self.question)):
+                (answer, question), claim = opening[0], capitalized(opening[1])
+                answer += "." * answer[-1:].isalnum()
             if connective := _CONNECTIVE.match(claim):
                 claim = capitalized(claim[connective.end() :])
                 claim = f"{claim[:-1]}." if claim.endswith("?") else claim
             claim, self.topic = resolved(claim, self.topic)
-            yield part._replace(claim=f"{answer} {claim}" if _adds_to(answer, claim) else claim)
+            claim = f"{answer} {claim}" if question or _adds_to(answer, claim) else claim
+            yield part._replace(claim=claim, question=question)
 
     def _cut(self, whole: Statement) -> Iterator[Statement]:
         text, markers = self.output.part(whole.start, whole.end)
@@ -216,7 +241,7 @@ class _Reader:
             self.found += self._parts(cuts, [f"{texts[0]}; {text}." for text in texts[1:]])
         else:
             self.found += self._parts([row.start, row.end], ["; ".join(texts) + "."])
-        self.topic, self.stated = {}, True
+        self.topic, self.stated, self.answering = {}, True, False
 
 
 def _before_markup(text: str, position: int) -> int:
@@ -256,6 +281,8 @@ def _led(lead: str, item: str) -> str:
 
 def _adds_to(answer: str, claim: str) -> bool:
     """Whether the "Yes" of "Yes, …" says something that the rest of its sentence does not."""
-    asked, said = ({token.word[:4] for token in tokens_of(text) if len(token.word) > 3} for text in (answer, claim))
-    is_statement = not answer.startswith("The answer to") and len(answer.split()) <= _LONGEST_RESTATED
-    return is_statement and bool(asked - said - {"does", "cann"})
+    asked, said = (
+        {own.word[:4] if own.word.isascii() else own.word for own in tokens_of(text) if own.word not in _IMPLIED}
+        for text in (answer, claim)
+    )
+    return len(answer.split()) <= _LONGEST_RESTATED and bool(asked - said - {"."})

@@ -30,7 +30,7 @@ class Unit(NamedTuple):
     window: bool = False
     """Whether it is a run of words, to which the punctuation at its ends does not belong."""
     question: str = ""
-    """For a bare answer other than yes or no, the question that its claim joins it to."""
+    """The question that its claim joins it to: for a bare answer, and a yes or no that makes no statement."""
     markers: tuple[Marker, ...] = ()
     """The citation markers that speak for it. They may stand after its span, or in its lead-in."""
     citations: tuple[Citation, ...] = ()
@@ -69,7 +69,8 @@ def cut(record: Record, units: Units, skips: bool, ids: Container[str] = ()) -> 
         spans = _windows(record.output, units.window_size, units.window_stride)
         return Cut([_unit(record, span)._replace(window=True, markers=output.within(*span)) for span in spans], [])
     whole = trimmed(record.output, 0, len(record.output))
-    found = statements(output, record.input, units.kind == "clause") or [Statement(*whole, record.output.strip())]
+    asked = "" if record.raw else record.input
+    found = statements(output, asked, units.kind == "clause") or [Statement(*whole, record.output.strip())]
     if not skips:
         found = [part for statement in found for part in _unskipped(statement, output)]
     claims = [statement for statement in found if not statement.skip]
