@@ -11,15 +11,18 @@ from attrspec.errors import RunError
 from attrspec.results.manifest import FORMAT
 
 MANIFEST = "manifest.json"
+REPORT = "report.html"
 FILES = (
     "attributions.jsonl",
     "outputs.jsonl",
     "pairs.jsonl",
+    REPORT,
     "skipped.jsonl",
     "sources.jsonl",
     "summary.json",
     MANIFEST,
 )
+_REPORT_MARK = b'<meta name="generator" content="attrspec">'
 
 
 def check_writable(folder: Path) -> None:
@@ -29,7 +32,10 @@ def check_writable(folder: Path) -> None:
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise RunError(str(nearest), "this is not a folder that can be written to", "choose another for --out")
         taken = [name for name in FILES if os.path.lexists(folder / name)]
-        if taken and not _holds_result(folder):
+        if _holds_result(folder):
+            # A result need not have a report, so the manifest does not show that one beside it is ours.
+            taken = [REPORT] if REPORT in taken and not _is_report(folder / REPORT) else []
+        if taken:
             message = "attrspec did not write this file, and will not overwrite it"
             raise RunError(str(folder / taken[0]), message, "choose another folder for --out")
 
@@ -53,6 +59,13 @@ def _holds_result(folder: Path) -> bool:
         return bool(json.loads((folder / MANIFEST).read_bytes())["format"] == FORMAT)
     except (OSError, ValueError, KeyError, TypeError):
         return False
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _REPORT_MARK in file.read(256)
 
 
 @contextmanager

@@ -6,13 +6,18 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrspec.data.skips import Skipped
 from attrspec.diagnostics import Diagnostic
 from attrspec.results.folder import write_folder
+from attrspec.results.frames import Rows, frame
+from attrspec.results.report.page import framed, page
 from attrspec.results.units import UnitResult
 from attrspec.results.verdicts import RequirementResult, Verdict
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # Characters that JSON leaves as they are, and that some readers take for the end of a line.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
@@ -66,12 +71,25 @@ class Result:
             "attributions.jsonl": (_line(unit.as_json()) for unit in self.units),
             "outputs.jsonl": (_line({"id": id, "input": x, "output": y}) for id, (x, y) in self.outputs.items()),
             "pairs.jsonl": self._pairs(),
+            "report.html": [page(self)],
             "skipped.jsonl": (_line(span._asdict()) for span in self.skipped),
             "sources.jsonl": self._sources(),
             "summary.json": [_line(self.summary(), indent=2)],
             "manifest.json": [_line(self.manifest, indent=2)],
         }
         write_folder(Path(folder), files)
+
+    def to_pandas(self, rows: Rows = "attributions") -> "DataFrame":
+        """A data frame, with the columns that docs/report.md lists. Raises RunError if pandas is not installed.
+
+        `attributions` has a row for each source of each unit in each set, and one with no source where a set has none
+        for a unit. `pairs` has a row for each scored pair, also below the cutoff, and `findings` for each finding.
+        """
+        return frame(self.units, self.findings, rows)
+
+    def _repr_html_(self) -> str:
+        """The report, as a notebook shows it."""
+        return framed(self)
 
     def _citations(self) -> dict[str, int]:
         """By status. Several units may share one citation."""

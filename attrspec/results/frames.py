@@ -1,0 +1,42 @@
+"""A result as a pandas data frame. Only a call imports pandas."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+from attrspec.diagnostics import listed
+from attrspec.errors import RunError
+from attrspec.results.findings import Finding
+from attrspec.results.units import UnitResult
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Rows: TypeAlias = Literal["attributions", "pairs", "findings"]
+
+_UNIT = ("record", "start", "end", "text", "claim", "set", "untested")
+_ENTRY = ("source", "domain", "score", "relevance", "evidence", "quotes", "attributed")
+
+
+def frame(units: Sequence[UnitResult], findings: Sequence[Finding], rows: Rows) -> "DataFrame":
+    if rows not in get_args(Rows):
+        raise ValueError(f"rows is {rows!r}; use one of {listed(get_args(Rows))}")
+    try:
+        import pandas
+    except ImportError as error:
+        raise RunError(None, "`to_pandas` needs pandas", "install it with `pip install pandas`") from error
+    lines = list(findings if rows == "findings" else _pairs(units, scored=rows == "pairs"))
+    always = ("record", "start", "end", "text", "verdict") if rows == "findings" else (*_UNIT, *_ENTRY)
+    return pandas.DataFrame(lines, columns=list(dict.fromkeys([*always, *(key for line in lines for key in line)])))
+
+
+def _pairs(units: Sequence[UnitResult], scored: bool) -> Iterator[dict[str, Any]]:
+    for unit in units:
+        for name, entries in (unit.scored if scored else unit.sets).items():
+            about = {**unit.place(), "text": unit.text, "claim": unit.claim, "set": name}
+            about["untested"] = unit.untested.get(name)
+            held = {(entry.domain, entry.source) for entry in unit.sets[name]}
+            for entry in entries:
+                attributed = (entry.domain, entry.source) in held
+                yield entry.as_json() | about | {"quotes": entry.quotes, "attributed": attributed}
+            if not entries and not scored:
+                yield about | {"attributed": False}

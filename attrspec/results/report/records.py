@@ -1,0 +1,156 @@
+"""Each record with its units, findings and sources, as the page's scripts read it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from attrspec.data.skips import Skipped
+from attrspec.results.findings import Finding
+from attrspec.results.units import Entry, UnitResult
+
+if TYPE_CHECKING:
+    from attrspec.results.result import Result
+
+MOST_REJECTED = 10
+"""Of the pairs that a set scored for a unit and does not hold, how many the page has. It counts the others."""
+
+
+class Sources:
+    """Numbers the sources and their texts, so that the page holds each once."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, int] = {}
+        self.places: dict[tuple[str, str, int | None, int], int] = {}
+
+    def number(self, entry: Entry) -> int:
+        text = self.texts.setdefault(entry.source_text, len(self.texts))
+        return self.places.setdefault((entry.source, entry.domain, entry.offset, text), len(self.places))
+
+    def row(self, entry: Entry) -> list[Any]:
+        return [self.number(entry), entry.score, entry.relevance, entry.evidence, dict(entry.details)]
+
+
+@dataclass
+class Record:
+    id: str
+    input: str = ""
+    output: str | None = None
+    """None if the result does not hold it, as when all of it was skipped."""
+    units: list[UnitResult] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def verdicts(self) -> Iterator[str]:
+        """One for each finding, each unit that no finding speaks for, and each refusal."""
+        yield from (finding["verdict"] for finding in self.findings)
+        yield from (_standing(unit) for unit, own in zip(self.units, self._about, strict=True) if not own)
+        yield from ("refusal" for span in self.skipped if span.reason == "refusal")
+
+    def as_json(self, names: Sequence[str], sources: Sources) -> dict[str, Any]:
+        output = self._pieced_together() if self.output is None else self.output
+        return {
+            "id": self.id,
+            "input": self.input,
+            "output": output,
+            "units": [self._unit(unit, own, names, sources) for unit, own in zip(self.units, self._about, strict=True)],
+            "skipped": [{"start": span.start, "end": span.end, "reason": span.reason} for span in self.skipped],
+            "findings": [_brief(finding, output) for finding in self.findings],
+            "verdicts": list(dict.fromkeys(self.verdicts())),
+        }
+
+    @cached_property
+    def _about(self) -> list[list[int]]:
+        """For each unit, the findings that speak for it: its own, and then those of passages, the shortest first."""
+        about: list[list[int]] = [[] for _ in self.units]
+        units_at, findings_at = defaultdict(list), defaultdict(list)
+        for number, unit in enumerate(self.units):
+            units_at[unit.start, unit.end].append(number)
+        for number, finding in enumerate(self.findings):
+            findings_at[finding["start"], finding["end"]].append(number)
+        spans = sorted(units_at)
+        for (start, end), found in sorted(findings_at.items(), key=lambda item: item[0][1] - item[0][0]):
+            for span in spans[bisect_left(spans, (start, start)) : bisect_right(spans, (end, end))]:
+                exact, own = span == (start, end), units_at[span]
+                for place, number in enumerate(own):
+                    if exact:
+                        # Given units may share a span, and each then has its finding, in their order.
+                        about[number] += [found[place]] if len(found) == len(own) else found
+                    # A window that lies between two matches is within their passage, and yet matches nothing.
+                    elif span[1] <= end and (about[number] or _standing(self.units[number]) != "no source"):
+                        about[number] += found
+        return about
+
+    def _unit(self, unit: UnitResult, about: list[int], names: Sequence[str], sources: Sources) -> dict[str, Any]:
+        line = {
+            "start": unit.start,
+            "end": unit.end,
+            "verdict": self.findings[about[0]]["verdict"] if about else _standing(unit),
+            "findings": about,
+            "sets": [_pairs(unit, name, sources) for name in names],
+        }
+        if unit.claim != unit.text:
+            line["claim"] = unit.claim
+        if unit.citations:
+            line["citations"] = [citation._asdict() for citation in unit.citations]
+        return line
+
+    def _pieced_together(self) -> str:
+        """From the skipped spans, each at its place. What stood between them is taken for white space."""
+        output = ""
+        for span in sorted(self.skipped, key=lambda span: span.start):
+            output = output[: span.start].ljust(span.start) + span.text
+        return output
+
+
+def gather(result: "Result") -> list[Record]:
+    """The records with units in their order, and then those that have only skipped text."""
+    records: dict[str, Record] = {}
+
+    def of(id: str) -> Record:
+        if id not in records:
+            records[id] = Record(id, *result.outputs.get(id, ("", None)))
+        return records[id]
+
+    for unit in result.units:
+        record = of(unit.record)
+        record.input, record.output = unit.input, unit.output
+        record.units.append(unit)
+    for span in result.skipped:
+        of(span.record).skipped.append(span)
+    for finding in result.findings:
+        if finding.get("record") is not None:
+            of(finding["record"]).findings.append(finding)
+    return list(records.values())
+
+
+def _standing(unit: UnitResult) -> str:
+    """What can be said of a unit with no finding."""
+    return "untested" if unit.untested else "has a source" if any(unit.sets.values()) else "no source"
+
+
+def _brief(finding: Finding, output: str) -> Finding:
+    """Without what the page can read from the record."""
+    known = ("record", "text") if finding["text"] == output[finding["start"] : finding["end"]] else ("record",)
+    return {key: value for key, value in finding.items() if key not in known}
+
+
+def _pairs(unit: UnitResult, name: str, sources: Sources) -> dict[str, Any]:
+    """What is empty is left out."""
+    if name not in unit.scored:
+        return {"held": [[sources.number(entry)] for entry in unit.sets[name]]} if unit.sets[name] else {}
+    keys = {(entry.domain, entry.source) for entry in unit.sets[name]}
+    held: list[Entry] = []
+    rejected: list[Entry] = []
+    for entry in unit.scored[name]:
+        (held if (entry.domain, entry.source) in keys else rejected).append(entry)
+    pairs = {
+        "held": [sources.row(entry) for entry in held],
+        "rejected": [sources.row(entry) for entry in rejected[:MOST_REJECTED]],
+        "more": max(0, len(rejected) - MOST_REJECTED),
+        "zeros": unit.zeros[name],
+        "untested": unit.untested.get(name),
+    }
+    return {key: value for key, value in pairs.items() if value}

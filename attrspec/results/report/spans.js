@@ -1,0 +1,60 @@
+// Spans count code points, and JavaScript's strings count UTF-16 units.
+
+class CodePoints {
+  constructor(text) {
+    this.text = text;
+    // The place, in code points, of each character that takes two units.
+    this.wide = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), (match, before) => match.index - before);
+    this.length = text.length - this.wide.length;
+  }
+
+  index(place) {
+    let [low, high] = [0, this.wide.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.wide[middle] < place) low = middle + 1;
+      else high = middle;
+    }
+    return place + low;
+  }
+
+  slice(start, end) {
+    return this.text.slice(this.index(start), this.index(end));
+  }
+}
+
+// Spans that overlap or touch become one.
+function merged(spans) {
+  const result = [];
+  for (const [start, end] of [...spans].sort((one, other) => one[0] - other[0])) {
+    const last = result.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else result.push([start, end]);
+  }
+  return result;
+}
+
+// A part of a text, with `wrap` around what lies within the spans, which are in order and apart.
+function marked(text, from, to, spans, wrap) {
+  const parts = [];
+  for (const [start, end] of spans) {
+    if (end <= from || start >= to) continue;
+    const [first, last] = [Math.max(start, from), Math.min(end, to)];
+    parts.push(text.slice(from, first), wrap(text.slice(first, last)));
+    from = last;
+  }
+  return [...parts, text.slice(from, to)];
+}
+
+// Cuts a text wherever a span starts or ends. Each piece has the spans that cover it, by their starts.
+function pieces(length, spans) {
+  const waiting = [...spans].sort((one, other) => one.start - other.start);
+  const cuts = [...new Set([0, length, ...spans.flatMap((span) => [span.start, span.end])])].sort((a, b) => a - b);
+  let [next, over] = [0, []];
+  return cuts.slice(0, -1).map((start, index) => {
+    over = [...over];
+    while (waiting[next]?.start === start) over.push(waiting[next++]);
+    over = over.filter((span) => span.end > start);
+    return { start, end: cuts[index + 1], over };
+  });
+}

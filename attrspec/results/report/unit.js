@@ -1,0 +1,125 @@
+// What a chosen unit shows: its claim, its findings and its sources.
+
+// How many code points stand on each side of the evidence, at first.
+const CONTEXT = 160;
+const FAMILIES = {
+  corroborative: "Corroborative: what the sources say",
+  contributive: "Contributive: what shaped the output",
+};
+const CITATIONS = {
+  found: "names",
+  unknown: "names no source",
+  unverifiable: "names a source with no text:",
+  "left out": "names a source that this record may not see:",
+};
+
+const sourceTexts = [];
+const sourceId = (source) => data.sources[source][0];
+
+function excerpts(text, evidence) {
+  const spans = merged(evidence);
+  const holder = el("div");
+  let context = CONTEXT;
+  const widen = button("", () => {
+    context *= 8;
+    draw();
+    if (!widen.isConnected) holder.querySelector("blockquote").focus();
+  }, { class: "more" });
+  function draw() {
+    const around = (spans.length ? spans : [[0, context]]).map(([start, end]) => [
+      Math.max(0, start - context),
+      Math.min(text.length, end + context),
+    ]);
+    const parts = merged(around);
+    const quote = ([start, end]) =>
+      el(
+        "blockquote",
+        { dir: "auto", tabindex: context > CONTEXT ? 0 : null },
+        start > 0 && "…",
+        marked(text, start, end, spans, (part) => el("mark", {}, part)),
+        end < text.length && "…",
+      );
+    replace(holder, list(parts, 3, quote, { class: "bare" }));
+    for (const block of holder.querySelectorAll("blockquote[tabindex]")) {
+      block.scrollTop = (block.querySelector("mark")?.offsetTop ?? 0) - 80;
+    }
+    const hidden = text.length - total(parts.map(([start, end]) => end - start));
+    widen.textContent = `Show more of the text (${counted(hidden, "character")} left)`;
+    if (!hidden) widen.remove();
+    return hidden;
+  }
+  return [holder, draw() > 0 && widen];
+}
+
+function entryView(set, [source, score, relevance, evidence, details]) {
+  const [id, domain, offset, textNumber] = data.sources[source];
+  const text = (sourceTexts[textNumber] ??= new CodePoints(data.texts[textNumber]));
+  const { basis, valid, ...further } = details;
+  return el(
+    "div",
+    { class: "entry" },
+    el(
+      "p",
+      { class: "line" },
+      name(id),
+      el("span", { class: "score" }, `score ${number(score)}`),
+      basis && el("span", { class: "tag" }, basis),
+      valid !== undefined && badge(valid ? "oracle accepts" : "oracle rejects"),
+    ),
+    facts({ domain, offset, relevance: set.ranked || relevance !== 1 ? relevance : null, ...further }),
+    text.length ? excerpts(text, evidence) : aside("This source has no text."),
+  );
+}
+
+function setView(set, { held = [], rejected = [], more = 0, zeros = 0, untested }) {
+  const entries = (rows) => list(rows, 5, (row) => entryView(set, row), { class: "bare" });
+  const below = rejected.every(([, score]) => score < set.cutoff);
+  const summary = `${number(rejected.length + more)} scored ${below ? "below the cutoff" : "and not in the set"}`;
+  return el(
+    "div",
+    { class: "set" },
+    el("p", { class: "line" }, el("code", {}, set.name), el("span", { class: "aside" },
+      `${set.evaluator}, cutoff ${number(set.cutoff)}`, set.refutes && "; these sources refute the claim")),
+    untested && el("p", {}, badge("untested"), " ", prose(untested)),
+    entries(held),
+    !held.length && !untested && aside(rejected.length || zeros ? "No source is in this set." : "No source was scored."),
+    rejected.length > 0 &&
+      el("details", { open: held.length ? null : "" }, el("summary", {}, summary), entries(rejected),
+        more > 0 && aside(`These are the best ${rejected.length}. The other ${number(more)} are in pairs.jsonl.`)),
+    zeros > 0 && aside(`${counted(zeros, held.length || rejected.length ? "other source" : "source")} scored 0.`),
+  );
+}
+
+function findingView(finding, output, withText) {
+  const text = finding.text ?? (withText && output.slice(finding.start, finding.end));
+  return el(
+    "div",
+    { class: "finding" },
+    badge(finding.verdict),
+    text && el("q", { dir: "auto" }, text),
+    facts(finding, ["start", "end", "text", "verdict"]),
+  );
+}
+
+function unitView(record, output, unit) {
+  const sets = data.sets.map((set, index) => [set, unit.sets[index]]);
+  const column = ([family, title]) => {
+    const own = sets.filter(([set]) => set.family === family);
+    return own.length > 0 && el("div", { class: family }, el("h4", {}, title), own.map((pair) => setView(...pair)));
+  };
+  const combined = ([set, { held = [] }]) =>
+    el("p", { class: "combined" }, el("code", {}, `${set.name} = ${set.expression}`), " holds ",
+      held.length ? separated(held.map(([source]) => name(sourceId(source))), ", ") : "no source");
+  const citation = ({ marker, status, source }) =>
+    el("li", { class: status === "found" ? null : "faulty" }, el("code", {}, marker),
+      ` ${CITATIONS[status] ?? status} `, isShown(source) && name(source));
+  const findings = unit.findings.map((index) => record.findings[index]);
+  return [
+    el("p", { class: "claim", dir: "auto" }, unit.claim ?? output.slice(unit.start, unit.end)),
+    findings.map((own) => findingView(own, output, own.start !== unit.start || own.end !== unit.end)),
+    !findings.length && el("div", { class: "finding" }, badge(unit.verdict)),
+    unit.citations && el("ul", { class: "bare citations", "aria-label": "Citations" }, unit.citations.map(citation)),
+    el("div", { class: "families" }, Object.entries(FAMILIES).map(column)),
+    sets.filter(([set]) => set.expression).map(combined),
+  ];
+}
