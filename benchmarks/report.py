@@ -18,7 +18,7 @@ ROUNDS = 3
 CASES = {
     "10 records": (10, 3, "sentence"),
     "10,000 records": (10_000, 3, "sentence"),
-    "1,000 records in windows": (1_000, 10, {"kind": "window", "size": 8}),
+    "200 records in windows": (200, 10, {"kind": "window", "size": 8}),
 }
 NOVEL_SENTENCES = 40_000
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -81,9 +81,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET, chromium_sandbox=not root)
         size = Path(scratch, "novel.txt").write_text(" ".join(novel))
-        print(
-            f"One source of {size / 1e6:.1f} MB. Seconds; but for the run, medians of {ROUNDS}. `save` includes `report`."
-        )
+        print(f"One source of {size / 1e6:.1f} MB. Seconds of one run, then medians of {ROUNDS}. Save includes report.")
         print(" " * 26, *(f"{name:>7}" for name in ("MB", "run", "save", "report", "open", "search", "choose")))
         for name, case in CASES.items():
             print(f"{name:26}", *(f"{value:7.3f}" for value in measure(browser, Path(scratch), sentence, novel, *case)))

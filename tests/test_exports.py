@@ -84,7 +84,7 @@ def test_data_frames():
     pairs = replace(result, units=[replace(first, scored={"found": [*first.scored["found"], low]})]).to_pandas("pairs")
     assert pairs[["source", "score", "attributed"]].values.tolist() == [["1", 1, True], ["2", 0.2, False]]
     assert pairs["valid"].dropna().tolist() == [True]
-    assert result.to_pandas("findings")["verdict"].tolist() == ["supported", "unsupported"]
+    assert result.to_pandas("findings")["verdict"].tolist() == ["supported", "partly supported"]
     assert list(run(spec, []).to_pandas().columns) == list(result.to_pandas().columns)
     with pytest.raises(ValueError, match="`attributions`, `pairs`, `findings`"):
         result.to_pandas("units")

@@ -115,7 +115,7 @@ def test_spans_are_code_points(show):
 
 def test_verdicts_differ_in_more_than_colour_in_light_and_dark(show):
     page = show(answered())
-    assert style(page, ".unit", "content", "::after") == ['"✓"', '"✗"', '"✓"']
+    assert style(page, ".unit", "content", "::after") == [f'"\u2060{mark}"' for mark in "✓✗✓"]
     assert style(page, ".unit, .refusal", "textDecorationStyle") == ["solid", "wavy", "solid", "dashed"]
     backgrounds = []
     for scheme in ("light", "dark"):
@@ -219,6 +219,14 @@ def test_given_units_that_share_a_span_are_told_apart(show):
     assert [texts(page, f".claims .{tone}") for tone in ("good", "bad")] == [[claim] for claim in record["claims"]]
     page.locator(".claims .good").click()
     assert texts(page, "mark") == ["The lantern floats."]
+
+
+def test_text_that_is_skipped_within_a_unit_is_marked(show):
+    output = "# Lantern\n\nThe lantern floats.\n\nI hope this helps."
+    result = answered([{"output": output, "sources": MANUAL}], units="output")
+    page = show(result)
+    assert (texts(page, ".output"), texts(page, ".skipped")) == ([output], ["# Lantern", "I hope this helps."])
+    assert page.locator(".unit[tabindex='0']").count() == 1
 
 
 def test_bad_citations_untested_units_and_set_expressions(show):

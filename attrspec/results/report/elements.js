@@ -5,8 +5,15 @@ const data = JSON.parse(document.getElementById("data").textContent);
 
 const TONES = new Map([
   ...data.tones,
-  ["pass", "good"], ["fail", "bad"], ["inconclusive", "doubtful"], ["refusal", "doubtful"], ["no source", "none"],
-  ["oracle accepts", "good"], ["oracle rejects", "bad"], ["warning", "doubtful"], ["waived", "doubtful"],
+  ["pass", "good"],
+  ["fail", "bad"],
+  ["inconclusive", "doubtful"],
+  ["refusal", "doubtful"],
+  ["no source", "none"],
+  ["oracle accepts", "good"],
+  ["oracle rejects", "bad"],
+  ["warning", "doubtful"],
+  ["waived", "doubtful"],
 ]);
 const toneOf = (verdict) => TONES.get(verdict) ?? "neutral";
 // From the least to the most in need of attention.
@@ -57,7 +64,11 @@ function described(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) {
     if (value.some((item) => item && typeof item === "object")) {
-      return el("ul", {}, value.map((item) => el("li", {}, described(item))));
+      return el(
+        "ul",
+        {},
+        value.map((item) => el("li", {}, described(item))),
+      );
     }
     return separated(value.map(described), ", ");
   }
@@ -76,13 +87,21 @@ function facts(object, elsewhere = []) {
 // Draws the first items into `parent`, and gives the button that draws more, if there are more.
 function gradually(parent, items, first, draw) {
   let drawn = 0;
-  const more = button("", () => {
-    const next = parent.childElementCount;
-    add(5 * first);
-    fill(parent.children[next], { tabindex: -1 }, []).focus();
-  }, { class: "more" });
+  const more = button(
+    "",
+    () => {
+      const next = parent.childElementCount;
+      add(5 * first);
+      fill(parent.children[next], { tabindex: -1 }, []).focus();
+    },
+    { class: "more" },
+  );
   function add(count) {
-    fill(parent, {}, items.slice(drawn, drawn + count).map((item, index) => draw(item, drawn + index)));
+    fill(
+      parent,
+      {},
+      items.slice(drawn, drawn + count).map((item, index) => draw(item, drawn + index)),
+    );
     drawn += count;
     more.textContent = `Show more (${number(items.length - drawn)} left)`;
     if (drawn >= items.length) more.remove();

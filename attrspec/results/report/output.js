@@ -64,7 +64,14 @@ function recordView(record) {
       } else if (node.classList.contains("chosen")) choose(null);
       else toggle();
     };
-    const own = { role: "button", tabindex: 0, title: unit.verdict, "aria-expanded": "false", onclick: toggle, onkeydown };
+    const own = {
+      role: "button",
+      tabindex: 0,
+      title: unit.verdict,
+      "aria-expanded": "false",
+      onclick: toggle,
+      onkeydown,
+    };
     const node = el("span", { ...own, ...attributes }, children);
     controls.push({ node, unit, piece });
     return node;
@@ -88,10 +95,12 @@ function recordView(record) {
   const text = el("div", { class: "output", dir: "auto" }, all.map(pieceView));
   // Given units may share their text, or have none. They are told apart by their claims.
   const shared = new Set(data.windows ? [] : all.flatMap((piece) => piece.shared));
-  const claims = units.filter((unit) => shared.has(unit) || unit.start === unit.end).map((unit) => {
-    const claim = unit.claim ?? output.slice(unit.start, unit.end);
-    return el("li", {}, control(unit, null, { class: `unit last ${toneOf(unit.verdict)}` }, claim));
-  });
+  const claims = units
+    .filter((unit) => shared.has(unit) || unit.start === unit.end)
+    .map((unit) => {
+      const claim = unit.claim ?? output.slice(unit.start, unit.end);
+      return el("li", {}, control(unit, null, { class: `unit last ${toneOf(unit.verdict)}` }, claim));
+    });
   const spans = new Set(units.map(({ start, end }) => `${start} ${end}`));
   const passages = record.findings.filter(({ start, end }) => data.windows || !spans.has(`${start} ${end}`));
   const buttons = [

@@ -50,12 +50,26 @@ function scoresPlot({ name, evaluator, cutoff, bins, untested }) {
     ];
   });
   const x = across(below * step);
-  const ticks = binary ? [[0.25, "0"], [0.75, "1"]] : [[0, short(bins[0][0])], [1, short(bins.at(-1)[1])]];
+  const ticks = binary
+    ? [
+        [0.25, "0"],
+        [0.75, "1"],
+      ]
+    : [
+        [0, short(bins[0][0])],
+        [1, short(bins.at(-1)[1])],
+      ];
   const side = below * step < 0.15 ? "start" : below * step > 0.85 ? "end" : "middle";
   const plot = axes(
     title,
     [evaluator, ticks],
-    ["pairs", [[0, "0"], [1, short(tallest)]]],
+    [
+      "pairs",
+      [
+        [0, "0"],
+        [1, short(tallest)],
+      ],
+    ],
     bars,
     svg("line", { class: "cutoff", x1: x, x2: x, y1: PLOT.top - 6, y2: PLOT.bottom + 4 }),
     label(x, PLOT.top - 10, `cutoff ${number(cutoff)}`, side),
@@ -69,7 +83,8 @@ function curvePlot({ name, cutoff, curve: { judged, valid, points, atCutoff } })
   const scope = `Judged pairs only: the oracle accepts ${number(valid)} of ${number(judged)}. `;
   if (!valid) return figure("curve", title, null, scope, "So there is no recall to draw.");
   const ticks = [0, 0.5, 1].map((part) => [part, String(part)]);
-  const dot = ([recall, precision], r, kind) => svg("circle", { class: kind, cx: across(recall), cy: up(precision), r });
+  const dot = ([recall, precision], r, kind) =>
+    svg("circle", { class: kind, cx: across(recall), cy: up(precision), r });
   const plot = axes(
     title,
     ["recall, among judged pairs", ticks],

@@ -8,12 +8,18 @@ const sourcesOf = (record) =>
 
 function searchable(record) {
   const claims = record.units.map((unit) => unit.claim ?? "");
-  return (record.searchable ??= folded([record.id, record.input, record.output, ...claims, ...sourcesOf(record)].join("\n")));
+  return (record.searchable ??= folded(
+    [record.id, record.input, record.output, ...claims, ...sourcesOf(record)].join("\n"),
+  ));
 }
 
 // A menu of [text, test] choices, of which the first lets every record through.
 function menu(title, choices, onchange) {
-  const select = el("select", { onchange }, choices.map(([text]) => el("option", {}, text)));
+  const select = el(
+    "select",
+    { onchange },
+    choices.map(([text]) => el("option", {}, text)),
+  );
   return { select, node: el("label", {}, title, select), test: (record) => choices[select.selectedIndex][1](record) };
 }
 
@@ -22,18 +28,26 @@ class Records {
     const filter = () => this.filter();
     const attention = (verdict) => severityOf(verdict) >= SEVERITY.indexOf("doubtful");
     this.search = el("input", { type: "search", placeholder: "Text, record or source id", oninput: filter });
-    this.verdicts = menu("Verdict", [
-      ["any", () => true],
-      ["needs attention", (record) => record.verdicts.some(attention)],
-      ...data.tally.map(([verdict]) => [verdict, (record) => record.verdicts.includes(verdict)]),
-    ], filter);
-    this.sets = menu("Has a unit", [
-      ["any", () => true],
-      ...data.sets.flatMap(({ name }, index) => [
-        [`in ${name}`, (record) => record.units.some(({ sets }) => sets[index].held)],
-        [`not in ${name}`, (record) => record.units.some(({ sets }) => !sets[index].held && !sets[index].untested)],
-      ]),
-    ], filter);
+    this.verdicts = menu(
+      "Verdict",
+      [
+        ["any", () => true],
+        ["needs attention", (record) => record.verdicts.some(attention)],
+        ...data.tally.map(([verdict]) => [verdict, (record) => record.verdicts.includes(verdict)]),
+      ],
+      filter,
+    );
+    this.sets = menu(
+      "Has a unit",
+      [
+        ["any", () => true],
+        ...data.sets.flatMap(({ name }, index) => [
+          [`in ${name}`, (record) => record.units.some(({ sets }) => sets[index].held)],
+          [`not in ${name}`, (record) => record.units.some(({ sets }) => !sets[index].held && !sets[index].untested)],
+        ]),
+      ],
+      filter,
+    );
     this.source = null;
     this.status = el("span", { role: "status" });
     this.clear = button("Clear the filters", () => this.only({}));
@@ -43,12 +57,30 @@ class Records {
     this.node = section(
       "outputs",
       "Outputs",
-      el("div", { class: "filters", role: "search" }, el("label", {}, "Search", this.search), this.verdicts.node, this.sets.node),
-      el("p", { class: "line aside" }, this.status, this.clear,
-        el("span", {}, "Choose a unit to see its sources.", el("span", { class: "keys" }, " Keys: Tab, Enter, ← →, Esc."))),
+      el(
+        "div",
+        { class: "filters", role: "search" },
+        el("label", {}, "Search", this.search),
+        this.verdicts.node,
+        this.sets.node,
+      ),
+      el(
+        "p",
+        { class: "line aside" },
+        this.status,
+        this.clear,
+        el(
+          "span",
+          {},
+          "Choose a unit to see its sources.",
+          el("span", { class: "keys" }, " Keys: Tab, Enter, ← →, Esc."),
+        ),
+      ),
       data.records.length < withText &&
-        aside(`This view has the first ${number(data.records.length)} of ${number(withText)} records. `,
-          prose("`result.save(folder)` writes a report with all.")),
+        aside(
+          `This view has the first ${number(data.records.length)} of ${number(withText)} records. `,
+          prose("`result.save(folder)` writes a report with all."),
+        ),
       withText < records && aside(`Not listed, for lack of any text: ${counted(records - withText, "record")}.`),
       this.list,
       this.pages,
@@ -83,16 +115,32 @@ class Records {
   show(page) {
     const count = Math.ceil(this.found.length / PAGE);
     const of = this.clear.hidden ? "" : `${number(this.found.length)} of `;
-    replace(this.status, of, counted(data.records.length, "record"),
-      this.source !== null && [", with the source ", name(this.source)], count > 1 && `, page ${page + 1} of ${count}`, ".");
+    replace(
+      this.status,
+      of,
+      counted(data.records.length, "record"),
+      this.source !== null && [", with the source ", name(this.source)],
+      count > 1 && `, page ${page + 1} of ${count}`,
+      ".",
+    );
     replace(this.list, this.found.slice(page * PAGE, (page + 1) * PAGE).map(recordView));
     const turn = (text, to) =>
-      button(text, () => {
-        this.show(to);
-        goTo("outputs");
-      }, { disabled: to === page || to < 0 || to >= count ? "" : null });
-    replace(this.pages, count > 1 && [
-      turn("First page", 0), turn("Previous page", page - 1), turn("Next page", page + 1), turn("Last page", count - 1),
-    ]);
+      button(
+        text,
+        () => {
+          this.show(to);
+          goTo("outputs");
+        },
+        { disabled: to === page || to < 0 || to >= count ? "" : null },
+      );
+    replace(
+      this.pages,
+      count > 1 && [
+        turn("First page", 0),
+        turn("Previous page", page - 1),
+        turn("Next page", page + 1),
+        turn("Last page", count - 1),
+      ],
+    );
   }
 }

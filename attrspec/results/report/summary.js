@@ -11,8 +11,17 @@ function header() {
   return el(
     "header",
     {},
-    el("div", { class: "line" }, el("h1", {}, el("bdi", {}, data.name), " ", badge(data.verdict)),
-      el("nav", { "aria-label": "Sections" }, button("Outputs", () => goTo("outputs")), button("Plots", () => goTo("plots")))),
+    el(
+      "div",
+      { class: "line" },
+      el("h1", {}, el("bdi", {}, data.name), " ", badge(data.verdict)),
+      el(
+        "nav",
+        { "aria-label": "Sections" },
+        button("Outputs", () => goTo("outputs")),
+        button("Plots", () => goTo("plots")),
+      ),
+    ),
     aside(separated(about, " · ")),
     data.description && el("p", {}, data.description),
   );
@@ -21,10 +30,18 @@ function header() {
 function headline(records) {
   const findings = data.findings.filter((finding) => !("source" in finding || "share" in finding));
   const view = (finding) =>
-    el("div", { class: `headline ${toneOf(finding.verdict)}` }, badge(finding.verdict), " ", prose(finding.text),
-      facts(finding, ["verdict", "text"]));
+    el(
+      "div",
+      { class: `headline ${toneOf(finding.verdict)}` },
+      badge(finding.verdict),
+      " ",
+      prose(finding.text),
+      facts(finding, ["verdict", "text"]),
+    );
   const count = ([verdict, count]) =>
-    button([el("b", {}, number(count)), " ", verdict], () => records.only({ verdict }), { class: `badge ${toneOf(verdict)}` });
+    button([el("b", {}, number(count)), " ", verdict], () => records.only({ verdict }), {
+      class: `badge ${toneOf(verdict)}`,
+    });
   return [findings.map(view), el("p", { class: "line tally" }, data.tally.map(count))];
 }
 
@@ -33,9 +50,18 @@ function requirementView({ text, verdict, values, interval, reason }) {
   const measured = all.map(([property, value]) => (all.length > 1 ? `${property} = ` : "measured ") + number(value));
   const [low, high] = interval ?? [];
   const range = interval && (high === null ? `at least ${number(low)}` : `interval ${number(low)} to ${number(high)}`);
-  return el("li", {},
-    el("p", { class: "line" }, badge(verdict), el("code", {}, text), el("span", {}, separated([...measured, range], ", "))),
-    reason && aside(prose(reason)));
+  return el(
+    "li",
+    {},
+    el(
+      "p",
+      { class: "line" },
+      badge(verdict),
+      el("code", {}, text),
+      el("span", {}, separated([...measured, range], ", ")),
+    ),
+    reason && aside(prose(reason)),
+  );
 }
 
 function requirements() {
@@ -44,40 +70,83 @@ function requirements() {
   return section(
     "requirements",
     "Requirements",
-    data.requirements.length ? el("ul", { class: "bare" }, data.requirements.map(requirementView)) : el("p", {}, "Nothing was required."),
-    others.length > 0 && aside("Also measured: ", separated(others.map(([key, value]) => `${key} = ${number(value)}`), ", ")),
+    data.requirements.length
+      ? el("ul", { class: "bare" }, data.requirements.map(requirementView))
+      : el("p", {}, "Nothing was required."),
+    others.length > 0 &&
+      aside(
+        "Also measured: ",
+        separated(
+          others.map(([key, value]) => `${key} = ${number(value)}`),
+          ", ",
+        ),
+      ),
   );
 }
 
 function caveats() {
   const diagnostic = ({ level, rule, message, help, file, line }) =>
-    el("li", { class: "card diagnostic" },
-      el("p", { class: "line" }, badge(level), el("code", {}, rule),
-        file && el("span", { class: "aside" }, `${file}:${line}`)),
+    el(
+      "li",
+      { class: "card diagnostic" },
+      el(
+        "p",
+        { class: "line" },
+        badge(level),
+        el("code", {}, rule),
+        file && el("span", { class: "aside" }, `${file}:${line}`),
+      ),
       el("p", {}, separated(message.split("\n").map(prose), "; ")),
-      help && aside("help: ", prose(help)));
+      help && aside("help: ", prose(help)),
+    );
   return [
-    data.notes.length > 0 && section("notes", "Notes", el("ul", {}, data.notes.map((note) => el("li", {}, prose(note))))),
+    data.notes.length > 0 &&
+      section(
+        "notes",
+        "Notes",
+        el(
+          "ul",
+          {},
+          data.notes.map((note) => el("li", {}, prose(note))),
+        ),
+      ),
     data.diagnostics.length > 0 &&
-      section("diagnostics", "Warnings and waived findings", el("ul", { class: "bare" }, data.diagnostics.map(diagnostic))),
+      section(
+        "diagnostics",
+        "Warnings and waived findings",
+        el("ul", { class: "bare" }, data.diagnostics.map(diagnostic)),
+      ),
   ];
 }
 
 function rankedTable(findings, records) {
-  const keys = [...new Set(findings.flatMap(Object.keys))].filter((key) => !["source", "verdict", "text"].includes(key));
+  const keys = [...new Set(findings.flatMap(Object.keys))].filter(
+    (key) => !["source", "verdict", "text"].includes(key),
+  );
   const attributed = new Set(data.records.flatMap(sourcesOf));
   const source = (id) => {
     if (id === null) return el("i", {}, "no source");
     const title = "Show the records with this source";
-    return attributed.has(id) ? button(name(id), () => records.only({ source: id }), { class: "link", title }) : name(id);
+    return attributed.has(id)
+      ? button(name(id), () => records.only({ source: id }), { class: "link", title })
+      : name(id);
   };
   const cell = (key, value) =>
-    el("td", { class: typeof value === "number" ? "number" : null },
-      value !== undefined && value !== null && (key === "share" ? percent(value) : described(value)));
+    el(
+      "td",
+      { class: typeof value === "number" ? "number" : null },
+      value !== undefined && value !== null && (key === "share" ? percent(value) : described(value)),
+    );
   const row = (finding, index) =>
-    el("tr", {}, cell("rank", finding.source === null ? null : index + 1), el("th", { scope: "row" }, source(finding.source)),
-      el("td", {}, badge(finding.verdict)), keys.map((key) => cell(key, finding[key])),
-      el("td", { class: "sentence" }, prose(finding.text)));
+    el(
+      "tr",
+      {},
+      cell("rank", finding.source === null ? null : index + 1),
+      el("th", { scope: "row" }, source(finding.source)),
+      el("td", {}, badge(finding.verdict)),
+      keys.map((key) => cell(key, finding[key])),
+      el("td", { class: "sentence" }, prose(finding.text)),
+    );
   const body = el("tbody");
   const more = gradually(body, findings, 10, row);
   const heading = (key) => {
@@ -86,12 +155,20 @@ function rankedTable(findings, records) {
   };
   const head = el("thead", {}, el("tr", {}, ["#", "source", "verdict", ...keys, "finding"].map(heading)));
   const table = el("table", {}, head, body);
-  return [el("div", { class: "card scrolls", tabindex: 0, role: "region", "aria-label": "Ranked sources" }, table), more];
+  return [
+    el("div", { class: "card scrolls", tabindex: 0, role: "region", "aria-label": "Ranked sources" }, table),
+    more,
+  ];
 }
 
 function ranking(records) {
   const ranked = data.findings.filter((finding) => "source" in finding);
   const shares = data.findings.filter((finding) => typeof finding.share === "number");
   if (!ranked.length && !shares.length) return null;
-  return section("ranking", "Sources", shares.length > 0 && sharesPlot(shares), ranked.length > 0 && rankedTable(ranked, records));
+  return section(
+    "ranking",
+    "Sources",
+    shares.length > 0 && sharesPlot(shares),
+    ranked.length > 0 && rankedTable(ranked, records),
+  );
 }

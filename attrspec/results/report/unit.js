@@ -20,11 +20,15 @@ function excerpts(text, evidence) {
   const spans = merged(evidence);
   const holder = el("div");
   let context = CONTEXT;
-  const widen = button("", () => {
-    context *= 8;
-    draw();
-    if (!widen.isConnected) holder.querySelector("blockquote").focus();
-  }, { class: "more" });
+  const widen = button(
+    "",
+    () => {
+      context *= 8;
+      draw();
+      if (!widen.isConnected) holder.querySelector("blockquote").focus();
+    },
+    { class: "more" },
+  );
   function draw() {
     const around = (spans.length ? spans : [[0, context]]).map(([start, end]) => [
       Math.max(0, start - context),
@@ -78,14 +82,30 @@ function setView(set, { held = [], rejected = [], more = 0, zeros = 0, untested 
   return el(
     "div",
     { class: "set" },
-    el("p", { class: "line" }, el("code", {}, set.name), el("span", { class: "aside" },
-      `${set.evaluator}, cutoff ${number(set.cutoff)}`, set.refutes && "; these sources refute the claim")),
+    el(
+      "p",
+      { class: "line" },
+      el("code", {}, set.name),
+      el(
+        "span",
+        { class: "aside" },
+        `${set.evaluator}, cutoff ${number(set.cutoff)}`,
+        set.refutes && "; these sources refute the claim",
+      ),
+    ),
     untested && el("p", {}, badge("untested"), " ", prose(untested)),
     entries(held),
-    !held.length && !untested && aside(rejected.length || zeros ? "No source is in this set." : "No source was scored."),
+    !held.length &&
+      !untested &&
+      aside(rejected.length || zeros ? "No source is in this set." : "No source was scored."),
     rejected.length > 0 &&
-      el("details", { open: held.length ? null : "" }, el("summary", {}, summary), entries(rejected),
-        more > 0 && aside(`These are the best ${rejected.length}. The other ${number(more)} are in pairs.jsonl.`)),
+      el(
+        "details",
+        { open: held.length ? null : "" },
+        el("summary", {}, summary),
+        entries(rejected),
+        more > 0 && aside(`These are the best ${rejected.length}. The other ${number(more)} are in pairs.jsonl.`),
+      ),
     zeros > 0 && aside(`${counted(zeros, held.length || rejected.length ? "other source" : "source")} scored 0.`),
   );
 }
@@ -105,14 +125,37 @@ function unitView(record, output, unit) {
   const sets = data.sets.map((set, index) => [set, unit.sets[index]]);
   const column = ([family, title]) => {
     const own = sets.filter(([set]) => set.family === family);
-    return own.length > 0 && el("div", { class: family }, el("h4", {}, title), own.map((pair) => setView(...pair)));
+    return (
+      own.length > 0 &&
+      el(
+        "div",
+        { class: family },
+        el("h4", {}, title),
+        own.map((pair) => setView(...pair)),
+      )
+    );
   };
   const combined = ([set, { held = [] }]) =>
-    el("p", { class: "combined" }, el("code", {}, `${set.name} = ${set.expression}`), " holds ",
-      held.length ? separated(held.map(([source]) => name(sourceId(source))), ", ") : "no source");
+    el(
+      "p",
+      { class: "combined" },
+      el("code", {}, `${set.name} = ${set.expression}`),
+      " holds ",
+      held.length
+        ? separated(
+            held.map(([source]) => name(sourceId(source))),
+            ", ",
+          )
+        : "no source",
+    );
   const citation = ({ marker, status, source }) =>
-    el("li", { class: status === "found" ? null : "faulty" }, el("code", {}, marker),
-      ` ${CITATIONS[status] ?? status} `, isShown(source) && name(source));
+    el(
+      "li",
+      { class: status === "found" ? null : "faulty" },
+      el("code", {}, marker),
+      ` ${CITATIONS[status] ?? status} `,
+      isShown(source) && name(source),
+    );
   const findings = unit.findings.map((index) => record.findings[index]);
   return [
     el("p", { class: "claim", dir: "auto" }, unit.claim ?? output.slice(unit.start, unit.end)),
