@@ -128,7 +128,7 @@ def gather(result: "Result") -> list[Record]:
 
 def _standing(unit: UnitResult) -> str:
     """What can be said of a unit with no finding."""
-    return "untested" if unit.untested else "has a source" if any(unit.sets.values()) else "no source"
+    return "untested" if unit.untested else "with a source" if any(unit.sets.values()) else "no source"
 
 
 def _brief(finding: Finding, output: str) -> Finding:
