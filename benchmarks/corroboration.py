@@ -130,7 +130,7 @@ def languages(data, folder, every):
         found = [[own["source"] for own in line["sets"]["entailment"]] for line in attribute(folder, records)[1]]
         counts = [sum(id in own for own in found) for id in "12"]
         print(
-            f"{len(found)} sentences in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next"
+            f"{len(found)} in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next"
         )
 
 

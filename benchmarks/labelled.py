@@ -1,4 +1,4 @@
-"""Pairs of a claim and a source with a known answer: public sets, and others that are made here from them or by a model."""
+"""Claims and sources with a known answer: public sets, and others that are made from them or by a model."""
 
 import csv
 import json

@@ -52,7 +52,7 @@ def keys_of(text: str) -> Keys:
 
 
 def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[Content]:
-    """Of a respelt claim, in order. `is_name` says whether a word that starts a sentence has its capital elsewhere too."""
+    """Of a respelt claim, in order. `is_name` says whether a sentence's first word has its capital elsewhere too."""
     found, taken = dict[int, Content](), set[int]()
     for day in _DAY.finditer(claim):
         found[day.start(2)] = Content("number", frozenset([day.groups()]))

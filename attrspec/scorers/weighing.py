@@ -17,7 +17,6 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 Forms: TypeAlias = Mapping[str, Mapping[str, float]]
 """By the form's name, each term's value or weight."""
 
-_UNRELATED_SLOPE = 40
 
 
 class Odds(NamedTuple):
@@ -81,15 +80,14 @@ def answer_terms(support: float, answers: float) -> Forms:
     }
 
 
-def support_limit(odds: Odds, cues: Cues) -> float:
+def support_limit(odds: Odds, cues: Cues, fitted: bool = True) -> float:
     """What no fitted weight outweighs. docs/scoring.md has these in a table."""
     return min(
         -1.5 if cues.negated else math.inf,
         odds.entails - 3.5 if cues.absent_numbers else math.inf,
         odds.entails + 4.5 if cues.absent_run > 1 and cues.coverage >= 0.5 else math.inf,
         (-1 if cues.absent_names else 1) - odds.contradicts,
-        odds.entails + max(25 * (_relatedness(cues) - 0.47), -2.5),
-        math.inf if cues.coverage else _UNRELATED_SLOPE * (cues.similarity - 0.15),
+        odds.entails + max(25 * (_relatedness(cues) - 0.47), -2.5) if fitted else math.inf,
     )
 
 
@@ -97,9 +95,9 @@ def contradiction_limit(odds: Odds, cues: Cues) -> float:
     """An NLI model calls many texts contradictions that speak of something else."""
     absent = round((1 - cues.coverage) * cues.contents)
     return min(
-        -1.5 if cues.other_subject and absent > cues.absent_names else math.inf,
+        -1.5 if cues.other_subject and absent > min(cues.absent_names, cues.absent_run) else math.inf,
         math.inf if cues.negated else odds.contradicts + min(20 * (_relatedness(cues) - 0.65), 1),
-        _UNRELATED_SLOPE * (cues.similarity - 0.3),
+        40 * (cues.similarity - 0.3),
     )
 
 
