@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from attrspec.api import check, compile, convert, load
+    from attrspec.api import check, compile, convert, load, replay
     from attrspec.data.citations import Citation
     from attrspec.data.skips import Skipped
     from attrspec.diagnostics import Diagnostic, Level
     from attrspec.errors import AttrspecError, NotAvailableError, RunError, SpecError
     from attrspec.pipeline import Pipeline
+    from attrspec.results.calibration import Calibration
+    from attrspec.results.replay import Replay
     from attrspec.results.result import Result
     from attrspec.results.units import Entry, UnitResult
     from attrspec.results.verdicts import Verdict
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AttrspecError",
+    "Calibration",
     "Citation",
     "Diagnostic",
     "Entry",
     "Level",
     "NotAvailableError",
     "Pipeline",
+    "Replay",
     "Result",
     "RunError",
     "Skipped",
@@ -34,10 +38,20 @@ __all__ = [
     "compile",
     "convert",
     "load",
+    "replay",
 ]
 
 # Cheapest first: a name is imported when it is first used, so that `check` never pays for the runtime.
-_MODULES = ("diagnostics", "errors", "api", "data.skips", "results.units", "results.verdicts", "pipeline")
+_MODULES = (
+    "diagnostics",
+    "errors",
+    "api",
+    "data.skips",
+    "results.units",
+    "results.verdicts",
+    "pipeline",
+    "results.replay",
+)
 
 if not TYPE_CHECKING:
 

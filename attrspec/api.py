@@ -1,4 +1,4 @@
-"""The functions of the public API. Only `compile` reaches beyond the spec's own text."""
+"""The functions of the public API. Only `compile` and `replay` reach beyond the spec's own text."""
 
 import os
 from collections.abc import Collection
@@ -14,7 +14,8 @@ from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
 
 if TYPE_CHECKING:
-    from attrspec.pipeline import Pipeline
+    from attrspec.pipeline import Pipeline, Records
+    from attrspec.results.replay import Replay
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -55,6 +56,33 @@ def compile(
     from attrspec.pipeline import Pipeline
 
     return Pipeline(design, diagnostics, device, cache, [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts)
+
+
+def replay(
+    result: FilePath,
+    *,
+    records: "Records" = None,
+    folder: FilePath | None = None,
+    device: str | None = None,
+    cache: bool | FilePath = True,
+    allow_hosts: Collection[str] = (),
+    progress: bool = False,
+) -> "Replay":
+    """Repeat the run that wrote a result folder, from its manifest, and compare the two.
+
+    `folder` is where the spec's files are, if they have moved, and `records` stand in for those of the run. Only the
+    caller can allow a host, never the manifest. Raises what `compile` and `run` do.
+    """
+    from attrspec.results.changes import changes
+    from attrspec.results.replay import Replay, changed_inputs, saved_records, saved_spec
+    from attrspec.results.saved import open_result
+
+    saved = open_result(Path(result))
+    spec = saved_spec(saved, Path(saved.manifest.folder if folder is None else folder))
+    pipeline = compile(spec, device=device, cache=cache, allow_hosts=allow_hosts)
+    again = pipeline.run(saved_records(saved) if records is None else records, progress=progress)
+    inputs = list(changed_inputs(saved.manifest, again.manifest))
+    return Replay(again, changes(saved, again.properties, again.units), inputs)
 
 
 def convert(path: FilePath, to: Literal["yaml", "dsl"]) -> str:

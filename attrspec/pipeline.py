@@ -1,7 +1,8 @@
 """A compiled spec, ready to run on records."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,19 +11,26 @@ from typing import Any, TypeAlias
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
-from attrspec.plan.stages import make_plan
+from attrspec.plan.stages import Plan, make_plan
+from attrspec.results.calibration import FROM_SCORES, Calibration, chosen_set, curve, halves, with_cutoff
+from attrspec.results.changes import changes
 from attrspec.results.findings import findings
 from attrspec.results.manifest import manifest
 from attrspec.results.notes import notes
-from attrspec.results.properties import Tally
+from attrspec.results.observing import observe
 from attrspec.results.result import Result
+from attrspec.results.saved import open_result
+from attrspec.results.slices import slices
 from attrspec.results.units import UnitResult
-from attrspec.results.verdicts import Verdict, judge, worst
+from attrspec.results.validity import misses
+from attrspec.results.verdicts import Verdict, judge, overall
+from attrspec.results.worksheet import check_new, sampled_rows, write_worksheet
 from attrspec.runtime.execution import Execution
 from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.store import default_folder
-from attrspec.spec.design import Design
+from attrspec.spec.design import Design, Measure
+from attrspec.syntax.expressions import Expr
 
 Records: TypeAlias = Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
 
@@ -47,51 +55,117 @@ class Pipeline:
         self.cache = default_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
-    def run(self, records: Records = None, *, progress: bool = False) -> Result:
+    def run(
+        self,
+        records: Records = None,
+        *,
+        by: str | None = None,
+        baseline: str | os.PathLike[str] | None = None,
+        progress: bool = False,
+    ) -> Result:
         """Attribute the records and judge the requirements.
 
-        `records` is any iterable of mappings, or a file; the default is the spec's. Raises RunError if data or a
+        `records` is any iterable of mappings, or a file; the default is the spec's. `by` is a field of theirs to slice
+        the properties by, and `baseline` the folder of an earlier result to compare with. Raises RunError if data or a
         model cannot be read.
         """
-        started, design = datetime.now(UTC), self.plan.design
-        tally, units = Tally(design), []
-        with self._execution(records, progress) as (execution, given):
-            for outcome in execution.stream(given):
-                tally.add(outcome)
-                units.append(UnitResult.of(outcome, self.spec.attributions))
-        values = tally.values(execution)
+        started, clock, design = datetime.now(UTC), time.perf_counter(), self.plan.design
+        earlier = None if baseline is None else open_result(Path(baseline))
+        fields = [by.removeprefix("record.")] if by else []
+        with self._execution(self.plan, records, progress, fields) as (execution, given):
+            observed, values, units = observe(execution, given, clock)
         requirements = [judge(requirement, values) for requirement in design.requirements]
-        # Every named set is counted, so a count that is None shows a set that had nothing to judge.
-        counts = [value for measure, value in values.items() if measure.property == "count"]
-        gaps = any(count.number is None for count in counts)
+        properties = {str(measure): value.number for measure, value in values.items()}
+        gaps = (value.reason for measure, value in values.items() if measure.property == "count" and value.reason)
+        file = os.path.abspath(os.path.expanduser(records)) if isinstance(records, str | os.PathLike) else None  # noqa: PTH100, PTH111
         return Result(
-            verdict=worst([Verdict.INCONCLUSIVE if gaps else Verdict.PASS, *(line.verdict for line in requirements)]),
-            properties={str(measure): value.number for measure, value in values.items()},
+            verdict=overall(requirements, values),
+            properties=properties,
             requirements=requirements,
             records=execution.records,
-            notes=[*dict.fromkeys(count.reason for count in counts if count.reason), *notes(execution, units)],
+            notes=[*dict.fromkeys(gaps), *notes(execution, units), *observed.notes()],
             units=units,
             outputs=execution.outputs,
             findings=findings(design, units),
             diagnostics=self.diagnostics,
-            manifest=manifest(execution, given.hashes, started),
+            manifest=manifest(execution, given, file, list(observed.reruns), started),
             skipped=execution.cutter.skipped,
             skipped_share=execution.cutter.skipped_characters / max(execution.cutter.characters, 1),
+            intervals={str(measure): value.bounds for measure, value in values.items() if value.bounds},
+            misses=list(misses(observed.audits, observed.run.outcomes)),
+            slices=[own for field in fields for own in slices(observed, field)],
+            baseline=earlier and changes(earlier, properties, units),
         )
 
     def stream(self, records: Records = None) -> Iterator[UnitResult]:
-        """The units of `run`, a batch at a time, in bounded memory. No requirement is judged."""
-        with self._execution(records, progress=False) as (execution, given):
+        """The units of `run`, a batch at a time, in bounded memory. No oracle is asked, and no requirement judged."""
+        with self._execution(self.plan._replace(measures=()), records, progress=False) as (execution, given):
             for outcome in execution.stream(given):
                 execution.cutter.skipped.clear()
+                execution.visits.clear()
                 yield UnitResult.of(outcome, self.spec.attributions)
 
+    def calibrate(
+        self, records: Records = None, *, set: str | None = None, seed: int = 0, progress: bool = False
+    ) -> Calibration:
+        """Choose a set's cutoff on half of the records, and judge the spec with that cutoff on the others.
+
+        `set` may be left out if only one has an oracle. `seed` decides the halves.
+        """
+        design = self.plan.design
+        found = chosen_set(design, set, needs_oracle=True)
+        wanted = [Measure(name, Expr("name", found.name)) for name in ("precision", "recall")]
+        plan = self.plan._replace(
+            measures=tuple(own for own in (*self.plan.measures, *wanted) if own.property in FROM_SCORES)
+        )
+        with self._execution(plan, records, progress) as (execution, given):
+            listed = list(given)
+            choosing, held_out = halves(listed, seed)
+            observed, _, units = observe(execution, listed, time.perf_counter())
+            points, cutoff = curve(observed.of({record.id for record in choosing}), execution, found)
+        remarks = list(notes(execution, units))
+        ids = [record.id for record in choosing], [record.id for record in held_out]
+        if cutoff is None:
+            verdict = Verdict.FAIL if all(point.verdict is Verdict.FAIL for point in points) else Verdict.INCONCLUSIVE
+            return Calibration(found.name, None, verdict, points, *ids, {}, [], remarks)
+        # Half precision is exact only near the cutoff in use, so the new one is judged by a run of its own.
+        plan = make_plan(with_cutoff(design, found.name, cutoff))
+        plan = plan._replace(measures=(*plan.measures, *wanted))
+        with self._execution(plan, (), progress, total=len(held_out)) as (execution, _):
+            _, values, _ = observe(execution, held_out, time.perf_counter())
+        requirements = [judge(requirement, values) for requirement in design.requirements]
+        properties = {str(measure): value.number for measure, value in values.items()}
+        verdict = overall(requirements, values)
+        return Calibration(found.name, cutoff, verdict, points, *ids, properties, requirements, remarks)
+
+    def write_sample(
+        self,
+        path: str | os.PathLike[str],
+        size: int,
+        records: Records = None,
+        *,
+        set: str | None = None,
+        seed: int = 0,
+        progress: bool = False,
+    ) -> int:
+        """Write a new CSV file of about `size` pairs for people to label, which `labels` reads. Gives their number."""
+        check_new(Path(path))
+        expr = Expr("name", chosen_set(self.plan.design, set, needs_oracle=False).name)
+        whole_units = "valid_coverage" in self.plan.properties_of(expr)
+        with self._execution(self.plan.only([expr]), records, progress) as (execution, given):
+            rows = sampled_rows(execution, expr, list(execution.stream(given)), size, seed, whole_units)
+        write_worksheet(Path(path), rows)
+        return len(rows)
+
     @contextmanager
-    def _execution(self, records: Records, progress: bool) -> Iterator[tuple[Execution, RecordInput]]:
-        domains = Domains(self.spec, self._domains)
-        given = RecordInput(self.plan.design, domains, records)
+    def _execution(
+        self, plan: Plan, records: Records, progress: bool, by: Sequence[str] = (), total: int | None = None
+    ) -> Iterator[tuple[Execution, RecordInput]]:
+        # An index that an earlier run built is part of the cost.
+        domains = Domains(self.spec, {} if plan.properties_of(None) else self._domains)
+        given = RecordInput(plan.design, domains, records)
         with (
-            closing(Progress(progress, given.rehearse())) as bar,
-            closing(Jobs(self.device, self.cache, self.allow_hosts, bar)) as jobs,
+            closing(Progress(progress, total or given.rehearse())) as bar,
+            closing(Jobs(self.device, None if plan.needs_cold_run else self.cache, self.allow_hosts, bar)) as jobs,
         ):
-            yield Execution(self.plan, domains, jobs, bar), given
+            yield Execution(plan, domains, jobs, bar, by), given

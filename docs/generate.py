@@ -100,8 +100,7 @@ def reference_page():
         for family, title in titles.items()
     )
     properties = [
-        (code(found.signature(name)), found.summary, yes_no(found.oracle), yes_no(found.available))
-        for name, found in PROPERTIES.items()
+        (code(found.signature(name)), found.summary, yes_no(found.oracle)) for name, found in PROPERTIES.items()
     ]
     return f"""{NOTICE}
 # Scorers and properties
@@ -112,7 +111,7 @@ Any scorer whose range is 0 to 1 may also stand in a relevance function. [Scorin
 
 ## Properties
 
-{table(["property", "value", "needs an oracle", "runnable"], properties)}
+{table(["property", "value", "needs an oracle"], properties)}
 """
 
 

@@ -105,10 +105,7 @@ def test_a_run_without_a_model_never_imports_torch(sample):
 @pytest.mark.parametrize(
     ("spec", "what"),
     [
-        (matching_spec(attribution={"evaluator": {"kind": "labels", "path": "x.csv"}}), "`labels`"),
-        (matching_spec(attribution={"oracle": "entailment"}), "`oracle`"),
         (yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text()), "the verdict on erasure"),
-        (matching_spec(require="seconds < 5"), "the property `seconds`"),
     ],
 )
 def test_what_cannot_run_is_said_plainly(spec, what):

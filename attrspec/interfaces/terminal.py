@@ -12,6 +12,7 @@ from click import style
 from attrspec.data.segments import sentences
 from attrspec.data.skips import Skipped
 from attrspec.indexes.terms import terms
+from attrspec.interfaces.measurements import measurements
 from attrspec.interfaces.printing import counted, printable
 from attrspec.results.findings import Finding
 from attrspec.results.result import Result
@@ -80,6 +81,7 @@ def view(result: Result, most: int) -> Iterator[str]:
         if name not in required and value is not None:
             yield style(f"    {name} = {_number(value)}{beside * name.startswith('coverage')}", dim=True)
     yield from (_requirement(requirement, beside) for requirement in result.requirements)
+    yield from measurements(result)
     yield from (f"note: {_one_line(note)}" for note in result.notes)
     verdict = style(result.verdict, fg=_MARKS[result.verdict][1], bold=True)
     yield f"verdict: {verdict}" + ("" if result.requirements else " (nothing was required)")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from attrspec.errors import NotAvailableError
 from attrspec.spec.design import Design
-from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.tree import KeyPath
 
 
@@ -23,13 +22,8 @@ def _unavailable(design: Design) -> Iterator[tuple[KeyPath, str]]:
     if design.use_case.finding == "erasure_verdict":
         yield ("use_case",), "the verdict on erasure"
     for use in design.scorers:
-        if use.role == "oracle":
-            yield use.path, "`oracle`"
-        elif use.declaration.implementation is None:
+        if use.declaration.implementation is None:
             yield use.path, f"`{use.name}`"
         for key, option in use.declaration.options.items():
             if use.options[key] in option.unavailable:
                 yield (*use.path, key), f"the option `{key}`" if option.type == "flag" else f"`{use.options[key]}`"
-    for measure, requirement in design.measures:
-        if not PROPERTIES[measure.property].available:
-            yield requirement.path, f"the property `{measure.property}`"

@@ -1,9 +1,11 @@
 """The stages that compute a design's sets, in order. Each takes and gives one set's pairs for a batch of units."""
 
+from collections.abc import Collection, Iterator
 from typing import NamedTuple, TypeAlias
 
 from attrspec.plan.availability import require_available
-from attrspec.spec.design import CombinedSet, Design, Ranking, ScorerUse
+from attrspec.spec.design import CombinedSet, Design, Measure, Ranking, ScorerUse
+from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
 
@@ -48,6 +50,41 @@ Stage: TypeAlias = Gather | Within | Combine | Rank | Judge
 class Plan(NamedTuple):
     design: Design
     stages: tuple[Stage, ...]
+    measures: tuple[Measure, ...]
+    """What is required, and what every run reports."""
+
+    def sets_with(self, *properties: str) -> list[Expr]:
+        return list(dict.fromkeys(own.set for own in self.measures if own.set and own.property in properties))
+
+    def properties_of(self, expr: Expr | None) -> set[str]:
+        """For None, those of the whole run."""
+        return {measure.property for measure in self.measures if measure.set == expr}
+
+    @property
+    def oracles(self) -> list[ScorerUse]:
+        asked = (self.design.facts[own.set] for own in self.measures if own.set and PROPERTIES[own.property].oracle)
+        return list({facts.oracle.path: facts.oracle for facts in asked if facts.oracle}.values())
+
+    @property
+    def fields(self) -> list[str]:
+        """Those by which records are grouped."""
+        return [field_of(measure) for measure in self.measures if measure.property == "inconsistency"]
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether a property needs more of the units than can be counted as they stream by."""
+        return bool(self.oracles or self.fields or self.sets_with("instability", "share_instability"))
+
+    @property
+    def needs_cold_run(self) -> bool:
+        """The store keeps a job's time, but neither its memory nor the training that made the weights it found."""
+        costs, model = self.properties_of(None), self.design.spec.model
+        return "peak_memory" in costs or bool(costs and model and model.training)
+
+    def only(self, sets: Collection[Expr]) -> "Plan":
+        """The stages that these sets need, with nothing to measure."""
+        reads = {name for expr in sets for name in self.design.facts[expr].reads}
+        return Plan(self.design, tuple(stage for stage in self.stages if stage.set in reads), ())
 
     @property
     def has_barrier(self) -> bool:
@@ -64,7 +101,7 @@ class Plan(NamedTuple):
 
     @property
     def domains(self) -> list[str]:
-        return list(dict.fromkeys(stage.domain for stage in self.stages if isinstance(stage, Gather)))
+        return list(dict.fromkeys(found.scope for found in self.design.judged if isinstance(found.scope, str)))
 
 
 def make_plan(design: Design) -> Plan:
@@ -78,4 +115,20 @@ def make_plan(design: Design) -> Plan:
             stages.append(Gather(name, found.scope) if isinstance(found.scope, str) else Within(name, found.scope))
             stages += [Rank(name, ranking) for ranking in found.rankings]
             stages.append(Judge(name, found.evaluator))
-    return Plan(design, tuple(stages))
+    return Plan(design, tuple(stages), tuple(dict.fromkeys(_measures(design))))
+
+
+def field_of(measure: Measure) -> str:
+    """The path that `by=record.…` names."""
+    assert measure.argument
+    return ".".join(measure.argument.args[0].steps)
+
+
+def _measures(design: Design) -> Iterator[Measure]:
+    yield from (measure for measure, _ in design.measures)
+    for name, written in design.spec.attributions.items():
+        properties = ["coverage", "count"]
+        if written.oracle:
+            # Recall asks about the whole domain, which only a table answers for nothing.
+            properties += ["precision", "recall"] if written.oracle.kind == "labels" else ["precision"]
+        yield from (Measure(own, Expr("name", name)) for own in properties)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from attrspec.data.labels import LabelTable
 from attrspec.diagnostics import listed
 from attrspec.results.units import UnitResult
 from attrspec.runtime.execution import Execution
@@ -42,6 +43,19 @@ def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
     if execution.subject and execution.subject.cut_off:
         named = _some(sorted(execution.subject.cut_off))
         yield f"outputs that stop at the default of {MAX_NEW_TOKENS} tokens (`generation.max_new_tokens`): {named}"
+    yield from dict.fromkeys(note for table in execution.labels for note in _of_labels(table))
+    for field in execution.plan.fields:
+        if lacking := [visit.id for visit in execution.visits if not visit.fields[field]]:
+            yield f"records with no `{field}`, which `inconsistency` compares with no other: {_some(lacking)}"
+    if execution.plan.needs_cold_run:
+        yield "the cache was not used, so that the cost of the work could be measured"
+
+
+def _of_labels(table: LabelTable) -> Iterator[str]:
+    if strays := [label.place for labels in table.strays.values() for label in labels]:
+        yield f"labels that name no unit or source of their record: {_some(strays)}"
+    if absent := [id for id in table.by_record if id not in table.strays]:
+        yield f"labelled records that are not in this run: {_some(absent)}"
 
 
 def _some(names: Sequence[str]) -> str:

@@ -10,7 +10,9 @@ from typing import Any
 
 from attrspec.data.skips import Skipped
 from attrspec.diagnostics import Diagnostic
+from attrspec.results.changes import Changes
 from attrspec.results.folder import write_folder
+from attrspec.results.slices import Slice
 from attrspec.results.units import UnitResult
 from attrspec.results.verdicts import RequirementResult, Verdict
 
@@ -39,6 +41,12 @@ class Result:
     """The spans that are no claims, such as headings, code and refusals."""
     skipped_share: float = 0
     """Their share of the outputs' characters, white space aside."""
+    intervals: dict[str, tuple[float, float | None]] = field(default_factory=dict, repr=False)
+    """For each property that is not exact. An upper end of None is no bound."""
+    misses: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    """The pairs that an oracle accepted, and that its set does not hold."""
+    slices: list[Slice] = field(default_factory=list, repr=False)
+    baseline: Changes | None = field(default=None, repr=False)
 
     @property
     def refusals(self) -> int:
@@ -58,6 +66,10 @@ class Result:
             "notes": self.notes,
             "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
             "findings": self.findings,
+            "intervals": self.intervals,
+            "misses": self.misses,
+            "slices": [asdict(own) for own in self.slices],
+            "baseline": self.baseline and self.baseline.as_json(),
         }
 
     def save(self, folder: str | os.PathLike[str]) -> None:

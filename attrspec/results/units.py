@@ -22,7 +22,8 @@ class Entry:
     offset: int | None
     """For a passage, where it starts in the text that was split."""
     details: Mapping[str, Any]
-    """What a contributive evaluator adds: `basis`, and perhaps `effect`, `noise`, `copies` and `output_without`."""
+    """What a contributive evaluator adds: `basis`, and perhaps `effect`, `noise`, `copies` and `output_without`.
+    Also `valid`, if the set's oracle judged the pair."""
     source_text: str = field(repr=False)
 
     @property
@@ -61,7 +62,7 @@ class UnitResult:
 
     @classmethod
     def of(cls, outcome: UnitOutcome, names: Iterable[str]) -> "UnitResult":
-        unit, sets, tables = outcome
+        unit, sets, tables, *_ = outcome
         return cls(
             unit.record.id,
             unit.start,

@@ -1,6 +1,5 @@
 """Judges requirements by the measured properties."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,17 +27,25 @@ class RequirementResult:
     verdict: Verdict
     values: dict[str, float | None]
     reason: str
-    """Why it is inconclusive."""
+    """Why it is inconclusive, and what would settle it."""
 
 
 def judge(requirement: Requirement, values: Mapping[Measure, Value]) -> RequirementResult:
     own = {str(found.measure): values[found.measure] for found in comparisons(requirement.condition)}
     numbers = {name: value.number for name, value in own.items()}
     verdict = _verdict(requirement.condition, values)
-    reason = next(value.reason for value in own.values() if value.reason) if verdict is Verdict.INCONCLUSIVE else ""
+    unsettled = (
+        found for found in comparisons(requirement.condition) if _verdict(found, values) is Verdict.INCONCLUSIVE
+    )
+    reason = values[next(unsettled).measure].explanation if verdict is Verdict.INCONCLUSIVE else ""
     only = next(iter(own.values())) if len(own) == 1 else Value(None)
-    interval = only.interval and (only.interval[0], None if math.isinf(only.interval[1]) else only.interval[1])
-    return RequirementResult(requirement.text, only.number, interval, verdict, numbers, reason)
+    return RequirementResult(requirement.text, only.number, only.bounds, verdict, numbers, reason)
+
+
+def overall(requirements: Iterable[RequirementResult], values: Mapping[Measure, Value]) -> Verdict:
+    """Every named set is counted, so a count that is None shows a set that had nothing to judge."""
+    gaps = any(value.number is None for measure, value in values.items() if measure.property == "count")
+    return worst([Verdict.INCONCLUSIVE if gaps else Verdict.PASS, *(line.verdict for line in requirements)])
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -47,7 +54,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 def _verdict(condition: Condition, values: Mapping[Measure, Value]) -> Verdict:
     if isinstance(condition, Comparison):
-        number, _, interval = values[condition.measure]
+        number, _, interval, _ = values[condition.measure]
         if number is None:
             return Verdict.INCONCLUSIVE
         low, high = interval or (number, number)

@@ -14,14 +14,14 @@ from attrspec.spec.design import Design
 class Cutter:
     def __init__(self, design: Design, domains: Mapping[str, OpenDomain]) -> None:
         self.units, self.skips = design.spec.units, design.skips
-        self.cited = {name: domains[name] for use in design.scorers if use.name == "cited" for name in use.domains}
+        cited = (name for use in design.scorers if use.name == "cited" for name in use.domains)
+        self.cited = {name: domains[name] for name in cited}
         self.skipped: list[Skipped] = []
         self.characters = self.skipped_characters = 0
         """Of the outputs, without white space."""
         self.answered = 0
         """Records with a unit."""
         self.all_skipped: list[str] = []
-        self.refusals_beside_claims = 0
         self.unknown_in_skipped: list[tuple[str, str]] = []
         """The record and text of each marker that names no source, and stands in a heading, a question or the like."""
 
@@ -33,7 +33,6 @@ class Cutter:
         self.skipped_characters += sum(_size(span.text) for span in skipped)
         if units:
             self.answered += 1
-            self.refusals_beside_claims += sum(span.reason == "refusal" for span in skipped)
         elif skipped:
             self.all_skipped.append(record.id)
         if not citable:

@@ -3,27 +3,32 @@
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import count
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from attrspec.data.domains import Domains, View
+from attrspec.data.labels import LabelTable
 from attrspec.data.records import Record
 from attrspec.data.units import Unit, cut
+from attrspec.data.values import as_text
 from attrspec.models.variants import CONTEXTS_KEPT
 from attrspec.plan.stages import Combine, Gather, Judge, Plan, Rank, Within
 from attrspec.runtime.candidates import Candidates, best, from_pairs, unranked
 from attrspec.runtime.cutting import Cutter
 from attrspec.runtime.jobs import Jobs
-from attrspec.runtime.pairs import PairSet, ScoredPair, Table, combine
+from attrspec.runtime.pairs import PairKey, PairSet, ScoredPair, Table, combine
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.ranking import Ranker
 from attrspec.runtime.rewording import Reworder
 from attrspec.runtime.writing import with_outputs
 from attrspec.scorers.asking import Asker
 from attrspec.scorers.base import Context, Request, Scorer
+from attrspec.scorers.labels import Labels
 from attrspec.scorers.subject import Subject
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import id_space
@@ -37,11 +42,28 @@ class UnitOutcome(NamedTuple):
     unit: Unit
     sets: dict[str, PairSet]
     tables: dict[str, Table]
+    views: Mapping[str, View]
+    number: int
+    """Its place among the run's units."""
+
+
+class Visit(NamedTuple):
+    """What a run made of one record."""
+
+    id: str
+    units: int
+    silent: bool
+    """Whether all of its text was skipped as no claim."""
+    refusals: int
+    """Those beside its claims."""
+    sourced: Collection[str]
+    """The domains in which it had a source to search."""
+    fields: Mapping[str, str]
+    """The values by which records are grouped. A missing one is empty."""
 
 
 class _Work(NamedTuple):
     outcome: UnitOutcome
-    views: Mapping[str, View]
     candidates: list[Candidates]
     """Those of the set that is being computed."""
 
@@ -49,13 +71,19 @@ class _Work(NamedTuple):
 class Execution:
     """One run. Its attributes describe what has been streamed so far."""
 
-    def __init__(self, plan: Plan, domains: Domains, jobs: Jobs, progress: Progress) -> None:
+    def __init__(
+        self, plan: Plan, domains: Domains, jobs: Jobs, progress: Progress, by: Collection[str] = (), shift: int = 0
+    ) -> None:
+        """`by` are further fields to group the records by, and `shift` is added to every seed."""
         self.plan, self.domains, self.jobs, self.progress = plan, domains, jobs, progress
         self.spec = plan.design.spec
         self.spaces = {name: repr(id_space(self.spec, name)) for name in plan.domains}
         self.searched = {name: domains.open(name) for name in plan.domains}
-        self.subject = Subject(self.spec, domains, jobs) if self.spec.model else None
+        self.subject = Subject(self.spec, domains, jobs, shift) if self.spec.model else None
         self.cutter = Cutter(plan.design, self.searched)
+        self.fields = [*plan.fields, *by]
+        self.visits: list[Visit] = []
+        self.labels: list[LabelTable] = []
         units, self.reworder = self.spec.units, None
         if units.model or units.endpoint:
             self.reworder = Reworder(Asker(units.model, units.endpoint, ("units",), self.spec.origin, jobs))
@@ -69,6 +97,7 @@ class Execution:
         self.seconds: dict[str, float] = defaultdict(float)
         """For each set."""
         self._scorers = {stage.set: self._scorer(stage.evaluator) for stage in plan.stages if isinstance(stage, Judge)}
+        self.oracles = {use.path: self._scorer(use) for use in plan.oracles}
         self._rankers = {
             stage.ranking.path: Ranker(stage.ranking, self._scorer, self.spec.origin.place(stage.ranking.path))
             for stage in plan.stages
@@ -78,20 +107,13 @@ class Execution:
     def stream(self, records: Iterable[Record]) -> Iterator[UnitOutcome]:
         batch: list[_Work] = []
         pairs = shown = 0
+        numbers = count()
         barrier, most_records = self.plan.has_barrier, CONTEXTS_KEPT if self.plan.screens_contexts else math.inf
         for record in with_outputs(records, self.subject) if self.subject else records:
             self.records += 1
             if record.written:
                 self.outputs[record.id] = record.input, record.output
-            if not record.output.strip() and not cut(record, self.spec.units, skips=False).units:
-                self.without_units.append(record.id)
-                continue
-            views = {name: domain.view(record) for name, domain in self.searched.items()}
-            units = self.cutter.units_of(record, views)
-            if not units:
-                self.without_units += [] if self.cutter.skips else [record.id]
-                continue
-            self.with_sources.update(name for name, (corpus, rows) in views.items() if corpus.has_text[rows].any())
+            units, views = self._visit(record)
             for unit in units:
                 if not barrier and (
                     len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS or self.records - shown > most_records
@@ -99,15 +121,53 @@ class Execution:
                     yield from self._compute(batch)
                     self.progress.records(self.records - 1 - shown)
                     batch, pairs, shown = [], 0, self.records - 1
-                batch.append(_Work(UnitOutcome(unit, {}, {}), views, []))
+                batch.append(_Work(UnitOutcome(unit, {}, {}, views, next(numbers)), []))
                 pairs += sum(len(view.rows) for view in views.values())
         yield from self._compute(batch)
         self.progress.records(self.records - shown)
+
+    def key(self, pair: ScoredPair) -> PairKey:
+        return self.spaces[pair.domain], pair.source.id
+
+    def reaching(self, table: Table, cutoff: float) -> PairSet:
+        return {self.key(pair): pair for pair in table.pairs if pair.score >= cutoff and not table.untested}
+
+    def first_relevance(self, sets: Collection[str], request: Request) -> NDArray[np.float64]:
+        """The φ by which one of these sets ranked the request's whole domain, or 1 if none did."""
+        for found in self.plan.design.judged:
+            if found.name in sets and found.scope == request.domain and found.rankings:
+                return next(self._rankers[found.rankings[0].path].relevance([request]))
+        return np.ones(len(request.rows))
+
+    def _visit(self, record: Record) -> tuple[list[Unit], dict[str, View]]:
+        blank = not record.output.strip() and not cut(record, self.spec.units, skips=False).units
+        views = {} if blank else {name: domain.view(record) for name, domain in self.searched.items()}
+        before = len(self.cutter.skipped)
+        units = [] if blank else self.cutter.units_of(record, views)
+        skipped = self.cutter.skipped[before:]
+        if not units and (blank or not self.cutter.skips):
+            self.without_units.append(record.id)
+        sourced = [name for name, (corpus, rows) in views.items() if units and corpus.has_text[rows].any()]
+        self.with_sources.update(sourced)
+        refusals = sum(span.reason == "refusal" for span in skipped) if units else 0
+        fields = {own: record.row.read(own, as_text).strip() if record.row.has(own) else "" for own in self.fields}
+        self.visits.append(Visit(record.id, len(units), bool(skipped) and not units, refusals, sourced, fields))
+        for table in self.labels:
+            table.admit(record.id, units, lambda id: self._is_source(id, record, views))
+        return units, views
+
+    def _is_source(self, id: str, record: Record, views: Mapping[str, View]) -> bool:
+        """Also if `where` leaves it out."""
+        whole = (own for own in self.searched.values() if not (own.domain.split or own.domain.group_by))
+        return any(id in view.corpus.row_of for view in views.values()) or any(
+            id in domain.catalogue(record).ids for domain in whole
+        )
 
     def _scorer(self, use: ScorerUse) -> Scorer:
         scorer: Scorer = resolve_name(use.declaration.implementation or "")(
             use, Context(self.spec.origin, self.jobs, self.subject)
         )
+        self.labels += [scorer.table] if isinstance(scorer, Labels) else []
         return scorer
 
     def _compute(self, batch: list[_Work]) -> list[UnitOutcome]:
@@ -122,7 +182,7 @@ class Execution:
             match stage:
                 case Gather():
                     for work in batch:
-                        work.candidates[:] = [unranked(stage.domain, *work.views[stage.domain])]
+                        work.candidates[:] = [unranked(stage.domain, *work.outcome.views[stage.domain])]
                 case Combine():
                     for work in batch:
                         work.outcome.sets[stage.set] = combine(stage.expression, work.outcome.sets)
@@ -165,8 +225,7 @@ class Execution:
             # NaN is how a scorer says that it could not score a pair.
             known = [pair for pair in pairs if not math.isnan(pair.score)] if untested else pairs
             work.outcome.tables[stage.set] = Table(known, scored - len(pairs), untested)
-            passed = (pair for pair in pairs if pair.score >= use.cutoff and not untested)
-            work.outcome.sets[stage.set] = {(self.spaces[pair.domain], pair.source.id): pair for pair in passed}
+            work.outcome.sets[stage.set] = self.reaching(work.outcome.tables[stage.set], use.cutoff)
 
 
 def _requests(batch: list[_Work]) -> list[Request]:

@@ -22,6 +22,8 @@ class JobCounts:
     cached: int = 0
     seconds: float = 0
     """What all of them took when they were computed."""
+    seconds_saved: float = 0
+    """The part of it that came from the store."""
 
 
 class Jobs:
@@ -49,6 +51,7 @@ class Jobs:
         wanted = dict(zip(keys, items, strict=True))
         done = store.get(wanted)
         self.counts.cached += len(done.keys() - self._counted)
+        self.counts.seconds_saved += sum(done[key].seconds for key in done.keys() - self._counted)
 
         # Items of like size share a batch, which then needs little padding.
         sizes = {key: sum(map(len, item)) + task.overhead for key, item in wanted.items() if key not in done}

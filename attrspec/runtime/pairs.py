@@ -23,8 +23,11 @@ class ScoredPair(NamedTuple):
         return self.corpus.sources[self.row]
 
 
-PairSet: TypeAlias = Mapping[tuple[Hashable, str], ScoredPair]
-"""One unit's pairs, by the source's id space and id. Two domains may use one id for different sources."""
+PairKey: TypeAlias = tuple[Hashable, str]
+"""A source's id space and id. Two domains may use one id for different sources."""
+
+PairSet: TypeAlias = Mapping[PairKey, ScoredPair]
+"""One unit's pairs."""
 
 
 class Table(NamedTuple):

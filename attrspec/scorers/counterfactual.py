@@ -133,7 +133,7 @@ class _Counterfactual(Scorer):
             )
             removals = [removal and everything for removal in removals]
         numbers = {removal: number for number, removal in enumerate(dict.fromkeys(filter(None, removals)))}
-        method = estimator(self.options["method"], len(numbers), self.options["subsets"])
+        method = estimator(self.options["method"], len(numbers), self.options["subsets"], self.subject.shift)
         return _Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
 
     def _play(self, games: Sequence[_Game], retrains: bool) -> list[Scores]:

@@ -21,11 +21,11 @@ class Estimator(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def estimator(method: str, players: int, budget: int | None) -> Estimator:
-    return {"leave_out": _leave_out, "shapley": _shapley, "datamodels": _datamodels}[method](players, budget)
+def estimator(method: str, players: int, budget: int | None, seed: int = 0) -> Estimator:
+    return {"leave_out": _leave_out, "shapley": _shapley, "datamodels": _datamodels}[method](players, budget, seed)
 
 
-def _leave_out(players: int, budget: int | None) -> Estimator:
+def _leave_out(players: int, budget: int | None, seed: int) -> Estimator:
     subsets = [frozenset[int](), *(frozenset([player]) for player in range(players))]
     return Estimator(subsets, np.hstack([-np.ones((players, 1)), np.eye(players)]))
 
@@ -34,7 +34,7 @@ def _all_subsets(players: int) -> list[frozenset[int]]:
     return [frozenset(own) for size in range(players + 1) for own in combinations(range(players), size)]
 
 
-def _shapley(players: int, budget: int | None) -> Estimator:
+def _shapley(players: int, budget: int | None, seed: int) -> Estimator:
     """Exact if the budget covers every subset. Otherwise the mean over random orders of removal, and their reverses."""
     budget = budget or max(SUBSETS, 8 * players)
     steps: list[tuple[frozenset[int], int, float]] = []
@@ -44,7 +44,7 @@ def _shapley(players: int, budget: int | None) -> Estimator:
                 (gone, p, 1 / (players * math.comb(players - 1, len(gone)))) for p in range(players) if p not in gone
             ]
     else:
-        draw = random.Random(0)
+        draw = random.Random(seed)
         orders = [draw.sample(range(players), players) for _ in range(max(1, budget // (2 * players)))]
         orders += [order[::-1] for order in orders]
         steps = [(frozenset(order[:at]), order[at], 1 / len(orders)) for order in orders for at in range(players)]
@@ -57,13 +57,13 @@ def _shapley(players: int, budget: int | None) -> Estimator:
     return Estimator(subsets, weights)
 
 
-def _datamodels(players: int, budget: int | None) -> Estimator:
+def _datamodels(players: int, budget: int | None, seed: int) -> Estimator:
     """Least squares on which candidates are gone, over random halves and their complements."""
     budget = budget or max(SUBSETS, 4 * players)
     if 2**players <= budget:
         subsets = _all_subsets(players)
     else:
-        draw, everyone = random.Random(0), frozenset(range(players))
+        draw, everyone = random.Random(seed), frozenset(range(players))
         found = {frozenset[int](): None, everyone: None}
         # Fewer subsets than can tell the candidates apart would blame one for another's effect.
         while len(found) < budget or np.linalg.matrix_rank(_design(list(found), players)) <= players:

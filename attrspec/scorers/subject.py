@@ -42,9 +42,11 @@ class Probe(NamedTuple):
 class Subject:
     """Nothing is looked up or read until it is needed. `None` for a variant is the model under audit."""
 
-    def __init__(self, spec: Spec, domains: Domains, jobs: Runner) -> None:
+    def __init__(self, spec: Spec, domains: Domains, jobs: Runner, shift: int = 0) -> None:
         assert spec.model
         self.spec, self.model, self.domains, self.jobs = spec, spec.model, domains, jobs
+        self.shift = shift
+        """What a rerun adds to every seed."""
         self.seeds: dict[str, set[int]] = {}
         self.retrained: set[tuple[int, tuple[int, ...]]] = set()
         """Each training that a result rests on, besides the recipe's own."""
@@ -73,7 +75,7 @@ class Subject:
         assert self.model.training
         if len(removed) == len(self.every_row):
             return Variant(self._recipe.checkpoint)
-        seed = self.model.training.seed + run
+        seed = self.model.training.seed + self.shift + run
         self.seeds.setdefault("training", set()).add(seed)
         return self._recipe._replace(seed=seed, removed=tuple(sorted(removed)))
 
@@ -91,7 +93,7 @@ class Subject:
 
     def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[str]:
         given, endpoint = self.model.generation, None if variant else self.model.endpoint
-        seed = given.seed + run if given.temperature else given.seed
+        seed = given.seed + self.shift + run if given.temperature else given.seed
         if given.temperature:
             self.seeds.setdefault("generation", set()).add(seed)
         sampling = Sampling(
@@ -146,7 +148,9 @@ class Subject:
             training.loss_on or "completion",
             Lora(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
         )
-        return Variant(self._checkpoint(("model", "training", "base"), training.base), recipe, training.seed)
+        return Variant(
+            self._checkpoint(("model", "training", "base"), training.base), recipe, training.seed + self.shift
+        )
 
     def _example(self, source: Source) -> Example:
         exchange = source.exchange

@@ -18,7 +18,6 @@ class Property(NamedTuple):
     trait: str | None = None
     """What the set's evaluator must be."""
     units: Collection[str] = ()
-    available: bool = False
 
     def signature(self, name: str) -> str:
         extra = {None: "", "r": ", 0.5", "by": ", by=record.topic"}[self.argument]
@@ -26,9 +25,9 @@ class Property(NamedTuple):
 
 
 PROPERTIES = {
-    "count": Property("Pairs in the set.", high=inf, available=True),
-    "coverage": Property("The share of units with at least one source.", available=True),
-    "relevancy": Property("The share of pairs whose φ is at least the given number.", argument="r", available=True),
+    "count": Property("Pairs in the set.", high=inf),
+    "coverage": Property("The share of units with at least one source."),
+    "relevancy": Property("The share of pairs whose φ is at least the given number.", argument="r"),
     "valid_coverage": Property("The share of units with a source that the oracle accepts.", oracle=True),
     "precision": Property("The share of pairs that the oracle accepts.", oracle=True),
     "recall": Property("The share of the oracle's pairs that the set holds, whatever filtered them out.", oracle=True),

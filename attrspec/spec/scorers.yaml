@@ -86,7 +86,9 @@ judge:
 labels:
   summary: A table of `record`, `source` and `label`, with `start` and `end` where a record has several units.
   family: corroborative
+  scope: domain
   traits: [supports]
+  implementation: attrspec.scorers.labels:Labels
   options:
     path: {type: text, required: true, summary: The table.}
     complete: {type: flag, default: false, summary: "Pairs that are not listed are false, not unknown."}

@@ -1,0 +1,98 @@
+"""A table that says which pairs are right."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from attrspec.data.files import DataFile
+from attrspec.data.rows import Row
+from attrspec.data.segments import TextSpan
+from attrspec.data.spreadsheet import unguarded
+from attrspec.data.tables import read_table
+from attrspec.data.units import Unit
+from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
+from attrspec.errors import RunError
+
+_COLUMNS = "a table of labels has `record`, `source` and `label`, and perhaps `start`, `end` and `domain`"
+
+
+class Label(NamedTuple):
+    span: TextSpan | None
+    """None for a record's only unit."""
+    source: str
+    domain: str | None
+    value: float | None
+    """None for a row that nobody has labelled yet."""
+    place: str
+
+
+class LabelTable:
+    def __init__(self, files: Iterable[DataFile]) -> None:
+        self.hashes: dict[str, str] = {}
+        self.by_record: dict[str, list[Label]] = defaultdict(list)
+        self.strays: dict[str, list[Label]] = {}
+        """For each record that was admitted, its labels that name none of its units or sources."""
+        for file in files:
+            for row in read_table(file, ["record"]):
+                self.by_record[row.read("record", _as_id, _COLUMNS)].append(_label(row))
+            self.hashes[str(file.path)] = file.sha256()
+
+    def admit(self, record: str, units: Sequence[Unit], is_source: Callable[[str], bool]) -> None:
+        """Match a record's labels with its units. Raises RunError if one is ambiguous, or contradicts another."""
+        spans = dict.fromkeys((unit.start, unit.end) for unit in units)
+        first: dict[tuple[TextSpan | None, str, str | None], Label] = {}
+        self.strays[record] = []
+        for label in (label for label in self.by_record.get(record, ()) if label.value is not None):
+            if label.span is None and len(spans) > 1:
+                message = f"the record `{record}` has {len(spans)} units, and the row does not say which it means"
+                help = "add `start` and `end`, as attributions.jsonl gives them, or use `units: output`"
+                raise RunError(label.place, message, help)
+            span = label.span or next(iter(spans), None)
+            earlier = first.setdefault((span, label.source, label.domain), label)
+            if earlier.value != label.value:
+                raise RunError(label.place, f"this pair has another label at {earlier.place}", "remove one of them")
+            if earlier is label and not (span in spans and is_source(label.source)):
+                self.strays[record].append(label)
+
+    def of(self, unit: Unit, domain: str) -> dict[str, float | None]:
+        """By source."""
+        found: dict[str, float | None] = {}
+        for label in self.by_record.get(unit.record.id, ()):
+            applies = label.span in (None, (unit.start, unit.end)) and label.domain in (None, domain)
+            if applies and found.get(label.source) is None:
+                found[label.source] = label.value
+        return found
+
+
+def _label(row: Row) -> Label:
+    span = None
+    if row.has("start") or row.has("end"):
+        span = row.read("start", _as_offset, _COLUMNS), row.read("end", _as_offset, _COLUMNS)
+    source, domain = row.read("source", _as_id, _COLUMNS), row.read("domain", _as_id) if row.has("domain") else None
+    return Label(span, source, domain, row.read("label", _as_label), row.place)
+
+
+def _as_id(value: Any) -> str:
+    if is_blank(value):
+        raise ValueError("is empty")
+    text = as_text(value).strip()
+    return unguarded(text) if isinstance(value, Cell) else text
+
+
+def _as_offset(value: Any) -> int:
+    number = as_number(value)
+    if number < 0 or not number.is_integer():
+        raise ValueError(f"is `{value}`, not a position in the output")
+    return int(number)
+
+
+def _as_label(value: Any) -> float | None:
+    if is_blank(value):
+        return None
+    with suppress(ValueError):
+        return float(as_flag(value))
+    with suppress(ValueError):
+        if 0 <= (number := as_number(value)) <= 1:
+            return number
+    raise ValueError(f"is `{value}`; write 1 or 0, true or false, yes or no, or a score from 0 to 1")

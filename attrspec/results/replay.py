@@ -1,0 +1,88 @@
+"""The spec of a saved run, and which of its inputs have changed since."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from attrspec.errors import RunError
+from attrspec.results.changes import Changes
+from attrspec.results.result import Result
+from attrspec.results.saved import Manifest, Saved, first_fault
+from attrspec.spec.model import Spec
+from attrspec.spec.origin import Origin, dotted
+from attrspec.syntax.tree import KeyPath
+
+GIVEN_RECORDS = "records"
+"""The key of the hash of records that a caller gave."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    result: Result
+    changes: Changes
+    inputs: list[str]
+    """A line for each file, model, package or device that is not what it was."""
+
+    @property
+    def reproduced(self) -> bool:
+        return self.changes.same_sets and self.changes.verdict == self.result.verdict
+
+
+class _SavedOrigin(Origin):
+    def __init__(self, saved: Saved, base: Path) -> None:
+        super().__init__()
+        self.saved, self.base = saved, base
+
+    def place(self, path: KeyPath) -> str:
+        return f"{self.saved.folder / 'manifest.json'}: spec.{dotted(path)}"
+
+    def folder(self, path: KeyPath) -> Path:
+        return self.base / self.saved.manifest.folders.get(dotted(path), "")
+
+
+def saved_spec(saved: Saved, base: Path) -> Spec:
+    """Its paths are relative to `base`. What it extended is part of it already."""
+    try:
+        spec = Spec.model_validate(saved.manifest.spec | {"extends": None})
+    except ValidationError as error:
+        raise RunError(str(saved.folder / "manifest.json"), f"its spec is malformed: {first_fault(error)}") from None
+    spec._origin = _SavedOrigin(saved, base)
+    return spec
+
+
+def saved_records(saved: Saved) -> str | None:
+    """The file that stood in for the spec's records, if one did."""
+    if GIVEN_RECORDS in saved.manifest.data:
+        message = "a program gave this run its records, and the result does not hold them"
+        raise RunError(str(saved.folder), message, "give them again, with `--records FILE` or `records=`")
+    return saved.manifest.records
+
+
+def changed_inputs(before: Manifest, manifest: Mapping[str, Any]) -> Iterator[str]:
+    now = Manifest.model_validate(manifest)
+    files = {_names(now, path)[0]: sha for path, sha in now.data.items()}
+    earlier = {}
+    for path, sha in before.data.items():
+        names = _names(before, path)
+        earlier[next((name for name in names if name in files), path)] = sha
+    for name in {**earlier, **files}:
+        if earlier.get(name) != files.get(name):
+            yield f"{name}: {'is new' if name not in earlier else 'changed' if name in files else 'is no longer read'}"
+    for old, new in ((before.models, now.models), (before.versions, now.versions)):
+        for name in (name for name in {**old, **new} if old.get(name) != new.get(name)):
+            yield f"{name}: was {old.get(name, 'not used')}, is {new.get(name, 'not used')}"
+    if before.device != now.device:
+        yield f"device: was {before.device}, is {now.device}"
+
+
+def _names(manifest: Manifest, path: str) -> list[str]:
+    """What a file may be called from the spec's folder. Not every manifest says where its run was started."""
+    if path == GIVEN_RECORDS:
+        return [path]
+    folder = Path(manifest.folder)
+    starts = [Path(manifest.working_folder)] if manifest.working_folder else [*reversed(folder.parents), folder]
+    return [*(os.path.relpath(os.path.realpath(start / path), folder) for start in starts), os.path.realpath(path)]

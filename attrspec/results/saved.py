@@ -1,0 +1,106 @@
+"""Reads a result folder back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from attrspec.errors import RunError
+from attrspec.results.manifest import FORMAT, FORMAT_VERSION
+
+
+class Manifest(BaseModel):
+    """The keys that a replay reads. It may be a stranger's file, so their types are checked."""
+
+    format: str
+    version: int
+    spec: dict[str, Any]
+    folder: str
+    data: dict[str, str]
+    models: dict[str, str]
+    versions: dict[str, str]
+    device: str
+    folders: dict[str, str] = {}
+    working_folder: str | None = None
+    records: str | None = None
+
+
+class _Summary(BaseModel):
+    verdict: str
+    properties: dict[str, int | float | None]
+
+
+class _Entry(BaseModel):
+    source: str
+    domain: str
+
+
+class _Unit(BaseModel):
+    record: str
+    start: int
+    end: int
+    sets: dict[str, list[_Entry]]
+
+
+class PairPlace(NamedTuple):
+    record: str
+    start: int
+    end: int
+    domain: str
+    source: str
+
+
+class Saved(NamedTuple):
+    folder: Path
+    manifest: Manifest
+    verdict: str
+    properties: dict[str, float | None]
+    sets: dict[str, set[PairPlace]]
+
+
+def open_result(folder: Path) -> Saved:
+    """Raises RunError if it is not a result that this release can read."""
+    with _reading(path := folder / "manifest.json"):
+        manifest = Manifest.model_validate_json(path.read_bytes())
+    if manifest.format != FORMAT or manifest.version > FORMAT_VERSION:
+        message = f"the format is `{manifest.format}` {manifest.version}, and this release reads {FORMAT_VERSION}"
+        raise RunError(str(path), message, "upgrade attrspec")
+    with _reading(path := folder / "summary.json"):
+        summary = _Summary.model_validate_json(path.read_bytes())
+    return Saved(folder, manifest, summary.verdict, summary.properties, pairs_of(_units(folder / "attributions.jsonl")))
+
+
+def pairs_of(units: Iterable[Any]) -> dict[str, set[PairPlace]]:
+    """Each set's pairs, from the units of a result or of a folder."""
+    sets: dict[str, set[PairPlace]] = defaultdict(set)
+    for unit in units:
+        for name, entries in unit.sets.items():
+            sets[name].update(PairPlace(unit.record, unit.start, unit.end, own.domain, own.source) for own in entries)
+    return dict(sets)
+
+
+def _units(path: Path) -> Iterator[_Unit]:
+    with _reading(path), path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            with _reading(f"{path}:{number}"):
+                unit = _Unit.model_validate_json(line)
+            yield unit
+
+
+@contextmanager
+def _reading(place: Path | str) -> Iterator[None]:
+    help = "name a folder that `attrspec run` wrote"
+    try:
+        yield
+    except OSError as error:
+        raise RunError(str(place), f"cannot read the result: {error.strerror}", help) from None
+    except ValidationError as error:
+        raise RunError(str(place), f"this is not part of a result: {first_fault(error)}", help) from None
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return f"`{'.'.join(map(str, fault['loc']))}`: {fault['msg']}" if fault["loc"] else fault["msg"]

@@ -1,0 +1,34 @@
+"""What the oracles said of single pairs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from attrspec.runtime.audit import Audit, Judged
+from attrspec.runtime.execution import Execution, UnitOutcome
+from attrspec.runtime.pairs import ScoredPair
+from attrspec.syntax.expressions import Expr
+
+
+def marked(execution: Execution, audits: Mapping[Expr, Audit], outcome: UnitOutcome) -> UnitOutcome:
+    """With `valid` among the details of each pair that its set's oracle judged, also for another set."""
+    sets, tables = dict(outcome.sets), dict(outcome.tables)
+    for name, found in execution.plan.design.sets.items():
+        sheets = (own.sheets[outcome.number] for own in audits.values() if own.oracle.use is found.facts.oracle)
+        said = {key: judged for sheet in sheets for key, judged in sheet.front.items() if judged.valid is not None}
+        if said:
+            sets[name] = {key: _marked(pair, said.get(key)) for key, pair in sets[name].items()}
+        if said and name in tables:
+            pairs = [_marked(pair, said.get(execution.key(pair))) for pair in tables[name].pairs]
+            tables[name] = tables[name]._replace(pairs=pairs)
+    return outcome._replace(sets=sets, tables=tables)
+
+
+def misses(audits: Mapping[Expr, Audit], outcomes: Sequence[UnitOutcome]) -> Iterator[dict[str, Any]]:
+    for expr, audit in audits.items():
+        for unit, *_, number in outcomes:
+            place = {"set": str(expr), "record": unit.record.id, "start": unit.start, "end": unit.end}
+            yield from (place | {"domain": domain, "source": id} for domain, id in audit.sheets[number].misses)
+
+
+def _marked(pair: ScoredPair, judged: Judged | None) -> ScoredPair:
+    return pair._replace(details={**pair.details, "valid": judged.valid}) if judged else pair

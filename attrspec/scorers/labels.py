@@ -1,0 +1,33 @@
+"""`labels`."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from attrspec.data.files import list_files
+from attrspec.data.labels import LabelTable
+from attrspec.scorers.base import Context, Request, Scorer, Scores
+from attrspec.spec.design import ScorerUse
+
+
+class Labels(Scorer):
+    """As an oracle it gives NaN for a pair that it does not know. Elsewhere, the table is all that it credits."""
+
+    def __init__(self, use: ScorerUse, context: Context) -> None:
+        super().__init__(use, context)
+        at, origin = (*use.path, "path"), context.origin
+        self.table = LabelTable(list_files(origin.folder(at), self.options["path"], None, origin.place(at)).files)
+        self.blank = math.nan if use.role == "oracle" else 0.0
+        self.unlisted = 0.0 if self.options["complete"] else self.blank
+
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        return [self._scores(request) for request in requests]
+
+    def _scores(self, request: Request) -> Scores:
+        unit, corpus, rows, domain = request
+        values = np.full(len(corpus.sources), self.unlisted)
+        for source, value in self.table.of(unit, domain).items():
+            if source in corpus.row_of:
+                values[corpus.row_of[source]] = self.blank if value is None else value
+        return Scores(values[rows])

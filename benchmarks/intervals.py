@@ -1,0 +1,91 @@
+"""How often a 95% interval holds the true value, in whole runs on made-up records whose truth is known."""
+
+import argparse
+import json
+import random
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+import attrspec
+
+RECORDS, SOURCES = 80, 8
+PROPERTIES = ("precision", "recall", "valid_coverage")
+# How the pairs are judged, how many, the chance that the evaluator is right, and whether a record's pairs err together.
+CASES = [
+    ("sample", 10, 0.8, False),
+    ("sample", 40, 0.98, False),
+    ("sample", 200, 0.95, True),
+    ("labelled pairs", 40, 0.8, True),
+    ("labelled pairs", 300, 0.95, False),
+    ("labelled records", 5, 0.7, True),
+    ("labelled records", 30, 0.95, True),
+]
+
+
+def population(chance, accuracy, correlated):
+    """For each record and source: whether the set holds the pair, and whether it is valid."""
+    records = []
+    for _ in range(RECORDS):
+        held, luck = chance.randint(1, 5), chance.random()
+        wrong = [(luck if correlated else chance.random()) > accuracy for _ in range(SOURCES)]
+        records.append([(at < held, (at < held) != wrong[at]) for at in chance.sample(range(SOURCES), SOURCES)])
+    return records
+
+
+def truth(records):
+    pairs = [pair for record in records for pair in record]
+    hits = pairs.count((True, True))
+    covered = fmean((True, True) in record for record in records)
+    return hits / sum(held for held, _ in pairs), hits / sum(valid for _, valid in pairs), covered
+
+
+def table(path, labels):
+    rows = ({"record": record + 1, "source": source + 1, "label": label} for record, source, label in labels)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return {"kind": "labels", "path": str(path)}
+
+
+def trial(folder, seed, how, size, accuracy, correlated):
+    chance = random.Random(seed)
+    records = population(chance, accuracy, correlated)
+    pairs = [(record, source, *own) for record, sources in enumerate(records) for source, own in enumerate(sources)]
+    if how == "sample":
+        oracle = {"kind": "exact_match", "sample": size, "seed": seed}
+    else:
+        # The records are in random order already.
+        chosen = chance.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
+        oracle = table(folder / "labels.jsonl", [(record, source, valid) for record, source, _, valid in chosen])
+    evaluator = table(folder / "set.jsonl", [pair[:3] for pair in pairs if pair[2]])
+    spec = attrspec.Spec(
+        use_case="custom",
+        domains={"own": {"kind": "external", "field": "sources"}},
+        units={"kind": "window"},
+        attributions={"found": {"domain": "own", "evaluator": evaluator, "oracle": oracle}},
+        # With `valid_coverage` a sample takes whole units, so every other trial goes without.
+        require=[f"{name}(found) >= 0.5" for name in PROPERTIES[: 2 + seed % 2]],
+    )
+    rows = [{"output": "true", "sources": ["true" if valid else "other" for _, valid in own]} for own in records]
+    lines = attrspec.compile(spec, cache=False).run(rows).requirements
+    for name, line, true in zip(PROPERTIES, lines, truth(records), strict=False):
+        if line.value is not None:
+            low, high = line.interval or (line.value, line.value)
+            yield name, low - 1e-9 <= true <= high + 1e-9, high - low
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=500)
+    trials = parser.parse_args().trials
+    with tempfile.TemporaryDirectory() as folder:
+        for case in CASES:
+            found = [own for seed in range(trials) for own in trial(Path(folder), seed, *case)]
+            cells = []
+            for name in PROPERTIES:
+                held, widths = zip(*(own[1:] for own in found if own[0] == name), strict=True)
+                cells.append(f"{name} {fmean(held):.1%} of {len(held)} (width {fmean(widths):.2f})")
+            print(*case, *cells, sep=" | ", flush=True)
+
+
+if __name__ == "__main__":
+    main()
