@@ -12,7 +12,7 @@ from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
 from attrspec.plan.stages import Plan, make_plan
-from attrspec.results.calibration import FROM_SCORES, Calibration, chosen_set, curve, halves, with_cutoff
+from attrspec.results.calibration import Calibration, choosing_plan, chosen_set, curve, halves, judging_plan
 from attrspec.results.changes import changes
 from attrspec.results.findings import findings
 from attrspec.results.manifest import manifest
@@ -29,7 +29,7 @@ from attrspec.runtime.execution import Execution
 from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.store import default_folder
-from attrspec.spec.design import Design, Measure
+from attrspec.spec.design import Design
 from attrspec.syntax.expressions import Expr
 
 Records: TypeAlias = Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
@@ -77,7 +77,7 @@ class Pipeline:
         requirements = [judge(requirement, values) for requirement in design.requirements]
         properties = {str(measure): value.number for measure, value in values.items()}
         gaps = (value.reason for measure, value in values.items() if measure.property == "count" and value.reason)
-        file = os.path.abspath(os.path.expanduser(records)) if isinstance(records, str | os.PathLike) else None  # noqa: PTH100, PTH111
+        file = str(Path(os.path.expanduser(records)).absolute()) if isinstance(records, str | os.PathLike) else None  # noqa: PTH111
         return Result(
             verdict=overall(requirements, values),
             properties=properties,
@@ -114,11 +114,7 @@ class Pipeline:
         """
         design = self.plan.design
         found = chosen_set(design, set, needs_oracle=True)
-        wanted = [Measure(name, Expr("name", found.name)) for name in ("precision", "recall")]
-        plan = self.plan._replace(
-            measures=tuple(own for own in (*self.plan.measures, *wanted) if own.property in FROM_SCORES)
-        )
-        with self._execution(plan, records, progress) as (execution, given):
+        with self._execution(choosing_plan(self.plan, found.name), records, progress) as (execution, given):
             listed = list(given)
             choosing, held_out = halves(listed, seed)
             observed, _, units = observe(execution, listed, time.perf_counter())
@@ -129,8 +125,7 @@ class Pipeline:
             verdict = Verdict.FAIL if all(point.verdict is Verdict.FAIL for point in points) else Verdict.INCONCLUSIVE
             return Calibration(found.name, None, verdict, points, *ids, {}, [], remarks)
         # Half precision is exact only near the cutoff in use, so the new one is judged by a run of its own.
-        plan = make_plan(with_cutoff(design, found.name, cutoff))
-        plan = plan._replace(measures=(*plan.measures, *wanted))
+        plan = judging_plan(design, found.name, cutoff)
         with self._execution(plan, (), progress, total=len(held_out)) as (execution, _):
             _, values, _ = observe(execution, held_out, time.perf_counter())
         requirements = [judge(requirement, values) for requirement in design.requirements]

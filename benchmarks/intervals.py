@@ -1,6 +1,7 @@
 """How often a 95% interval holds the true value, in whole runs on made-up records whose truth is known."""
 
 import argparse
+import csv
 import json
 import random
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import attrspec
+from attrspec.data.spreadsheet import unguarded
 
 RECORDS, SOURCES = 80, 8
 PROPERTIES = ("precision", "recall", "valid_coverage")
@@ -18,6 +20,7 @@ CASES = [
     ("sample", 200, 0.95, True),
     ("labelled pairs", 40, 0.8, True),
     ("labelled pairs", 300, 0.95, False),
+    ("table for people", 60, 0.9, True),
     ("labelled records", 5, 0.7, True),
     ("labelled records", 30, 0.95, True),
 ]
@@ -46,27 +49,46 @@ def table(path, labels):
     return {"kind": "labels", "path": str(path)}
 
 
-def trial(folder, seed, how, size, accuracy, correlated):
-    chance = random.Random(seed)
-    records = population(chance, accuracy, correlated)
-    pairs = [(record, source, *own) for record, sources in enumerate(records) for source, own in enumerate(sources)]
-    if how == "sample":
-        oracle = {"kind": "exact_match", "sample": size, "seed": seed}
-    else:
-        # The records are in random order already.
-        chosen = chance.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
-        oracle = table(folder / "labels.jsonl", [(record, source, valid) for record, source, _, valid in chosen])
-    evaluator = table(folder / "set.jsonl", [pair[:3] for pair in pairs if pair[2]])
+def pipeline(evaluator, oracle, cutoff, properties):
+    found = {"domain": "own", "evaluator": evaluator, "cutoff": cutoff, "oracle": oracle}
     spec = attrspec.Spec(
         use_case="custom",
         domains={"own": {"kind": "external", "field": "sources"}},
         units={"kind": "window"},
-        attributions={"found": {"domain": "own", "evaluator": evaluator, "oracle": oracle}},
-        # With `valid_coverage` a sample takes whole units, so every other trial goes without.
-        require=[f"{name}(found) >= 0.5" for name in PROPERTIES[: 2 + seed % 2]],
+        attributions={"found": found},
+        require=[f"{name}(found) >= 0.5" for name in properties],
     )
+    return attrspec.compile(spec, cache=False)
+
+
+def filled_in(path):
+    with path.open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    path.unlink()
+    for row in rows:
+        row |= {key: unguarded(row[key]) for key in ("record", "source")} | {"label": row["source_text"] != "other"}
+    path.with_suffix(".json").write_text(json.dumps(rows))
+    return {"kind": "labels", "path": str(path.with_suffix(".json"))}
+
+
+def trial(folder, seed, how, size, accuracy, correlated):
+    chance = random.Random(seed)
+    records = population(chance, accuracy, correlated)
     rows = [{"output": "true", "sources": ["true" if valid else "other" for _, valid in own]} for own in records]
-    lines = attrspec.compile(spec, cache=False).run(rows).requirements
+    pairs = [(record, source, *own) for record, sources in enumerate(records) for source, own in enumerate(sources)]
+    # A valid pair tends to score higher. With `valid_coverage` a sample takes whole units, so half go without.
+    scores = [(*own[:2], 0.5 + 0.25 * (own[3] + chance.random())) for own in pairs if own[2]]
+    evaluator, properties = table(folder / "set.jsonl", scores), PROPERTIES[: 2 + seed % 2]
+    oracle = {"kind": "exact_match", "sample": size, "seed": seed}
+    if how == "table for people":
+        # It is drawn under another cutoff than the one that it is used with.
+        pipeline(evaluator, oracle, 0.9, properties).write_sample(folder / "sample.csv", size, rows, seed=seed)
+        oracle = filled_in(folder / "sample.csv")
+    elif how != "sample":
+        # The records are in random order already.
+        chosen = chance.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
+        oracle = table(folder / "labels.jsonl", [(record, source, valid) for record, source, _, valid in chosen])
+    lines = pipeline(evaluator, oracle, 0.5, properties).run(rows).requirements
     for name, line, true in zip(PROPERTIES, lines, truth(records), strict=False):
         if line.value is not None:
             low, high = line.interval or (line.value, line.value)

@@ -1,4 +1,4 @@
-"""Precision and recall beside scikit-learn's on HealthVer, and the citation properties beside a plain loop on ALCE's."""
+"""Precision and recall beside scikit-learn's on HealthVer, and the citation properties beside a plain loop on ALCE."""
 
 import argparse
 import csv

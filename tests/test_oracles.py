@@ -217,6 +217,21 @@ def test_a_sample_for_people_is_read_back_as_labels():
         pipeline.write_sample("labels.csv", 5, records)
 
 
+def test_a_labelled_sample_still_holds_under_another_cutoff():
+    """It favours the pairs above the old cutoff, which are all valid. Unweighted, they would show 0.5 for 0.1."""
+    records = [{"output": "Cats purr.", "sources": ["x"] * 10} for _ in range(200)]
+    scores = ({"record": r + 1, "source": s + 1, "label": 0.3 if s else 0.9} for r in range(200) for s in range(10))
+    evaluator = {"kind": "labels", "path": str(write("scores.jsonl", list(scores)))}
+    spec = matching_spec(attribution={"evaluator": evaluator, "oracle": {"kind": "labels", "path": "labels.csv"}})
+    attrspec.compile(write("spec.yaml", spec)).write_sample("labels.csv", 200, records)
+    write("labels.csv", Path("labels.csv").read_text("utf-8").replace(",'1,,", ",'1,1,").replace(",,,C", ",0,,C"))
+    spec["attributions"]["found"]["cutoff"] = 0.2
+    result = run(spec, records)
+    low, high = result.intervals["precision(found)"]
+    assert low < result.properties["precision(found)"] == pytest.approx(0.1, abs=0.001)
+    assert high < 0.3
+
+
 def calibrated(require, wrong=()):
     """The evaluator gives the right source 0.9 and a wrong one 0.6, but 0.95 in the `wrong` records."""
     ids = [str(number) for number in range(1, 21)]

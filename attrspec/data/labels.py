@@ -14,7 +14,7 @@ from attrspec.data.units import Unit
 from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
 from attrspec.errors import RunError
 
-_COLUMNS = "a table of labels has `record`, `source` and `label`, and perhaps `start`, `end` and `domain`"
+_COLUMNS = "a table of labels has `record`, `source` and `label`, and perhaps `start` and `end`"
 
 
 class Label(NamedTuple):
@@ -24,6 +24,8 @@ class Label(NamedTuple):
     domain: str | None
     value: float | None
     """None for a row that nobody has labelled yet."""
+    weight: float
+    """How many pairs it stands for, relative to the others."""
     place: str
 
 
@@ -38,7 +40,7 @@ class LabelTable:
                 self.by_record[row.read("record", _as_id, _COLUMNS)].append(_label(row))
             self.hashes[str(file.path)] = file.sha256()
 
-    def admit(self, record: str, units: Sequence[Unit], is_source: Callable[[str], bool]) -> None:
+    def admit(self, record: str, units: Sequence[Unit], has_source: Callable[[Label], bool]) -> None:
         """Match a record's labels with its units. Raises RunError if one is ambiguous, or contradicts another."""
         spans = dict.fromkeys((unit.start, unit.end) for unit in units)
         first: dict[tuple[TextSpan | None, str, str | None], Label] = {}
@@ -52,16 +54,16 @@ class LabelTable:
             earlier = first.setdefault((span, label.source, label.domain), label)
             if earlier.value != label.value:
                 raise RunError(label.place, f"this pair has another label at {earlier.place}", "remove one of them")
-            if earlier is label and not (span in spans and is_source(label.source)):
+            if earlier is label and not (span in spans and has_source(label)):
                 self.strays[record].append(label)
 
-    def of(self, unit: Unit, domain: str) -> dict[str, float | None]:
+    def of(self, unit: Unit, domain: str) -> dict[str, Label]:
         """By source."""
-        found: dict[str, float | None] = {}
+        found: dict[str, Label] = {}
         for label in self.by_record.get(unit.record.id, ()):
             applies = label.span in (None, (unit.start, unit.end)) and label.domain in (None, domain)
-            if applies and found.get(label.source) is None:
-                found[label.source] = label.value
+            if applies and (label.source not in found or label.value is not None):
+                found[label.source] = label
         return found
 
 
@@ -69,8 +71,15 @@ def _label(row: Row) -> Label:
     span = None
     if row.has("start") or row.has("end"):
         span = row.read("start", _as_offset, _COLUMNS), row.read("end", _as_offset, _COLUMNS)
-    source, domain = row.read("source", _as_id, _COLUMNS), row.read("domain", _as_id) if row.has("domain") else None
-    return Label(span, source, domain, row.read("label", _as_label), row.place)
+    domain = row.read("source_domain", _as_id) if row.has("source_domain") else None
+    weight = row.read("stands_for", _as_weight) if row.has("stands_for") else 1.0
+    return Label(span, row.read("source", _as_id, _COLUMNS), domain, row.read("label", _as_label), weight, row.place)
+
+
+def _as_weight(value: Any) -> float:
+    if (number := as_number(value)) <= 0:
+        raise ValueError(f"is `{value}`, not a number of pairs")
+    return number
 
 
 def _as_id(value: Any) -> str:

@@ -54,7 +54,7 @@ def calibration_view(found: Calibration) -> Iterator[str]:
             [
                 str(point.cutoff),
                 *map(_number, (point.precision, point.recall, point.coverage)),
-                point.verdict + "  <- chosen" * (point.cutoff == found.cutoff),
+                (point.verdict or "-") + "  <- chosen" * (point.cutoff == found.cutoff),
             ]
             for point in found.curve
         ),
@@ -68,7 +68,9 @@ def calibration_view(found: Calibration) -> Iterator[str]:
         for line in found.requirements:
             yield f"  {line.verdict}: {_cell(line.text)}" + f"  ({_cell(line.reason)})" * bool(line.reason)
     yield from (f"note: {_cell(note)}" for note in found.notes)
-    yield f"verdict: {found.verdict}"
+    yield f"verdict: {found.verdict}" + " (nothing was required)" * (
+        found.cutoff is not None and not found.requirements
+    )
 
 
 def _changes(changes: Changes) -> Iterator[str]:

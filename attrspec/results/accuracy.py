@@ -45,15 +45,16 @@ def valid_coverage(
     for outcome in outcomes:
         miscited = any(citation.status == "unknown" for citation in outcome.unit.citations)
         pairs = standing(design, expr, outcome.sets).pairs if miscited else combine(expr, outcome.sets)
-        if said := [audit.sheets[outcome.number].front[key].valid for key in pairs]:
+        judged = [audit.sheets[outcome.number].front[key] for key in pairs]
+        if said := [own.valid for own in judged]:
             covered, surely = covered + 1, surely + (True in said)
             # A table is more likely to hold all of a unit's pairs if they are few.
-            stratum = strata[len(said) if audit.oracle.is_table else 0]
+            stratum = strata[len(said) if audit.oracle.table else 0]
             if None in said:
                 stratum.unseen += 1
             else:
-                cluster = outcome.unit.record.id if audit.oracle.is_table else outcome.number
-                stratum.seen.append(Seen(cluster, 1, any(said), not any(said)))
+                cluster = outcome.unit.record.id if audit.oracle.table else outcome.number
+                stratum.seen.append(Seen(cluster, 1, any(said), not any(said), max(own.weight for own in judged)))
     found = rate(strata.values(), not audit.oracle.doubt)
     failed = sum(seen.misses for stratum in strata.values() for seen in stratum.seen)
     if surely + failed == covered:
@@ -84,7 +85,7 @@ def citation_quality(name: str, citing: Citing, outcomes: Sequence[UnitOutcome],
                 share = sum(unit.precise for unit in units) / max(sum(unit.citations for unit in units), 1)
             stratum.seen.append(Seen(visit.id, 1, share, 1 - share))
         # A table knows a record that cites nothing without a label, so what it knows is no random sample.
-        return rate([stratum], not citing.oracle.doubt and not citing.oracle.is_table)
+        return rate([stratum], not citing.oracle.doubt and not citing.oracle.table)
 
     found, high = mean(with_refusals=True), mean(with_refusals=False).high
     value = _value(found, citing.oracle, "records")
@@ -99,7 +100,7 @@ def citation_quality(name: str, citing: Citing, outcomes: Sequence[UnitOutcome],
 def _strata(audit: Audit, expr: Expr, outcomes: Sequence[UnitOutcome], recall: bool) -> list[Stratum]:
     """The pairs of the set, and for recall also the others. An invalid pair is neither a hit nor a miss of recall."""
     strata: dict[tuple[int, bool], Stratum] = {}
-    by_pair = audit.oracle.sample and not audit.oracle.is_table
+    by_pair = audit.oracle.sample and not audit.oracle.table
     for outcome in outcomes:
         sheet, pairs = audit.sheets[outcome.number], combine(expr, outcome.sets)
         counts = Counter((judged, key in pairs) for key, judged in sheet.front.items() if recall or key in pairs)
@@ -114,7 +115,7 @@ def _strata(audit: Audit, expr: Expr, outcomes: Sequence[UnitOutcome], recall: b
                 stratum.seen += [Seen(object(), 1, hit, miss) for _ in range(count)]
             else:
                 cluster: Hashable = outcome.number if by_pair else outcome.unit.record.id
-                stratum.seen.append(Seen(cluster, count, count * hit, count * miss))
+                stratum.seen.append(Seen(cluster, count, count * hit, count * miss, judged.weight))
     return list(strata.values())
 
 
@@ -125,7 +126,7 @@ def _value(found: Rate, oracle: Oracle, what: str) -> Value:
     reason = f"the oracle judged {found.seen} of {total} {what}"
     if oracle.doubt:
         reason, remedy = f"{reason}: {oracle.doubt}", "use an oracle that can judge the others"
-    elif oracle.is_table:
+    elif oracle.table:
         remedy = (
             "label more of them, which `attrspec calibrate --sample` draws, "
             "or set `complete: true` if those that are not listed are false"

@@ -9,6 +9,7 @@ from typing import Any
 from attrspec.data.records import Record
 from attrspec.diagnostics import listed, suggestion
 from attrspec.errors import RunError
+from attrspec.plan.stages import Plan, make_plan
 from attrspec.results.measuring import Observations
 from attrspec.results.properties import Value
 from attrspec.results.stability import Run
@@ -22,7 +23,7 @@ from attrspec.syntax.expressions import Expr
 
 MOST_CUTOFFS = 40
 
-FROM_SCORES = ("count", "coverage", "relevancy", "precision", "recall", "valid_coverage")
+_FROM_SCORES = ("count", "coverage", "relevancy", "precision", "recall", "valid_coverage")
 """The properties that can be had for another cutoff from the scores and the oracle's answers."""
 
 
@@ -32,8 +33,8 @@ class Point:
     precision: float | None
     recall: float | None
     coverage: float | None
-    verdict: Verdict
-    """Of the requirements that the cutoff decides."""
+    verdict: Verdict | None
+    """Of the requirements that the cutoff decides, if there are any."""
 
     @property
     def f1(self) -> float:
@@ -82,9 +83,18 @@ def halves(records: Sequence[Record], seed: int) -> tuple[list[Record], list[Rec
     return [own for own in records if own.id not in held], [own for own in records if own.id in held]
 
 
-def with_cutoff(design: Design, name: str, cutoff: float) -> Design:
+def choosing_plan(plan: Plan, name: str) -> Plan:
+    """Another cutoff brings other pairs into a set, so each oracle is asked beyond its set, as it is for recall."""
+    kept = [measure for measure in plan.measures if measure.property in _FROM_SCORES]
+    audited = [Expr("name", name), *plan.sets_with("precision", "valid_coverage")]
+    return plan._replace(measures=(*kept, *(Measure("recall", expr) for expr in audited)))
+
+
+def judging_plan(design: Design, name: str, cutoff: float) -> Plan:
     sets = design.spec.attributions | {name: design.spec.attributions[name].model_copy(update={"cutoff": cutoff})}
-    return resolve(draft_of(design.spec.model_copy(update={"attributions": sets, "extends": None})))[0]
+    plan = make_plan(resolve(draft_of(design.spec.model_copy(update={"attributions": sets, "extends": None})))[0])
+    shown = (Measure(own, Expr("name", name)) for own in ("precision", "recall"))
+    return plan._replace(measures=(*plan.measures, *shown))
 
 
 def curve(observed: Observations, execution: Execution, found: JudgedSet) -> tuple[list[Point], float | None]:
@@ -98,7 +108,7 @@ def curve(observed: Observations, execution: Execution, found: JudgedSet) -> tup
         run = Run([_recut(execution, outcome, found.name, cutoff) for outcome in outcomes], visits)
         values = observed._replace(run=run).values(measures)
         precision, recall, coverage = (values[measure].number for measure in shown)
-        verdict = worst([Verdict.PASS, *(judge(line, values).verdict for line in lines)])
+        verdict = worst(judge(line, values).verdict for line in lines) if lines else None
         points.append(Point(cutoff, precision, recall, coverage, verdict))
         estimates = {measure: Value(value.number) for measure, value in values.items()}
         likely += [cutoff] if all(judge(line, estimates).verdict is Verdict.PASS for line in lines) else []
@@ -115,7 +125,7 @@ def _follows_cutoff(design: Design, line: Requirement, name: str) -> bool:
     measures = [own.measure for own in comparisons(line.condition)]
     reads = {read for measure in measures if measure.set for read in design.facts[measure.set].reads}
     later = {found.name for found in design.judged if name in found.facts.reads - {found.name}}
-    return name in reads and not reads & later and all(measure.property in FROM_SCORES for measure in measures)
+    return name in reads and not reads & later and all(measure.property in _FROM_SCORES for measure in measures)
 
 
 def _cutoffs(found: JudgedSet, outcomes: Sequence[UnitOutcome]) -> list[float]:

@@ -23,11 +23,13 @@ class Seen(NamedTuple):
     items: int
     hits: float
     misses: float
+    weight: float = 1
+    """Inversely as the chance of each to be judged, where that differs within the stratum."""
 
 
 @dataclass
 class Stratum:
-    """Items that were equally likely to be judged. Each adds at most 1 to the hits or to the misses."""
+    """Items of which some were judged at random. Each adds at most 1 to the hits or to the misses."""
 
     may_hit: bool = True
     may_miss: bool = True
@@ -60,18 +62,18 @@ def rate(strata: Iterable[Stratum], at_random: bool = True) -> Rate:
             whole += counts
             blind += may * stratum.unseen
             continue
-        weight = 1 + stratum.unseen / items
-        heaviest = np.maximum(heaviest, may * weight)
-        for cluster, _, hits, misses in stratum.seen:
-            clusters[cluster][0] += weight * hits
-            clusters[cluster][1] += weight * misses
+        scale = (items + stratum.unseen) / sum(own.items * own.weight for own in stratum.seen)
+        heaviest = np.maximum(heaviest, may * scale * max(own.weight for own in stratum.seen))
+        for cluster, _, hits, misses, weight in stratum.seen:
+            clusters[cluster][0] += scale * weight * hits
+            clusters[cluster][1] += scale * weight * misses
     if not known.sum():
         return Rate(None, 0, 1, seen, unseen)
 
     alike = Counter((hits, misses) for hits, misses in clusters.values() if hits or misses)
     hits, misses = whole + sum(np.multiply(own, count) for own, count in alike.items())
-    value = float(hits / (hits + misses))
     low, high = known[0] / (known.sum() + unknown[1]), (known[0] + unknown[0]) / (known.sum() + unknown[0])
+    value = float(np.clip(hits / (hits + misses), low, high))
     if clusters and at_random:
         chance, totals = np.random.default_rng(0), np.tile(whole, (_DRAWS, 1))
         for own, count in sorted(alike.items()):

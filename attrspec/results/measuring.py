@@ -46,7 +46,7 @@ class Observations(NamedTuple):
     def notes(self) -> Iterator[str]:
         for expr, (oracle, sheets, *_) in self.audits.items():
             said = {judged.valid for sheet in sheets.values() for judged in (*sheet.front.values(), *sheet.rest)}
-            if oracle.is_table and None in said and len(said) > 1:
+            if oracle.table and None in said and len(said) > 1:
                 yield f"the labels of `{expr}` are partial: its intervals hold only if they were chosen at random"
         runs = [self.run, *self.reruns.values()]
         for expr in self.plan.sets_with("instability", "share_instability"):
@@ -65,7 +65,11 @@ class Observations(NamedTuple):
             return count
         value = self._of_set(measure, measure.set)
         # A unit that was not tested may hold any number of pairs, right or wrong.
-        return count._replace(number=value.number, interval=(0, 1)) if count.interval else value
+        return (
+            count._replace(number=value.number, interval=(0, 1))
+            if count.interval and value.number is not None
+            else value
+        )
 
     def _of_set(self, measure: Measure, expr: Expr) -> Value:
         design, (outcomes, visits) = self.plan.design, self.run

@@ -85,4 +85,4 @@ def _names(manifest: Manifest, path: str) -> list[str]:
         return [path]
     folder = Path(manifest.folder)
     starts = [Path(manifest.working_folder)] if manifest.working_folder else [*reversed(folder.parents), folder]
-    return [*(os.path.relpath(os.path.realpath(start / path), folder) for start in starts), os.path.realpath(path)]
+    return [os.path.relpath(os.path.realpath(start / path), folder) for start in starts]

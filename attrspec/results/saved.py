@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from attrspec.errors import RunError
 from attrspec.results.manifest import FORMAT, FORMAT_VERSION
+
+_PathText = Annotated[str, Field(pattern=r"^[^\x00]+$")]
 
 
 class Manifest(BaseModel):
@@ -18,14 +20,14 @@ class Manifest(BaseModel):
     format: str
     version: int
     spec: dict[str, Any]
-    folder: str
-    data: dict[str, str]
+    folder: _PathText
+    data: dict[_PathText, str]
     models: dict[str, str]
     versions: dict[str, str]
     device: str
-    folders: dict[str, str] = {}
-    working_folder: str | None = None
-    records: str | None = None
+    folders: dict[str, _PathText] = {}
+    working_folder: _PathText | None = None
+    records: _PathText | None = None
 
 
 class _Summary(BaseModel):

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from attrspec.data.spreadsheet import as_csv
 from attrspec.errors import RunError
 from attrspec.runtime.audit import drawn_positions
@@ -12,7 +10,7 @@ from attrspec.runtime.execution import Execution, UnitOutcome
 from attrspec.runtime.universe import Universes
 from attrspec.syntax.expressions import Expr
 
-_HEADER = ("record", "start", "end", "domain", "source", "label", "input", "claim", "source_text")
+_HEADER = ("record", "start", "end", "source", "label", "input", "claim", "source_text", "source_domain", "stands_for")
 
 
 def check_new(path: Path) -> None:
@@ -24,23 +22,25 @@ def check_new(path: Path) -> None:
 
 def sampled_rows(
     execution: Execution, expr: Expr, outcomes: Sequence[UnitOutcome], size: int, seed: int, whole_units: bool
-) -> list[Sequence[str | int]]:
+) -> list[Sequence[str | float]]:
     """The sample that an oracle would judge. It shows no score, which would sway the labels."""
     universes = list(map(Universes(execution, expr, beyond=True).of, outcomes))
     drawn = drawn_positions(universes, size, seed, whole_units)
-    rows: list[Sequence[str | int]] = []
-    for universe, positions in zip(universes, drawn, strict=True):
+    rows: list[Sequence[str | float]] = []
+    # A domain's name is written only where it is needed, so that the table outlives a renaming.
+    several = len(execution.plan.design.facts[expr].domains) > 1
+    for universe, chosen in zip(universes, drawn, strict=True):
         record, start, end, claim, *_ = universe.outcome.unit
-        for domain, source in map(
-            universe.source, np.arange(universe.extent.total) if positions is None else positions
-        ):
-            rows.append((record.id, start, end, domain, source.id, "", record.input, claim, source.text))
+        for position, weight in (dict.fromkeys(range(universe.extent.total), 1) if chosen is None else chosen).items():
+            domain, source = universe.source(position)
+            texts = record.input, claim, source.text
+            rows.append((record.id, start, end, source.id, "", *texts, domain * several, round(weight, 2)))
     if not rows:
         raise RunError(None, f"`{expr}` has no pairs to label", "give it records with units, and a domain with sources")
     return rows
 
 
-def write_worksheet(path: Path, rows: Sequence[Sequence[str | int]]) -> None:
+def write_worksheet(path: Path, rows: Sequence[Sequence[str | float]]) -> None:
     try:
         with path.open("x", encoding="utf-8", newline="") as file:
             file.write(as_csv(_HEADER, rows))

@@ -1,11 +1,12 @@
 """Has a set's oracle judge its pairs, and those that it left out."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from attrspec.data.corpus import Rows
 from attrspec.runtime.execution import Execution, UnitOutcome
@@ -13,7 +14,6 @@ from attrspec.runtime.oracle import Oracle, Validity
 from attrspec.runtime.pairs import PairKey
 from attrspec.runtime.strata import draw
 from attrspec.runtime.universe import Universe, Universes
-from attrspec.scorers.labels import Labels
 from attrspec.syntax.expressions import Expr
 
 
@@ -21,6 +21,8 @@ class Judged(NamedTuple):
     stratum: int
     valid: bool | None
     """None if the oracle was not asked, or did not know."""
+    weight: float
+    """How many pairs a label stands for, if its table says. Its sample may have had other strata than today's."""
 
 
 class Sheet(NamedTuple):
@@ -47,17 +49,10 @@ def audit(execution: Execution, expr: Expr, outcomes: Sequence[UnitOutcome]) -> 
     use = execution.plan.design.facts[expr].oracle
     assert use and use.cutoff is not None
     oracle, wanted = Oracle(use, execution), execution.plan.properties_of(expr)
-    universes = list(map(Universes(execution, expr, "recall" in wanted or oracle.is_table).of, outcomes))
+    universes = list(map(Universes(execution, expr, "recall" in wanted or bool(oracle.table)).of, outcomes))
     whole_units = "valid_coverage" in wanted
     drawn = drawn_positions(universes, oracle.sample, oracle.seed, whole_units)
-    asked = [
-        list(
-            own.requests(
-                np.sort(own.order(False)) if chosen is None or (oracle.reads_company and len(chosen)) else chosen
-            )
-        )
-        for own, chosen in zip(universes, drawn, strict=True)
-    ]
+    asked = [list(own.requests(_asked(own, chosen, oracle))) for own, chosen in zip(universes, drawn, strict=True)]
     answers = oracle.ask([request for own in asked for request, _ in own])
     sheets = {}
     for universe, chosen, own in zip(universes, drawn, asked, strict=True):
@@ -65,41 +60,60 @@ def audit(execution: Execution, expr: Expr, outcomes: Sequence[UnitOutcome]) -> 
         for _, positions in own:
             validity[positions] = next(answers)
         if chosen is not None:
-            validity[np.delete(np.arange(len(validity)), chosen)] = np.nan
-        sheets[universe.outcome.number] = _sheet(universe, validity)
-    scorer = execution.oracles[use.path]
-    strays = scorer.table.strays if isinstance(scorer, Labels) else {}
+            validity[~np.isin(np.arange(len(validity)), list(chosen))] = np.nan
+        sheets[universe.outcome.number] = _sheet(universe, validity, _weights(universe, oracle))
+    strays = oracle.table.strays if oracle.table else {}
     valid = {record: sum((label.value or 0) >= use.cutoff for label in own) for record, own in strays.items()}
     return Audit(oracle, sheets, whole_units, valid)
 
 
 def drawn_positions(
     universes: Sequence[Universe], size: int | None, seed: int, whole_units: bool
-) -> Sequence[Rows | None]:
-    """For each unit, the ascending positions of its pairs in a sample. None stands for all of them."""
+) -> Sequence[dict[int, float] | None]:
+    """For each unit, the positions of its pairs in a sample, and how many each stands for. None is all of them."""
     extents = [universe.extent for universe in universes]
     if size is None or size >= sum(extent.total for extent in extents):
         return [None] * len(universes)
-    return [
-        np.sort(universe.order(max(ranks, default=-1) >= len(universe.front))[ranks])
-        for universe, ranks in zip(universes, draw(extents, size, seed, whole_units), strict=True)
-    ]
+    drawn = []
+    for universe, ranks in zip(universes, draw(extents, size, seed, whole_units), strict=True):
+        order = universe.order(by_relevance=max(ranks, default=-1) >= len(universe.front))
+        drawn.append(dict(sorted((int(order[rank]), weight) for rank, weight in ranks.items())))
+    return drawn
 
 
-def _sheet(universe: Universe, validity: Validity) -> Sheet:
-    extent, count = universe.extent, len(universe.front)
-    ranked = validity[order := universe.order(False)]
+def _asked(universe: Universe, chosen: dict[int, float] | None, oracle: Oracle) -> Rows:
+    if chosen is None or (chosen and oracle.reads_company):
+        return np.sort(universe.order(by_relevance=False))
+    return np.fromiter(chosen, np.intp)
+
+
+def _weights(universe: Universe, oracle: Oracle) -> NDArray[np.float64]:
+    weights = np.ones(universe.starts[-1])
+    for unit, _, _, domain in universe.parts:
+        for id, label in oracle.table.of(unit, domain).items() if oracle.table else ():
+            if label.weight != 1 and (at := universe.position((oracle.execution.spaces[domain], id))) is not None:
+                weights[at] = label.weight
+    return weights
+
+
+def _sheet(universe: Universe, validity: Validity, weights: NDArray[np.float64]) -> Sheet:
+    extent, count, order = universe.extent, len(universe.front), universe.order(by_relevance=False)
     # φ can be costly, and tells the strata of the rest apart only where some of it is known and some is not.
-    if 0 < np.isnan(ranked[count:]).sum() < extent.total - count:
-        ranked = validity[order := universe.order(True)]
-    strata = extent.strata(np.arange(extent.total))
-    front = zip(universe.front, strata[:count].tolist(), ranked[:count].tolist(), strict=True)
-    rest: Counter[Judged] = Counter()
-    for valid, own in ((True, ranked[count:] == 1), (False, ranked[count:] == 0), (None, np.isnan(ranked[count:]))):
-        rest.update({Judged(at, valid): n for at, n in enumerate(np.bincount(strata[count:][own]).tolist()) if n})
-    missed = map(universe.source, order[extent.inside :][ranked[extent.inside :] == 1])
-    return Sheet(
-        {key: Judged(stratum, None if math.isnan(value) else bool(value)) for key, stratum, value in front},
-        rest,
-        [(domain, source.id) for domain, source in missed],
+    if 0 < np.isnan(validity[order[count:]]).sum() < extent.total - count:
+        order = universe.order(by_relevance=True)
+    strata, said, weights = (
+        extent.strata(np.arange(extent.total)),
+        np.nan_to_num(validity[order], nan=-1),
+        weights[order],
     )
+    front = map(_judged, *(own[:count].tolist() for own in (strata, said, weights)))
+    rest: Counter[Judged] = Counter()
+    for value, weight in product((1, 0, -1), np.unique(weights[count:]).tolist()):
+        alike = np.bincount(strata[count:][(said[count:] == value) & (weights[count:] == weight)]).tolist()
+        rest.update({_judged(stratum, value, weight): size for stratum, size in enumerate(alike) if size})
+    missed = map(universe.source, order[extent.inside :][said[extent.inside :] == 1])
+    return Sheet(dict(zip(universe.front, front, strict=True)), rest, [(domain, own.id) for domain, own in missed])
+
+
+def _judged(stratum: int, said: float, weight: float) -> Judged:
+    return Judged(stratum, None if said < 0 else bool(said), weight)

@@ -106,7 +106,7 @@ def _sample(
 
 def _requests(oracle: Oracle, outcome: UnitOutcome, pairs: Sequence[ScoredPair]) -> list[Request]:
     """An oracle that reads text is given the sources as one. For any other, they support a unit if one does."""
-    if len(pairs) > 1 and not oracle.is_table and oracle.use.declaration.family == "corroborative":
+    if len(pairs) > 1 and not oracle.table and oracle.use.declaration.family == "corroborative":
         together = Corpus([pairs[0].source._replace(text=JOINT.join(pair.source.text for pair in pairs), seams=())])
         return [Request(outcome.unit, together, together.rows, pairs[0].domain)]
     return [Request(outcome.unit, pair.corpus, pair.corpus.rows[[pair.row]], pair.domain) for pair in pairs]

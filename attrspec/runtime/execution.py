@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.domains import Domains, View
-from attrspec.data.labels import LabelTable
+from attrspec.data.labels import Label, LabelTable
 from attrspec.data.records import Record
 from attrspec.data.units import Unit, cut
 from attrspec.data.values import as_text
@@ -153,15 +153,16 @@ class Execution:
         fields = {own: record.row.read(own, as_text).strip() if record.row.has(own) else "" for own in self.fields}
         self.visits.append(Visit(record.id, len(units), bool(skipped) and not units, refusals, sourced, fields))
         for table in self.labels:
-            table.admit(record.id, units, lambda id: self._is_source(id, record, views))
+            table.admit(record.id, units, lambda label: self._has_source(label, record, views))
         return units, views
 
-    def _is_source(self, id: str, record: Record, views: Mapping[str, View]) -> bool:
+    def _has_source(self, label: Label, record: Record, views: Mapping[str, View]) -> bool:
         """Also if `where` leaves it out."""
-        whole = (own for own in self.searched.values() if not (own.domain.split or own.domain.group_by))
-        return any(id in view.corpus.row_of for view in views.values()) or any(
-            id in domain.catalogue(record).ids for domain in whole
-        )
+        named = {name: domain for name, domain in self.searched.items() if label.domain in (None, name)}
+        if any(label.source in views[name].corpus.row_of for name in named.keys() & views.keys()):
+            return True
+        whole = (own for own in named.values() if views and not (own.domain.split or own.domain.group_by))
+        return any(label.source in domain.catalogue(record).ids for domain in whole)
 
     def _scorer(self, use: ScorerUse) -> Scorer:
         scorer: Scorer = resolve_name(use.declaration.implementation or "")(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from attrspec.runtime.execution import BATCH_UNITS, Execution
 from attrspec.scorers.base import Request
+from attrspec.scorers.labels import Labels
 from attrspec.spec.design import ScorerUse
 
 Validity: TypeAlias = NDArray[np.float64]
@@ -20,12 +21,10 @@ class Oracle:
         written = execution.spec.attributions[str(use.path[1])].oracle
         assert written
         self.sample, self.seed = written.sample, written.seed
+        self.scorer = execution.oracles[use.path]
+        self.table = self.scorer.table if isinstance(self.scorer, Labels) else None
         self.doubt = ""
         """Why it could not judge a pair that it was asked about, if it could not."""
-
-    @property
-    def is_table(self) -> bool:
-        return self.use.name == "labels"
 
     @property
     def reads_company(self) -> bool:
@@ -38,6 +37,6 @@ class Oracle:
         step = len(requests) if execution.plan.has_barrier else BATCH_UNITS
         for start in range(0, len(requests), step or 1):
             execution.progress.stage = "oracle"
-            for values, _, _, doubt in execution.oracles[self.use.path].answer(requests[start : start + step]):
+            for values, _, _, doubt in self.scorer.answer(requests[start : start + step]):
                 self.doubt = self.doubt or doubt
                 yield np.where(np.isnan(values) | bool(doubt), np.nan, values >= cutoff)

@@ -6,8 +6,10 @@ A uniform sample would be spent on the last band, where a miss is least likely.
 
 import heapq
 import random
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -33,26 +35,35 @@ class Extent(NamedTuple):
         return list(map(range, [0, *ends], [*ends, self.total]))
 
 
-def draw(extents: Sequence[Extent], size: int, seed: int, whole_units: bool) -> list[list[int]]:
-    """The ranks to judge for each unit. With `whole_units`, a unit's pairs in the set are drawn together."""
+def draw(extents: Sequence[Extent], size: int, seed: int, whole_units: bool) -> list[dict[int, float]]:
+    """For each unit, the ranks to judge, and how many pairs each stands for.
+
+    With `whole_units`, a unit's pairs in the set are drawn together.
+    """
     chance, bands = random.Random(seed), [extent.bands() for extent in extents]
     sizes: Counter[int] = Counter()
     for own in bands:
         sizes.update(dict(enumerate(map(len, own))))
-    drawn: list[list[int]] = [[] for _ in extents]
+    drawn: list[dict[int, float]] = [{} for _ in extents]
     for stratum, count in sorted(_allocate(+sizes, size).items()):
         ranks = [own[stratum] if stratum < len(own) else range(0) for own in bands]
-        if whole_units and stratum == 0:
-            for unit in chance.sample(range(len(ranks)), len(ranks)):
-                if count > 0:
-                    drawn[unit] += ranks[unit]
-                    count -= len(ranks[unit])
-            continue
-        ends = np.cumsum([len(own) for own in ranks])
-        for index in chance.sample(range(sizes[stratum]), count):
-            unit = int(ends.searchsorted(index, side="right"))
-            drawn[unit].append(ranks[unit][index - ends[unit]])
+        chosen = (_units if whole_units and stratum == 0 else _pairs)(ranks, count, chance)
+        for unit, rank in chosen:
+            drawn[unit][rank] = sizes[stratum] / len(chosen)
     return drawn
+
+
+def _pairs(ranks: Sequence[range], count: int, chance: random.Random) -> list[tuple[int, int]]:
+    ends = list(accumulate(map(len, ranks)))
+    located = ((bisect_right(ends, index), index) for index in chance.sample(range(ends[-1]), count))
+    return [(unit, ranks[unit][index - ends[unit]]) for unit, index in located]
+
+
+def _units(ranks: Sequence[range], count: int, chance: random.Random) -> list[tuple[int, int]]:
+    chosen: list[tuple[int, int]] = []
+    for unit in chance.sample(range(len(ranks)), len(ranks)):
+        chosen += [(unit, rank) for rank in ranks[unit]] if len(chosen) < count else []
+    return chosen
 
 
 def _allocate(sizes: Counter[int], budget: int) -> Counter[int]:

@@ -29,7 +29,7 @@ class Universe:
         inside = list(combine(expr, outcome.sets))
         tables = [table for name, table in reversed(outcome.tables.items()) if name in self.reads and beyond]
         near = [execution.key(pair) for table in tables for pair in sorted(table.pairs, key=lambda own: -own.score)]
-        self.front = {key: at for key in dict.fromkeys(inside + near) if (at := self._position(key)) is not None}
+        self.front = {key: at for key in dict.fromkeys(inside + near) if (at := self.position(key)) is not None}
         """The positions of the set's pairs, and then of the others that an evaluator scored, best first."""
         self.extent = Extent(len(inside), int(self.starts[-1]) if beyond else len(inside))
 
@@ -55,7 +55,7 @@ class Universe:
         _, corpus, rows, domain = self.parts[at]
         return domain, corpus.sources[rows[position - self.starts[at]]]
 
-    def _position(self, key: PairKey) -> int | None:
+    def position(self, key: PairKey) -> int | None:
         for (_, corpus, rows, domain), start in zip(self.parts, self.starts, strict=False):
             if self.execution.spaces[domain] == key[0] and (row := corpus.row_of.get(key[1])) is not None:
                 at = rows.searchsorted(row)

@@ -27,7 +27,7 @@ class Labels(Scorer):
     def _scores(self, request: Request) -> Scores:
         unit, corpus, rows, domain = request
         values = np.full(len(corpus.sources), self.unlisted)
-        for source, value in self.table.of(unit, domain).items():
+        for source, label in self.table.of(unit, domain).items():
             if source in corpus.row_of:
-                values[corpus.row_of[source]] = self.blank if value is None else value
+                values[corpus.row_of[source]] = self.blank if label.value is None else label.value
         return Scores(values[rows])
