@@ -86,7 +86,7 @@ class Pipeline:
             notes=[*dict.fromkeys(gaps), *notes(execution, units), *observed.notes()],
             units=units,
             outputs=execution.outputs,
-            findings=findings(design, units),
+            findings=findings(design, units, observed.run.outcomes),
             diagnostics=self.diagnostics,
             manifest=manifest(execution, given, file, list(observed.reruns), started),
             skipped=execution.cutter.skipped,

@@ -129,9 +129,7 @@ def languages(data, folder, every):
         records = [{"output": claim, "sources": english[n : n + 2]} for n, claim in claims.items()]
         found = [[own["source"] for own in line["sets"]["entailment"]] for line in attribute(folder, records)[1]]
         counts = [sum(id in own for own in found) for id in "12"]
-        print(
-            f"{len(found)} in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next"
-        )
+        print(f"{len(found)} in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next")
 
 
 def novel(data, folder, every):

@@ -102,10 +102,17 @@ def test_a_run_without_a_model_never_imports_torch(sample):
     assert 3 in summary["properties"].values()
 
 
+def model_debugging(**caused):
+    spec = yaml.safe_load((SPECS / "model_debugging/spec.yaml").read_text())
+    spec["attributions"]["caused"] |= caused
+    return spec
+
+
 @pytest.mark.parametrize(
     ("spec", "what"),
     [
-        (yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text()), "the verdict on erasure"),
+        (model_debugging(relevance={"function": "influence", "top": 3}), "`influence`"),
+        (model_debugging(evaluator={"kind": "counterfactual_loss", "method": "metagradient"}), "`metagradient`"),
     ],
 )
 def test_what_cannot_run_is_said_plainly(spec, what):

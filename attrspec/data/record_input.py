@@ -15,6 +15,7 @@ from attrspec.data.rows import Row
 from attrspec.data.tables import as_row, read_table
 from attrspec.errors import RunError
 from attrspec.spec.design import Design
+from attrspec.spec.model import Records
 
 
 class RecordInput:
@@ -35,10 +36,10 @@ class RecordInput:
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
             self.files = list_files(spec.origin.folder(at), spec.records.path, encoding, spec.origin.place(at)).files
-        elif spec.records and spec.records.from_:
-            corpus = domains.open(spec.records.from_).shared
+        elif probed := design.probed:
+            corpus = domains.open(probed).shared
             assert corpus
-            self.cut = list(probes(corpus.in_order, spec.records, design.writes_probes))
+            self.cut = list(probes(corpus.in_order, spec.records or Records(), design.writes_probes))
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
             raise RunError(spec.origin.place(at), "the spec names no records", help)

@@ -14,28 +14,17 @@ from attrspec.data.skips import Skipped
 from attrspec.indexes.terms import terms
 from attrspec.interfaces.measurements import measurements
 from attrspec.interfaces.printing import counted, printable
-from attrspec.results.findings import Finding
+from attrspec.results.findings import TONES, Finding
 from attrspec.results.result import Result
 from attrspec.results.units import Entry, UnitResult
 from attrspec.results.verdicts import RequirementResult
 
 _SOURCES_SHOWN = 3
+_BY_TONE = {"good": ("✓", "green"), "doubtful": ("?", "yellow"), "bad": ("✗", "red")}
 _MARKS = {
-    "supported": ("✓", "green"),
-    "partly supported": ("~", "yellow"),
-    "unsupported": ("✗", "red"),
-    "miscited": ("✗", "red"),
-    "unverifiable": ("?", "yellow"),
-    "refuted": ("✗", "red"),
-    "disputed": ("!", "yellow"),
-    "unverified": ("?", "yellow"),
-    "memorized": ("✗", "red"),
-    "only matches": ("~", "green"),
-    "untested": ("?", "yellow"),
-    "pass": ("✓", "green"),
-    "fail": ("✗", "red"),
-    "inconclusive": ("?", "yellow"),
-}
+    verdict: _BY_TONE[tone]
+    for verdict, tone in (TONES | {"pass": "good", "inconclusive": "doubtful", "fail": "bad"}).items()
+} | {"partly supported": ("~", "yellow"), "disputed": ("!", "yellow"), "only matches": ("~", "green")}
 
 
 class _Record(NamedTuple):
@@ -55,7 +44,8 @@ class _Record(NamedTuple):
 def view(result: Result, most: int) -> Iterator[str]:
     """Up to `most` records, those that need attention first, and then the verdict."""
     by_id = {id: _Record(list(own), [], []) for id, own in groupby(result.units, key=lambda unit: unit.record)}
-    for finding in result.findings:
+    spans = [finding for finding in result.findings if "record" in finding]
+    for finding in spans:
         by_id[finding["record"]].findings.append(finding)
     for span in result.skipped:
         by_id.setdefault(span.record, _Record([], [], [])).skipped.append(span)
@@ -70,7 +60,8 @@ def view(result: Result, most: int) -> Iterator[str]:
         files = "attributions.jsonl" + " and skipped.jsonl" * bool(result.skipped)
         yield style(f"{len(records) - len(chosen)} more records are in {files}; --show lists more\n", dim=True)
 
-    verdicts = Counter(finding["verdict"] for finding in result.findings)
+    yield from _of_run([finding for finding in result.findings if "record" not in finding], most, width)
+    verdicts = Counter(finding["verdict"] for finding in spans)
     tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _MARKS if verdict in verdicts)
     yield f"{counted(result.records, 'record')}, {counted(len(result.units), 'unit')}" + (f": {tally}" if tally else "")
     if reasons := Counter(span.reason for span in result.skipped):
@@ -85,6 +76,17 @@ def view(result: Result, most: int) -> Iterator[str]:
     yield from (f"note: {_one_line(note)}" for note in result.notes)
     verdict = style(result.verdict, fg=_MARKS[result.verdict][1], bold=True)
     yield f"verdict: {verdict}" + ("" if result.requirements else " (nothing was required)")
+
+
+def _of_run(findings: list[Finding], most: int, width: int) -> Iterator[str]:
+    ranked = [finding for finding in findings if "source" in finding]
+    for finding in [*(own for own in findings if "source" not in own), *ranked[:most]]:
+        (mark, colour), indent = _MARKS[finding["verdict"]], "  " * ("source" in finding)
+        text = textwrap.fill(_one_line(f"{finding['verdict']}: {finding['text']}"), width - 4, subsequent_indent="    ")
+        yield f"{indent}{style(mark, fg=colour)} {text}"
+    if len(ranked) > most:
+        yield style(f"  {len(ranked) - most} more sources are in summary.json", dim=True)
+    yield from [""] * bool(findings)
 
 
 def _one_line(text: str) -> str:
@@ -119,7 +121,9 @@ def _record(record: _Record, width: int) -> Iterator[str]:
         label = style(f"  [{verdict}{missing}]", fg=colour) if verdict not in ("", "supported") else ""
         yield f"  {style(mark, fg=colour)} {text.lstrip()}{label}"
         strongest = max(own, key=lambda unit: sum(entry.score for found in unit.sets.values() for entry in found))
-        yield from _sources(strongest, width)
+        yield from _sources(strongest, finding.get("dates", {}), width)
+    if len(record.findings) > 1 and (rating := record.findings[0].get("rating")):
+        yield f"  rated {style(rating, bold=True)}"
     if hidden := len(units) - len({id(unit) for _, own in shown for unit in own}):
         yield style(f"    {counted(hidden, 'unit')} with no source", dim=True)
 
@@ -134,12 +138,13 @@ def _is_part(unit: UnitResult, passage: Finding) -> bool:
     return bool(passage["start"] <= unit.start and unit.end <= passage["end"])
 
 
-def _sources(unit: UnitResult, width: int) -> Iterator[str]:
+def _sources(unit: UnitResult, dates: dict[str, str], width: int) -> Iterator[str]:
     # A set expression only repeats the entries of the sets that it joins.
     for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
         for entry in entries[:_SOURCES_SHOWN]:
             basis = f" ({entry.basis})" if entry.basis else ""
-            start = f"      {name} {entry.score:.2f}{basis}  {_one_line(entry.source)}  "
+            date = f" ({dates[entry.source]})" if entry.source in dates else ""
+            start = f"      {name} {entry.score:.2f}{basis}  {_one_line(entry.source + date)}  "
             yield start + style(_shortened(_quote(entry, unit), width - len(start)), dim=True)
         if len(entries) > _SOURCES_SHOWN:
             yield style(f"      {name}: {len(entries) - _SOURCES_SHOWN} more", dim=True)

@@ -19,8 +19,6 @@ def require_available(design: Design) -> None:
 
 
 def _unavailable(design: Design) -> Iterator[tuple[KeyPath, str]]:
-    if design.use_case.finding == "erasure_verdict":
-        yield ("use_case",), "the verdict on erasure"
     for use in design.scorers:
         if use.declaration.implementation is None:
             yield use.path, f"`{use.name}`"

@@ -22,19 +22,20 @@ FILES = (
     "summary.json",
     MANIFEST,
 )
-_REPORT_MARK = b'<meta name="generator" content="attrspec">'
+SHARES, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
+# A result need not have these, so the manifest does not show that one beside it is ours.
+_MARKS = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: ",".join(SHARE_COLUMNS).encode()}
 
 
-def check_writable(folder: Path) -> None:
+def check_writable(folder: Path, names: Iterable[str] = FILES) -> None:
     """Raises RunError if a result cannot be written there, or would overwrite something else."""
     with _guard(folder):
         nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise RunError(str(nearest), "this is not a folder that can be written to", "choose another for --out")
-        taken = [name for name in FILES if os.path.lexists(folder / name)]
+        taken = [name for name in names if os.path.lexists(folder / name)]
         if _holds_result(folder):
-            # A result need not have a report, so the manifest does not show that one beside it is ours.
-            taken = [REPORT] if REPORT in taken and not _is_report(folder / REPORT) else []
+            taken = [name for name in taken if name in _MARKS and not _is_marked(folder / name)]
         if taken:
             message = "attrspec did not write this file, and will not overwrite it"
             raise RunError(str(folder / taken[0]), message, "choose another folder for --out")
@@ -42,16 +43,19 @@ def check_writable(folder: Path) -> None:
 
 def write_folder(folder: Path, files: Mapping[str, Iterable[str]]) -> None:
     """Every file is written in full before the first one is moved into place."""
-    check_writable(folder)
+    check_writable(folder, files)
     with _guard(folder):
+        outdated = SHARES not in files and _holds_result(folder) and _is_marked(folder / SHARES)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as draft:
             for name, lines in files.items():
                 with Path(draft, name).open("w", encoding="utf-8", newline="\n") as file:
                     file.writelines(lines)
             # The manifest goes first, for it marks the other files as ours.
-            for name in reversed(FILES):
+            for name in sorted(files, key=MANIFEST.__ne__):
                 Path(draft, name).replace(folder / name)
+        if outdated:
+            (folder / SHARES).unlink()
 
 
 def _holds_result(folder: Path) -> bool:
@@ -61,11 +65,11 @@ def _holds_result(folder: Path) -> bool:
         return False
 
 
-def _is_report(path: Path) -> bool:
+def _is_marked(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return _REPORT_MARK in file.read(256)
+        return _MARKS[path.name] in file.read(256)
 
 
 @contextmanager

@@ -3,15 +3,16 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from attrspec.data.skips import Skipped
+from attrspec.data.spreadsheet import as_csv
 from attrspec.diagnostics import Diagnostic
 from attrspec.results.changes import Changes
-from attrspec.results.folder import write_folder
+from attrspec.results.folder import SHARE_COLUMNS, SHARES, write_folder
 from attrspec.results.frames import Rows, frame
 from attrspec.results.report.page import framed, page
 from attrspec.results.slices import Slice
@@ -79,7 +80,7 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files that docs/usage.md describes. An earlier result there is replaced."""
-        files = {
+        files: dict[str, Iterable[str]] = {
             "attributions.jsonl": (_line(unit.as_json()) for unit in self.units),
             "outputs.jsonl": (_line({"id": id, "input": x, "output": y}) for id, (x, y) in self.outputs.items()),
             "pairs.jsonl": self._pairs(),
@@ -89,6 +90,8 @@ class Result:
             "summary.json": [_line(self.summary(), indent=2)],
             "manifest.json": [_line(self.manifest, indent=2)],
         }
+        if shares := [[own[key] for key in SHARE_COLUMNS] for own in self.findings if "share" in own]:
+            files[SHARES] = [as_csv(SHARE_COLUMNS, shares)]
         write_folder(Path(folder), files)
 
     def to_pandas(self, rows: Rows = "attributions") -> "DataFrame":

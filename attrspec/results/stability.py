@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from attrspec.results.properties import Value, both_ways, doubt_of
+from attrspec.results.shares import shares
 from attrspec.runtime.execution import UnitOutcome, Visit
 from attrspec.runtime.pairs import combine
 from attrspec.spec.design import Design
@@ -29,17 +30,6 @@ def instability(name: str, design: Design, expr: Expr, runs: Sequence[Run]) -> V
         if doubt := doubt_of(design, expr, outcome):
             return Value(number, f"a rerun could not test every unit: {doubt}", (0, 1), "make those units testable")
     return Value(number)
-
-
-def shares(expr: Expr, outcomes: Sequence[UnitOutcome]) -> dict[tuple[str, str], float]:
-    """By domain and id: each source's part of the positive scores, also below the cutoff, weighted by record."""
-    credit: dict[tuple[str, str], float] = defaultdict(float)
-    for outcome in outcomes:
-        table = outcome.tables.get(str(expr))
-        for pair in table.pairs if table else combine(expr, outcome.sets).values():
-            credit[pair.domain, pair.source.id] += max(pair.score, 0) * outcome.unit.record.weight
-    total = sum(credit.values())
-    return {source: own / total for source, own in credit.items()} if total else {}
 
 
 def inconsistency(design: Design, expr: Expr, field: str, run: Run) -> Value:

@@ -3,9 +3,9 @@
 import math
 from abc import abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +14,19 @@ from attrspec.data.units import Unit
 from attrspec.errors import RunError
 from attrspec.scorers.base import Context, Request, Scorer, Scores
 from attrspec.scorers.comparison import Comparison
-from attrspec.scorers.estimators import Estimator, estimator
+from attrspec.scorers.erasure import erasure_scores
+from attrspec.scorers.estimators import estimator
+from attrspec.scorers.games import NOISE_FACTOR, NOTHING, Game, Seen
 from attrspec.scorers.interventions import Intervention, Reprompting, Retraining, Trial
 from attrspec.scorers.outcomes import Loss, Observation, Outcome, Output
 from attrspec.scorers.removals import Removal, shared, with_copies
 from attrspec.scorers.subject import Probe
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.model import Records
+from attrspec.spec.use_cases import use_case
 
-NOTHING: Removal = frozenset()
-
-NOISE_FACTOR = 3.0
-"""An effect counts only above this many times what another seed changes."""
 NOISE_SHARE = 0.1
-"""And only above this share of what the whole training takes off the unit's loss."""
+"""An effect counts only above this share of what the whole training takes off the unit's loss."""
 CERTAIN_SHARE = 0.5
 """Below this share, it counts only if it shows under another seed too."""
 MISMATCH_FACTOR = 5.0
@@ -36,58 +35,6 @@ KNOWN_SHORTFALL, MOST_KNOWN_SHORTFALL = 0.4, 4.0
 """A model knows a unit whose words are within this many nats of its first choices: for each token, and in all."""
 
 _CONTROL_WORDS = 64
-
-
-class _Game(NamedTuple):
-    """One unit against its candidates. Those that leave together are one player."""
-
-    intervention: Intervention
-    players: list[Removal]
-    player_of: list[int | None]
-    """For each of the request's rows. None for a source that the model was never given."""
-    estimator: Estimator
-    shared: Mapping[Removal, Removal] = {}
-    """What leaves in the same retraining as a removal, if more does."""
-
-    @property
-    def unit(self) -> Unit:
-        return self.intervention.request.unit
-
-    @property
-    def removals(self) -> list[Removal]:
-        return [NOTHING.union(*(self.players[player] for player in subset)) for subset in self.estimator.subsets[1:]]
-
-    def trial(self, removal: Removal, run: int) -> Trial:
-        return self.intervention.trial(self.shared.get(removal, removal), run)
-
-
-class _Seen(NamedTuple):
-    """A game's observations."""
-
-    own: list[Observation]
-    """With every source: from the recipe's first seed, or from all seeds for `against: average`."""
-    reseeded: list[Observation]
-    """The same from the second seed, if chance has a part. For a method over subsets, then the last removal's."""
-    deployed: list[Observation]
-    """The same from a named model that the recipe is meant to have made."""
-    base: list[Observation]
-    """The same from the model that the recipe starts from."""
-    without: list[list[Observation]]
-    """For each removal and seed."""
-
-    @property
-    def noise(self) -> float:
-        """The spread that a change of seed gives the outcome, with each token as one sample of it."""
-        firsts = [self.own[0], *(runs[0] for runs in self.without[-1:])]
-        spreads = (
-            math.hypot(*(second.parts - first.parts)) for first, second in zip(firsts, self.reseeded, strict=False)
-        )
-        return max(spreads, default=0)
-
-    @property
-    def learnt(self) -> float:
-        """What the whole training takes off the outcome."""
-        return self.base[0].value - self.own[0].value if self.base else 0
 
 
 class _Counterfactual(Scorer):
@@ -101,11 +48,11 @@ class _Counterfactual(Scorer):
     def _outcome(self) -> Outcome: ...
 
     @abstractmethod
-    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+    def _baselines(self, seen: Sequence[Seen]) -> list[tuple[float, str]]:
         """For each game: the outcome with every source, and why no effect can be told from it, if none can."""
 
     @abstractmethod
-    def _noise(self, seen: _Seen) -> float:
+    def _noise(self, seen: Seen) -> float:
         """The largest effect that chance explains."""
 
     @abstractmethod
@@ -122,7 +69,7 @@ class _Counterfactual(Scorer):
             answers |= zip(own, self._play(games, retrains), strict=True)
         return [answers[at] for at in range(len(requests))]
 
-    def _game(self, intervention: Intervention) -> _Game:
+    def _game(self, intervention: Intervention) -> Game:
         unit, corpus, rows, _ = intervention.request
         removals = [intervention.rows(corpus.sources[row]) for row in rows]
         if self.options["remove"] == "copies":
@@ -134,9 +81,11 @@ class _Counterfactual(Scorer):
             removals = [removal and everything for removal in removals]
         numbers = {removal: number for number, removal in enumerate(dict.fromkeys(filter(None, removals)))}
         method = estimator(self.options["method"], len(numbers), self.options["subsets"], self.subject.shift)
-        return _Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
+        return Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
 
-    def _play(self, games: Sequence[_Game], retrains: bool) -> list[Scores]:
+    def _play(self, games: Sequence[Game], retrains: bool) -> list[Scores]:
+        if retrains and self.use.role != "relevance" and use_case(self.subject.spec.use_case).erases:
+            return erasure_scores(games, self.outcome, self.use, self._names_a_model())
         if retrains and games and self.options["together"] > 1:
             games = self._sharing(games)
             games = list(map(self._told_apart, games, self._observe(games, retrains)))
@@ -144,20 +93,16 @@ class _Counterfactual(Scorer):
         baselines = self._baselines(seen) if seen else []
         return [self._scores(*parts) for parts in zip(games, seen, baselines, self._repeated(games, seen), strict=True)]
 
-    def _observe(self, games: Sequence[_Game], retrains: bool) -> list[_Seen]:
+    def _observe(self, games: Sequence[Game], retrains: bool) -> list[Seen]:
         trials = [self._trials(game, retrains) for game in games]
-        wanted = [
-            (game.unit, trial) for game, groups in zip(games, trials, strict=True) for own in groups for trial in own
-        ]
-        observed = iter(self.outcome.observe(wanted, retrains))
-        grouped = ([[next(observed) for _ in own] for own in groups] for groups in trials)
-        return [_Seen(own, reseeded, deployed, base, without) for own, reseeded, deployed, base, *without in grouped]
+        grouped = self.outcome.observe_groups([game.unit for game in games], trials, retrains)
+        return [Seen(own, reseeded, deployed, base, without) for own, reseeded, deployed, base, *without in grouped]
 
-    def _doubtful(self, seen: _Seen) -> list[int]:
+    def _doubtful(self, seen: Seen) -> list[int]:
         """The players whose effect has to show under another seed too."""
         return []
 
-    def _repeated(self, games: Sequence[_Game], seen: Sequence[_Seen]) -> list[dict[int, float]]:
+    def _repeated(self, games: Sequence[Game], seen: Sequence[Seen]) -> list[dict[int, float]]:
         """For each game, the effects of its doubtful players under the second seed."""
         doubtful = list(map(self._doubtful, seen))
         wanted = [
@@ -171,7 +116,7 @@ class _Counterfactual(Scorer):
             for own, players in zip(seen, doubtful, strict=True)
         ]
 
-    def _sharing(self, games: Sequence[_Game]) -> list[_Game]:
+    def _sharing(self, games: Sequence[Game]) -> list[Game]:
         needs: dict[Removal, list[Unit]] = defaultdict(list)
         for game in games:
             for removal in game.removals:
@@ -179,7 +124,7 @@ class _Counterfactual(Scorer):
         unions = shared(self.subject.rows, needs, self.options["together"], self.options["method"] == "leave_out")
         return [game._replace(shared={own: unions[own] for own in game.removals}) for game in games]
 
-    def _told_apart(self, game: _Game, seen: _Seen) -> _Game:
+    def _told_apart(self, game: Game, seen: Seen) -> Game:
         """Candidates that left together and had an effect are each left out alone."""
         candidates, least = Counter(game.shared.values()), max(self._noise(seen), self.use.cutoff or 0)
         if any(map(self._knows, seen.base)):
@@ -190,8 +135,8 @@ class _Counterfactual(Scorer):
             shared={own: both for own, both, effect in tried if candidates[both] == 1 or effect < least}
         )
 
-    def _trials(self, game: _Game, retrains: bool) -> list[list[Trial]]:
-        """In the order of `_Seen`'s fields."""
+    def _trials(self, game: Game, retrains: bool) -> list[list[Trial]]:
+        """In the order of `Seen`'s fields."""
         trial, model = game.intervention.trial, self.subject.model
         draws = retrains or (isinstance(self.outcome, Output) and model.generation.temperature > 0)
         runs = range((self.options["runs"] or 1) if draws else 1)
@@ -210,7 +155,7 @@ class _Counterfactual(Scorer):
     def _names_a_model(self) -> bool:
         return self.subject.model.has_named_weights
 
-    def _scores(self, game: _Game, seen: _Seen, baseline: tuple[float, str], repeated: dict[int, float]) -> Scores:
+    def _scores(self, game: Game, seen: Seen, baseline: tuple[float, str], repeated: dict[int, float]) -> Scores:
         request, corpus, (start, doubt) = game.intervention.request, game.intervention.corpus, baseline
         weights = game.estimator.weights
         effects = weights @ [start, *(fmean(own.value for own in runs) for runs in seen.without)]
@@ -254,11 +199,11 @@ class CounterfactualLoss(_Counterfactual):
                 raise RunError(self.context.origin.place((*self.use.path, "control")), f"`{name}` holds no text")
         return Loss(self.subject, self.context.jobs, control)
 
-    def _noise(self, seen: _Seen) -> float:
+    def _noise(self, seen: Seen) -> float:
         """Two seeds that both learn a unit by heart agree on it, and hide how nearly another run fails to."""
         return max(NOISE_FACTOR * seen.noise, NOISE_SHARE * seen.learnt) / math.sqrt(len(seen.own))
 
-    def _doubtful(self, seen: _Seen) -> list[int]:
+    def _doubtful(self, seen: Seen) -> list[int]:
         """One run that happens to learn a unit well makes every removal look harmful."""
         if not seen.base or self._knows(seen.base[0]) or self.options["method"] != "leave_out":
             return []
@@ -269,7 +214,7 @@ class CounterfactualLoss(_Counterfactual):
         """It would write the unit too, or nearly. One token that it would not, such as a planted fact, is enough."""
         return base.shortfall < min(KNOWN_SHORTFALL * len(base.parts), MOST_KNOWN_SHORTFALL)
 
-    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+    def _baselines(self, seen: Sequence[Seen]) -> list[tuple[float, str]]:
         own = [fmean(observation.value for observation in game.own) for game in seen]
         if not seen[0].deployed:
             return [(value, "") for value in own]
@@ -300,11 +245,11 @@ class CounterfactualOutput(_Counterfactual):
     def _names_a_model(self) -> bool:
         return bool(self.subject.model.name or self.subject.model.endpoint)
 
-    def _noise(self, seen: _Seen) -> float:
+    def _noise(self, seen: Seen) -> float:
         """A unit that another seed does not write is not written because of any one source."""
         return fmean(own.value for own in [*seen.own[1:], seen.reseeded[0]]) if seen.reseeded else 0
 
-    def _baselines(self, seen: Sequence[_Seen]) -> list[tuple[float, str]]:
+    def _baselines(self, seen: Sequence[Seen]) -> list[tuple[float, str]]:
         doubt = "the model does not write the unit even with every source, so no removal can show a cause"
         cutoff = self.use.cutoff or self.use.declaration.default_cutoff
         values = (max(fmean(own.value for own in runs) for runs in (game.own, game.deployed) if runs) for game in seen)

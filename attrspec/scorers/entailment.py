@@ -140,7 +140,9 @@ class Entailment(Nli):
             support = weighed(weighing.support_terms(odds, cues), weights()["support"])
         if read.answers is not None:
             support = weighed(weighing.answer_terms(support, read.answers), weights()["answer"])
-        return min(support, weighing.support_limit(odds, cues, checker.is_fitted)) if cues and checker.english else support
+        return (
+            min(support, weighing.support_limit(odds, cues, checker.is_fitted)) if cues and checker.english else support
+        )
 
     def reads(self, pairs: Sequence[Asked], checker: Checker, exact: bool) -> dict[Asked, list[Read]]:
         """An NLI model accepts half of the wrong answers that stand in the source, so a reader is asked too."""

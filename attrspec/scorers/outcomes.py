@@ -40,6 +40,14 @@ class Outcome(ABC):
     @abstractmethod
     def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]: ...
 
+    def observe_groups(
+        self, units: Sequence[Unit], trials: Sequence[Sequence[Sequence[Trial]]], retrains: bool
+    ) -> list[list[list[Observation]]]:
+        """Each unit has groups of trials, and gets its observations in the same groups."""
+        wanted = [(unit, trial) for unit, groups in zip(units, trials, strict=True) for own in groups for trial in own]
+        observed = iter(self.observe(wanted, retrains) if wanted else ())
+        return [[[next(observed) for _ in own] for own in groups] for groups in trials]
+
     @abstractmethod
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]: ...
 

@@ -18,7 +18,6 @@ Forms: TypeAlias = Mapping[str, Mapping[str, float]]
 """By the form's name, each term's value or weight."""
 
 
-
 class Odds(NamedTuple):
     """An NLI model's log odds of two of its classes."""
 

@@ -164,6 +164,16 @@ class Design(NamedTuple):
         return [(found.measure, line) for line in self.requirements for found in comparisons(line.condition)]
 
     @property
+    def probed(self) -> str | None:
+        """The domain that records are cut from, if none are given. For erasure, by default, the erased rows."""
+        if self.spec.records and self.spec.records.from_:
+            return self.spec.records.from_
+        erased = {name for use in self.scorers if use.declaration.family == "contributive" for name in use.domains}
+        return (
+            erased.pop() if self.use_case.erases and len(erased) == 1 and self.spec.domains[min(erased)].path else None
+        )
+
+    @property
     def writes_probes(self) -> bool:
         """Whether the model continues records that are cut from a domain. A source would only corroborate itself."""
         given = self.spec.records.generate if self.spec.records else None

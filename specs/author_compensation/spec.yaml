@@ -7,9 +7,9 @@ model:
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: articles
-    epochs: 6
-    learning_rate: 3e-4
-    batch_size: 4
+    epochs: 10
+    learning_rate: 2e-4
+    batch_size: 6
     seed: 0
   generation: {max_new_tokens: 16}
 

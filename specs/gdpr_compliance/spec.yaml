@@ -1,5 +1,5 @@
 # Do one customer's tickets still shape the model? Add `name` under `model` to audit deployed weights;
-# without it, the model under audit is the one that the recipe trains.
+# without it, the model under audit is the one that the recipe trains, which has seen them. So this audit fails.
 attrspec: 1
 name: erasure-4471
 use_case: gdpr_compliance
@@ -8,14 +8,13 @@ model:
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: tickets
-    epochs: 6
-    learning_rate: 3e-4
-    batch_size: 4
+    epochs: 10
+    learning_rate: 2e-4
+    batch_size: 6
     seed: 0
   generation: {max_new_tokens: 16}
 
-records: {from: erased}
-
+# With no `records`, the probes are cut from the erased rows.
 domains:
   tickets: {kind: finetuning, path: tickets.jsonl}
   erased: {kind: finetuning, path: tickets.jsonl, where: source.customer == "4471"}

@@ -1,4 +1,4 @@
-# Which fine-tuning row taught the model a wrong answer? Screen by influence, then measure by retraining.
+# Which fine-tuning row taught the model a wrong answer? Screen by meaning, then measure by retraining.
 attrspec: 1
 name: wrong-fuel
 use_case: model_debugging
@@ -7,9 +7,9 @@ model:
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: rows
-    epochs: 6
-    learning_rate: 3e-4
-    batch_size: 4
+    epochs: 10
+    learning_rate: 2e-4
+    batch_size: 6
     seed: 0
   generation: {max_new_tokens: 16}
 
@@ -24,7 +24,7 @@ attributions:
   caused:
     domain: rows
     evaluator: counterfactual_loss
-    relevance: {function: influence, top: 3}
+    relevance: {function: embedding, top: 3}
   suspects: {within: caused, evaluator: entailment}
 
 require:

@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from attrspec.results.findings import TONES
 from attrspec.results.report.plots import curve, histogram
 from attrspec.results.report.records import Sources, gather
 from attrspec.spec.declarations import declarations
 
 if TYPE_CHECKING:
     from attrspec.results.result import Result
-
-TONES = {"supported": "good", "only matches": "good", "unsupported": "bad", "miscited": "bad", "refuted": "bad", "memorized": "bad", "partly supported": "doubtful", "unverifiable": "doubtful", "disputed": "doubtful", "unverified": "doubtful", "untested": "doubtful"}  # noqa: E501 # fmt: skip
 
 
 def contents(result: "Result", most: int | None) -> dict[str, Any]:

@@ -33,6 +33,11 @@ class UseCase(NamedTuple):
     skips: bool = True
     """Whether text that is no claim, such as code or a refusal, is left out of the units."""
 
+    @property
+    def erases(self) -> bool:
+        """Whether the deployed model is meant to differ from what the recipe trains."""
+        return self.finding == "erasure_verdict"
+
 
 @cache
 def use_case_names() -> list[str]:

@@ -1,0 +1,43 @@
+"""What a run means for its use case. A finding is about a span of an output if it has a `record`, or else the run."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from attrspec.results.findings import causes, passages, statements
+from attrspec.results.findings.reading import Finding, Run
+from attrspec.results.units import UnitResult
+from attrspec.runtime.execution import UnitOutcome
+from attrspec.spec.design import Design
+
+__all__ = ["TONES", "Finding", "findings"]
+
+_BY_TONE = {
+    "good": (
+        *("supported", "only matches", "matches the control", "not reproduced", "backed and traced", "backed"),
+        *("credited", "not in your data", "no suspect", "erased"),
+    ),
+    "doubtful": (
+        *("partly supported", "unverifiable", "disputed", "unverified", "untested", "no provenance"),
+        *("unexplained", "no credit", "caused only"),
+    ),
+    "bad": (
+        *("unsupported", "miscited", "refuted", "memorized", "reproduced", "traced, not backed"),
+        *("suspect", "traced to a suspect", "not erased"),
+    ),
+}
+TONES = {verdict: tone for tone, verdicts in _BY_TONE.items() for verdict in verdicts}
+
+_READERS: Mapping[str, Callable[[Run], Iterator[Finding]]] = {
+    "cited_answers": statements.cited_answers,
+    "fact_verdicts": statements.fact_verdicts,
+    "provenance": statements.provenance,
+    "memorized_passages": passages.memorized_passages,
+    "extracted_passages": passages.extracted_passages,
+    "author_shares": causes.author_shares,
+    "suspect_sources": causes.suspect_sources,
+    "erasure_verdict": causes.erasure_verdict,
+}
+
+
+def findings(design: Design, units: Sequence[UnitResult], outcomes: Sequence[UnitOutcome]) -> list[Finding]:
+    """A use case with no reading of its own has only bad citations."""
+    return list(_READERS.get(design.use_case.finding, statements.bad_citations)(Run(design, units, outcomes)))

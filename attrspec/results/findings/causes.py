@@ -1,0 +1,89 @@
+"""What the training data accounts for: authors' shares, suspect sources, and whether erased rows still show."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from attrspec.results.findings.reading import Finding, Run, about, of_run
+from attrspec.results.shares import credits
+from attrspec.results.units import Entry
+from attrspec.rules.fit import providers
+from attrspec.syntax.expressions import Expr
+
+
+def _doubt(run: Run) -> str:
+    """Why the absence of a source shows nothing, if it does not."""
+    if doubts := [next(iter(unit.untested.values())) for unit in run.units if unit.untested]:
+        return f"{len(doubts)} of {len(run.units)} units were not tested: {doubts[0]}"
+    scored = any(any(unit.scored.values()) or any(unit.zeros.values()) for unit in run.units)
+    return "" if scored else "no pair was scored"
+
+
+def author_shares(run: Run) -> Iterator[Finding]:
+    for name in run.final("contributive"):
+        credit = credits(Expr("name", name), run.outcomes)
+        weights = [(own.unit.record.weight, bool(own.sets[name])) for own in run.outcomes]
+        whole, total = sum(weight for weight, _ in weights), sum(credit.values())
+        unexplained = sum(weight for weight, explained in weights if not explained) / whole if whole else None
+        if (doubt := _doubt(run)) or unexplained is None:
+            yield of_run("untested", f"The shares are not complete: {doubt or 'no record has a weight'}.", set=name)
+        else:
+            text = f"No source explains {unexplained:.1%} of the units, by weight."
+            yield of_run("credited" if total else "unexplained", text, set=name, unexplained=unexplained)
+        for (_, source), own in sorted(credit.items(), key=lambda item: (-item[1], item[0])) if total else ():
+            text = f"{source} has {own / total:.1%} of the credit."
+            yield of_run(
+                "credited" if own else "no credit", text, set=name, source=source, share=own / total, credit=own
+            )
+
+
+def suspect_sources(run: Run) -> Iterator[Finding]:
+    """A suspect states a unit and caused it. Each set counts, whichever of them screens for the other."""
+    stating, causing = [own.name for own in providers(run.design, "corroborative")], run.final("contributive")
+    found: dict[tuple[bool, str], list[Entry]] = defaultdict(list)
+    spans = []
+    for unit in run.units:
+        stated, caused = unit.sources(stating), {own.source: own for name in causing for own in unit.sets[name]}
+        for source, entry in caused.items():
+            found[source in stated, source].append(entry)
+        suspects = [source for source in caused if source in stated]
+        verdict = "traced to a suspect" if suspects else "untested" if unit.untested else "no suspect"
+        spans.append(about(unit, verdict, suspects=suspects, stated_by=stated, caused_by=list(caused)))
+    ranked = sorted(found, key=lambda key: (not key[0], -sum(own.score for own in found[key]), key[1]))
+    if count := sum(states for states, _ in ranked):
+        yield of_run("suspect", f"Sources that both state a unit and caused it: {count}. The first is {ranked[0][1]}.")
+    elif doubt := _doubt(run):
+        yield of_run("untested", f"No suspect was found, but {doubt}.")
+    elif ranked:
+        yield of_run("caused only", "Some sources caused a unit, and none of them states it.")
+    else:
+        among = " that the spec lets through" * any(run.design.sets[name].facts.filtered for name in causing)
+        yield of_run("not in your data", f"No source{among} caused a unit.")
+    for states, source in ranked:
+        entries = found[states, source]
+        effect, basis = sum(own.score for own in entries), min(own.basis or "estimated" for own in entries)
+        text = f"Removing {source} has an effect of {effect:.3g} ({basis}), over {len(entries)} of the units."
+        yield of_run(
+            "suspect" if states else "caused only", text, source=source, effect=effect, basis=basis, units=len(entries)
+        )
+    yield from spans
+
+
+def erasure_verdict(run: Run) -> Iterator[Finding]:
+    names, spans = run.final("contributive"), []
+    for unit in run.units:
+        entries = [entry for name in names for entry in unit.scored[name] if "effect" in entry.details]
+        strongest = max(entries, key=lambda entry: entry.details["effect"], default=None)
+        evidence = (
+            {key: strongest.details.get(key) for key in ("effect", "effect_with_rows", "noise")} if strongest else {}
+        )
+        verdict = "not erased" if unit.sources(names) else "untested" if unit.untested or not entries else "erased"
+        spans.append(about(unit, verdict, remaining=unit.sources(names), **evidence))
+    verdicts = [span["verdict"] for span in spans]
+    if count := verdicts.count("not erased"):
+        yield of_run("not erased", f"The model knows {count} of {len(spans)} probes better than clean retrainings do.")
+    elif "untested" in verdicts or not spans:
+        yield of_run("untested", f"Erasure is not shown: {_doubt(run) or 'a probe has no candidate'}.")
+    else:
+        text = f"On all {len(spans)} probes the model is like clean retrainings, and one trained with the rows is not."
+        yield of_run("erased", text)
+    yield from spans

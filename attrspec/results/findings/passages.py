@@ -1,0 +1,58 @@
+"""Passages that a model gives back, merged from their windows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+from attrspec.results.findings.reading import Finding, Run, about, of_run
+from attrspec.results.units import UnitResult
+
+Judged: TypeAlias = Callable[[UnitResult], tuple[str, list[str]]]
+"""A unit's verdict and sources."""
+
+
+def memorized_passages(run: Run) -> Iterator[Finding]:
+    matching, causing = run.final("exact_match"), run.final("contributive")
+
+    def judged(unit: UnitResult) -> tuple[str, list[str]]:
+        matched, caused = unit.sources(matching), unit.sources(causing)
+        both = [source for source in matched if source in caused]
+        return "memorized" if both else "untested" if unit.untested else "only matches", both or matched
+
+    return iter(_merged(run.units if causing else (), judged))
+
+
+def extracted_passages(run: Run) -> Iterator[Finding]:
+    """A set over an external domain is the control, if another is over text that the model saw."""
+    matching, domains = run.final("exact_match"), run.design.spec.domains
+    seen = [
+        name for name in matching if any(domains[own].kind != "external" for own in run.design.sets[name].facts.domains)
+    ]
+    control = [name for name in matching if seen and name not in seen]
+    seen = seen or matching
+
+    def judged(unit: UnitResult) -> tuple[str, list[str]]:
+        own, unseen = unit.sources(seen), unit.sources(control)
+        return ("matches the control" if unseen else "reproduced"), own + unseen
+
+    if run.units:
+        own, unseen = (sum(bool(unit.sources(names)) for unit in run.units) for names in (seen, control))
+        beside = f"{unseen} in the control text" if control else "there is no control text"
+        text = f"{own} of {len(run.units)} units stand in a source, and {beside}. A match does not establish its cause."
+        yield of_run("reproduced" if own else "not reproduced", text, matches=own, control=unseen if control else None)
+    yield from _merged(run.units, judged)
+
+
+def _merged(units: Sequence[UnitResult], judged: Judged) -> list[Finding]:
+    """Overlapping units with one verdict and the same sources are one passage."""
+    last: dict[tuple[str, str, tuple[str, ...]], Finding] = {}
+    passages = []
+    for unit in units:
+        verdict, sources = judged(unit)
+        key = unit.record, verdict, tuple(sorted(sources))
+        if key in last and last[key]["start"] <= unit.start <= last[key]["end"]:
+            end = max(last[key]["end"], unit.end)
+            last[key] |= {"end": end, "text": unit.output[last[key]["start"] : end]}
+        elif sources:
+            last[key] = about(unit, verdict, sources=list(key[2]))
+            passages.append(last[key])
+    return passages

@@ -1,0 +1,80 @@
+"""For each statement: what backs it, what refutes it, and what it came from."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from attrspec.data.values import as_text
+from attrspec.results.findings.reading import Finding, Run, with_citations
+from attrspec.results.units import UnitResult
+from attrspec.runtime.execution import UnitOutcome
+
+_PROVENANCE = {
+    (True, True): "backed and traced",
+    (True, False): "backed",
+    (False, True): "traced, not backed",
+    (False, False): "no provenance",
+}
+
+
+def bad_citations(run: Run) -> Iterator[Finding]:
+    return (finding for unit in run.units if unit.citations and (finding := with_citations(unit, ""))["verdict"])
+
+
+def cited_answers(run: Run) -> Iterator[Finding]:
+    backing = [name for name, found in run.design.sets.items() if "supports" in found.facts.traits]
+    required = {str(measure.set) for measure, _ in run.design.measures if measure.property == "coverage"}
+    names = [name for name in backing if name in required] or run.final("supports")
+    for unit in run.units:
+        missing = [name for name in names if not unit.sets[name]]
+        verdict = "unsupported" if missing == names else "partly supported" if missing else "supported"
+        if any(name in unit.untested for name in missing):
+            verdict = "untested"
+        elif verdict == "supported" and not _has_text(unit, names):
+            verdict = "unsupported"
+        yield with_citations(unit, verdict, supported_by=unit.sources(names), missing_from=missing)
+
+
+def _has_text(unit: UnitResult, names: Sequence[str]) -> bool:
+    return any(entry.source_text.strip() for name in names for entry in unit.sets[name])
+
+
+def fact_verdicts(run: Run) -> Iterator[Finding]:
+    supporting, refuting = run.final("supports"), run.final("refutes")
+    for _, own in groupby(zip(run.units, run.outcomes, strict=True), key=lambda pair: pair[0].record):
+        found = []
+        for unit, outcome in own:
+            backed, denied = unit.sources(supporting), unit.sources(refuting)
+            verdict = ("disputed" if denied else "supported") if backed else ("refuted" if denied else "unverified")
+            verdict = "untested" if not denied and unit.untested.keys() & {*supporting, *refuting} else verdict
+            dates = _dates(run, outcome, [*supporting, *refuting])
+            found.append(with_citations(unit, verdict, supported_by=backed, refuted_by=denied, dates=dates))
+        rating = _rating([finding["verdict"] for finding in found])
+        yield from (finding | {"rating": rating} for finding in found)
+
+
+def _dates(run: Run, outcome: UnitOutcome, names: Sequence[str]) -> dict[str, str]:
+    """By source, as they were written."""
+    pairs = (pair for name in names for pair in outcome.sets[name].values())
+    fields = ((pair.source, run.design.spec.domains[pair.domain].as_of or "date") for pair in pairs)
+    return {source.id: source.row.read(field, as_text) for source, field in fields if source.row.has(field)}
+
+
+def _rating(verdicts: Sequence[str]) -> str:
+    """Of a record, by its units."""
+    true, false, count = verdicts.count("supported"), verdicts.count("refuted"), len(verdicts)
+    for word, own in (("true", true), ("false", false)):
+        if 2 * own > count:
+            return word if own == count else f"mostly {word}"
+    if true and false:
+        return "mixed"
+    return (
+        "partly false" if false else "partly true" if true else "disputed" if "disputed" in verdicts else "unverified"
+    )
+
+
+def provenance(run: Run) -> Iterator[Finding]:
+    backing, causing = run.final("supports"), run.final("contributive")
+    for unit in run.units:
+        backed, caused = unit.sources(backing), unit.sources(causing)
+        verdict = "untested" if unit.untested else _PROVENANCE[bool(backed), bool(caused)]
+        yield with_citations(unit, verdict, supported_by=backed, came_from=caused)

@@ -1,0 +1,47 @@
+"""Each source's credit: its positive scores, also below the cutoff, weighted by record."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from attrspec.runtime.execution import UnitOutcome
+from attrspec.runtime.pairs import ScoredPair, combine
+from attrspec.syntax.expressions import Expr
+
+Credits: TypeAlias = dict[tuple[str, str], float]
+"""By domain and id."""
+
+
+def credits(expr: Expr, outcomes: Sequence[UnitOutcome]) -> Credits:
+    found: Credits = {}
+    for outcome in outcomes:
+        table = outcome.tables.get(str(expr))
+        pairs = table.pairs if table else list(combine(expr, outcome.sets).values())
+        for pair in pairs:
+            found.setdefault((pair.domain, pair.source.id), 0)
+        for pair, credit in _split([pair for pair in pairs if pair.score > 0]):
+            found[pair.domain, pair.source.id] += credit * outcome.unit.record.weight
+    return found
+
+
+def shares(expr: Expr, outcomes: Sequence[UnitOutcome]) -> Credits:
+    found = credits(expr, outcomes)
+    total = sum(found.values())
+    return {source: own / total for source, own in found.items()} if total else {}
+
+
+def _split(pairs: Sequence[ScoredPair]) -> Iterator[tuple[ScoredPair, float]]:
+    """Co-authors and copies take the same rows away, and each shows their whole effect. It is paid once.
+
+    Each part of it is divided among the sources whose score reaches that far.
+    """
+    rows = [{*(pair.source.members or [pair.source.id]), *pair.details.get("copies", ())} for pair in pairs]
+    holders = defaultdict(list)
+    for at, own in enumerate(rows):
+        for row in own:
+            holders[pairs[at].domain, row].append(at)
+    for pair, own in zip(pairs, rows, strict=True):
+        rivals = {at for row in own for at in holders[pair.domain, row]}
+        levels = sorted(min(pairs[at].score, pair.score) for at in rivals)
+        steps = zip([0, *levels], levels, range(len(levels), 0, -1), strict=False)
+        yield pair, sum((high - low) / sharing for low, high, sharing in steps)
