@@ -88,6 +88,12 @@ def test_a_bad_label_is_named_with_its_line(labels, place, cause):
         run(labelled(labels), [*RECORDS, {"id": "4", "output": "Cats purr. Dogs bark."}])
 
 
+def test_an_id_is_the_same_in_either_unicode_form():
+    spec = labelled("record,source,label\ne\u0301,\u00e9,1\n", docs=[{"id": "e\u0301", "text": "Cats purr."}])
+    result = run(spec, [{"id": "\u00e9", "output": "Cats purr."}])
+    assert (outcomes(result), result.notes) == ([(1, None, "pass")] * 3, [])
+
+
 def test_labels_are_an_evaluator_too():
     write("docs.jsonl", DOCS)
     write("labels.jsonl", [{"record": 1, "start": 11, "end": 21, "source": "c", "label": True}])
@@ -166,6 +172,29 @@ def test_citations_are_judged_as_alce_does(output, recall, precision):
     records = [{"output": output, "sources": texts}, {"output": "Owls hoot [3]. " * 3, "sources": texts}]
     values = [line.value for line in run(spec, records).requirements]
     assert values == pytest.approx([(recall + 1) / 2, (precision + 1) / 2])
+
+
+def test_citations_of_split_sources_with_a_refusal_or_a_sample():
+    def recall(records, **oracle):
+        attribution = {"evaluator": "cited", "oracle": {"kind": "exact_match"} | oracle}
+        domain = {"field": "sources", "split": "sentence"}
+        return outcomes(run(matching_spec(domain, attribution, require="citation_recall(found) >= 0.9"), records))[0]
+
+    good = {"output": "Cats purr [1].", "sources": ["Owls hoot. Cats purr."]}
+    assert recall([good, good | {"output": "I'm sorry, but I can't answer that."}]) == (0.5, (0.5, 1), "inconclusive")
+    assert recall([good] * 100, sample=10) == (1, (pytest.approx(0.69, abs=0.01), 1), "inconclusive")
+
+
+def test_a_set_expression_is_measured_over_all_of_its_domains():
+    write("labels.csv", "record,source,source_domain,label\n1,1,docs,1\n1,2,more,1\n")
+    spec = matching_spec(require=["precision(either) >= 0.5", "recall(either) >= 0.9"])
+    spec["domains"]["more"] = {"kind": "external", "field": "more"}
+    spec["attributions"] |= {
+        "other": {"domain": "more", "evaluator": "exact_match"},
+        "either": {"set": "found or other", "oracle": {"kind": "labels", "path": "labels.csv", "complete": True}},
+    }
+    result = run(spec, [{"output": "Cats purr.", "sources": ["Cats purr."], "more": ["Cats purr.", "Felines hum."]}])
+    assert outcomes(result) == [(0.5, None, "pass"), (0.5, None, "fail")]
 
 
 def test_slices_and_a_baseline():

@@ -153,3 +153,12 @@ def test_a_damaged_result_is_an_error(name, change, cause):
     write(f"out/{name}", json.dumps(json.loads(Path("out", name).read_text()) | change))
     with pytest.raises(attrspec.RunError, match=cause):
         attrspec.replay("out")
+
+
+def test_a_counterfactual_oracle_finds_the_cause_that_words_hide(server):
+    server.answer = lambda prompt: completion("Cats purr." if "Felines" in prompt else "No.")
+    evaluator = {"kind": "counterfactual_output", "compare": "exact_match"}
+    attribution = {"evaluator": evaluator, "relevance": {"function": "bm25", "top": 1}, "oracle": evaluator}
+    pipeline = asking(server, attribution, "recall(found) >= 0.9")
+    result = pipeline.run([{"input": "?", "sources": ["Cats nap.", "Felines hum."]}])
+    assert (result.properties["recall(found)"], [miss["source"] for miss in result.misses]) == (0, ["2"])

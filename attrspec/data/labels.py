@@ -1,12 +1,13 @@
 """A table that says which pairs are right."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from attrspec.data.files import DataFile
-from attrspec.data.rows import Row
+from attrspec.data.rows import Row, T
 from attrspec.data.segments import TextSpan
 from attrspec.data.spreadsheet import unguarded
 from attrspec.data.tables import read_table
@@ -37,15 +38,17 @@ class LabelTable:
         """For each record that was admitted, its labels that name none of its units or sources."""
         for file in files:
             for row in read_table(file, ["record"]):
-                self.by_record[row.read("record", _as_id, _COLUMNS)].append(_label(row))
+                self.by_record[_composed(row.read("record", _as_id, _COLUMNS))].append(_label(row))
             self.hashes[str(file.path)] = file.sha256()
 
     def admit(self, record: str, units: Sequence[Unit], has_source: Callable[[Label], bool]) -> None:
         """Match a record's labels with its units. Raises RunError if one is ambiguous, or contradicts another."""
         spans = dict.fromkeys((unit.start, unit.end) for unit in units)
         first: dict[tuple[TextSpan | None, str, str | None], Label] = {}
-        self.strays[record] = []
-        for label in (label for label in self.by_record.get(record, ()) if label.value is not None):
+        labels, strays = self.by_record.get(_composed(record), []), list[Label]()
+        labels[:] = [_respelt(label, has_source) for label in labels]
+        self.strays[record] = strays
+        for label in (label for label in labels if label.value is not None):
             if label.span is None and len(spans) > 1:
                 message = f"the record `{record}` has {len(spans)} units, and the row does not say which it means"
                 help = "add `start` and `end`, as attributions.jsonl gives them, or use `units: output`"
@@ -55,24 +58,44 @@ class LabelTable:
             if earlier.value != label.value:
                 raise RunError(label.place, f"this pair has another label at {earlier.place}", "remove one of them")
             if earlier is label and not (span in spans and has_source(label)):
-                self.strays[record].append(label)
+                strays.append(label)
+
+    @property
+    def absent(self) -> list[str]:
+        """The labelled records that were not admitted."""
+        admitted = set(map(_composed, self.strays))
+        return [record for record in self.by_record if record not in admitted]
 
     def of(self, unit: Unit, domain: str) -> dict[str, Label]:
         """By source."""
         found: dict[str, Label] = {}
-        for label in self.by_record.get(unit.record.id, ()):
+        for label in self.by_record.get(_composed(unit.record.id), ()):
             applies = label.span in (None, (unit.start, unit.end)) and label.domain in (None, domain)
             if applies and (label.source not in found or label.value is not None):
                 found[label.source] = label
         return found
 
 
+def _composed(id: str) -> str:
+    return unicodedata.normalize("NFC", id)
+
+
+def _respelt(label: Label, has_source: Callable[[Label], bool]) -> Label:
+    """A keyboard writes `é` as one character, and some file systems as two."""
+    forms = (label.source, _composed(label.source), unicodedata.normalize("NFD", label.source))
+    return next(filter(has_source, (label._replace(source=form) for form in forms)), label)
+
+
+def _optional(row: Row, name: str, convert: Callable[[Any], T]) -> T | None:
+    return next((row.read(own, convert) for own in (name, name.replace("_", " ")) if row.has(own)), None)
+
+
 def _label(row: Row) -> Label:
     span = None
     if row.has("start") or row.has("end"):
         span = row.read("start", _as_offset, _COLUMNS), row.read("end", _as_offset, _COLUMNS)
-    domain = row.read("source_domain", _as_id) if row.has("source_domain") else None
-    weight = row.read("stands_for", _as_weight) if row.has("stands_for") else 1.0
+    domain = _optional(row, "source_domain", _as_id)
+    weight = _optional(row, "stands_for", _as_weight) or 1.0
     return Label(span, row.read("source", _as_id, _COLUMNS), domain, row.read("label", _as_label), weight, row.place)
 
 

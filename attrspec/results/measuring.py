@@ -47,7 +47,8 @@ class Observations(NamedTuple):
         for expr, (oracle, sheets, *_) in self.audits.items():
             said = {judged.valid for sheet in sheets.values() for judged in (*sheet.front.values(), *sheet.rest)}
             if oracle.table and None in said and len(said) > 1:
-                yield f"the labels of `{expr}` are partial: its intervals hold only if they were chosen at random"
+                hint = "; none is false, so set `complete: true` if they list the valid pairs" * (False not in said)
+                yield f"the labels of `{expr}` are partial: its intervals hold only if they were chosen at random{hint}"
         runs = [self.run, *self.reruns.values()]
         for expr in self.plan.sets_with("instability", "share_instability"):
             if self.run.outcomes and not any(combine(expr, own.sets) for run in runs for own in run.outcomes):

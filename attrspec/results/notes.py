@@ -54,7 +54,7 @@ def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
 def _of_labels(table: LabelTable) -> Iterator[str]:
     if strays := [label.place for labels in table.strays.values() for label in labels]:
         yield f"labels that name no unit or source of their record: {_some(strays)}"
-    if absent := [id for id in table.by_record if id not in table.strays]:
+    if absent := table.absent:
         yield f"labelled records that are not in this run: {_some(absent)}"
 
 
