@@ -28,6 +28,8 @@ _KINDS = {
     "time": {"seconds?": 1, "minutes?|min": 60, "hours?|h": 3600, "days?": 86400, "weeks?": 604800},
     "years": {"months?": 1, "years?": 12, "decades?": 120, "century|centuries": 1200},
     "feet": {"inch|inches": 1, "foot|feet|ft": 12, "yards?": 36, "miles?": 63360},
+    "power": {"watts?|W": 1, "kilowatts?|kW": 10**3, "megawatts?|MW": 10**6, "gigawatts?|GW": 10**9},
+    "data": {"kilobytes?|[kK]B": 1, "megabytes?|MB": 10**3, "gigabytes?|GB": 10**6, "terabytes?|TB": 10**9},
     "share": {"%|per ?cent": 1},
 }
 _UNITS = [(re.compile(pattern), kind, size) for kind, units in _KINDS.items() for pattern, size in units.items()]
@@ -40,6 +42,7 @@ _QUANTITY = re.compile(
     rf"|(?i:(?:{_SMALL}|a(?={_SCALE}))(?:(?:{_SCALE}){{1,2}}(?: (?:and )?{_SMALL})?){{0,4}}))"
     rf"(?:[ -]?(?P<unit>{'|'.join(unit.pattern for unit, _, _ in _UNITS)})(?![\w²³^/]))?"
 )
+_DIGIT, _NUMBER_WORDS = re.compile(r"\d"), frozenset([*_CARDINALS, *_ORDINALS, *_SCALES])
 _MONEY = re.compile(rf"(?<=[$€£¥])(\d[\d,.]{{0,20}}) ?({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
 
@@ -56,12 +59,16 @@ class Quantity(NamedTuple):
 
 def written_out(text: str) -> str:
     """With `$2m` as `$2 million`, and the spaces that group digits as commas."""
+    if not _DIGIT.search(text):
+        return text
     names = {size: name for name, size in _SCALES.items()}
     text = _MONEY.sub(lambda match: f"{match[1]} {names[_MONEY_SCALES[match[2].lower()]]}", text)
     return _SPACED.sub(lambda match: re.sub(r"\D", ",", match[0]), text)
 
 
 def quantities(text: str) -> list[Quantity]:
+    if not _DIGIT.search(text) and _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text.lower())):
+        return []
     return [_quantity(match) for match in _QUANTITY.finditer(text)]
 
 
