@@ -1,7 +1,7 @@
 """Has a set's oracle judge its pairs, and those that it left out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.corpus import Rows
-from attrspec.runtime.execution import Execution, UnitOutcome
+from attrspec.data.segments import pack
+from attrspec.runtime.execution import BATCH_PAIRS, Execution, UnitOutcome
 from attrspec.runtime.oracle import Oracle, Validity
 from attrspec.runtime.pairs import PairKey
 from attrspec.runtime.strata import draw
@@ -52,16 +53,10 @@ def audit(execution: Execution, expr: Expr, outcomes: Sequence[UnitOutcome]) -> 
     universes = list(map(Universes(execution, expr, "recall" in wanted or bool(oracle.table)).of, outcomes))
     whole_units = "valid_coverage" in wanted
     drawn = drawn_positions(universes, oracle.sample, oracle.seed, whole_units)
-    asked = [list(own.requests(_asked(own, chosen, oracle))) for own, chosen in zip(universes, drawn, strict=True)]
-    answers = oracle.ask([request for own in asked for request, _ in own])
-    sheets = {}
-    for universe, chosen, own in zip(universes, drawn, asked, strict=True):
-        validity = np.full(universe.starts[-1], np.nan)
-        for _, positions in own:
-            validity[positions] = next(answers)
-        if chosen is not None:
-            validity[~np.isin(np.arange(len(validity)), list(chosen))] = np.nan
-        sheets[universe.outcome.number] = _sheet(universe, validity, _weights(universe, oracle))
+    sizes = [own.extent.total if chosen is None else len(chosen) for own, chosen in zip(universes, drawn, strict=True)]
+    sheets: dict[int, Sheet] = {}
+    for batch in pack(sizes, sum(sizes) if execution.plan.has_barrier else BATCH_PAIRS):
+        sheets.update(_sheets(oracle, [(universes[at], drawn[at]) for at in batch]))
     strays = oracle.table.strays if oracle.table else {}
     valid = {record: sum((label.value or 0) >= use.cutoff for label in own) for record, own in strays.items()}
     return Audit(oracle, sheets, whole_units, valid)
@@ -79,6 +74,18 @@ def drawn_positions(
         order = universe.order(by_relevance=max(ranks, default=-1) >= len(universe.front))
         drawn.append(dict(sorted((int(order[rank]), weight) for rank, weight in ranks.items())))
     return drawn
+
+
+def _sheets(oracle: Oracle, batch: Sequence[tuple[Universe, dict[int, float] | None]]) -> Iterator[tuple[int, Sheet]]:
+    asked = [list(universe.requests(_asked(universe, chosen, oracle))) for universe, chosen in batch]
+    answers = oracle.ask([request for own in asked for request, _ in own])
+    for (universe, chosen), own in zip(batch, asked, strict=True):
+        validity = np.full(universe.starts[-1], np.nan)
+        for _, positions in own:
+            validity[positions] = next(answers)
+        if chosen is not None:
+            validity[~np.isin(np.arange(len(validity)), list(chosen))] = np.nan
+        yield universe.outcome.number, _sheet(universe, validity, _weights(universe, oracle))
 
 
 def _asked(universe: Universe, chosen: dict[int, float] | None, oracle: Oracle) -> Rows:
