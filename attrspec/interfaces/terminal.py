@@ -82,7 +82,8 @@ def _of_run(findings: list[Finding], most: int, width: int) -> Iterator[str]:
     ranked = [finding for finding in findings if "source" in finding]
     for finding in [*(own for own in findings if "source" not in own), *ranked[:most]]:
         (mark, colour), indent = _MARKS[finding["verdict"]], "  " * ("source" in finding)
-        text = textwrap.fill(_one_line(f"{finding['verdict']}: {finding['text']}"), width - 4, subsequent_indent="    ")
+        label = "" if indent else f"{finding['verdict']}: "
+        text = textwrap.fill(_one_line(label + finding["text"]), width - 4, subsequent_indent="    ")
         yield f"{indent}{style(mark, fg=colour)} {text}"
     if len(ranked) > most:
         yield style(f"  {len(ranked) - most} more sources are in summary.json", dim=True)

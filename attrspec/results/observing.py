@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 
 from attrspec.data.records import Record
+from attrspec.results.findings import READ_OUTCOMES
 from attrspec.results.measuring import Observations
 from attrspec.results.properties import Tally, Value
 from attrspec.results.stability import Run
@@ -30,7 +31,7 @@ def observe(
     unstable = plan.sets_with("instability", "share_instability")
     records = list(records) if unstable else records
     tally, units, outcomes = Tally(plan.design, plan.measures), [], list[UnitOutcome]()
-    keeps = plan.looks_back or execution.fields
+    keeps = plan.looks_back or execution.fields or plan.design.use_case.finding in READ_OUTCOMES
     for outcome in execution.stream(records):
         tally.add(outcome)
         if keeps:

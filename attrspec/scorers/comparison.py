@@ -32,10 +32,9 @@ class Comparison:
 
     def _scores(self, asked: Sequence[Asked]) -> list[Score]:
         """Two outputs for one input share many words whatever they say, so the NLI model has the last word."""
-        scorer = self._scorer
-        return (
-            scorer.score_texts(asked, overrules=False) if isinstance(scorer, Entailment) else scorer.score_texts(asked)
-        )
+        if isinstance(self._scorer, Paraphrase):
+            return self._scorer.score_texts(asked, by_clause=False)
+        return self._scorer.score_texts(asked, overrules=False)
 
     @cached_property
     def _scorer(self) -> Entailment | Paraphrase:

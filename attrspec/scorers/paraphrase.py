@@ -26,10 +26,10 @@ class Paraphrase(PairScorer):
     def score(self, pairs: Sequence[Pair]) -> list[Score]:
         return self.score_texts([Asked(unit.claim, source.text) for unit, source in pairs])
 
-    def score_texts(self, pairs: Sequence[Asked]) -> list[Score]:
+    def score_texts(self, pairs: Sequence[Asked], by_clause: bool = True) -> list[Score]:
         found, least = self.entailment.score_texts(pairs), min(UNSUPPORTED, self.use.cutoff or UNSUPPORTED)
         passages = [
-            dict(_passages(pair.source, own.evidence)) if own.value >= least else {}
+            dict(_passages(pair.source, own.evidence, by_clause)) if own.value >= least else {}
             for pair, own in zip(pairs, found, strict=True)
         ]
         both_ways = [
@@ -48,7 +48,7 @@ class Paraphrase(PairScorer):
         return [max(own, key=lambda score: score.value, default=Score(0.0)) for own in scores]
 
 
-def _passages(source: str, evidence: Sequence[TextSpan]) -> Iterator[tuple[str, list[TextSpan]]]:
+def _passages(source: str, evidence: Sequence[TextSpan], by_clause: bool) -> Iterator[tuple[str, list[TextSpan]]]:
     """The evidence as a whole, each of its sentences, and each of their clauses."""
     yield plain(joined(source, evidence)) or joined(source, evidence), list(evidence)
     for start, end in ((at + a, at + b) for at, stop in evidence for a, b in sentences(source[at:stop])):
@@ -58,6 +58,6 @@ def _passages(source: str, evidence: Sequence[TextSpan]) -> Iterator[tuple[str, 
         if len(found) == 1:
             found += [Clause(own.start() + 1, own.end()) for own in _JOINT.finditer(sentence)]
         ends = [end for _, end in pairwise([*(own.start for own in found), len(sentence)])]
-        for clause, stop in zip(found, ends, strict=True) if len(found) > 1 else ():
+        for clause, stop in zip(found, ends, strict=True) if by_clause and len(found) > 1 else ():
             text = plain(f"{clause.carried} {sentence[clause.words : stop]}").rstrip(",;；. ")
             yield f"{text}.", [trimmed(source, start + clause.start, start + stop)]

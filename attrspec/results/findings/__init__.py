@@ -8,7 +8,7 @@ from attrspec.results.units import UnitResult
 from attrspec.runtime.execution import UnitOutcome
 from attrspec.spec.design import Design
 
-__all__ = ["TONES", "Finding", "findings"]
+__all__ = ["READ_OUTCOMES", "TONES", "Finding", "findings"]
 
 _BY_TONE = {
     "good": (
@@ -36,6 +36,8 @@ _READERS: Mapping[str, Callable[[Run], Iterator[Finding]]] = {
     "suspect_sources": causes.suspect_sources,
     "erasure_verdict": causes.erasure_verdict,
 }
+READ_OUTCOMES = ("fact_verdicts", "author_shares")
+"""These need the sources' and records' own fields, which a run otherwise lets go."""
 
 
 def findings(design: Design, units: Sequence[UnitResult], outcomes: Sequence[UnitOutcome]) -> list[Finding]:

@@ -27,7 +27,7 @@ def author_shares(run: Run) -> Iterator[Finding]:
         if (doubt := _doubt(run)) or unexplained is None:
             yield of_run("untested", f"The shares are not complete: {doubt or 'no record has a weight'}.", set=name)
         else:
-            text = f"No source explains {unexplained:.1%} of the units, by weight."
+            text = f"By weight, {unexplained:.1%} of the units have no source that explains them."
             yield of_run("credited" if total else "unexplained", text, set=name, unexplained=unexplained)
         for (_, source), own in sorted(credit.items(), key=lambda item: (-item[1], item[0])) if total else ():
             text = f"{source} has {own / total:.1%} of the credit."
@@ -50,7 +50,7 @@ def suspect_sources(run: Run) -> Iterator[Finding]:
         spans.append(about(unit, verdict, suspects=suspects, stated_by=stated, caused_by=list(caused)))
     ranked = sorted(found, key=lambda key: (not key[0], -sum(own.score for own in found[key]), key[1]))
     if count := sum(states for states, _ in ranked):
-        yield of_run("suspect", f"Sources that both state a unit and caused it: {count}. The first is {ranked[0][1]}.")
+        yield of_run("suspect", f"{ranked[0][1]} is the first of {count} that both state a unit and caused it.")
     elif doubt := _doubt(run):
         yield of_run("untested", f"No suspect was found, but {doubt}.")
     elif ranked:
@@ -61,7 +61,7 @@ def suspect_sources(run: Run) -> Iterator[Finding]:
     for states, source in ranked:
         entries = found[states, source]
         effect, basis = sum(own.score for own in entries), min(own.basis or "estimated" for own in entries)
-        text = f"Removing {source} has an effect of {effect:.3g} ({basis}), over {len(entries)} of the units."
+        text = f"Removing {source} has an effect of {effect:.3g} ({basis}), on {len(entries)} of the units."
         yield of_run(
             "suspect" if states else "caused only", text, source=source, effect=effect, basis=basis, units=len(entries)
         )

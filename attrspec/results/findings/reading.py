@@ -15,7 +15,7 @@ class Run(NamedTuple):
     design: Design
     units: Sequence[UnitResult]
     outcomes: Sequence[UnitOutcome]
-    """One for each of the units."""
+    """One for each of the units, if the finding is among `READ_OUTCOMES`."""
 
     def final(self, need: str) -> list[str]:
         """The sets of a kind whose word is the last: not those that only screen for another."""
