@@ -4,6 +4,7 @@ import pytest
 from conftest import matching_spec, run, sources
 
 from attrspec.models import encoders
+from attrspec.scorers.checkers import reads_as_english
 from attrspec.scorers.weighing import weights
 
 PAGE = (
@@ -149,6 +150,12 @@ def test_other_languages_get_a_model_that_reads_them():
     assert not any("fever" in name for name in result.manifest["models"])
 
 
+def test_a_source_in_two_languages_is_read_in_that_of_its_evidence():
+    source = PAGE * 4 + "Der Eintritt in das Museum ist frei, und es öffnet jeden Morgen um neun Uhr. " * 18
+    assert reads_as_english("The main mirror is 3.6 m wide.", source)
+    assert not reads_as_english("Admission costs nothing.", source)
+
+
 def test_joint_credits_the_sources_that_are_needed_together():
     given = ["Tove Amdal was born in Bergen.", "Tove Amdal plays the cello.", "Bergen has a wet climate."]
     claims = ["Tove Amdal is a cellist who was born in Bergen.", "Tove Amdal has a wet cello.", "Bergen is rainy."]
@@ -173,7 +180,9 @@ def test_a_paraphrase_says_neither_more_nor_less():
 
 
 @pytest.mark.parametrize(
-    "text", ["?", "x" * 5000, "字" * 900, "1,2 " * 700, "</s> [SEP] " * 200, "a hundred " * 400], ids=len
+    "text",
+    ["?", "x" * 5000, "a " + "-" * 1400, "字" * 900, "1,2 " * 700, "</s> [SEP] " * 200, "a hundred " * 400],
+    ids=len,
 )
 def test_odd_texts_are_read(text):
     assert accepted(["The mirror is wide."], text) == []

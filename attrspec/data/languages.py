@@ -55,11 +55,16 @@ _STRETCH, _STRETCHES = 600, 7
 _SURE, _UNLIKELY = 0.15, 0.02
 
 
-@lru_cache(maxsize=4096)
 def is_english(text: str) -> bool:
     """Whether two thirds of it are, as far as can be told. Names and numbers alone count as English."""
+    return foreign_share(text) <= 1 / 3
+
+
+@lru_cache(maxsize=4096)
+def foreign_share(text: str) -> float:
+    """Of some stretches, spread evenly over the text."""
     starts = range(0, max(len(text) - _STRETCH // 2, 1), max(_STRETCH, len(text) // _STRETCHES))
-    return 3 * sum(_is_foreign(text[start : start + _STRETCH]) for start in starts) <= len(starts)
+    return sum(_is_foreign(text[start : start + _STRETCH]) for start in starts) / len(starts)
 
 
 def _is_foreign(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import regex
@@ -38,6 +39,7 @@ class Content(NamedTuple):
     """A text holds it if it has any of these."""
 
 
+@lru_cache(maxsize=16384)
 def respelt(text: str) -> str:
     """On one line, with its dates and sums of money spelt in one way."""
     return dates_spelt_alike(" ".join(written_out(text).split()))

@@ -46,8 +46,12 @@ class EncoderModel:
         return exact or self.fast_dtype == torch.float32
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        alone = {"add_special_tokens": False, "return_attention_mask": False, "return_token_type_ids": False}
-        return list(self._encode(list(texts), **alone)["input_ids"]) if texts else []
+        # The tokenizer's own call also works out offsets and masks, which takes longer than the tokens.
+        backend = self.tokenizer.backend_tokenizer
+        backend.no_truncation()
+        backend.no_padding()
+        backend.encode_special_tokens = True
+        return [own.ids for own in backend.encode_batch_fast(list(texts), add_special_tokens=False)]
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return list(map(len, self.tokens(texts)))
@@ -68,9 +72,12 @@ class EncoderModel:
         if max(lengths) > self.limit:
             raise RunError(None, f"`{self.checkpoint.location}` reads {self.limit} tokens, and got {max(lengths)}")
         waiting, start = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True), 0
+        budget = tokens_per_batch(self.device) * (2 if getattr(self.config, "hidden_size", 768) < 512 else 1)
         while start < len(waiting):
             width = lengths[waiting[start]]
-            batch = waiting[start : start + max(1, tokens_per_batch(self.device) // width)]
+            batch = waiting[start : start + max(1, budget // width)]
+            # Past a quarter of its size, a batch gains less from another text than it loses to padding.
+            batch = [own for at, own in enumerate(batch) if 4 * at * width < budget or lengths[own] >= 0.88 * width]
             start += len(batch)
             inputs = {}
             for key in set(self.tokenizer.model_input_names) & set(encoded):

@@ -4,6 +4,7 @@ import platform
 from typing import Any
 
 import torch
+from transformers.activations import GELUActivation
 
 
 def _product(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
@@ -37,6 +38,12 @@ class _OneDnnLinear(torch.nn.Linear):
         return output
 
 
+class _WithGelu(torch.nn.Linear):
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "gelu", [], "none")
+        return output
+
+
 def use_onednn(model: Any, frozen: bool = False) -> None:
     """The weights of a `frozen` model are laid out for oneDNN once, and can be used for nothing else."""
     if (
@@ -51,3 +58,11 @@ def use_onednn(model: Any, frozen: bool = False) -> None:
                 if frozen:
                     packed = torch.ops.mkldnn._reorder_linear_weight(module.weight.detach(), 1024)
                     module.weight = torch.nn.Parameter(packed, requires_grad=False)
+        # The feed-forward layer of BERT and its heirs.
+        for module in list(model.modules()) if frozen else ():
+            if (
+                type(getattr(module, "intermediate_act_fn", None)) is GELUActivation
+                and len(list(module.children())) == 2
+                and hasattr(module, "dense")
+            ):
+                module.dense.__class__, module.intermediate_act_fn = _WithGelu, torch.nn.Identity()

@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from attrspec.data.languages import foreign_share, is_english
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
+from attrspec.indexes.contents import FUNCTION_WORDS
+from attrspec.indexes.terms import terms
 from attrspec.scorers.base import Context
 from attrspec.scorers.cues import Cues
 from attrspec.scorers.nli_tasks import READ_ANSWERS, READ_EVIDENCE, READ_WINDOWS
@@ -29,6 +32,14 @@ class Read(NamedTuple):
     exact: bool
     answers: float | None = None
     """For a bare answer that the evidence holds, the log odds that the evidence gives it to the question."""
+
+
+def reads_as_english(claim: str, source: str) -> bool:
+    """A source in two languages does if its English part is likely to be the evidence."""
+    if not is_english(claim) or foreign_share(source) > 2 / 3:
+        return False
+    wanted = set(terms(" ".join(word for word in claim.lower().split() if word not in FUNCTION_WORDS)))
+    return is_english(source) or 2 * len(wanted.intersection(terms(source))) > len(wanted)
 
 
 class Checker:

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from attrspec.data.claims import plain
-from attrspec.data.languages import is_english
 from attrspec.data.units import Unit
 from attrspec.indexes.contents import respelt, spans_of
 from attrspec.scorers import weighing
 from attrspec.scorers.base import Context, Pair, PairScorer, Request, Score, Scores
-from attrspec.scorers.checkers import CONTRADICTS, ENTAILS, Checker, Read
+from attrspec.scorers.checkers import CONTRADICTS, ENTAILS, Checker, Read, reads_as_english
 from attrspec.scorers.joint import credited_together
 from attrspec.scorers.passages import joined
 from attrspec.scorers.weighing import Odds, weighed, weights
@@ -69,7 +68,7 @@ class Nli(PairScorer):
         scores: dict[Asked, Score] = {}
         by_language: dict[bool, list[Asked]] = {}
         for pair in (pair for pair in dict.fromkeys(pairs) if any(map(str.isalnum, pair.source))):
-            by_language.setdefault(is_english(pair.claim) and is_english(pair.source), []).append(pair)
+            by_language.setdefault(reads_as_english(pair.claim, pair.source), []).append(pair)
         for english, own in by_language.items():
             checker = self.checker(english)
 
@@ -132,7 +131,7 @@ class Entailment(Nli):
         ):
             return False
         texts = [corpus.sources[row].text for row in rows[scores.values >= self.use.cutoff]]
-        return bool(texts) and not (is_english(unit.claim) and any(map(is_english, texts)))
+        return bool(texts) and not any(reads_as_english(unit.claim, text) for text in texts)
 
     def log_odds(self, read: Read, checker: Checker) -> float:
         odds, cues, support = read.odds, read.cues, read.odds.entails

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from attrspec.data.segments import TextSpan
 from attrspec.indexes.contents import Content, keys_of, respelt
 from attrspec.scorers.passages import Lengths, pieces
@@ -29,6 +32,8 @@ class Document:
         found = pieces(source, lengths, window // 2, respelt)
         self.spans, self.lengths, self.window = list(found), list(found.values()), window
         self.texts = [respelt(source[start:end]) for start, end in found]
+        self.vectors: NDArray[np.float32] | None = None
+        """The texts' embeddings in half precision, once a search has needed them."""
 
     @cached_property
     def keys(self) -> list[frozenset[object]]:

@@ -4,12 +4,11 @@ They import torch only when they are computed.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from attrspec.data.quantities import restated
 from attrspec.data.segments import TextSpan
@@ -73,8 +72,10 @@ def _read_evidence(settings: Settings, items: Items, folder: Path | None) -> lis
     model, encoder = _classifier(settings), Embedder.warm(settings["encoder"], settings["device"])
     window, parts = window_for(min(model.room, encoder.room)), []
     for item, (claim, source) in enumerate(items):
-        document = _document(source, model, window)
-        for span in runs(pieces(claim, model.lengths, window, respelt), min(_SHORT_SENTENCES, window)):
+        document = _document(source, model, encoder, window)
+        for span in runs(
+            pieces(claim, partial(_lengths, model, encoder), window, respelt), min(_SHORT_SENTENCES, window)
+        ):
             text = respelt(claim[span[0] : span[1]])
             parts.append(_Part(item, span, text, Search.of(document, contents_of(text, model.is_name))))
     found: list[list[dict[str, Any]]] = [[] for _ in items]
@@ -95,18 +96,31 @@ def _premise(text: str, claim: str, model: "PairClassifier") -> str:
 
 
 @lru_cache(maxsize=64)
-def _document(source: str, model: "PairClassifier", window: int) -> Document:
-    return Document(source, model.lengths, window)
+def _document(source: str, model: "PairClassifier", encoder: "Embedder", window: int) -> Document:
+    return Document(source, partial(_lengths, model, encoder), window)
+
+
+def _lengths(model: "PairClassifier", encoder: "Embedder", texts: Sequence[str]) -> list[int]:
+    """A rule of dashes is a few tokens to one model, and hundreds to another. Both have to read it."""
+    long = [text for text in texts if len(text) > encoder.room // 2]
+    halves = {text: length // 2 for text, length in zip(long, encoder.lengths(long), strict=True)}
+    return [max(length, halves.get(text, 0)) for text, length in zip(texts, model.lengths(texts), strict=True)]
 
 
 def _similarities(parts: Sequence[_Part], encoder: "Embedder", english: bool) -> list[dict[int, float]]:
     """In fp32, of the sentences that may be chosen. Half precision only rules out those that are far from it."""
     claims = encoder.by_text([part.text for part in parts], exact=True)
+    searched = [0 if english and search.is_anchored else len(search.document.texts) for *_, search in parts]
+    screened = {part.search.document for part, count in zip(parts, searched, strict=True) if count > _WORTH_SCREENING}
+    new = sorted((document for document in screened if document.vectors is None), key=lambda own: own.texts)
+    rough_by_text = encoder.by_text([text for document in new for text in document.texts], exact=False)
+    for document in new:
+        document.vectors = np.array([rough_by_text[text] for text in document.texts])
     shortlists = []
-    for _, _, text, search in parts:
-        sentences = np.arange(0 if english and search.is_anchored else len(search.document.texts))
-        if len(sentences) > _WORTH_SCREENING:
-            rough = _rough_vectors(search.document, encoder) @ claims[text]
+    for (_, _, text, search), count in zip(parts, searched, strict=True):
+        sentences = np.arange(count)
+        if count and search.document.vectors is not None:
+            rough = search.document.vectors @ claims[text]
             sentences = np.flatnonzero(rough >= np.partition(rough, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
         shortlists.append({at: search.document.texts[at] for at in [*sentences.tolist(), *search.by_words]})
     vectors = encoder.by_text([text for own in shortlists for text in own.values()], exact=True)
@@ -114,11 +128,6 @@ def _similarities(parts: Sequence[_Part], encoder: "Embedder", english: bool) ->
         {at: float(vectors[text] @ claims[part.text]) for at, text in own.items()}
         for part, own in zip(parts, shortlists, strict=True)
     ]
-
-
-@lru_cache(maxsize=64)
-def _rough_vectors(document: Document, encoder: "Embedder") -> NDArray[np.float32]:
-    return encoder.vectors(document.texts, exact=False)
 
 
 def _read_answers(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
@@ -137,5 +146,5 @@ def _read_answers(settings: Settings, items: Items, folder: Path | None) -> list
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex", "pystemmer")
 READ_WINDOWS = Task(_read_windows, version=1, libraries=_LIBRARIES)
-READ_EVIDENCE = Task(_read_evidence, version=2, libraries=_LIBRARIES, batch=600_000, overhead=3_000)
+READ_EVIDENCE = Task(_read_evidence, version=2, libraries=_LIBRARIES, batch=1_000_000, overhead=3_000)
 READ_ANSWERS = Task(_read_answers, version=1, libraries=_LIBRARIES)
