@@ -90,7 +90,7 @@ class Result:
             "summary.json": [_line(self.summary(), indent=2)],
             "manifest.json": [_line(self.manifest, indent=2)],
         }
-        if shares := [[own[key] for key in SHARE_COLUMNS] for own in self.findings if "share" in own]:
+        if shares := [[own.get(key, "") for key in SHARE_COLUMNS] for own in self.findings if "share" in own]:
             files[SHARES] = [as_csv(SHARE_COLUMNS, shares)]
         write_folder(Path(folder), files)
 
