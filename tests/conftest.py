@@ -28,6 +28,17 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ATTRSPEC_CACHE", str(tmp_path / "cache"))
 
 
+@pytest.fixture(scope="module")
+def module_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def shared_cache(module_cache, own_folder, monkeypatch):
+    """One cache for all of a file's tests that ask for it."""
+    monkeypatch.setenv("ATTRSPEC_CACHE", str(module_cache))
+
+
 def write(name, content):
     """Bytes and text as they are, a list as JSONL, and a mapping as YAML."""
     path = Path(name)

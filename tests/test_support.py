@@ -37,15 +37,7 @@ CHANGED = [
     "Photography with a flash is allowed in the dome.",
 ]
 
-
-@pytest.fixture(scope="module")
-def shared_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture(autouse=True)
-def cache(shared_cache, own_folder, monkeypatch):
-    monkeypatch.setenv("ATTRSPEC_CACHE", str(shared_cache))
+pytestmark = pytest.mark.usefixtures("shared_cache")
 
 
 def judged(claims, given, evaluator="entailment", input="", **keys):

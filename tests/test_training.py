@@ -38,14 +38,8 @@ TRAINING = {"base": SMALL_LM, "data": "rows", "epochs": 14, "learning_rate": 3e-
 TINY = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
-@pytest.fixture(scope="module")
-def shared_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
 @pytest.fixture(autouse=True)
-def rows(shared_cache, own_folder, monkeypatch):
-    monkeypatch.setenv("ATTRSPEC_CACHE", str(shared_cache))
+def rows(shared_cache):
     write("rows.jsonl", [{"id": id, "text": text, "by": id.replace("copy", "lemons")} for id, text in ROWS.items()])
 
 

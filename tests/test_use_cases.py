@@ -25,15 +25,7 @@ from attrspec.syntax.expressions import Expr
 
 SPECS = ROOT / "specs"
 
-
-@pytest.fixture(scope="module")
-def shared_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture(autouse=True)
-def cache(shared_cache, own_folder, monkeypatch):
-    monkeypatch.setenv("ATTRSPEC_CACHE", str(shared_cache))
+pytestmark = pytest.mark.usefixtures("shared_cache")
 
 
 def sample(name, records=None, **keys):
