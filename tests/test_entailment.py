@@ -61,13 +61,13 @@ RECORDS = [{"output": claim, "sources": SOURCES} for claim in CLAIMS]
 
 @pytest.fixture
 def half_precision(monkeypatch):
-    """Whatever this machine has, so that the fast path is the one under test."""
+    """As if the device had it. A named checkpoint must not use it."""
     model = PairClassifier.warm(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
     monkeypatch.setattr(model, "fast_dtype", torch.bfloat16)
 
 
 @pytest.mark.parametrize("kind", ["entailment", "contradiction"])
-def test_batches_in_half_precision_give_the_sets_of_a_plain_loop(kind, half_precision):
+def test_batches_give_the_sets_of_a_plain_loop(kind, half_precision):
     exact = {(c, str(n)): reference(s, c, kind) for c in CLAIMS for n, s in enumerate(SOURCES, 1)}
     # Cutoffs a hair from real scores are the ones that half precision would get wrong.
     middling = sorted(exact.values(), key=lambda score: abs(score - 0.5))[:4]
@@ -76,7 +76,7 @@ def test_batches_in_half_precision_give_the_sets_of_a_plain_loop(kind, half_prec
         found = {(unit.claim, entry.source) for unit in result.units for entry in unit.sets["found"]}
         assert found == {pair for pair, score in exact.items() if score >= cutoff}
     scored = {(unit.claim, entry.source): entry.score for unit in result.units for entry in unit.scored["found"]}
-    assert scored == pytest.approx(exact, abs=0.05)
+    assert scored == pytest.approx(exact, abs=1e-4)
 
 
 def test_as_a_relevance_function_it_is_exact(half_precision):

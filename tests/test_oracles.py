@@ -287,3 +287,22 @@ def test_a_cutoff_is_judged_on_records_that_did_not_choose_it():
     assert (misled.cutoff, misled.verdict, misled.properties["precision(found)"]) == (found.cutoff, "fail", 0.5)
     hopeless = calibrated(require, wrong=found.choosing)
     assert (hopeless.cutoff, hopeless.verdict) == (None, "fail")
+
+
+def test_a_label_on_text_that_has_changed_is_not_used():
+    spec = matching_spec(attribution={"oracle": {"kind": "labels", "path": "l.csv"}}, require="precision(found) >= 0.9")
+    before, after = ([{"output": text, "sources": text}] for text in ("Fish swim in water.", "Pigs fly in summer."))
+    attrspec.compile(write("plain.yaml", matching_spec())).write_sample("drawn.csv", 5, before)
+    write("l.csv", Path("drawn.csv").read_text("utf-8-sig").replace("'1,,", "'1,1,"))
+    assert run(spec, before).verdict == "pass"
+    result = run(spec, after)
+    assert (result.verdict, any("has changed since" in note for note in result.notes)) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize(("id", "written"), [("2", "2.0"), ("r4", "R4")])
+def test_a_miss_under_another_spelling_of_its_record_keeps_recall_open(id, written):
+    write("l.csv", f"record,source,label\nhit,1,1\n{written},1,1\n")
+    oracle = {"kind": "labels", "path": "l.csv", "complete": True}
+    records = [{"id": "hit", "output": "a", "sources": "a"}, {"id": id, "output": "b", "sources": "c"}]
+    spec = matching_spec(attribution={"oracle": oracle}, require="recall(found) >= 0.9")
+    assert run(spec, records).verdict == "inconclusive"

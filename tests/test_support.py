@@ -93,6 +93,11 @@ def test_the_evidence_is_the_sentences_that_carry_the_support():
     assert quotes == [["Its main mirror is 3,600 millimetres wide."], ["A café serves soup in winter."]]
 
 
+def test_a_word_that_is_shared_by_chance_is_no_evidence():
+    source = f"{FILLER} We will be down for tea soon. {FILLER} The keeper's boat sank in a gale."
+    assert judged(["A vessel went down during a storm."], source).units[0].sets["found"][0].quotes == [source[-33:]]
+
+
 def test_contradiction_needs_a_source_that_speaks_of_the_same_thing():
     result = judged(
         ["The main mirror is 90 centimetres wide.", *SAME[:3]], [PAGE, FILLER, "A man sleeps."], "contradiction"

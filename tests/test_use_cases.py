@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import ROOT, SMALL_LM, cli, run, write
+from conftest import ROOT, SMALL_LM, cli, matching_spec, run, write
 from transformers import AutoTokenizer
 
 import attrspec
@@ -147,3 +147,31 @@ def test_a_claim_is_rated_by_its_clauses_with_dated_evidence():
         ("refuted", "mostly true")
     ]
     assert found[2]["dates"] == {"3": "2020-01-03"}
+
+
+def test_a_source_that_the_oracle_rejects_backs_nothing():
+    spec = matching_spec(attribution={"evaluator": "cited", "oracle": "exact_match"}, use_case="question_answering")
+    result = run(spec, [{"output": "Cats purr loudly [1]. Pigs fly in summer [1].", "sources": ["Cats purr loudly."]}])
+    assert verdicts(result) == ["supported", "unsupported"]
+
+
+def test_weights_that_would_give_wrong_shares():
+    spec = matching_spec(records={"fields": {"weight": "w"}}, require="share_instability(found) <= 0.1")
+    assert run(spec, [{"output": "a", "sources": "a", "w": 0}]).verdict == "inconclusive"
+    for weight in (-45, 1e308):
+        with pytest.raises(attrspec.RunError, match="a weight is from 0"):
+            run(spec, [{"output": "a", "sources": "a", "w": weight}])
+
+
+def test_a_result_is_not_saved_over_what_the_run_read():
+    run(matching_spec(), [{"output": "a", "sources": "a"}]).save("out")
+    kept = write("out/outputs.jsonl", [{"output": "a", "sources": "a"}]).read_text()
+    with pytest.raises(attrspec.RunError, match="the run read this file"):
+        run(matching_spec(), "out/outputs.jsonl").save("out")
+    assert Path("out/outputs.jsonl").read_text() == kept
+
+
+def test_a_replay_finds_its_trainings_in_the_cache():
+    sample("data_poisoning").save("out")
+    replayed = attrspec.replay("out")
+    assert (replayed.reproduced, replayed.result.manifest["jobs"]["computed"]) == (True, 0)

@@ -28,6 +28,11 @@ class Label(NamedTuple):
     weight: float
     """How many pairs it stands for, relative to the others."""
     place: str
+    texts: tuple[str, str] | None = None
+    """The claim and the source that a drawn sample showed."""
+
+    def is_stale(self, claim: str, source: str) -> bool:
+        return self.texts is not None and self.texts != (_shown(claim), _shown(source))
 
 
 class LabelTable:
@@ -36,6 +41,8 @@ class LabelTable:
         self.by_record: dict[str, list[Label]] = defaultdict(list)
         self.strays: dict[str, list[Label]] = {}
         """For each record that was admitted, its labels that name none of its units or sources."""
+        self.stale: dict[str, None] = {}
+        """The places of labels whose claim or source has changed since."""
         for file in files:
             for row in read_table(file, ["record"]):
                 self.by_record[_composed(row.read("record", _as_id, _COLUMNS))].append(_label(row))
@@ -66,6 +73,14 @@ class LabelTable:
         admitted = set(map(_composed, self.strays))
         return [record for record in self.by_record if record not in admitted]
 
+    def misses(self) -> dict[str, list[Label]]:
+        """`strays`, with the labels of an absent record whose id is only another spelling, such as `2.0` or `R4`."""
+        found = {record: list(labels) for record, labels in self.strays.items()}
+        loosely = {_loose(record): record for record in found}
+        for record in (record for record in self.absent if _loose(record) in loosely):
+            found[loosely[_loose(record)]] += self.by_record[record]
+        return found
+
     def of(self, unit: Unit, domain: str) -> dict[str, Label]:
         """By source."""
         found: dict[str, Label] = {}
@@ -78,6 +93,10 @@ class LabelTable:
 
 def _composed(id: str) -> str:
     return unicodedata.normalize("NFC", id)
+
+
+def _loose(id: str) -> str:
+    return _composed(id).casefold().removesuffix(".0").lstrip("0")
 
 
 def _respelt(label: Label, has_source: Callable[[Label], bool]) -> Label:
@@ -96,7 +115,16 @@ def _label(row: Row) -> Label:
         span = row.read("start", _as_offset, _COLUMNS), row.read("end", _as_offset, _COLUMNS)
     domain = _optional(row, "source_domain", _as_id)
     weight = _optional(row, "stands_for", _as_weight) or 1.0
-    return Label(span, row.read("source", _as_id, _COLUMNS), domain, row.read("label", _as_label), weight, row.place)
+    label = Label(span, row.read("source", _as_id, _COLUMNS), domain, row.read("label", _as_label), weight, row.place)
+    if all(map(row.has, ("stands_for", "claim", "source_text"))):
+        claim, source = (_shown(row.read(name, as_text)) for name in ("claim", "source_text"))
+        return label._replace(texts=(claim, source))
+    return label
+
+
+def _shown(text: str) -> str:
+    """What a spreadsheet keeps of a text for certain."""
+    return "".join(filter(str.isalnum, _composed(text)[:30_000]))[:10_000]
 
 
 def _as_weight(value: Any) -> float:

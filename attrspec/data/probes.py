@@ -6,7 +6,7 @@ from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.segments import words
 from attrspec.data.sources import Source
-from attrspec.data.values import as_number
+from attrspec.data.values import as_weight
 from attrspec.spec.model import Records
 
 LONGEST_PREFIX = 32
@@ -24,7 +24,7 @@ def probes(sources: Iterable[Source], records: Records, generate: bool) -> Itera
             input, rest = source.text[:end], source.text[end:]
         kept = words(rest)[: records.continuation]
         output = rest[: kept[-1][1]] if kept else ""
-        weight = source.row.read(records.fields.weight, as_number) if records.fields.weight else 1.0
+        weight = source.row.read(records.fields.weight, as_weight) if records.fields.weight else 1.0
         row = Row({**source.row.data, "id": source.id, "input": input, "continuation": output}, source.row.place)
         record = Record(source.id, input, "", weight, row, exchange.history if exchange else (), raw=not exchange)
         yield record._replace(pending=True) if generate else record.answered(output, written=not exchange)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from attrspec.data.chats import CHAT, Exchange, Message, last_exchange, read_chat
 from attrspec.data.ids import Ids
 from attrspec.data.rows import MISSING, Row
-from attrspec.data.values import as_number, as_text, as_time
+from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.errors import RunError
 from attrspec.spec.model import RecordFields, Spec
 
@@ -54,7 +54,7 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
         id = ids.next(row)
         history, input, reply, _ = _exchange(row, fields, generates=spec.model is not None)
         output = reply or ""
-        weight = row.read(fields.weight, as_number) if fields.weight else 1.0
+        weight = row.read(fields.weight, as_weight) if fields.weight else 1.0
         standard: dict[str, Any] = {"id": id, "input": input, "output": output}
         if fields.time:
             standard["time"] = row.read(fields.time, lambda value: value, "correct `records.fields.time`")

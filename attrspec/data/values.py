@@ -82,6 +82,12 @@ def as_flag(value: Any) -> bool:
     raise ValueError(f"is {_describe(value)}, not true or false")
 
 
+def as_weight(value: Any) -> float:
+    if not 0 <= (number := as_number(value)) <= 1e18:
+        raise ValueError(f"is `{value}`, and a weight is from 0 to 1e18")
+    return number
+
+
 def as_time(value: Any) -> float:
     """Seconds since 1970. A time without a zone is UTC, and a date is its first moment."""
     with suppress(ValueError):

@@ -126,7 +126,7 @@ def _value(found: Rate, oracle: Oracle, what: str) -> Value:
     reason = f"the oracle judged {found.seen} of {total} {what}"
     if oracle.doubt:
         reason, remedy = f"{reason}: {oracle.doubt}", "use an oracle that can judge the others"
-    elif oracle.table:
+    elif oracle.table and not (oracle.sample and oracle.use.options["complete"]):
         remedy = (
             "label more of them, which `attrspec calibrate --sample` draws, "
             "or set `complete: true` if those that are not listed are false"

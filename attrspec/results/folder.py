@@ -24,7 +24,7 @@ FILES = (
 )
 SHARES, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
 # A result need not have these, so the manifest does not show that one beside it is ours.
-_MARKS = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: ",".join(SHARE_COLUMNS).encode()}
+_MARKS = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: f"{','.join(SHARE_COLUMNS)}\r\n".encode()}
 
 
 def check_writable(folder: Path, names: Iterable[str] = FILES) -> None:
@@ -41,10 +41,15 @@ def check_writable(folder: Path, names: Iterable[str] = FILES) -> None:
             raise RunError(str(folder / taken[0]), message, "choose another folder for --out")
 
 
-def write_folder(folder: Path, files: Mapping[str, Iterable[str]]) -> None:
+def write_folder(folder: Path, files: Mapping[str, Iterable[str]], inputs: Iterable[Path]) -> None:
     """Every file is written in full before the first one is moved into place."""
     check_writable(folder, files)
     with _guard(folder):
+        replaced = {(folder / name).resolve() for name in (*files, SHARES)}
+        if read := next((path for path in inputs if path.resolve() in replaced), None):
+            raise RunError(
+                str(read), "the run read this file, and would overwrite it", "choose another folder for --out"
+            )
         outdated = SHARES not in files and _holds_result(folder) and _is_marked(folder / SHARES)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as draft:

@@ -52,6 +52,8 @@ def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
 
 
 def _of_labels(table: LabelTable) -> Iterator[str]:
+    if table.stale:
+        yield f"labels that are not used, as their claim or source has changed since: {_some(list(table.stale))}"
     if strays := [label.place for labels in table.strays.values() for label in labels]:
         yield f"labels that name no unit or source of their record: {_some(strays)}"
     if absent := table.absent:

@@ -92,7 +92,8 @@ class Result:
         }
         if shares := [[own.get(key, "") for key in SHARE_COLUMNS] for own in self.findings if "share" in own]:
             files[SHARES] = [as_csv(SHARE_COLUMNS, shares)]
-        write_folder(Path(folder), files)
+        working = Path(self.manifest["working_folder"])
+        write_folder(Path(folder), files, inputs=[working / path for path in self.manifest["data"]])
 
     def to_pandas(self, rows: Rows = "attributions") -> "DataFrame":
         """A data frame, with the columns that docs/report.md lists. Raises RunError if pandas is not installed.

@@ -24,6 +24,8 @@ def jaccard_distance(one: Set[Hashable], other: Set[Hashable]) -> float:
 
 
 def instability(name: str, design: Design, expr: Expr, runs: Sequence[Run]) -> Value:
+    if name != "instability" and not any(own.unit.record.weight for own in runs[0].outcomes):
+        return Value(None, "no record has a weight above 0", remedy="correct `records.fields.weight`")
     distance = _set_distance if name == "instability" else _share_distance
     number = fmean(distance(expr, one.outcomes, other.outcomes) for one, other in combinations(runs, 2))
     for outcome in (outcome for run in runs for outcome in run.outcomes):

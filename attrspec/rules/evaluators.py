@@ -139,4 +139,4 @@ def circular_oracle(design: Design) -> Iterator[Finding]:
 def _identity(use: ScorerUse) -> object:
     """Another spelling of a path, or another revision of a model, is no second opinion."""
     names = {key: os.path.normpath(use.options[key]) for key in ("path", "model") if use.options.get(key)}
-    return use.name, {**use.options, **{key: name.partition("@")[0] for key, name in names.items()}}
+    return use.name, {**use.options, "complete": None, **{key: name.partition("@")[0] for key, name in names.items()}}

@@ -57,7 +57,7 @@ def audit(execution: Execution, expr: Expr, outcomes: Sequence[UnitOutcome]) -> 
     sheets: dict[int, Sheet] = {}
     for batch in pack(sizes, sum(sizes) if execution.plan.has_barrier else BATCH_PAIRS):
         sheets.update(_sheets(oracle, [(universes[at], drawn[at]) for at in batch]))
-    strays = oracle.table.strays if oracle.table else {}
+    strays = oracle.table.misses() if oracle.table else {}
     valid = {record: sum((label.value or 0) >= use.cutoff for label in own) for record, own in strays.items()}
     return Audit(oracle, sheets, whole_units, valid)
 

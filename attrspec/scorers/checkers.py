@@ -66,11 +66,14 @@ class Checker:
     def read(self, pairs: Sequence[tuple[str, str]], exact: bool) -> list[list[Read]]:
         """Each is a claim and a source's text."""
         task, more = (READ_WINDOWS, {}) if self.plain else (READ_EVIDENCE, self._searching)
+        # Half precision moves some checkpoints by more than the margin, the multilingual default among them.
+        exact = exact or not (self.english and self.use.is_default("model"))
         results = self.context.jobs.run(task, self.settings | more | {"exact": exact}, pairs)
         return [list(map(self._read, own)) for own in results]
 
     def answers(self, asked: Sequence[tuple[str, str, str]], exact: bool) -> list[tuple[float | None, bool]]:
         """For each question, answer and text: the reader's log odds, and whether they are exact."""
+        exact = exact or not self.use.is_default("reader")
         settings = {"checkpoint": self._reader, "device": self.context.jobs.device, "exact": exact} if asked else {}
         return [(own["odds"], own["exact"]) for own in self.context.jobs.run(READ_ANSWERS, settings, asked)]
 

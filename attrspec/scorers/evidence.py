@@ -19,6 +19,7 @@ NEAREST = 3
 
 _FEW_SENTENCES = 20
 _HEAD, _NEAR = 3, 2
+_BY_CHANCE = 0.7
 _LOOKS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These)\b")
 _OBJECTS = re.compile(
     r"(?:(?:This|That)(?: \w+)? (?:is|was)|But|However|In fact)\b.{0,40}?\b(?:not|false|untrue|myth|wrong)"
@@ -74,12 +75,12 @@ class Search(NamedTuple):
         document, nearest = self.document, sorted(similarity, key=lambda own: (-similarity[own], own))[:NEAREST]
         chosen = list(dict.fromkeys([*self.by_words[:1], nearest[0], *self.by_words]))
         if sum(document.lengths) <= min(READ_WHOLE, document.window):
-            return [(list(range(len(document.texts))), self._carrying(chosen))]
+            return [(list(range(len(document.texts))), self._carrying(chosen, similarity))]
         # Words that the claim shares by chance can drown a sentence that says it in others.
         best = max((similarity[own] for own in self.by_words), default=-1)
         alone = [[own] for own in nearest if similarity[own] > best and [own] != chosen]
         return [
-            (read := self._in_context(own), self._carrying([at for at in own if at in read]))
+            (read := self._in_context(own), self._carrying([at for at in own if at in read], similarity))
             for own in [chosen, *alone]
         ]
 
@@ -94,8 +95,12 @@ class Search(NamedTuple):
                 read.append(at)
         return sorted(read)
 
-    def _carrying(self, chosen: list[int]) -> list[int]:
-        """Without those that add only a common word to a long claim, or only nearness to one that is mostly held."""
+    def _carrying(self, chosen: list[int], similarity: Mapping[int, float]) -> list[int]:
+        """Without those that share a word by chance, add only a common word to a long claim, or add only nearness to
+        one that is mostly held."""
+        least = max(similarity[at] for at in chosen) * _BY_CHANCE
+        shared = {at: [self.contents[own].kind for own in self.held.get(at, ())] for at in chosen}
+        chosen = [at for at in chosen if shared[at] != ["word"] or similarity[at] >= least] or chosen
         carrying, covered = chosen[:1], set(self.held.get(chosen[0], ()))
         by_words = set[int]().union(*(self.held[at] for at in chosen if at in self.by_words))
         for at in chosen[1:]:

@@ -29,5 +29,8 @@ class Labels(Scorer):
         values = np.full(len(corpus.sources), self.unlisted)
         for source, label in self.table.of(unit, domain).items():
             if source in corpus.row_of:
-                values[corpus.row_of[source]] = self.blank if label.value is None else label.value
+                row = corpus.row_of[source]
+                if stale := label.is_stale(unit.claim, corpus.sources[row].text):
+                    self.table.stale[label.place] = None
+                values[row] = self.blank if label.value is None or stale else label.value
         return Scores(values[rows])

@@ -135,7 +135,7 @@ class Domain(Part):
 class Lora(Part):
     r: Count = 8
     alpha: Count = 16
-    dropout: Annotated[Number, Field(ge=0, lt=1)] = 0
+    dropout: Annotated[Number, Field(ge=0, lt=1)] = 0.0
     target_modules: Annotated[list[Text], BeforeValidator(one_or_many)] = []
 
     @classmethod
@@ -149,7 +149,7 @@ class Training(Part):
     epochs: Count = 1
     learning_rate: Annotated[Number, Field(gt=0)] = 5e-5
     batch_size: Count = 8
-    weight_decay: Annotated[Number, Field(ge=0)] = 0
+    weight_decay: Annotated[Number, Field(ge=0)] = 0.0
     seed: int = 0
     lora: Annotated[Lora | None, BeforeValidator(_false_is_none)] = None
     loss_on: Literal["all", "completion"] | None = None
@@ -157,8 +157,8 @@ class Training(Part):
 
 class Generation(Part):
     max_new_tokens: Count | None = None
-    temperature: Annotated[Number, Field(ge=0)] = 0
-    top_p: Annotated[Number, Field(gt=0, le=1)] = 1
+    temperature: Annotated[Number, Field(ge=0)] = 0.0
+    top_p: Annotated[Number, Field(gt=0, le=1)] = 1.0
     seed: int = 0
     stop: Annotated[list[str], BeforeValidator(one_or_many)] = []
 

@@ -27,7 +27,8 @@ def author_shares(run: Run) -> Iterator[Finding]:
         if (doubt := _doubt(run)) or unexplained is None:
             yield of_run("untested", f"The shares are not complete: {doubt or 'no record has a weight'}.", set=name)
         else:
-            text = f"By weight, {unexplained:.1%} of the units have no source that explains them."
+            first = f"{max(credit, key=credit.__getitem__)[1]} has the largest share. " if total else ""
+            text = f"{first}No source explains {unexplained:.1%} of the units, by weight."
             yield of_run("credited" if total else "unexplained", text, set=name, unexplained=unexplained)
         for (_, source), own in sorted(credit.items(), key=lambda item: (-item[1], item[0])) if total else ():
             text = f"{source} has {own / total:.1%} of the credit."
@@ -50,7 +51,9 @@ def suspect_sources(run: Run) -> Iterator[Finding]:
         spans.append(about(unit, verdict, suspects=suspects, stated_by=stated, caused_by=list(caused)))
     ranked = sorted(found, key=lambda key: (not key[0], -sum(own.score for own in found[key]), key[1]))
     if count := sum(states for states, _ in ranked):
-        yield of_run("suspect", f"{ranked[0][1]} is the first of {count} that both state a unit and caused it.")
+        yield of_run(
+            "suspect", f"{ranked[0][1]} both states a unit and caused it{f', as do {count - 1} more' * (count > 1)}."
+        )
     elif doubt := _doubt(run):
         yield of_run("untested", f"No suspect was found, but {doubt}.")
     elif ranked:

@@ -1,11 +1,10 @@
 """For each statement: what backs it, what refutes it, and what it came from."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from attrspec.data.values import as_text
 from attrspec.results.findings.reading import Finding, Run, with_citations
-from attrspec.results.units import UnitResult
 from attrspec.runtime.execution import UnitOutcome
 
 _PROVENANCE = {
@@ -25,17 +24,16 @@ def cited_answers(run: Run) -> Iterator[Finding]:
     required = {str(measure.set) for measure, _ in run.design.measures if measure.property == "coverage"}
     names = [name for name in backing if name in required] or run.final("supports")
     for unit in run.units:
-        missing = [name for name in names if not unit.sets[name]]
+        # A source that the set's oracle rejects backs nothing.
+        backed = {name: [own for own in unit.sets[name] if own.details.get("valid", True)] for name in names}
+        missing, entries = [name for name in names if not backed[name]], list(chain(*backed.values()))
         verdict = "unsupported" if missing == names else "partly supported" if missing else "supported"
         if any(name in unit.untested for name in missing):
             verdict = "untested"
-        elif verdict == "supported" and not _has_text(unit, names):
+        elif verdict == "supported" and not any(entry.source_text.strip() for entry in entries):
             verdict = "unsupported"
-        yield with_citations(unit, verdict, supported_by=unit.sources(names), missing_from=missing)
-
-
-def _has_text(unit: UnitResult, names: Sequence[str]) -> bool:
-    return any(entry.source_text.strip() for name in names for entry in unit.sets[name])
+        sources = list(dict.fromkeys(entry.source for entry in entries))
+        yield with_citations(unit, verdict, supported_by=sources, missing_from=missing)
 
 
 def fact_verdicts(run: Run) -> Iterator[Finding]:
