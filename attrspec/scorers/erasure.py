@@ -27,18 +27,17 @@ def erasure_scores(games: Sequence[Game], outcome: Outcome, use: ScorerUse, name
     runs = range(max(use.options["runs"] or CLEAN_RUNS, 2))
     trials = []
     for game in games:
-        witness = game.trial(NOTHING, 0)
+        witness, base = game.trial(NOTHING, 0), game.trial(outcome.subject.every_row, 0)
         clean = ([game.trial(removal, run) for run in runs] for removal in game.players)
-        trials.append([[witness, witness._replace(training=None) if named else witness], *clean])
+        trials.append([[witness, witness._replace(training=None) if named else witness, base], *clean])
     seen = outcome.observe_groups([game.unit for game in games], trials, retrains=True)
-    return [
-        _scores(game, own, deployed, clean, use) for game, ((own, deployed), *clean) in zip(games, seen, strict=True)
-    ]
+    return [_scores(game, models, clean, use) for game, (models, *clean) in zip(games, seen, strict=True)]
 
 
 def _scores(
-    game: Game, witness: Observation, deployed: Observation, clean: Sequence[Sequence[Observation]], use: ScorerUse
+    game: Game, models: Sequence[Observation], clean: Sequence[Sequence[Observation]], use: ScorerUse
 ) -> Scores:
+    witness, deployed, base = models
     rows, least = game.intervention.request.rows.tolist(), use.cutoff or use.declaration.default_cutoff
     values, details, tells = np.zeros(len(rows)), dict[int, dict[str, Any]](), False
     for position, (row, player) in enumerate(zip(rows, game.player_of, strict=True)):
@@ -49,7 +48,9 @@ def _scores(
             details[row] |= {"effect": effect, "effect_with_rows": with_rows, "noise": noise}
             values[position] = max(effect, use.declaration.range[0]) if abs(effect) > noise else 0
             tells = tells or values[position] >= least or with_rows >= max(CLEAR * noise, least)
-    return Scores(values, details=details, untested="" if tells else _CANNOT_TELL)
+    # On text that no training taught, models differ by how much they have forgotten.
+    taught = base.value - min(witness.value, deployed.value) >= least
+    return Scores(values, details=details, untested="" if tells and taught else _CANNOT_TELL)
 
 
 def _gap(clean: Sequence[Observation], other: Observation) -> float:
