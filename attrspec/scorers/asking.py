@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.hosts import require_allowed
 from attrspec.models.variants import Prompt, Sampling, TooLongError
 from attrspec.scorers.model_tasks import ASK, REPLY, YES_OR_NO
-from attrspec.scorers.task import Runner, Task
-from attrspec.spec.model_names import ModelName
+from attrspec.scorers.task import Runner, Task, used_checkpoint
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
 
@@ -59,9 +57,7 @@ class Asker:
             self.settings = {"url": endpoint, "model": model, "part": "units" if at == ("units",) else "judge"}
         else:
             assert model
-            name = ModelName.parse(model, origin.folder((*at, "model")))
-            checkpoint, _ = find_checkpoint(name, origin.place((*at, "model")))
-            jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
+            checkpoint, _ = used_checkpoint(model, (*at, "model"), origin, jobs)
             self.settings = {"checkpoint": checkpoint, "device": jobs.device}
 
     def write(self, questions: Sequence[Question], max_new_tokens: int) -> list[Reply]:

@@ -12,11 +12,10 @@ from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
 from attrspec.data.units import Unit
-from attrspec.models.checkpoints import Checkpoint, find_checkpoint
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.subject import Subject
-from attrspec.scorers.task import Runner
+from attrspec.scorers.task import Runner, used_checkpoint
 from attrspec.spec.design import ScorerUse
-from attrspec.spec.model_names import ModelName
 from attrspec.spec.origin import Origin
 
 
@@ -33,11 +32,7 @@ class Context(NamedTuple):
         at, name = (*use.path, option), use.options[option]
         if not english and use.is_default(option):
             name = use.declaration.options[option].multilingual or name
-        checkpoint, config = find_checkpoint(
-            ModelName.parse(name, self.origin.folder(at)), self.origin.place(at), False
-        )
-        self.jobs.models[checkpoint.location] = checkpoint.revision
-        return checkpoint, config
+        return used_checkpoint(name, at, self.origin, self.jobs, may_adapt=False)
 
 
 class Request(NamedTuple):

@@ -38,8 +38,10 @@ def reads_as_english(claim: str, source: str) -> bool:
     """A source in two languages does if its English part is likely to be the evidence."""
     if not is_english(claim) or foreign_share(source) > 2 / 3:
         return False
+    if is_english(source):
+        return True
     wanted = set(terms(" ".join(word for word in claim.lower().split() if word not in FUNCTION_WORDS)))
-    return is_english(source) or 2 * len(wanted.intersection(terms(source))) > len(wanted)
+    return 2 * len(wanted.intersection(terms(source))) > len(wanted)
 
 
 class Checker:

@@ -13,7 +13,7 @@ from attrspec.scorers.base import Context, Pair, PairScorer, Request, Score, Sco
 from attrspec.scorers.checkers import CONTRADICTS, ENTAILS, Checker, Read, reads_as_english
 from attrspec.scorers.joint import credited_together
 from attrspec.scorers.passages import joined
-from attrspec.scorers.weighing import Odds, weighed, weights
+from attrspec.scorers.weighing import Odds, probability, weighed, weights
 from attrspec.spec.design import ScorerUse
 
 MARGIN = 0.6
@@ -95,7 +95,7 @@ class Nli(PairScorer):
         best = {read.claim: (value, read) for value, read in scored}.values()
         decisive = type(self).decisive(value for value, _ in best)
         evidence = {span for value, read in best if value >= decisive for span in read.evidence}
-        return Score(0.5 + math.tanh(decisive / 2) / 2 if decisive > -20 else math.exp(decisive), sorted(evidence))
+        return Score(probability(decisive), sorted(evidence))
 
     def _may_flip(self, reads: Sequence[Read], log_odds: Callable[[Read], float]) -> bool:
         """Whether the error of half precision could carry the score across the cutoff."""
@@ -167,6 +167,7 @@ class Contradiction(Nli):
         if cues is None:
             return odds.contradicts
         cues = cues if checker.english else cues._replace(negated=False, other_subject=False)
-        terms = weighing.contradiction_terms(odds, cues)
-        conflict = weighed(terms, weights()["contradiction"]) if checker.is_fitted else odds.contradicts
+        conflict = odds.contradicts
+        if checker.is_fitted:
+            conflict = weighed(weighing.contradiction_terms(odds, cues), weights()["contradiction"])
         return min(conflict, weighing.contradiction_limit(odds, cues))

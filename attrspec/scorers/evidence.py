@@ -20,6 +20,7 @@ NEAREST = 3
 _FEW_SENTENCES = 20
 _HEAD, _NEAR = 3, 2
 _BY_CHANCE = 0.7
+_LONG_CLAIM = 6
 _LOOKS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These)\b")
 _OBJECTS = re.compile(
     r"(?:(?:This|That)(?: \w+)? (?:is|was)|But|However|In fact)\b.{0,40}?\b(?:not|false|untrue|myth|wrong)"
@@ -106,9 +107,8 @@ class Search(NamedTuple):
         for at in chosen[1:]:
             new = self.held.get(at, set()) - covered
             if at in self.by_words:
-                needed = 6 * len(new) > min(len(self.contents), 6) or any(
-                    self.contents[own].kind != "word" for own in new
-                )
+                particular = any(self.contents[own].kind != "word" for own in new)
+                needed = particular or len(new) >= (1 if len(self.contents) < _LONG_CLAIM else 2)
             else:
                 needed = 2 * len(by_words) <= len(self.contents)
             if needed:

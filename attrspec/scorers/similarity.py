@@ -1,7 +1,6 @@
 """`embedding` and `rerank`. As φ any digit may decide the top k, so both run in fp32."""
 
 import base64
-import math
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -16,6 +15,7 @@ from attrspec.errors import RunError
 from attrspec.scorers.base import Pair, PairScorer, Request, Score, Scorer, Scores
 from attrspec.scorers.passages import WINDOW_TOKENS, every_window, joined, pieces, runs
 from attrspec.scorers.task import Items, Settings, Task
+from attrspec.scorers.weighing import probability
 
 
 def _embed(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
@@ -126,4 +126,4 @@ class Rerank(PairScorer):
         odds = iter(
             self.context.jobs.run(RERANK, {"checkpoint": checkpoint, "device": self.context.jobs.device}, items)
         )
-        return [Score(1 / (1 + math.exp(min(-next(odds), 700))) if source.text.strip() else 0) for _, source in pairs]
+        return [Score(probability(next(odds)) if source.text.strip() else 0) for _, source in pairs]

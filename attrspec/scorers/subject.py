@@ -12,14 +12,13 @@ from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint, find_checkpoint
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.hosts import require_allowed
 from attrspec.models.variants import Example, Lora, Prompt, Recipe, Sampling, TooLongError, Variant
 from attrspec.scorers.model_tasks import ASK, LOSSES, SALIENCY, WRITE
 from attrspec.scorers.prompting import Context, prompt_for
-from attrspec.scorers.task import Runner, Task
+from attrspec.scorers.task import Runner, Task, used_checkpoint
 from attrspec.spec.model import Spec
-from attrspec.spec.model_names import ModelName
 from attrspec.syntax.tree import KeyPath
 
 MAX_NEW_TOKENS = 256
@@ -163,10 +162,7 @@ class Subject:
         return Example(self.bare_prompt(asked), exchange.reply or "")
 
     def _checkpoint(self, at: KeyPath, name: str) -> Checkpoint:
-        origin = self.spec.origin
-        checkpoint, _ = find_checkpoint(ModelName.parse(name, origin.folder(at)), origin.place(at))
-        self.jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
-        return checkpoint
+        return used_checkpoint(name, at, self.spec.origin, self.jobs)[0]
 
     @contextmanager
     def _naming_records(self, probes: Collection[Probe]) -> Iterator[None]:

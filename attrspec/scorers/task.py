@@ -4,6 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from attrspec.models.checkpoints import Checkpoint, find_checkpoint
+from attrspec.spec.model_names import ModelName
+from attrspec.spec.origin import Origin
+from attrspec.syntax.tree import KeyPath
+
 Settings: TypeAlias = Mapping[str, Any]
 Items: TypeAlias = Sequence[Sequence[str]]
 
@@ -36,3 +41,12 @@ class Runner(Protocol):
 
     def show(self, done: int, total: int, what: str) -> None:
         """Report progress."""
+
+
+def used_checkpoint(
+    name: str, at: KeyPath, origin: Origin, jobs: Runner, may_adapt: bool = True
+) -> tuple[Checkpoint, dict[str, Any]]:
+    """The model that the spec names at this key, and its configuration. It is entered in the manifest."""
+    checkpoint, config = find_checkpoint(ModelName.parse(name, origin.folder(at)), origin.place(at), may_adapt)
+    jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
+    return checkpoint, config

@@ -100,6 +100,10 @@ def contradiction_limit(odds: Odds, cues: Cues) -> float:
     )
 
 
+def probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min(-log_odds, 700)))
+
+
 def weighed(terms: Forms, weights: Forms) -> float:
     return min(sum(weights[form][name] * value for name, value in own.items()) for form, own in terms.items())
 
