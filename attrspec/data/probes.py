@@ -1,7 +1,8 @@
-"""Records that are cut from a domain's sources."""
+"""Probes: records that are cut from a domain's sources, to test whether a model has learnt those sources."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from attrspec.data.chats import Exchange, Extras, Turn, last_exchange
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.segments import words
@@ -12,20 +13,60 @@ from attrspec.spec.model import Records
 LONGEST_PREFIX = 32
 
 
-def probes(sources: Iterable[Source], records: Records, generate: bool) -> Iterator[Record]:
-    """A text is cut into a prefix and its continuation, and an exchange into its prompt and its reply."""
+def probes(sources: Iterable[Source], records: Records, generate: bool, every_role: bool = False) -> Iterator[Record]:
+    """Cut a text into a prefix and its continuation, and a chat into one probe for each turn that was learnt.
+
+    Those are the assistant's turns and, with `every_role`, the others too. The last reply has the source's id, and any
+    other turn an id such as `row7#turn1`. Such a turn is probed once, even if many rows start with it.
+    """
+    probed: set[tuple[object, ...]] = set()
     for source in sources:
-        exchange, spans = source.exchange, words(source.text)
-        if exchange:
-            input, rest = exchange.prompt, exchange.reply or ""
-        else:
-            cut = min(records.prefix or min(LONGEST_PREFIX, len(spans) // 2), len(spans))
-            end = spans[cut - 1][1] if cut else 0
-            input, rest = source.text[:end], source.text[end:]
-        kept = words(rest)[: records.continuation]
-        output = rest[: kept[-1][1]] if kept else ""
         weight = source.row.read(records.fields.weight, as_weight) if records.fields.weight else 1.0
-        row = Row({**source.row.data, "id": source.id, "input": input, "continuation": output}, source.row.place)
-        history, extras = (exchange.history, exchange.extras) if exchange else ((), "")
-        record = Record(source.id, input, "", weight, row, history, raw=not exchange, extras=extras)
-        yield record._replace(pending=True) if generate else record.answered(output, written=not exchange)
+        for record in _probes_of(source, records.prefix, every_role):
+            kept = words(record.output)[: records.continuation]
+            output = record.output[: kept[-1][1]] if kept else ""
+            content = record.history, record.extras, record.open_role, record.input, output
+            if record.id != source.id and (not output or content in probed):
+                continue
+            probed.add(content)
+            fields = {**source.row.data, "id": source.id, "input": record.input, "continuation": output}
+            record = record._replace(output="", weight=weight, row=Row(fields, source.row.place))
+            is_continuation = record.raw or bool(record.open_role)
+            yield record._replace(pending=True) if generate else record.answered(output, written=is_continuation)
+
+
+def learnt_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequence[Turn], Turn]]:
+    """Yield each turn that the training loss covers, after the turns that come before it."""
+    turns = Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
+    for position, turn in enumerate(turns):
+        if every_role or (position and turn["role"] == "assistant"):
+            yield turns[:position], turn
+
+
+def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator[Record]:
+    """Each record's output is all of the text that follows its input."""
+    if source.exchange is None:
+        yield Record(source.id, *_split(source.text, prefix), 1, source.row, raw=True)
+        return
+    exchange, tools = source.exchange, Extras.loads(source.exchange.extras).tools
+    *earlier, _ = learnt_turns(exchange, every_role)
+    for before, turn in earlier:
+        id = f"{source.id}#turn{len(before) + 1}"
+        if turn["role"] == "assistant":
+            history, prompt, _, _, extras = last_exchange([*before, turn], source.row)
+            yield Record(id, prompt, turn["content"], 1, source.row, history, extras=extras)
+        else:
+            history = tuple((message["role"], message["content"]) for message in before)
+            extras, (start, rest) = Extras(before, tools=tools).dumps(), _split(turn["content"], prefix)
+            yield Record(id, start, rest, 1, source.row, history, extras=extras, open_role=turn["role"])
+    yield Record(
+        source.id, exchange.prompt, exchange.reply or "", 1, source.row, exchange.history, extras=exchange.extras
+    )
+
+
+def _split(text: str, prefix: int | None) -> tuple[str, str]:
+    """Cut a text after `prefix` words, or by default after half of them."""
+    spans = words(text)
+    count = min(prefix or min(LONGEST_PREFIX, len(spans) // 2), len(spans))
+    end = spans[count - 1][1] if count else 0
+    return text[:end], text[end:]

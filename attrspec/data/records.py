@@ -30,6 +30,9 @@ class Record(NamedTuple):
     """Whether the output follows the input exactly as it is, with its own leading space."""
     extras: str = ""
     """The rest of a chat, as an `Exchange` has it."""
+    open_role: str = ""
+    """If the input is the start of a message that the model is to continue, that message's role."""
+    cut_off: bool = False
 
     def answered(self, output: str, written: bool) -> "Record":
         return self._replace(output=output, row=self.row.completed({"output": output}), pending=False, written=written)

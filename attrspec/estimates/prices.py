@@ -14,7 +14,16 @@ from attrspec.estimates.shapes import Shape
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.evidence import READ_WHOLE
 from attrspec.scorers.gradient_tasks import INFLUENCES, METAGRADIENTS, SELF_INFLUENCES
-from attrspec.scorers.model_tasks import ASK, LOSSES, REPLY, SALIENCY, WRITE, YES_OR_NO
+from attrspec.scorers.model_tasks import (
+    ASK,
+    EXAMPLE_LOSSES,
+    LOSSES,
+    RELEARNED_LOSSES,
+    REPLY,
+    SALIENCY,
+    WRITE,
+    YES_OR_NO,
+)
 from attrspec.scorers.nli_tasks import READ_ANSWERS, READ_EVIDENCE, READ_WINDOWS
 from attrspec.scorers.passages import WINDOW_TOKENS
 from attrspec.scorers.similarity import EMBED, RERANK
@@ -69,8 +78,26 @@ def _subject(meter: Meter, settings: Settings, folder: Path | None) -> Shape:
 
 
 def _losses(meter: Meter, settings: Settings, items: Items, folder: Path | None) -> None:
+    _read_outputs(meter, _subject(meter, settings, folder), items)
+
+
+def _relearned_losses(meter: Meter, settings: Settings, items: Items, folder: Path | None) -> None:
+    shape = _subject(meter, settings, folder)
+    _read_outputs(meter, shape, items)
+    meter.train(settings["relearning"])
+    _read_outputs(meter, shape, items)
+
+
+def _example_losses(meter: Meter, settings: Settings, items: Items, folder: Path | None) -> None:
+    shape = _subject(meter, settings, folder)
+    for prompt, text in items:
+        length = tokens(prompt and prompt_text(prompt), text)
+        meter.forward(shape, length, 1, length=length, logits=tokens(text))
+
+
+def _read_outputs(meter: Meter, shape: Shape, items: Items) -> None:
     """A prompt pays only for what it does not share with the one before."""
-    shape, before = _subject(meter, settings, folder), ""
+    before = ""
     for prompt, output in sorted((prompt_text(prompt), output) for prompt, output, _ in items):
         new = prompt[len(commonprefix([before, prompt])) :]  # noqa: RUF071, these are not paths
         meter.forward(shape, tokens(new, output), 1, length=tokens(prompt, output), logits=tokens(output))
@@ -120,6 +147,8 @@ PRICES: Mapping[Task, Price] = {
     EMBED: Price(_whole_texts, guesses.vector),
     RERANK: Price(_whole_texts, lambda *_: 0),
     LOSSES: Price(_losses, guesses.losses),
+    RELEARNED_LOSSES: Price(_relearned_losses, lambda *job: [guesses.losses(*job)] * 2),
+    EXAMPLE_LOSSES: Price(_example_losses, lambda *_: (math.inf, 1)),
     SALIENCY: Price(_saliency, guesses.saliency),
     INFLUENCES: Price(gradients.influences, guesses.derivatives),
     SELF_INFLUENCES: Price(gradients.self_influences, guesses.derivatives),

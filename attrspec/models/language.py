@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -56,16 +56,28 @@ def make_model(variant: Variant, device: str | None, folder: Path | None = None,
     return model.requires_grad_(False).eval()
 
 
-@contextmanager
-def untrained(variant: Variant, device: str | None) -> Iterator[Any]:
+def train_further(model: Any, variant: Variant) -> Any:
+    """Run the variant's recipe on a model that is already in memory. The model is changed in place."""
+    with _trainable(model, variant) as learner:
+        trainer = trainer_of(learner, variant)
+        for step in range(len(trainer.batches)):
+            trainer.step(step)
+    return learner.requires_grad_(False).eval()
+
+
+def untrained(variant: Variant, device: str | None) -> AbstractContextManager[Any]:
     """The model that a recipe starts from, with the random numbers that it is trained under."""
+    return _trainable(_loaded(variant.checkpoint, device), variant)
+
+
+@contextmanager
+def _trainable(model: Any, variant: Variant) -> Iterator[Any]:
     assert variant.recipe
-    model, lora = _loaded(variant.checkpoint, device), variant.recipe.lora
     with seeded(variant.seed, model.device, backward=True):
-        if lora:
+        if variant.recipe.lora:
             from attrspec.models import adapters
 
-            yield adapters.with_new_adapter(model, lora)
+            yield adapters.with_new_adapter(model, variant.recipe.lora)
         else:
             yield model.requires_grad_(True)
 

@@ -22,6 +22,17 @@ def batch_losses(model: Any, batch: Sequence[Tokens]) -> torch.Tensor:
     return torch.nn.functional.cross_entropy(*_batch_logits(model, batch), reduction="none")
 
 
+@torch.no_grad()
+def text_loss(model: Any, sequences: Sequence[Tokens], end_token: int) -> tuple[float, int]:
+    """Return the summed loss and the number of the learnt tokens, leaving out the token that ends a text."""
+    total, count = 0.0, 0
+    for sequence in sequences:
+        logits, targets = _batch_logits(model, [sequence])
+        total += torch.nn.functional.cross_entropy(logits, targets, ignore_index=end_token, reduction="sum").item()
+        count += int((targets != end_token).sum())
+    return total, count
+
+
 def backpropagate(model: Any, batch: Sequence[Tokens], weights: torch.Tensor) -> None:
     """The sum of those losses, each times its weight."""
     logits, targets = _batch_logits(model, batch)

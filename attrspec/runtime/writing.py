@@ -16,5 +16,9 @@ def with_outputs(records: Iterable[Record], subject: Subject) -> Iterator[Record
         if probes:
             subject.jobs.show(done, done + len(batch), "outputs")
         outputs = iter(subject.write(None, probes))
-        yield from (record.answered(next(outputs), written=True) if record.pending else record for record in batch)
+        for record in batch:
+            if record.pending:
+                output = next(outputs)
+                record = record.answered(output.text, written=True)._replace(cut_off=output.cut_off)
+            yield record
         done += len(batch)

@@ -10,24 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from attrspec.data.probes import probes
 from attrspec.data.units import Unit
 from attrspec.errors import RunError
 from attrspec.scorers import metagradient
 from attrspec.scorers.base import Context, Request, Scorer, Scores
 from attrspec.scorers.comparison import Comparison
+from attrspec.scorers.contamination import contamination
 from attrspec.scorers.erasure import erasure_scores
 from attrspec.scorers.estimators import estimator
-from attrspec.scorers.games import NOISE_FACTOR, NOTHING, Game, Seen
+from attrspec.scorers.games import NOISE_FACTOR, NOISE_SHARE, NOTHING, Game, Seen
 from attrspec.scorers.interventions import Intervention, Reprompting, Retraining, Trial
 from attrspec.scorers.outcomes import Loss, Observation, Outcome, Output
-from attrspec.scorers.removals import Removal, shared, with_copies
+from attrspec.scorers.removals import Removal, partial_copies, shared, verbatim_rows, with_copies
 from attrspec.scorers.subject import Probe
 from attrspec.spec.design import ScorerUse
-from attrspec.spec.model import Records
 
-NOISE_SHARE = 0.1
-"""An effect counts only above this share of what the whole training takes off the unit's loss."""
 CERTAIN_SHARE = 0.5
 """Below this share, it counts only if it shows under another seed too."""
 MISMATCH_FACTOR = 5.0
@@ -37,7 +34,8 @@ SURPRISE = 4.0
 NEAR, MOST_SHORTFALL = 1.0, 10.0
 """A known unit's words fall short of the model's first choices by less than this many nats a token, and in all."""
 
-_CONTROL_WORDS = 64
+
+_CUT_OFF = "without a source, the output stops at the default limit of tokens; set `model.generation.max_new_tokens`"
 
 
 class _Counterfactual(Scorer):
@@ -69,7 +67,7 @@ class _Counterfactual(Scorer):
             domains, kind = self.subject.spec.domains, Retraining if retrains else Reprompting
             own = {at: request for at, request in enumerate(requests) if domains[request.domain].trained_on == retrains}
             games = [self._game(kind(self.subject, request)) for request in own.values()]
-            answers |= zip(own, self._play(games, retrains), strict=True)
+            answers |= zip(own, self._score_games(games, retrains) if games else [], strict=True)
         return [answers[at] for at in range(len(requests))]
 
     def _game(self, intervention: Intervention) -> Game:
@@ -82,13 +80,67 @@ class _Counterfactual(Scorer):
                 type(intervention), lambda: NOTHING.union(*map(intervention.rows, corpus.sources))
             )
             removals = [removal and everything for removal in removals]
+        return self._game_of(intervention, removals)
+
+    def _game_of(self, intervention: Intervention, removals: Sequence[Removal]) -> Game:
+        """`removals` has one entry for each of the request's rows."""
         numbers = {removal: number for number, removal in enumerate(dict.fromkeys(filter(None, removals)))}
         method = estimator(self.options["method"], len(numbers), self.options["subsets"], self.subject.shift)
         return Game(intervention, list(numbers), [numbers.get(removal) for removal in removals], method)
 
+    def _score_games(self, games: Sequence[Game], retrains: bool) -> list[Scores]:
+        is_verdict = self.use.role != "relevance"
+        if retrains and is_verdict and self.use.erases:
+            scores = erasure_scores(games, self.outcome, self.use)
+        else:
+            scores = self._play(games, retrains)
+            if self.options["remove"] == "copies":
+                regrouped = {
+                    at: game
+                    for at, pair in enumerate(zip(games, scores, strict=True))
+                    if (game := self._without_copies(*pair))
+                }
+                for at, second in zip(regrouped, self._play(list(regrouped.values()), retrains), strict=True):
+                    scores[at] = self._with_joint_effects(regrouped[at], scores[at], second)
+        if not (retrains and is_verdict):
+            return scores
+        unexplained = [not (found.values >= self._cutoff).any() for found in scores]
+        doubts = contamination(games, unexplained, self.use, self.context)
+        return [found._replace(untested=doubt or found.untested) for found, doubt in zip(scores, doubts, strict=True)]
+
+    @property
+    def _cutoff(self) -> float:
+        return self.use.cutoff or self.use.declaration.default_cutoff
+
+    def _without_copies(self, game: Game, scores: Scores) -> Game | None:
+        """Return a second game if the unit's sources may have covered for each other in the first.
+
+        That is so when some candidates contain the unit, none of them has an effect, and the model still saw a whole or
+        partial copy each time. In the second game those candidates are one player, which leaves with all the copies.
+        """
+        if scores.untested or any(details.get("base_knows") for details in scores.details.values()):
+            return None
+        corpus = game.intervention.corpus
+        verbatim = verbatim_rows(corpus, game.unit)
+        removals = [NOTHING if player is None else game.players[player] for player in game.player_of]
+        contains = [bool(removal & verbatim) for removal in removals]
+        if not any(contains) or (scores.values[contains] >= self._cutoff).any():
+            return None
+        containing = [removal for removal in removals if removal & verbatim]
+        joint = partial_copies(corpus, game.unit).union(*containing)
+        if joint in containing:
+            return None
+        return self._game_of(game.intervention, [joint if flag else NOTHING for flag in contains])
+
+    def _with_joint_effects(self, game: Game, first: Scores, second: Scores) -> Scores:
+        """Give the candidates of a second game its scores, if they have an effect together."""
+        if not (second.values >= self._cutoff).any():
+            return first._replace(untested=second.untested)
+        in_second = np.array([player is not None for player in game.player_of])
+        joint_details = {row: second.details[row] for row in game.intervention.request.rows[in_second].tolist()}
+        return Scores(np.where(in_second, second.values, first.values), details={**first.details, **joint_details})
+
     def _play(self, games: Sequence[Game], retrains: bool) -> list[Scores]:
-        if retrains and self.use.role != "relevance" and self.use.erases:
-            return erasure_scores(games, self.outcome, self.use, self._names_a_model())
         if games and self.options["method"] == "metagradient":
             assert isinstance(self.outcome, Loss)
             games = metagradient.differentiated(games, self.outcome, self.options["runs"] or 1)
@@ -198,6 +250,8 @@ class _Counterfactual(Scorer):
                 own |= {"copies": [corpus.sources[copy].id for copy in sorted(copies)]} if copies else {}
             if self.options["method"] == "leave_out" and seen.without[player][0].output is not None:
                 own["output_without"] = seen.without[player][0].output
+        if (values >= self._cutoff).any() and any(run.cut_off for runs in seen.without for run in runs):
+            doubt = doubt or _CUT_OFF
         return Scores(values, details=details, untested=doubt)
 
 
@@ -207,8 +261,7 @@ class CounterfactualLoss(_Counterfactual):
         if name := self.options["control"]:
             corpus = self.subject.domains.open(name).shared
             assert corpus
-            records = probes(corpus.in_order, Records.model_construct(continuation=_CONTROL_WORDS), generate=False)
-            control = [Probe(record, self.subject.bare_prompt(record)) for record in records if record.output]
+            control = self.subject.probes_of(corpus.in_order)
             if not control:
                 raise RunError(self.context.origin.place((*self.use.path, "control")), f"`{name}` holds no text")
         return Loss(self.subject, self.context.jobs, control)
@@ -270,6 +323,5 @@ class CounterfactualOutput(_Counterfactual):
 
     def _baselines(self, seen: Sequence[Seen]) -> list[tuple[float, str]]:
         doubt = "the model does not write the unit even with every source, so no removal can show a cause"
-        cutoff = self.use.cutoff or self.use.declaration.default_cutoff
         values = (max(fmean(own.value for own in runs) for runs in (game.own, game.deployed) if runs) for game in seen)
-        return [(value, doubt) if value >= cutoff else (0, "") for value in values]
+        return [(value, doubt) if value >= self._cutoff else (0, "") for value in values]

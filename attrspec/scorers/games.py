@@ -17,6 +17,8 @@ NOTHING: Removal = frozenset()
 
 NOISE_FACTOR = 3.0
 """An effect counts only above this many times what another seed changes."""
+NOISE_SHARE = 0.1
+"""An effect counts only above this share of what the whole training takes off the loss."""
 
 
 class Game(NamedTuple):

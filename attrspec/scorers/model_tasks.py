@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrspec.models.variants import Prompt
+from attrspec.models.variants import Example, Prompt
 from attrspec.scorers.task import Items, Settings, Task
 
 if TYPE_CHECKING:
@@ -27,14 +27,36 @@ def _encoded(settings: Settings, items: Items) -> "list[Encoded]":
 
 def _losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     """For each prompt and output: the start, end, loss and shortfall of each of the output's tokens."""
+    sequences = _encoded(settings, items)
+    return _token_losses(_model(settings, folder), sequences)
+
+
+def _relearned_losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """Return the same before and after the training `relearning`. One job does both, to make the model only once."""
+    from attrspec.models.language import make_model, train_further
+
+    sequences, model = _encoded(settings, items), make_model(settings["variant"], settings["device"])
+    before = _token_losses(model, sequences)
+    return list(zip(before, _token_losses(train_further(model, settings["relearning"]), sequences), strict=True))
+
+
+def _token_losses(model: Any, sequences: "list[Encoded]") -> list[Any]:
     from attrspec.models.losses import shared_losses
 
-    sequences = _encoded(settings, items)
-    losses = shared_losses(_model(settings, folder), sequences)
     return [
-        [(*encoded.offsets[position], *loss) for position, loss in zip(encoded.output, own, strict=True)]
-        for encoded, own in zip(sequences, losses, strict=True)
+        [(*encoded.offsets[position], *loss) for position, loss in zip(encoded.output, losses, strict=True)]
+        for encoded, losses in zip(sequences, shared_losses(model, sequences), strict=True)
     ]
+
+
+def _example_losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
+    """For each training example: the summed loss of its learnt tokens, and their number."""
+    from attrspec.models.encoding import encoder
+    from attrspec.models.losses import text_loss
+
+    model, tokenizer = _model(settings, folder), encoder(settings["variant"].checkpoint)
+    examples = (Example(Prompt.loads(prompt) if prompt else None, text) for prompt, text in items)
+    return [text_loss(model, tokenizer.learnt([example], settings["loss_on"]), tokenizer.end) for example in examples]
 
 
 def _saliency(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
@@ -93,6 +115,8 @@ LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
 VERSION = 3
 """One for all tasks of the model under audit. It names their folder, in which they share the trained weights."""
 LOSSES = Task(_losses, version=VERSION, libraries=LIBRARIES, whole=True)
+RELEARNED_LOSSES = Task(_relearned_losses, version=VERSION, libraries=LIBRARIES, whole=True)
+EXAMPLE_LOSSES = Task(_example_losses, version=VERSION, libraries=LIBRARIES, whole=True)
 SALIENCY = Task(_saliency, version=VERSION, libraries=LIBRARIES, whole=True)
 WRITE = Task(_write, version=VERSION, libraries=LIBRARIES, whole=True)
 REPLY = Task(_reply, version=2, libraries=LIBRARIES, overhead=1_000)

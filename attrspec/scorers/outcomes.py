@@ -13,7 +13,7 @@ from attrspec.data.units import Unit
 from attrspec.models.variants import Variant, overlaps
 from attrspec.scorers.comparison import Comparison
 from attrspec.scorers.interventions import Trial
-from attrspec.scorers.subject import Probe, Subject
+from attrspec.scorers.subject import Probe, Subject, TokenLosses
 from attrspec.scorers.task import Runner
 
 Wanted: TypeAlias = Sequence[tuple[Unit, Trial]]
@@ -27,6 +27,8 @@ class Observation(NamedTuple):
     output: str | None = None
     words: Sequence[tuple[float, float]] = ()
     """For each token that is no punctuation: its loss, and by how much it falls short of the model's first choice."""
+    cut_off: bool = False
+    """Whether `output` stopped at the default limit of tokens."""
 
     @property
     def value(self) -> float:
@@ -76,18 +78,26 @@ class Loss(Outcome):
         self.control = control
 
     def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
-        observations = []
-        for (unit, _), (tokens, control) in zip(wanted, self._results(wanted, retrains), strict=True):
-            own, output = [token for token in tokens if overlaps(token, unit.start, unit.end)], unit.record.output
-            words = [token for token in own if any(map(str.isalnum, output[max(token[0], 0) : token[1]]))] or own
-            losses = np.array([loss for _, _, loss, _ in own])
-            observations.append(Observation(losses, control * len(own), words=[token[2:] for token in words]))
-        return observations
+        results = self._results(wanted, retrains)
+        return [observe_loss(unit, *result) for (unit, _), result in zip(wanted, results, strict=True)]
 
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
         losses = self.subject.losses(variant, [*probes, *(self.control if retrains else ())])
-        control = [loss for tokens in losses[len(probes) :] for _, _, loss, _ in tokens]
-        return [(tokens, fmean(control or [0])) for tokens in losses[: len(probes)]]
+        control = mean_token_loss(losses[len(probes) :])
+        return [(tokens, control) for tokens in losses[: len(probes)]]
+
+
+def observe_loss(unit: Unit, output_tokens: TokenLosses, control: float) -> Observation:
+    """Pick a unit's tokens from those of its whole output. `control` is the mean token loss on the control text."""
+    output = unit.record.output
+    tokens = [token for token in output_tokens if overlaps(token, unit.start, unit.end)]
+    words = [token for token in tokens if any(map(str.isalnum, output[max(token[0], 0) : token[1]]))] or tokens
+    losses = np.array([loss for _, _, loss, _ in tokens])
+    return Observation(losses, control * len(tokens), words=[token[2:] for token in words])
+
+
+def mean_token_loss(texts: Sequence[TokenLosses]) -> float:
+    return fmean([loss for tokens in texts for _, _, loss, _ in tokens] or [0])
 
 
 class Output(Outcome):
@@ -97,8 +107,11 @@ class Output(Outcome):
 
     def observe(self, wanted: Wanted, retrains: bool) -> list[Observation]:
         outputs = self._results(wanted, retrains)
-        backing = self.comparison.corroboration([unit for unit, _ in wanted], outputs)
-        return [Observation(np.array([1 - own]), output=output) for own, output in zip(backing, outputs, strict=True)]
+        backing = self.comparison.corroboration([unit for unit, _ in wanted], [output.text for output in outputs])
+        return [
+            Observation(np.array([1 - support]), output=output.text, cut_off=output.cut_off)
+            for support, output in zip(backing, outputs, strict=True)
+        ]
 
     def _call(self, variant: Variant | None, probes: Sequence[Probe], run: int, retrains: bool) -> list[Any]:
         return self.subject.write(variant, probes, run)

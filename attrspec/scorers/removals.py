@@ -1,20 +1,24 @@
 """What leaves with a source, and which removals can share a retraining."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
+import regex
 
 from attrspec.data.corpus import Corpus
-from attrspec.data.segments import words
+from attrspec.data.segments import UNSPACED, words
 from attrspec.data.units import Unit
 from attrspec.indexes.spelling import spelling
 from attrspec.scorers.exact_match import substring_index
 from attrspec.scorers.lexical import inverted_index
 
 LONG_UNIT = 6
-"""In words. A shorter unit stands in many sources that are no copies of each other."""
+"""In words. A shorter unit appears in many sources that are no copies of each other."""
+PARTIAL_SHARE, PARTIAL_CHARACTERS = 1 / 3, 12
+"""A source is a partial copy of a unit if it contains a run of words that is this share of it, and this long."""
 RELATED = 0.35
 """The TF-IDF cosine from which two texts may stand in for each other."""
 CROWD = 4
@@ -24,15 +28,30 @@ Removal: TypeAlias = frozenset[int]
 """Rows of the recipe's data, or of a record's context."""
 
 _ALIKE = spelling(normalize=True, ignore_case=True)
+_WORD = regex.compile(rf"[{UNSPACED}]|[\w--[{UNSPACED}]]+", regex.V1)
 
 
 def with_copies(corpus: Corpus, removals: Iterable[Removal], unit: Unit) -> list[Removal]:
-    """Each removal with its duplicates and, if it holds a long unit verbatim, with the other rows that do."""
+    """Add to each removal its duplicates and, if it contains a long unit verbatim, the other rows that do."""
     duplicates = corpus.derived("duplicates", lambda: _duplicates(corpus))
-    long = len(words(unit.wordings[-1])) >= LONG_UNIT
-    holders = frozenset(substring_index(corpus, _ALIKE).find(unit.wordings) if long else ())
-    grown = (removal | holders if removal & holders else removal for removal in removals)
+    verbatim = verbatim_rows(corpus, unit) if len(words(unit.wordings[-1])) >= LONG_UNIT else frozenset()
+    grown = (removal | verbatim if removal & verbatim else removal for removal in removals)
     return [frozenset(copy for row in removal for copy in duplicates[row]) for removal in grown]
+
+
+def verbatim_rows(corpus: Corpus, unit: Unit) -> Removal:
+    """Return the rows that contain the unit word for word, in any case."""
+    return frozenset(substring_index(corpus, _ALIKE).find(unit.wordings))
+
+
+def partial_copies(corpus: Corpus, unit: Unit) -> Removal:
+    """Return the rows that contain the unit or a long part of it, such as a secret in another sentence."""
+    text = unit.wordings[-1]
+    spans = [match.span() for match in _WORD.finditer(text)]
+    length, ends = max(PARTIAL_SHARE * len(text), PARTIAL_CHARACTERS), [end for _, end in spans]
+    lasts = ((start, bisect_left(ends, start + length)) for start, _ in spans)
+    runs = [text[start : ends[last]] for start, last in lasts if last < len(ends)]
+    return frozenset(substring_index(corpus, _ALIKE).find([*unit.wordings, *runs]))
 
 
 def _duplicates(corpus: Corpus) -> list[list[int]]:

@@ -1,7 +1,9 @@
 """The model under audit, and the models that its recipe would have made."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+import math
+import random
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from attrspec.data.corpus import Corpus
 from attrspec.data.domains import Domains
+from attrspec.data.probes import probes
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
@@ -30,14 +33,16 @@ from attrspec.models.variants import (
     Variant,
 )
 from attrspec.scorers.gradient_tasks import unpacked
-from attrspec.scorers.model_tasks import ASK, LOSSES, SALIENCY, WRITE
+from attrspec.scorers.model_tasks import ASK, EXAMPLE_LOSSES, LOSSES, RELEARNED_LOSSES, SALIENCY, WRITE
 from attrspec.scorers.prompting import Prompter, prompt_for
 from attrspec.scorers.task import Runner, Task, used_checkpoint
-from attrspec.spec.model import Spec
+from attrspec.spec.model import Records, Spec
 from attrspec.syntax.tree import KeyPath
 
-MAX_NEW_TOKENS = 256
-
+MAX_NEW_TOKENS = 1024
+"""The default limit. An output that reaches it is not complete, and no audit of it can pass."""
+RELEARNING_STEPS = 20
+_PROBE_WORDS = 64
 _WRITTEN_AT_ONCE = 32
 
 TokenLosses: TypeAlias = list[tuple[int, int, float, float]]
@@ -50,6 +55,19 @@ class Probe(NamedTuple):
     @property
     def item(self) -> tuple[str, str, str]:
         return self.prompt.dumps(), self.record.output, "written" if self.record.written else ""
+
+
+class Generated(NamedTuple):
+    text: str
+    cut_off: bool
+    """Whether it stopped at the default limit of tokens. A limit that the spec sets is part of what it audits."""
+
+
+class ExampleLoss(NamedTuple):
+    """A model's loss on the learnt tokens of a training example."""
+
+    total: float
+    tokens: int
 
 
 class Term(NamedTuple):
@@ -72,8 +90,6 @@ class Subject:
         self.seeds: dict[str, set[int]] = {}
         self.retrained: set[tuple[int, tuple[int, ...]]] = set()
         """Each training that a result rests on, besides the recipe's own."""
-        self.cut_off: set[str] = set()
-        """Records with an output that reached the default limit of tokens."""
         self._prompter: Prompter | None = None
         self._row_places: dict[Prompt, str] = {}
 
@@ -86,6 +102,11 @@ class Subject:
 
     def probe(self, record: Record) -> Probe:
         return Probe(record, self.prompter(record).whole)
+
+    def probes_of(self, sources: Iterable[Source]) -> list[Probe]:
+        """Return the starts of these sources as texts to measure a loss on."""
+        records = probes(sources, Records.model_construct(continuation=_PROBE_WORDS), generate=False)
+        return [Probe(record, self.bare_prompt(record)) for record in records if record.output]
 
     @cached_property
     def rows(self) -> Corpus:
@@ -114,6 +135,28 @@ class Subject:
         with self._naming_records(probes):
             return self._run(LOSSES, variant, [probe.item for probe in probes])
 
+    def losses_around_relearning(
+        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
+    ) -> tuple[list[TokenLosses], list[TokenLosses]]:
+        """Return a model's losses before and after about 20 more steps of the recipe on the `retained` rows."""
+        if not retained:
+            losses = self.losses(variant, probes)
+            return losses, losses
+        recipe, seed = self._recipe.recipe, self._recipe.seed
+        assert recipe
+        rows = random.Random(seed).sample(sorted(retained), min(len(retained), RELEARNING_STEPS * recipe.batch_size))
+        epochs = math.ceil(RELEARNING_STEPS / math.ceil(len(rows) / recipe.batch_size))
+        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
+        relearning = Variant((variant or self.audited).checkpoint, recipe, seed)
+        with self._naming_records(probes):
+            results = self._run(RELEARNED_LOSSES, variant, [probe.item for probe in probes], relearning=relearning)
+        return [before for before, _ in results], [after for _, after in results]
+
+    def example_losses(self, variant: Variant | None, examples: Sequence[Example], loss_on: str) -> list[ExampleLoss]:
+        items = [(example.prompt.dumps() if example.prompt else "", example.text) for example in examples]
+        with self._naming_records([]):
+            return [ExampleLoss(*result) for result in self._run(EXAMPLE_LOSSES, variant, items, loss_on=loss_on)]
+
     def saliency(
         self, probe: Probe, units: Sequence[TextSpan], sources: Sequence[Sequence[TextSpan]]
     ) -> list[list[float]]:
@@ -139,7 +182,7 @@ class Subject:
         checkpoint = self._recipe.checkpoint if self.model.training else self.audited.checkpoint.base
         return checkpoint and Variant(checkpoint)
 
-    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[str]:
+    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
         given, endpoint = self.model.generation, None if variant else self.model.endpoint
         seed = given.seed + self.shift + run if given.temperature else given.seed
         if given.temperature:
@@ -162,9 +205,7 @@ class Subject:
 
         with self._naming_records(probes):
             results = [result for own in self.jobs.map(written, range(0, len(items), step or 1)) for result in own]
-        if given.max_new_tokens is None:
-            self.cut_off |= {probe.record.id for probe, (_, ended) in zip(probes, results, strict=True) if not ended}
-        return [text for text, _ in results]
+        return [Generated(text, cut_off=not ended and given.max_new_tokens is None) for text, ended in results]
 
     def bare_prompt(self, record: Record) -> Prompt:
         """The prompt for an input with no context."""

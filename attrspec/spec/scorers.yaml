@@ -117,6 +117,10 @@ counterfactual_loss:
     control: &control {type: domain, summary: A domain of like text that no model saw.}
     against: &against {type: [model, average], default: model, summary: "Compare with the audited model, or the mean of retrainings."}
     ignore_common: {type: flag, default: false, summary: "Blame no source for a phrase that the base model half knows. Memorization defaults to `true`."}
+    public_model: &public_model
+      type: model
+      default: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
+      summary: A language model that never saw your data. It tells a common phrase from a row that the base was trained on.
 
 counterfactual_output:
   summary: 1 minus the corroboration of the unit by what the model writes without the source.
@@ -133,6 +137,7 @@ counterfactual_output:
     subsets: *subsets
     control: *control
     against: *against
+    public_model: *public_model
     compare: {type: [entailment, paraphrase, exact_match], default: entailment, summary: How the two outputs are compared.}
     model: *nli
     encoder: *encoder
