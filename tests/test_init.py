@@ -19,6 +19,7 @@ from attrspec.syntax.files import parse_document
 from attrspec.syntax.tree import SpecFile
 
 SAID, ASKED = "Cats purr loudly.", "Do cats purr?"
+RETRAINING = ("memorization", "gdpr_compliance", "author_compensation")
 CHAT = [{"role": "user", "content": ASKED}, {"role": "assistant", "content": SAID}]
 
 
@@ -42,9 +43,38 @@ def test_a_sample_comes_with_all_that_it_reads(name):
 
 def test_a_sample_takes_another_model():
     write("my model/config.json", "{}")
-    init("memorization", "new", "--model", "my model")
+    assert "trains its own model" in init("memorization", "new", "--model", "my model").stderr
+    init("memorization", "new", "--base", "my model")
     assert attrspec.load("new/spec.yaml").model.training.base == "../my model"
     assert "uses no model" in init("custom", "--model", "my model").stderr
+
+
+@pytest.mark.parametrize("name", ["memorization", "gdpr_compliance", "model_debugging"])
+def test_model_is_always_the_fine_tune(name):
+    write("rows.jsonl", [{"id": "a", "prompt": ASKED, "completion": SAID}])
+    write("answers.jsonl", [{"input": ASKED, "output": SAID}])
+    write("models/base/config.json", "{}")
+    write("models/tuned/config.json", '{"tuned": true}')
+    write("models/adapter/adapter_config.json", '{"base_model_name_or_path": "models/base"}')
+    options = ["--records", "answers.jsonl", "--sources", "rows.jsonl", *["--erased", "id=a"] * ("gdpr" in name)]
+
+    def models(folder, *more):
+        done = init(name, folder, *options, *more)
+        if done.exit_code:
+            return done.stderr
+        model = attrspec.load(f"{folder}/spec.yaml").model
+        return model.name, model.training and model.training.base
+
+    if name == "model_debugging":
+        assert models("a", "--model", "./models/tuned") == ("../models/tuned", None)
+        assert "trains nothing" in models("b", "--model", "./models/tuned", "--base", "./models/base")
+        return
+    assert "give it as `--base NAME`" in models("a", "--model", "./models/tuned")
+    assert "the same model as `--model`" in models("a", "--model", "./models/tuned", "--base", "./models/tuned")
+    assert "this is an adapter" in models("a", "--base", "./models/adapter")
+    assert models("a", "--model", "./models/tuned", "--base", "./models/base") == ("../models/tuned", "../models/base")
+    assert models("b", "--model", "./models/adapter") == ("../models/adapter", "../models/base")
+    assert models("c", "--base", "./models/base") == (None, "../models/base")
 
 
 def test_nothing_is_overwritten():
@@ -66,7 +96,8 @@ def test_every_use_case_has_a_design_for_own_files(name):
     rows = [{"body": f"{SAID} It is number {own} of them.", "author": own, "date": "2026-01-01"} for own in "ab"]
     write("data/rows.jsonl", rows)
     options = ["--records", "data/records.jsonl", "--sources", "data/rows.jsonl"]
-    options += ["--model", SMALL_LM] * (name not in ("custom", "extraction", "fact_checking", "question_answering"))
+    if name not in ("custom", "extraction", "fact_checking", "question_answering"):
+        options += ["--base" if name in RETRAINING else "--model", SMALL_LM]
     done = init(name, "new", *options, *["--erased", "author=a"] * (name == "gdpr_compliance"))
     assert "output is the column `answer`" in done.stdout
     assert ("expected is the column `gold`" in done.stdout) == (name in ("model_debugging", "data_poisoning"))
@@ -93,7 +124,7 @@ def test_a_model_writes_what_the_files_lack(name, options):
     write("gone.csv", "id\na\n")
     write("asked.jsonl", [{"question": ASKED}])
     write("noted.jsonl", [{"question": ASKED, "notes": [SAID]}])
-    init(name, *options, "--model", SMALL_LM)
+    init(name, *options, "--base" if name in RETRAINING else "--model", SMALL_LM)
     assert attrspec.check("spec.yaml") == []
     assert attrspec.compile("spec.yaml").estimate().work.calls > 0
 

@@ -21,6 +21,8 @@ class Prompt(NamedTuple):
     """The roles and contents of the messages before it."""
     extras: str = ""
     """The rest of a chat, as an `Exchange` has it."""
+    open_role: str = ""
+    """If `text` is the start of a message that a local model is to continue, that message's role."""
 
     def messages(self, reply: str | None = None) -> list[Turn]:
         return Extras.loads(self.extras).around(self.history, self.text, reply)
@@ -30,8 +32,8 @@ class Prompt(NamedTuple):
 
     @classmethod
     def loads(cls, text: str) -> "Prompt":
-        own, form, history, extras = json.loads(text)
-        return cls(own, form, tuple(map(tuple, history)), extras)
+        content, form, history, extras, open_role = json.loads(text)
+        return cls(content, form, tuple(map(tuple, history)), extras, open_role)
 
 
 class Example(NamedTuple):

@@ -1,5 +1,6 @@
 """A spec for the user's own records and sources."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from attrspec.data.files import require_outside
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Level, listed, suggestion
 from attrspec.errors import RunError, SpecError
+from attrspec.models.checkpoints import find_checkpoint
 from attrspec.rules import review
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model_names import ModelName
@@ -31,6 +33,9 @@ class Given(NamedTuple):
     records: str | None
     sources: str | None
     model: str | None
+    """The model under audit."""
+    base: str | None
+    """The model that its fine-tuning started from."""
     erased: str | None
     """A file of rows or ids, or `COLUMN=VALUE`."""
     fields: Mapping[str, str]
@@ -40,6 +45,7 @@ class Given(NamedTuple):
 def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
     """Raises RunError if something is missing or cannot be told, or if a run could not read the files."""
     _require_options(use_case, given)
+    base = _base(use_case, given)
     for data in filter(None, (given.records, given.sources)):
         require_outside(folder / SPEC, Path(data), "give `init` a DIR outside it")
     mapper = _mapped(use_case, given)
@@ -56,6 +62,7 @@ def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
             mapper.chosen,
             **{name: path and seen_from(home, path) for name, path in paths.items()},
             model=given.model and model_from(home, given.model),
+            base=base and model_from(home, base, "--base"),
             use_case_name=_file_from(home, use_case.name) if is_file_name(use_case.name) else use_case.name,
             name=Path(use_case.name).stem.replace("_", "-"),
             ranks=_ranks(use_case),
@@ -68,12 +75,12 @@ def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
     notes = [f"not used in {place}: {listed(names)}" for place, names in mapper.unused() if names]
     notes += ["the model writes the outputs"] * bool(given.records and "output" not in mapper.chosen)
     notes.append(_rehearse(text(Path())))
-    if use_case.training and not _ranks(use_case):
+    if base:
         notes.append("put your own recipe under `model.training`: its numbers are placeholders")
     if mapper.cites and mapper.numbers and not mapper.chosen.keys() & {"references", "context"}:
         notes.append("the outputs cite by number; if a column lists what [1] is, give `--field references=COLUMN`")
-    if use_case.erases:
-        notes.append("add the deployed weights as `model.name`")
+    if base and not given.model:
+        notes.append("the recipe's own model is audited; add your fine-tune as `model.name` to audit that")
     if use_case.trusted:
         notes.append("the sources are marked `trusted`, which says that you vouch for them")
     return Starter({SPEC: text(folder).encode()}, mapper.chosen, notes)
@@ -94,19 +101,48 @@ def _require_options(use_case: UseCase, given: Given) -> None:
         raise RunError("--erased", f"{use_case.title} erases nothing", "leave the option out")
     if use_case.training or "exact_match" in use_case.needs:
         require(given.sources, "the data that the model was trained on", "give `--sources PATH`")
-    if "contributive" in use_case.needs:
-        retrains = use_case.training and not _ranks(use_case)
-        what = "the model that the training started from" if retrains else "the model that wrote the outputs"
-        require(given.model, what, "give `--model NAME`: a Hugging Face name, or a folder")
-        local = ModelName.parse(given.model or "", Path()).folder
-        is_adapter = local and (local / "adapter_config.json").is_file()
-        require(not (retrains and is_adapter), f"{what}, not an adapter", "give the adapter's base as `--model`")
+    if "contributive" in use_case.needs and not _retrains(use_case):
+        require(
+            given.model, "the model that wrote the outputs", "give `--model NAME`: a Hugging Face name, or a folder"
+        )
     if use_case.erases:
         require(given.erased, "the rows that were erased", "give `--erased COLUMN=VALUE`, or a file of their ids")
     elif "exact_match" in use_case.needs:
-        require(given.records or given.model, "outputs", "give `--records FILE`, or `--model NAME` to write them")
+        require(
+            given.records or given.model or _retrains(use_case),
+            "outputs",
+            "give `--records FILE`, or `--model NAME` to write them",
+        )
     else:
         require(given.records, "records", "give `--records FILE`")
+
+
+def _base(use_case: UseCase, given: Given) -> str | None:
+    """Return the model that the recipe starts from: `--base`, or else the base of the adapter in `--model`."""
+    if not _retrains(use_case):
+        if given.base:
+            raise RunError("--base", f"the design for {use_case.title} trains nothing", "leave the option out")
+        return None
+    model, base = (
+        find_checkpoint(ModelName.parse(name, Path()), option)[0] if name else None
+        for option, name in (("--model", given.model), ("--base", given.base))
+    )
+    if base and base.base:
+        raise RunError("--base", "this is an adapter, not a base model", "give it as `--model`, and leave `--base` out")
+    if base and model and base.revision == model.revision:
+        help = "`--base` is the checkpoint from before the fine-tuning, which never saw the sources"
+        raise RunError("--base", "this is the same model as `--model`", help)
+    if given.base:
+        return given.base
+    if model and model.base:
+        is_folder = Path(model.base.location).is_dir()
+        return os.path.relpath(model.base.location) if is_folder else f"{model.base.location}@{model.base.revision}"
+    help = "give it as `--base NAME`; `--model` is the fine-tune to audit, and may be left out"
+    raise RunError(None, f"{use_case.title} needs the model that the training started from", help)
+
+
+def _retrains(use_case: UseCase) -> bool:
+    return use_case.training and not _ranks(use_case)
 
 
 def _ranks(use_case: UseCase) -> bool:
@@ -117,7 +153,7 @@ def _ranks(use_case: UseCase) -> bool:
 def _mapped(use_case: UseCase, given: Given) -> Mapper:
     mapper = Mapper(given.fields)
     if given.records:
-        mapper.records(given.records, writes=bool(given.model))
+        mapper.records(given.records, writes=bool(given.model or given.base))
     if given.sources:
         mapper.sources(given.sources, _kind(use_case, has_context=True) != "external")
     if given.records and use_case.finding == "cited_answers":

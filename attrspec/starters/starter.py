@@ -50,14 +50,14 @@ def seen_from(folder: Path, path: str) -> str:
     return f"./{own}" if own.startswith("~") else own
 
 
-def model_from(folder: Path, name: str) -> str:
+def model_from(folder: Path, name: str, option: str = "--model") -> str:
     """The same for a model. A hub's is pinned to its present revision, which also shows that it exists."""
     from attrspec.models.checkpoints import find_checkpoint
 
     parsed = ModelName.parse(name, Path())
     if parsed.folder is None:
-        return f"{parsed.repository}@{find_checkpoint(parsed, '--model')[0].revision}"
+        return f"{parsed.repository}@{find_checkpoint(parsed, option)[0].revision}"
     if not parsed.folder.is_dir():
-        raise RunError("--model", f"there is no folder `{name}`", "give a Hugging Face name, or a folder")
+        raise RunError(option, f"there is no folder `{name}`", "give a Hugging Face name, or a folder")
     own = seen_from(folder, name)
     return own if own.startswith((".", "~")) or Path(own).is_absolute() else f"./{own}"

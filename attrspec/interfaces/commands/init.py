@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 @click.argument("folder", metavar="[DIR]", type=PATH, default=".")
 @click.option("--records", metavar="FILE", help="Your own records, in place of the sample's.")
 @click.option("--sources", metavar="PATH", help="Your own sources or training data: a file, a folder or a glob.")
-@click.option("--model", metavar="NAME", help="A Hugging Face name or a folder. For retraining, the base model.")
+@click.option("--model", metavar="NAME", help="The model under audit: a Hugging Face name or a folder.")
+@click.option("--base", metavar="NAME", help="For retraining, the model that its fine-tuning started from.")
 @click.option("--field", "fields", multiple=True, metavar="ROLE=COLUMN", help="Say which column is what.")
 @click.option("--erased", metavar="COLUMN=VALUE|FILE", help="For gdpr_compliance, the rows that were erased.")
 def init(
@@ -29,6 +30,7 @@ def init(
     records: str | None,
     sources: str | None,
     model: str | None,
+    base: str | None,
     fields: tuple[str, ...],
     erased: str | None,
 ) -> None:
@@ -47,13 +49,13 @@ def init(
 
         columns = {role: column for role, _, column in (field.partition("=") for field in fields)}
         case = _teams(name) if is_file_name(name) else use_case(name)
-        starter = from_own_files(case, folder, Given(records, sources, model, erased, columns))
+        starter = from_own_files(case, folder, Given(records, sources, model, base, erased, columns))
     elif is_file_name(name):
         raise RunError(name, "a team's use case has no sample", "give your own files as `--records` and `--sources`")
     else:
         from attrspec.starters.samples import from_sample
 
-        starter = from_sample(name, folder, model)
+        starter = from_sample(name, folder, model, base)
     paths = starter.write(folder)
     lines = [f"wrote {path}" for path in paths]
     lines += [f"  {role} is the column `{column}`" for role, column in starter.columns.items()]
