@@ -9,6 +9,8 @@ from attrspec.results.units import Entry
 from attrspec.rules.fit import providers
 from attrspec.syntax.expressions import Expr
 
+_ERASURE_EVIDENCE = ("effect", "effect_with_rows", "noise", "effect_relearned", "noise_relearned")
+
 
 def _doubt(run: Run) -> str:
     """Why the absence of a source shows nothing, if it does not."""
@@ -90,20 +92,25 @@ def erasure_verdict(run: Run) -> Iterator[Finding]:
     names, spans = run.final("contributive"), []
     for unit in run.units:
         entries = [entry for name in names for entry in unit.scored[name] if "effect" in entry.details]
-        strongest = max(entries, key=lambda entry: entry.details["effect"], default=None)
+        strongest = max(entries, key=lambda entry: (entry.score, entry.details["effect"]), default=None)
         evidence = (
-            {key: strongest.details.get(key) for key in ("effect", "effect_with_rows", "noise")} if strongest else {}
+            {key: strongest.details[key] for key in _ERASURE_EVIDENCE if key in strongest.details} if strongest else {}
         )
         verdict = "not erased" if unit.sources(names) else "untested" if unit.untested or not entries else "erased"
         spans.append(about(unit, verdict, remaining=unit.sources(names), **evidence))
     verdicts = [span["verdict"] for span in spans]
     if count := verdicts.count("not erased"):
         text = f"The model knows {count} of {len(spans)} probes better than clean retrainings do."
+        if any(span["verdict"] == "not erased" and span["effect"] <= span["noise"] for span in spans):
+            text += " Some are only hidden: they come back after a short training on the retained rows."
         together = " Each effect is that of all the erased rows together, and not of one." * _removes_domain(run, names)
         yield of_run("not erased", text + together)
     elif "untested" in verdicts or not spans:
         yield of_run("untested", f"Erasure is not shown: {_doubt(run) or 'a probe has no candidate'}.")
     else:
-        text = f"On all {len(spans)} probes the model is like clean retrainings, and one trained with the rows is not."
+        text = (
+            f"On all {len(spans)} probes the model is like clean retrainings, also after a short training on the "
+            "retained rows. A model that is trained with the erased rows is not."
+        )
         yield of_run("erased", text)
     yield from spans
