@@ -1,9 +1,12 @@
-"""The functions of the public API. Only `compile` and `replay` read data or models."""
+"""The functions of the public API. Only `compile` and `replay` read data or models.
+
+Each takes `allow_paths`: the folders outside its git work tree that a spec may read, as docs/security.md describes.
+"""
 
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import SpecError
@@ -13,29 +16,28 @@ from attrspec.spec.loading import draft_of, open_document
 from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
 from attrspec.spec.use_cases import is_file_name, is_use_case
+from attrspec.syntax.boundary import AllowPaths, FilePath
 
 if TYPE_CHECKING:
     from attrspec.comparison.changes import Change
     from attrspec.pipeline import Pipeline, Records
     from attrspec.results.replay import Replay
 
-FilePath: TypeAlias = str | os.PathLike[str]
 
-
-def load(path: FilePath) -> Spec:
+def load(path: FilePath, *, allow_paths: AllowPaths = ()) -> Spec:
     """Read a YAML or `.attr` file, with all that it extends.
 
     Raises SpecError if it is malformed, and RunError if it cannot be read.
     """
-    draft = draft_of(Path(path))
+    draft = draft_of(Path(path), allow_paths=allow_paths)
     if draft.faults:
         raise SpecError(review(*resolve(draft)))
     return draft.spec
 
 
-def check(spec: Spec | FilePath) -> list[Diagnostic]:
+def check(spec: Spec | FilePath, *, allow_paths: AllowPaths = ()) -> list[Diagnostic]:
     """Every fault and doubt in a spec, a spec file or a team's use case. It reads no data and no model."""
-    if not isinstance(spec, Spec) and is_use_case(document := open_document(Path(spec))):
+    if not isinstance(spec, Spec) and is_use_case(document := open_document(Path(spec), allow_paths=allow_paths)):
         from attrspec.spec.use_cases.team import read_use_case
 
         try:
@@ -43,7 +45,7 @@ def check(spec: Spec | FilePath) -> list[Diagnostic]:
         except SpecError as error:
             return error.diagnostics
         return []
-    return review(*resolve(draft_of(spec if isinstance(spec, Spec) else document)))
+    return review(*resolve(draft_of(spec if isinstance(spec, Spec) else document, allow_paths=allow_paths)))
 
 
 def compile(
@@ -52,6 +54,7 @@ def compile(
     device: str | None = None,
     cache: bool | FilePath = True,
     allow_hosts: Collection[str] = (),
+    allow_paths: AllowPaths = (),
     engine: Literal["local", "ray"] = "local",
     address: str | None = None,
 ) -> "Pipeline":
@@ -63,7 +66,7 @@ def compile(
 
     Raises SpecError for a design error.
     """
-    design, diagnostics = _review(spec)
+    design, diagnostics = _review(spec, allow_paths)
     if any(found.level is Level.ERROR for found in diagnostics):
         raise SpecError(diagnostics)
     from attrspec.pipeline import Pipeline
@@ -80,38 +83,41 @@ def replay(
     device: str | None = None,
     cache: bool | FilePath = True,
     allow_hosts: Collection[str] = (),
+    allow_paths: AllowPaths = (),
     progress: bool = False,
 ) -> "Replay":
     """Repeat the run that wrote a result folder, from its manifest, and compare the two.
 
     `folder` is where the spec's files are, if they have moved, and `records` stand in for those of the run. Only the
-    caller can allow a host, never the manifest. Raises what `compile` and `run` do.
+    caller can allow a host or a path, never the manifest. Raises what `compile` and `run` do.
     """
     from attrspec.results.changes import changes
     from attrspec.results.replay import Replay, changed_inputs, saved_records, saved_spec
     from attrspec.results.saved import open_result
 
-    saved = open_result(Path(result))
-    spec = saved_spec(saved, Path(saved.manifest.folder if folder is None else folder))
+    saved = open_result(Path(result), allow_paths)
+    spec = saved_spec(saved, None if folder is None else Path(folder), allow_paths)
     pipeline = compile(spec, device=device, cache=cache, allow_hosts=allow_hosts)
-    again = pipeline.run(saved_records(saved) if records is None else records, progress=progress)
+    again = pipeline.run(saved_records(saved, spec.origin.boundary) if records is None else records, progress=progress)
     inputs = list(changed_inputs(saved.manifest, again.manifest))
     return Replay(again, changes(saved.baseline, again), inputs)
 
 
-def convert(path: FilePath, to: Literal["yaml", "dsl"]) -> str:
+def convert(path: FilePath, to: Literal["yaml", "dsl"], *, allow_paths: AllowPaths = ()) -> str:
     """A spec file's text in either form, with its comments. What it extends stays a reference."""
     from attrspec.syntax.dsl_writer import write_dsl
     from attrspec.syntax.yaml_writer import write_yaml
 
-    draft = draft_of(Path(path))
+    draft = draft_of(Path(path), allow_paths=allow_paths)
     # A team's shared settings need no use case of their own.
     if faults := [fault for fault in draft.faults if fault.message != "`use_case` is missing"]:
         raise SpecError(faults)
-    return {"yaml": write_yaml, "dsl": write_dsl}[to](open_document(Path(path)))
+    return {"yaml": write_yaml, "dsl": write_dsl}[to](open_document(Path(path), allow_paths=allow_paths))
 
 
-def diff(old: Spec | FilePath, new: Spec | FilePath, *, revision: str | None = None) -> "list[Change]":
+def diff(
+    old: Spec | FilePath, new: Spec | FilePath, *, revision: str | None = None, allow_paths: AllowPaths = ()
+) -> "list[Change]":
     """What changed in meaning, with the weaker changes first. It reads no data and no model.
 
     With `revision`, the file `old` is read as that git revision has it, with what it extends and its use case. A text
@@ -121,10 +127,12 @@ def diff(old: Spec | FilePath, new: Spec | FilePath, *, revision: str | None = N
     """
     from attrspec.comparison.versions import between
 
-    return between(old, new, revision)
+    return between(old, new, revision, allow_paths)
 
 
-def explain(topic: Spec | FilePath | None = None, form: Literal["text", "markdown"] = "text") -> str:
+def explain(
+    topic: Spec | FilePath | None = None, form: Literal["text", "markdown"] = "text", *, allow_paths: AllowPaths = ()
+) -> str:
     """A spec, a team's use case, or the name of a rule, use case, scorer or property, in plain sentences.
 
     A spec may have errors. With no topic, it lists the names. Raises RunError if there is no such thing.
@@ -136,10 +144,11 @@ def explain(topic: Spec | FilePath | None = None, form: Literal["text", "markdow
     elif isinstance(topic, str) and not (os.path.isfile(topic) or is_file_name(topic) or topic.endswith(".attr")):  # noqa: PTH113
         page = topics.about_name(topic)
     else:
-        page = topics.about_file(topic if isinstance(topic, Spec) else open_document(Path(topic)))
+        file = topic if isinstance(topic, Spec) else open_document(Path(topic), allow_paths=allow_paths)
+        page = topics.about_file(file, allow_paths)
     return {"text": blocks.as_text, "markdown": blocks.as_markdown}[form](page)
 
 
-def _review(spec: Spec | FilePath) -> tuple[Design, list[Diagnostic]]:
-    design, faults = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec)))
+def _review(spec: Spec | FilePath, allow_paths: AllowPaths) -> tuple[Design, list[Diagnostic]]:
+    design, faults = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec), allow_paths=allow_paths))
     return design, review(design, faults)

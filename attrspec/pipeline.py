@@ -31,6 +31,7 @@ from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.progress import Progress
 from attrspec.runtime.store import default_folder
 from attrspec.spec.design import Design, Measure
+from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.expressions import Expr
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Pipeline:
         self.engine = open_engine(engine, address)
         self.device = device or self.engine.device
         self.allow_hosts = [*allow_hosts, *os.environ.get("ATTRSPEC_ALLOW_HOSTS", "").replace(",", " ").split()]
+        self.allow_paths = design.spec.origin.boundary.allowed
         self.cache = default_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
@@ -79,7 +81,8 @@ class Pipeline:
         data or a model cannot be read.
         """
         started, clock, design = datetime.now(UTC), time.perf_counter(), self.plan.design
-        earlier, by = None if baseline is None else _baseline(baseline), by and by.removeprefix("record.")
+        earlier = None if baseline is None else _baseline(baseline, self.allow_paths)
+        by = by and by.removeprefix("record.")
         with self._execution(self.plan, records, progress, [by] if by else []) as (execution, given):
             # An estimate would add to the costs that a requirement bounds.
             if on_estimate and given.mappings is None and not self.plan.properties_of(None):
@@ -108,6 +111,8 @@ class Pipeline:
             intervals={str(measure): value.bounds for measure, value in values.items() if value.bounds},
             spooled_misses=observed.misses,
             slices=observed.slices,
+            private=design.use_case.is_private,
+            allow_paths=self.allow_paths,
         )
         return replace(result, baseline=changes(earlier, result)) if earlier else result
 
@@ -169,12 +174,12 @@ class Pipeline:
         progress: bool = False,
     ) -> int:
         """Write a new CSV file of about `size` pairs for people to label, which `labels` reads. Gives their number."""
-        check_new(Path(path))
+        check_new(Path(path), self.allow_paths)
         expr = Expr("name", chosen_set(self.plan.design, set, needs_oracle=False).name)
         whole_units = "valid_coverage" in self.plan.properties_of(expr)
         with self._execution(self.plan.only([expr]), records, progress) as (execution, given):
             rows = sampled_rows(execution, expr, Journal(execution, given), size, seed, whole_units)
-        write_worksheet(Path(path), rows)
+        write_worksheet(Path(path), rows, private=self.plan.design.use_case.is_private)
         return len(rows)
 
     def _foresee(self, execution: Execution, given: RecordInput, tell: "Callable[[Estimate], None]") -> None:
@@ -209,9 +214,9 @@ class Pipeline:
             yield Execution(plan, domains, jobs, bar, by), given
 
 
-def _baseline(given: Result | str | os.PathLike[str]) -> Baseline:
+def _baseline(given: Result | str | os.PathLike[str], allow_paths: AllowPaths) -> Baseline:
     if isinstance(given, Result):
         return Baseline.of(given)
     from attrspec.results.saved import open_result
 
-    return open_result(Path(given)).baseline
+    return open_result(Path(given), allow_paths).baseline

@@ -70,9 +70,9 @@ def test_a_link_is_followed_as_it_was():
     commit()
     Path("spec.yaml").unlink()
     Path("spec.yaml").symlink_to("../outside.yaml")
-    assert marks("main:spec.yaml", "spec.yaml") == [("weaker", "require")]
+    assert marks("main:spec.yaml", "spec.yaml", allow_paths=[".."]) == [("weaker", "require")]
     commit()
-    assert marks("main:spec.yaml", "spec.yaml") == []
+    assert marks("main:spec.yaml", "spec.yaml", allow_paths=[".."]) == []
 
 
 @pytest.mark.parametrize(

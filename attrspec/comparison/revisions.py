@@ -7,18 +7,22 @@ from pathlib import Path
 
 from attrspec.comparison.changes import FileEdit
 from attrspec.errors import RunError
+from attrspec.syntax.boundary import AllowPaths, Boundary
 from attrspec.syntax.discovery import chain_of, is_spec, is_whole
-from attrspec.syntax.files import decode_document, read_document
+from attrspec.syntax.files import MAX_SIZE, decode_document, open_regular, read_document
 from attrspec.syntax.tree import Document
 
 
 class Revision:
     """The user's text reaches git only on its standard input, so it is never an option."""
 
-    def __init__(self, name: str, spec: Path) -> None:
+    def __init__(self, name: str, spec: Path, allow_paths: AllowPaths) -> None:
         self.name, self.place = name, f"{name}:{spec}"
         self._answers: dict[str, bytes] = {}
-        self.folder = next(filter(os.path.isdir, [spec.absolute(), *spec.absolute().parents]))
+        self.boundary = Boundary.around(spec, allow_paths)
+        # Git starts at the top of the work tree. A folder below it may be a link to another repository, or a bare
+        # repository that a pull request committed, whose configuration can name programs for git to run.
+        self.folder = self.boundary.tree or next(filter(os.path.isdir, [spec.absolute(), *spec.absolute().parents]))
         self.folder = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel").removesuffix(b"\n")))
         commit, *kind = self._ask(f"{name}^{{commit}}").partition(b"\n")[0].split()
         if kind[:1] != [b"commit"] or len(kind) != 2:
@@ -32,19 +36,23 @@ class Revision:
         """A file outside the repository has no revisions, and is read as it is."""
         located = self.located(path)
         if not located.is_relative_to(self.folder):
+            self.boundary.require(path)
             return read_document(path)
         header, _, body = self._ask(f"{self.commit}:{located.relative_to(self.folder).as_posix()}").partition(b"\n")
         match header.split():
             case [_, b"blob", size] if size.isdigit():
                 return decode_document(path, body[: int(size)])
             case [b"symlink", size]:
-                return decode_document(path, (self.folder / os.fsdecode(body[: int(size)])).read_bytes())
+                target = self.folder / os.fsdecode(body[: int(size)])
+                self.boundary.require(target)
+                with open_regular(target) as file:
+                    return decode_document(path, file.read(MAX_SIZE + 1))
         raise FileNotFoundError(errno.ENOENT, f"`{self.name}` has no such file")
 
     def had_spec(self, path: Path) -> bool:
         """Whether it was one by itself, and not only a base."""
         try:
-            chain = chain_of(self.read(path), self.read)
+            chain = chain_of(self.read(path), self.read, self.boundary.allowed)
         except OSError:
             return False
         return is_spec(chain) and is_whole(chain)

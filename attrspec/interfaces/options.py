@@ -20,6 +20,14 @@ def spec_at(path: Path) -> Path:
 
 spec_argument = click.argument("spec", type=PATH, callback=lambda _, __, path: spec_at(path))
 
+allow_path_option = click.option(
+    "--allow-path",
+    multiple=True,
+    type=PATH,
+    metavar="DIR",
+    help="A folder outside its git work tree that the spec may read and write.",
+)
+
 
 def running(command: Callable[..., None]) -> Callable[..., None]:
     """The options of every command that runs a spec on a file of records."""
@@ -33,6 +41,7 @@ def computing(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--allow-host", multiple=True, metavar="HOST", help="A host that the spec may send data and a key to."
         ),
+        allow_path_option,
         click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps.  [default: a GPU if there is one]"),
         click.option("--no-cache", is_flag=True, help="Neither read nor write the store of finished jobs."),
     ):

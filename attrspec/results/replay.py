@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from attrspec.data.files import list_files
 from attrspec.errors import RunError
 from attrspec.results.changes import Changes
 from attrspec.results.result import Result
@@ -18,6 +19,7 @@ from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin, dotted
 from attrspec.spec.use_cases import is_file_name
 from attrspec.spec.use_cases.team import TeamUseCase
+from attrspec.syntax.boundary import AllowPaths, Boundary, work_tree
 from attrspec.syntax.tree import KeyPath
 
 GIVEN_RECORDS = "records"
@@ -59,9 +61,22 @@ def _commits(manifest: Manifest) -> dict[str, str]:
     }
 
 
-def saved_spec(saved: Saved, base: Path) -> Spec:
-    """Its paths are relative to `base`. The manifest has what it extended, a team's use case and models' commits."""
-    origin = _SavedOrigin(saved, base)
+def _boundary(saved: Saved, folder: Path | None, allow_paths: AllowPaths) -> Boundary:
+    """A manifest can name any folder as its spec's, so a result in a git work tree is confined to that tree."""
+    if folder is None:
+        return Boundary(work_tree(saved.folder) or work_tree(Path(saved.manifest.folder))).allowing(allow_paths)
+    if tree := work_tree(folder):
+        return Boundary(tree).allowing(allow_paths)
+    return Boundary.around(saved.folder, allow_paths).allowing(folder)
+
+
+def saved_spec(saved: Saved, folder: Path | None, allow_paths: AllowPaths) -> Spec:
+    """Its paths are relative to `folder`, or else to where the spec was.
+
+    The manifest has what it extended, a team's use case and models' commits.
+    """
+    origin = _SavedOrigin(saved, folder or Path(saved.manifest.folder))
+    origin.boundary = _boundary(saved, folder, allow_paths)
     try:
         spec = Spec.model_validate(saved.manifest.spec | {"extends": None})
         if is_file_name(spec.use_case):
@@ -72,11 +87,14 @@ def saved_spec(saved: Saved, base: Path) -> Spec:
     return spec
 
 
-def saved_records(saved: Saved) -> str | None:
+def saved_records(saved: Saved, boundary: Boundary) -> str | None:
     """The file that stood in for the spec's records, if one did."""
     if GIVEN_RECORDS in saved.manifest.data:
         message = "a program gave this run its records, and the result does not hold them"
         raise RunError(str(saved.folder), message, "give them again, with `--records FILE` or `records=`")
+    if saved.manifest.records:
+        # The run takes this path for the user's own choice, but it is the manifest's.
+        list_files(Path(), saved.manifest.records, None, f"{saved.folder / 'manifest.json'}: records", boundary)
     return saved.manifest.records
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, BinaryIO, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
 from attrspec.errors import RunError
 from attrspec.results.changes import Baseline, pairs_of, shares_of
 from attrspec.results.manifest import FORMAT, FORMAT_VERSION
+from attrspec.syntax.boundary import AllowPaths, Boundary
+from attrspec.syntax.files import open_regular
 
 _PathText = Annotated[str, Field(pattern=r"^[^\x00]+$")]
 
@@ -61,25 +63,34 @@ class Saved(NamedTuple):
     baseline: Baseline
 
 
-def open_result(folder: Path) -> Saved:
+def open_result(folder: Path, allow_paths: AllowPaths = ()) -> Saved:
     """Raises RunError if it is not a result that this release can read."""
-    with _reading(path := folder / "manifest.json"):
-        manifest = Manifest.model_validate_json(path.read_bytes())
+    boundary = Boundary().allowing(allow_paths).searching(folder)
+    with _opened(path := folder / "manifest.json", boundary) as file:
+        manifest = Manifest.model_validate_json(file.read())
     if manifest.format != FORMAT or manifest.version > FORMAT_VERSION:
         message = f"the format is `{manifest.format}` {manifest.version}, and this release reads {FORMAT_VERSION}"
         raise RunError(str(path), message, "upgrade attrspec")
-    with _reading(path := folder / "summary.json"):
-        summary = _Summary.model_validate_json(path.read_bytes())
-    sets, shares = pairs_of(_units(folder / "attributions.jsonl")), shares_of(map(vars, summary.findings))
+    with _opened(folder / "summary.json", boundary) as file:
+        summary = _Summary.model_validate_json(file.read())
+    sets, shares = pairs_of(_units(folder / "attributions.jsonl", boundary)), shares_of(map(vars, summary.findings))
     return Saved(folder, manifest, Baseline(str(folder), summary.verdict, summary.properties, sets, shares))
 
 
-def _units(path: Path) -> Iterator[_Unit]:
-    with _reading(path), path.open("rb") as lines:
+def _units(path: Path, boundary: Boundary) -> Iterator[_Unit]:
+    with _opened(path, boundary) as lines:
         for number, line in enumerate(lines, 1):
             with _reading(f"{path}:{number}"):
                 unit = _Unit.model_validate_json(line)
             yield unit
+
+
+@contextmanager
+def _opened(path: Path, boundary: Boundary) -> Iterator[BinaryIO]:
+    with _reading(path):
+        boundary.require(path)
+        with open_regular(path) as file:
+            yield file
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.entries import SECTIONS
 from attrspec.syntax.files import Reader, read_document
 from attrspec.syntax.tree import Document, Node
@@ -18,7 +19,7 @@ _BARE = {
 }
 
 
-def inherit(document: Document, read: Reader = read_document, chain: tuple[Path, ...] = ()) -> Node:
+def inherit(document: Document, boundary: Boundary, read: Reader = read_document, chain: tuple[Path, ...] = ()) -> Node:
     """The document's tree with all that it inherits. The faults of its bases are added to its own."""
     link = document.entries.get("extends")
     if link is None or not isinstance(link.value, str) or "\0" in link.value:
@@ -29,13 +30,14 @@ def inherit(document: Document, read: Reader = read_document, chain: tuple[Path,
     path = document.file.path.parent / link.value
     chain = (*chain, document.file.path)
     try:
+        boundary.require(path)
         base = read(path)
     except OSError as error:
         message = f"cannot read `{path}`: {error.strerror}"
         help = "the path is relative to this file"
     else:
         if len(chain) <= MAX_CHAIN and os.path.realpath(path) not in map(os.path.realpath, chain):
-            merged = _merge_specs(inherit(base, read, chain), own)
+            merged = _merge_specs(inherit(base, boundary.of_base(path), read, chain), own)
             document.faults += base.faults
             document.lost += base.lost
             return merged

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.spec.use_cases import UseCase
+from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.tree import KeyPath, Node, Span
 
 
@@ -29,6 +30,8 @@ class Origin:
     """A team's use case as a saved run had it, which stands in for its file."""
     revisions: Mapping[str, str] = {}
     """The commit of each hub model as a saved run had it."""
+    boundary: Boundary = Boundary()
+    """Where the paths in the spec's own file may lead."""
 
     def __init__(self, root: Node | None = None) -> None:
         self.root = root
@@ -56,6 +59,13 @@ class Origin:
         span = self.span(path)
         folder = span.file.path.parent if span else Path()
         return self.loaded_in / folder if self.loaded_in and self.loaded_in != Path.cwd() else folder
+
+    def boundary_at(self, path: KeyPath) -> Boundary:
+        """Return where the file name at `path` may lead, which depends on the file that wrote it."""
+        span = self.span(path)
+        if span and self.root and span.file.path != self.root.span.file.path:
+            return self.boundary.of_base(self.folder(path) / span.file.path.name)
+        return self.boundary
 
     def diagnose(self, rule: str, level: Level, finding: Finding) -> Diagnostic:
         if span := self.span(finding.path, finding.word, finding.at_key):

@@ -59,6 +59,7 @@ class _Resolution:
 
         file = self.spec.origin.folder(path) / name
         try:
+            self.spec.origin.boundary_at(path).require(file)
             return read_use_case(name, read(file))
         except OSError as error:
             help = "the path is relative to this file"

@@ -1,9 +1,11 @@
 """A spec file to a tree, in the form that its name gives."""
 
+import errno
 import json
+import stat
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 from attrspec.syntax.tree import Document, Span, SpecFile
 
@@ -15,8 +17,21 @@ MAX_SIZE = 250_000
 
 def read_document(path: Path) -> Document:
     """Raises OSError if the file cannot be read. Every other fault is in the document."""
-    with path.open("rb") as raw:
+    with open_regular(path) as raw:
         return decode_document(path, raw.read(MAX_SIZE + 1))
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a file for reading. Raises OSError, also for a device, a named pipe or a socket."""
+    require_regular(path, path.stat().st_mode)
+    return path.open("rb")
+
+
+def require_regular(path: Path, mode: int) -> None:
+    """Raise OSError if the mode is neither a regular file's nor a folder's: reading such a file may never end."""
+    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+        kind = {stat.S_IFIFO: "a named pipe (FIFO)", stat.S_IFSOCK: "a socket"}.get(stat.S_IFMT(mode), "a device")
+        raise OSError(errno.EINVAL, f"it is {kind}, not a regular file", str(path))
 
 
 def decode_document(path: Path, data: bytes) -> Document:

@@ -1,9 +1,17 @@
 """Where a file or a folder is written before it takes its place."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
+
+
+def create_text_file(path: Path, private: bool) -> TextIO:
+    """Open a new UTF-8 file, never through a link. A private one is readable by its owner only from the start."""
+    mode = 0o600 if private else 0o666
+    return open(path, "x", encoding="utf-8", newline="", opener=lambda name, flags: os.open(name, flags, mode))
 
 
 def draft_of(target: Path) -> Path:
@@ -20,6 +28,8 @@ def locked(target: Path) -> Iterator[None]:
     from filelock import FileLock
 
     target.parent.mkdir(parents=True, exist_ok=True)
+    if lock_of(target).is_symlink():
+        lock_of(target).unlink(missing_ok=True)
     with FileLock(lock_of(target)):
         try:
             yield
@@ -39,7 +49,10 @@ def drafting(target: Path, rescue: Callable[[], None] = lambda: None) -> Iterato
 
     def discard() -> None:
         rescue()
-        with suppress(FileNotFoundError):
+        # A pull request may have put a link or a file under the draft's name.
+        if draft.is_symlink() or not draft.is_dir():
+            draft.unlink(missing_ok=True)
+        else:
             shutil.rmtree(draft)
 
     with locked(target):

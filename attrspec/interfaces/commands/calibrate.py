@@ -9,6 +9,7 @@ import click
 import attrspec
 from attrspec.interfaces.options import FAILED, PATH, running, spec_argument
 from attrspec.interfaces.printing import counted, print_diagnostics
+from attrspec.syntax.boundary import command_line_paths
 
 
 @click.command()
@@ -30,11 +31,13 @@ def calibrate(
     no_cache: bool,
     device: str | None,
     allow_host: tuple[str, ...],
+    allow_path: tuple[Path, ...],
 ) -> None:
     """Choose a set's cutoff against its oracle, and judge it on records that did not choose it."""
     if out and not sample:
         raise click.UsageError("--out names the table that --sample N writes")
-    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host)
+    allowed = [*allow_path, *command_line_paths(spec, records)]
+    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host, allow_paths=allowed)
     from attrspec.interfaces.measurements import calibration_view
 
     print_diagnostics(pipeline.diagnostics, err=True)

@@ -11,8 +11,9 @@ import click
 import attrspec
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import RunError
-from attrspec.interfaces.options import COULD_NOT_RUN, FAILED, PATH
+from attrspec.interfaces.options import COULD_NOT_RUN, FAILED, PATH, allow_path_option
 from attrspec.interfaces.printing import counted, print_diagnostics, print_error
+from attrspec.syntax.boundary import command_line_paths
 
 _FORMS = click.Choice(["text", "json", "sarif", "github"])
 
@@ -22,23 +23,25 @@ _FORMS = click.Choice(["text", "json", "sarif", "github"])
 @click.option("--format", "form", type=_FORMS, default="text", show_default=True)
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option("--fix", is_flag=True, help="Mend the faults that can have only one meaning, in place.")
-def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool) -> None:
+@allow_path_option
+def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool, allow_path: tuple[Path, ...]) -> None:
     """Review specs against their use cases, with no data or model.
 
     PATHS are files or folders; the default is the current folder.
     """
     from attrspec.syntax.discovery import find_specs
 
-    specs, bases, errors = find_specs(paths or [Path()])
+    allowed = [*allow_path, *command_line_paths(*paths)]
+    specs, bases, errors = find_specs(paths or [Path()], allowed)
     files = {os.path.realpath(path) for path in (*specs, *bases)}
     if fix:
-        _fix(specs, files, errors)
+        _fix(specs, files, allowed, errors)
     found: dict[Diagnostic, Diagnostic] = {}
     checked = 0
     for path in specs:
         try:
             # Specs that extend one base share its faults, by whatever path they reach it.
-            for one in attrspec.check(path):
+            for one in attrspec.check(path, allow_paths=allowed):
                 found.setdefault(one._replace(file=one.file and os.path.realpath(one.file)), one)
             checked += 1
         except RunError as error:
@@ -56,13 +59,13 @@ def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool) -> None:
     sys.exit(COULD_NOT_RUN if errors else FAILED if any(one.level in failing for one in found) else 0)
 
 
-def _fix(specs: list[Path], files: set[str], errors: list[RunError]) -> None:
+def _fix(specs: list[Path], files: set[str], allowed: list[Path], errors: list[RunError]) -> None:
     from attrspec.rules.fixing import fix
 
     made = 0
     for path in specs:
         try:
-            made += fix(path, files)
+            made += fix(path, files, allowed)
         except RunError as error:
             errors.append(error)
     if made:

@@ -6,12 +6,13 @@ from typing import Literal
 import click
 
 import attrspec
-from attrspec.interfaces.options import spec_argument
+from attrspec.interfaces.options import allow_path_option, spec_argument
 
 
 @click.command()
 @spec_argument
 @click.option("--to", type=click.Choice(["yaml", "dsl"]), required=True)
-def convert(spec: Path, to: Literal["yaml", "dsl"]) -> None:
+@allow_path_option
+def convert(spec: Path, to: Literal["yaml", "dsl"], allow_path: tuple[Path, ...]) -> None:
     """Print a spec as YAML or in the DSL."""
-    click.echo(attrspec.convert(spec, to).encode(), nl=False)
+    click.echo(attrspec.convert(spec, to, allow_paths=allow_path).encode(), nl=False)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from attrspec.interfaces.options import FAILED
+from attrspec.interfaces.options import FAILED, allow_path_option
 from attrspec.interfaces.printing import counted, printable
+from attrspec.syntax.boundary import command_line_paths
 
 if TYPE_CHECKING:
     from attrspec.comparison.changes import Change
@@ -20,7 +21,8 @@ _COLOURS = {"weaker": "red", "stronger": "green", "neutral": "cyan"}
 @click.argument("specs", nargs=-1, metavar="OLD NEW | [PATHS]...")
 @click.option("--against", metavar="REV", help="Compare the specs at PATHS with those of this git revision.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", show_default=True)
-def diff(specs: tuple[str, ...], against: str | None, form: str) -> None:
+@allow_path_option
+def diff(specs: tuple[str, ...], against: str | None, form: str, allow_path: tuple[Path, ...]) -> None:
     """Say what changed in a spec's meaning. Exit 1 if a guarantee got weaker.
 
     OLD and NEW are files, or REV:FILE for a file as a git revision has it. With --against, PATHS are files or
@@ -30,7 +32,11 @@ def diff(specs: tuple[str, ...], against: str | None, form: str) -> None:
 
     if against is None and len(specs) != 2:
         raise click.UsageError("give OLD and NEW, or --against REV")
-    changes = between(*specs) if against is None else since(against, map(Path, specs or ["."]))
+    allowed = [*allow_path, *command_line_paths(*map(Path, specs))]
+    if against is None:
+        changes = between(specs[0], specs[1], allow_paths=allowed)
+    else:
+        changes = since(against, map(Path, specs or ["."]), allowed)
     if form == "json":
         click.echo(json.dumps([change._asdict() for change in changes], indent=2))
     else:

@@ -7,20 +7,21 @@ import click
 
 import attrspec
 from attrspec.errors import RunError
-from attrspec.interfaces.options import spec_at
+from attrspec.interfaces.options import allow_path_option, spec_at
 from attrspec.interfaces.printing import printable
 
 
 @click.command()
 @click.argument("topic", required=False, metavar="[RULE|USE_CASE|SCORER|PROPERTY|FILE]")
 @click.option("--format", "form", type=click.Choice(["text", "markdown"]), default="text", show_default=True)
-def explain(topic: str | None, form: Literal["text", "markdown"]) -> None:
+@allow_path_option
+def explain(topic: str | None, form: Literal["text", "markdown"], allow_path: tuple[Path, ...]) -> None:
     """Explain a spec, a use case, a rule, a scorer or a property. With none, list their names."""
     try:
-        text = attrspec.explain(topic, form)
+        text = attrspec.explain(topic, form, allow_paths=allow_path)
     except RunError:
         # A folder is often named after its use case, and then the name comes first.
         if not topic or spec_at(Path(topic)) == Path(topic):
             raise
-        text = attrspec.explain(spec_at(Path(topic)), form)
+        text = attrspec.explain(spec_at(Path(topic)), form, allow_paths=allow_path)
     click.echo(printable(text))

@@ -6,15 +6,17 @@ from pathlib import Path
 import click
 
 from attrspec.errors import RunError, SpecError
-from attrspec.interfaces.options import COULD_NOT_RUN, FAILED, PATH
+from attrspec.interfaces.options import COULD_NOT_RUN, FAILED, PATH, allow_path_option
 from attrspec.interfaces.printing import counted, print_diagnostics, print_error, printable
+from attrspec.syntax.boundary import command_line_paths
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=PATH)
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
 @click.option("--diff", is_flag=True, help="As --check, and print the changes.")
-def fmt(paths: tuple[Path, ...], check: bool, diff: bool) -> None:
+@allow_path_option
+def fmt(paths: tuple[Path, ...], check: bool, diff: bool, allow_path: tuple[Path, ...]) -> None:
     """Lay out specs in one style, keeping their comments and meaning.
 
     PATHS are files or folders; the default is the current folder.
@@ -24,7 +26,7 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool) -> None:
     from attrspec.syntax.format import formatted
     from attrspec.syntax.rewriting import rewrite
 
-    specs, bases, errors = find_specs(paths or [Path()])
+    specs, bases, errors = find_specs(paths or [Path()], [*allow_path, *command_line_paths(*paths)])
     did = "would reformat" if check or diff else "reformatted"
     changed = unchanged = malformed = 0
     for path in [*specs, *bases]:

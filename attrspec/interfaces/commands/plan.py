@@ -9,6 +9,7 @@ import click
 import attrspec
 from attrspec.interfaces.options import running, spec_argument
 from attrspec.interfaces.printing import print_diagnostics
+from attrspec.syntax.boundary import command_line_paths
 
 
 @click.command()
@@ -16,10 +17,17 @@ from attrspec.interfaces.printing import print_diagnostics
 @click.option("--format", "form", type=click.Choice(["text", "mermaid", "json"]), default="text", show_default=True)
 @running
 def plan(
-    spec: Path, form: str, records: Path | None, no_cache: bool, device: str | None, allow_host: tuple[str, ...]
+    spec: Path,
+    form: str,
+    records: Path | None,
+    no_cache: bool,
+    device: str | None,
+    allow_host: tuple[str, ...],
+    allow_path: tuple[Path, ...],
 ) -> None:
     """Show what a run would do and cost, with no model."""
-    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host)
+    allowed = [*allow_path, *command_line_paths(spec, records)]
+    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host, allow_paths=allowed)
     from attrspec.interfaces.plans import mermaid, tree
 
     print_diagnostics(pipeline.diagnostics, err=True)

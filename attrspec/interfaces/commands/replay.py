@@ -22,15 +22,23 @@ def replay(
     no_cache: bool,
     device: str | None,
     allow_host: tuple[str, ...],
+    allow_path: tuple[Path, ...],
 ) -> None:
     """Repeat a run from its manifest, and compare. Exit 1 if the sets, the shares or the verdict differ."""
     from attrspec.interfaces.measurements import replay_view
     from attrspec.results.folder import check_writable
 
     if out:
-        check_writable(out)
+        check_writable(out, allow_path)
     found = attrspec.replay(
-        result, records=records, folder=folder, device=device, cache=not no_cache, allow_hosts=allow_host, progress=True
+        result,
+        records=records,
+        folder=folder,
+        device=device,
+        cache=not no_cache,
+        allow_hosts=allow_host,
+        allow_paths=allow_path,
+        progress=True,
     )
     if out:
         found.result.save(out)

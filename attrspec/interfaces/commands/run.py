@@ -10,6 +10,7 @@ import click
 import attrspec
 from attrspec.interfaces.options import FAILED, PATH, running, spec_argument
 from attrspec.interfaces.printing import counted, print_diagnostics
+from attrspec.syntax.boundary import command_line_paths
 
 if TYPE_CHECKING:
     from attrspec.estimates.estimate import Estimate
@@ -35,6 +36,7 @@ def run(
     no_cache: bool,
     device: str | None,
     allow_host: tuple[str, ...],
+    allow_path: tuple[Path, ...],
     engine: Literal["local", "ray"],
     address: str | None,
     by: str | None,
@@ -42,8 +44,15 @@ def run(
     show: int,
 ) -> None:
     """Check a spec, run it, and judge its requirements."""
+    allowed = [*allow_path, *command_line_paths(spec, records)]
     pipeline = attrspec.compile(
-        spec, device=device, cache=not no_cache, allow_hosts=allow_host, engine=engine, address=address
+        spec,
+        device=device,
+        cache=not no_cache,
+        allow_hosts=allow_host,
+        allow_paths=allowed,
+        engine=engine,
+        address=address,
     )
     from attrspec.data.files import require_outside
     from attrspec.interfaces.terminal import view
@@ -51,7 +60,7 @@ def run(
 
     print_diagnostics(pipeline.diagnostics, err=True)
     out = out or Path("attrspec-results", re.sub(r"[^\w-]+", "_", pipeline.spec.name or spec.stem))
-    check_writable(out)
+    check_writable(out, allowed)
     for name, domain in pipeline.spec.domains.items():
         if domain.path:
             folder = pipeline.spec.origin.folder(("domains", name, "path")) / domain.path

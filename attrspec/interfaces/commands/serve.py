@@ -31,6 +31,7 @@ def serve(
     no_cache: bool,
     device: str | None,
     allow_host: tuple[str, ...],
+    allow_path: tuple[Path, ...],
     max_body: int,
     max_records: int,
     max_text: int,
@@ -38,7 +39,7 @@ def serve(
 ) -> None:
     """Attribute records that are sent over HTTP."""
     require_extra("serve", "the server")
-    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host)
+    pipeline = attrspec.compile(spec, device=device, cache=not no_cache, allow_hosts=allow_host, allow_paths=allow_path)
     from attrspec.interfaces.http.access import listen, read_token
     from attrspec.interfaces.http.server import Server
 

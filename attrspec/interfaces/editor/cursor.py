@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrspec.spec.extends import inherit
+from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import Reader, is_dsl, parse_document
 from attrspec.syntax.tree import KeyPath, Node, SpecFile
@@ -44,7 +45,7 @@ class Cursor(NamedTuple):
         return self.file.text[: self.start].rpartition("\n")[2]
 
 
-def cursor_at(file: SpecFile, offset: int, read: Reader) -> Cursor | None:
+def cursor_at(file: SpecFile, offset: int, read: Reader, boundary: Boundary) -> Cursor | None:
     """None in a comment, or where the text before it cannot be read."""
     start = len(re.sub(r"\w+\Z", "", file.text[:offset]))
     end = len(file.text) - len(re.sub(r"\A\w+", "", file.text[offset:]))
@@ -55,7 +56,7 @@ def cursor_at(file: SpecFile, offset: int, read: Reader) -> Cursor | None:
         for path, in_key, scalar in _marked(document.root, ()):
             before, _, after = scalar.replace(_AS_OPERATOR, _MARK).partition(_MARK)
             unmarked = parse_document(file)
-            root = inherit(document if unmarked.lost else unmarked, read)
+            root = inherit(document if unmarked.lost else unmarked, boundary, read)
             return Cursor(file, start, end, path, in_key, before, after, document.root, root)
     return None
 

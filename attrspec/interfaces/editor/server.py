@@ -97,7 +97,7 @@ class Server(LanguageServer):
         lines = [f"{line}\n" for line in file.text.split("\n")]
         at = self.workspace.position_codec.position_from_client_units(lines, position)
         offset = line_start(file.text, at.line + 1) + min(at.character, len(lines[at.line]) - 1)
-        cursor = cursor_at(file, offset, self.texts.read)
+        cursor = cursor_at(file, offset, self.texts.read, self.texts.boundary(file.path))
         if not cursor or (holds_expression(cursor.path) and not cursor.in_key):
             return cursor
         whole = file.text.endswith(cursor.before, 0, cursor.start) and file.text.startswith(cursor.after, cursor.end)
@@ -179,7 +179,8 @@ def _define(ls: Server, params: lsp.DefinitionParams) -> lsp.Location | None:
     if (term := _term_at(cursor)) and (key := term.defined):
         return lsp.Location(_uri(key.file.path), ls.range(key.file, key.start, key.end))
     file = cursor.file.path.parent / cursor.word
-    if not cursor.in_key and cursor.path[-1] in _NAME_FILES and os.path.isfile(file):  # noqa: PTH113, which never raises
+    names_file = not cursor.in_key and cursor.path[-1] in _NAME_FILES
+    if names_file and ls.texts.boundary(cursor.file.path).contains(file) and os.path.isfile(file):  # noqa: PTH113, which never raises
         return lsp.Location(_uri(file), ls.range(cursor.file, 0, 0))
     return None
 

@@ -40,6 +40,15 @@ class UseCase(NamedTuple):
         """Whether the deployed model is meant to differ from what the recipe trains."""
         return self.finding == "erasure_verdict"
 
+    @property
+    def is_private(self) -> bool:
+        """Whether it looks for data that a model must not reveal, so that its results quote that data.
+
+        That is so if it needs verbatim copies of the sources, or checks that sources have no effect on the model. A
+        team's use case inherits `needs` and `requires`, and cannot remove them.
+        """
+        return "exact_match" in self.needs or "empty" in self.requires or self.erases
+
 
 def is_file_name(name: str) -> bool:
     """Whether a spec's `use_case` names a team's file."""
