@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from attrspec.data.storage.drafts import drafting, lock_of
+from attrspec.data.storage.drafts import create_text_file, drafting, lock_of
 from attrspec.errors import RunError
 from attrspec.results.manifest import FORMAT
 from attrspec.results.switching import holding, switch
+from attrspec.syntax.boundary import AllowPaths, Boundary
 
 MANIFEST = "manifest.json"
 REPORT = "report.html"
@@ -32,52 +33,59 @@ _MARKS = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: f"{','.
 _ELSEWHERE = "choose another folder for --out"
 
 
-def check_writable(folder: Path) -> None:
+def check_writable(folder: Path, allow_paths: AllowPaths = ()) -> None:
     """Raises RunError if a result cannot be written there, or would overwrite something else."""
     with _guard(folder):
-        _check_place(folder)
+        _check_place(folder, allow_paths)
         if folder.exists():
             with holding(folder):
                 _earlier(folder, FILES)
 
 
-def write_folder(folder: Path, files: Mapping[str, Iterable[str]], inputs: Iterable[Path]) -> None:
-    """`inputs` are the files that the run read."""
+def write_folder(
+    folder: Path,
+    files: Mapping[str, Iterable[str]],
+    inputs: Iterable[Path],
+    private: bool = False,
+    allow_paths: AllowPaths = (),
+) -> None:
+    """`inputs` are the files that the run read. If `private`, only the owner can read the files, or a new folder."""
     with _guard(folder):
-        _check_place(folder)
+        _check_place(folder, allow_paths)
         real = folder.resolve()
         if not real.exists() or lock_of(real).exists():
             with drafting(real) as draft:
                 # Another run may have made it meanwhile.
                 if not real.exists():
-                    _write(draft / "new", files).rename(real)
+                    _write(draft / "new", files, private).rename(real)
                     return
         with holding(folder) as draft:
             replaced = {real / name for name in (*files, SHARES)}
             if read := next((path for path in inputs if path.resolve() in replaced), None):
                 raise RunError(str(read), "the run read this file, and would overwrite it", _ELSEWHERE)
-            _write(draft / "new", files)
+            _write(draft / "new", files, private)
             switch(folder, _in_order(_earlier(folder, files)), _in_order(files))
 
 
-def _check_place(folder: Path) -> None:
+def _check_place(folder: Path, allow_paths: AllowPaths) -> None:
+    Boundary().allowing(allow_paths).require(folder)
     real = Path(os.path.realpath(folder))
     nearest = next(path for path in (real, *real.parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise RunError(str(nearest), "this is not a folder that can be written to", _ELSEWHERE)
 
 
-def _write(folder: Path, files: Mapping[str, Iterable[str]]) -> Path:
+def _write(folder: Path, files: Mapping[str, Iterable[str]], private: bool) -> Path:
     """The manifest gains the hashes by which a later run knows the other files."""
-    folder.mkdir()
-    hashes = {name: _written(folder / name, lines) for name, lines in files.items() if name != MANIFEST}
+    folder.mkdir(0o700 if private else 0o777)
+    hashes = {name: _written(folder / name, lines, private) for name, lines in files.items() if name != MANIFEST}
     manifest = json.loads("".join(files[MANIFEST])) | {"files": hashes}
-    _written(folder / MANIFEST, [json.dumps(manifest, ensure_ascii=False, indent=2), "\n"])
+    _written(folder / MANIFEST, [json.dumps(manifest, ensure_ascii=False, indent=2), "\n"], private)
     return folder
 
 
-def _written(path: Path, lines: Iterable[str]) -> str:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+def _written(path: Path, lines: Iterable[str], private: bool) -> str:
+    with create_text_file(path, private) as file:
         file.writelines(lines)
         file.flush()
         os.fsync(file.fileno())
@@ -101,6 +109,8 @@ def _earlier(folder: Path, names: Collection[str]) -> list[str]:
 
 
 def _manifest(folder: Path) -> dict[str, Any] | None:
+    if (folder / MANIFEST).is_symlink() or not (folder / MANIFEST).is_file():
+        return None
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         return manifest if manifest["format"] == FORMAT else None

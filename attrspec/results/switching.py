@@ -59,8 +59,17 @@ def _make_links(folder: Path, draft: Path, old: Sequence[str], new: Sequence[str
 
 
 def _settle(folder: Path) -> None:
+    """Replace each link into the draft by the file that it shows, or remove it if the draft has no such file.
+
+    A pull request can commit what looks like a killed run's draft, with any part of it a link to another folder. So a
+    file is moved only if it really is in the draft.
+    """
+    draft = draft_of(folder / _TARGET)
+    live = folder / _LIVE
+    version = live.readlink() if not draft.is_symlink() and live.is_symlink() else None
+    shown = draft / version if version in (Path("old"), Path("new")) else None
     for link in [own for own in folder.iterdir() if own.is_symlink() and own.readlink() == _LIVE / own.name]:
-        if link.exists():
-            (folder / _LIVE / link.name).replace(link)
+        if shown and not shown.is_symlink() and not (shown / link.name).is_symlink() and (shown / link.name).is_file():
+            (shown / link.name).replace(link)
         else:
             link.unlink()

@@ -4,18 +4,24 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from attrspec.data.spreadsheet import as_csv
+from attrspec.data.storage.drafts import create_text_file
 from attrspec.errors import RunError
 from attrspec.runtime.audit import drawn
 from attrspec.runtime.execution import Execution, UnitOutcome
 from attrspec.runtime.universe import Universes
+from attrspec.syntax.boundary import AllowPaths, Boundary
 from attrspec.syntax.expressions import Expr
 
 _HEADER = ("record", "start", "end", "source", "label", "input", "claim", "source_text", "source_domain", "stands_for")
 
 
-def check_new(path: Path) -> None:
+def check_new(path: Path, allow_paths: AllowPaths) -> None:
     if path.suffix.lower() != ".csv":
         raise RunError(str(path), "the table is written as CSV", "end its name in .csv")
+    try:
+        Boundary().allowing(allow_paths).require(path)
+    except PermissionError as error:
+        raise RunError(str(path), f"cannot write the table: {error.strerror}") from None
     if path.exists():
         raise RunError(str(path), "this file exists, and may hold labels", "choose another name")
 
@@ -38,9 +44,9 @@ def sampled_rows(
     return rows
 
 
-def write_worksheet(path: Path, rows: Sequence[Sequence[str | float]]) -> None:
+def write_worksheet(path: Path, rows: Sequence[Sequence[str | float]], private: bool) -> None:
     try:
-        with path.open("x", encoding="utf-8", newline="") as file:
+        with create_text_file(path, private) as file:
             file.write(as_csv(_HEADER, rows))
     except OSError as error:
         raise RunError(str(path), f"cannot write the table: {error.strerror}") from None
