@@ -14,7 +14,7 @@ from attrspec.data.citations.catalogue import Catalogue
 from attrspec.data.citations.resolving import Citable
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.examples import teaches
-from attrspec.data.files import DataFile, Listing, list_files
+from attrspec.data.files import DataFile, Listing, spec_files
 from attrspec.data.formulas import Evaluation
 from attrspec.data.readers.tables import is_table
 from attrspec.data.records import Record
@@ -200,4 +200,4 @@ class Domains:
         domain, at, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin
         if domain.path is None:
             return Listing([], [])
-        return list_files(origin.folder(at), domain.path, domain.encoding, origin.place(at))
+        return spec_files(origin, at, domain.path, domain.encoding)

@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from attrspec.data.domains import Domains
-from attrspec.data.files import DataFile, list_files
+from attrspec.data.files import DataFile, given_files, spec_files
 from attrspec.data.limits import require_shallow
 from attrspec.data.probes import probes
 from attrspec.data.readers.parquet import frame_rows
@@ -33,13 +32,13 @@ class RecordInput:
         """Complete once the records have been read."""
         encoding, at = spec.records.encoding if spec.records else None, ("records", "path")
         if isinstance(given, str | os.PathLike):
-            self.files = list_files(Path(), os.fspath(given), encoding, None).files
+            self.files = given_files(spec.origin, os.fspath(given), encoding).files
         elif given is not None:
             # A data frame would be iterated by the names of its columns.
             given = frame_rows(given) if hasattr(given, "columns") else given
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
-            self.files = list_files(spec.origin.folder(at), spec.records.path, encoding, spec.origin.place(at)).files
+            self.files = spec_files(spec.origin, at, spec.records.path, encoding).files
         elif probed := design.probed:
             corpus = domains.open(probed).shared
             assert corpus

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from attrspec.data.files import DataFile
 from attrspec.errors import RunError
+from attrspec.models.confinement import require_confined
 from attrspec.spec.model_names import ModelName
+from attrspec.syntax.boundary import Boundary
 
 _CONFIG = "config.json"
 _ADAPTER = "adapter_config.json"
@@ -35,9 +37,15 @@ class Checkpoint(NamedTuple):
 
 
 def find_checkpoint(
-    name: ModelName, place: str, may_adapt: bool = True, revisions: Mapping[str, str] = {}
+    name: ModelName,
+    place: str,
+    may_adapt: bool = True,
+    revisions: Mapping[str, str] = {},
+    boundary: Boundary | None = None,
 ) -> tuple[Checkpoint, dict[str, Any]]:
     """The checkpoint and its configuration. A hub model that was downloaded before needs no network."""
+    if boundary:
+        require_confined(name, place, boundary)
     name = name._replace(revision=revisions.get(name.repository, name.revision))
     try:
         file = _configuration(name, (_CONFIG, _ADAPTER) if may_adapt else (_CONFIG,))
@@ -48,7 +56,7 @@ def find_checkpoint(
     except Exception as error:  # The hub's client raises many kinds, and each means that there is no model.
         help = "give a Hugging Face name such as `org/name`, or a folder; a first run needs the network"
         raise RunError(place, f"cannot find the model `{name.repository}`: {first_line(error)}", help) from None
-    base = _base(name, config, place, revisions) if file.name == _ADAPTER else None
+    base = _base(name, config, place, revisions, boundary) if file.name == _ADAPTER else None
     return Checkpoint(str(name.folder.resolve()) if name.folder else name.repository, revision, base), config
 
 
@@ -59,7 +67,9 @@ def _holds_only_an_adapter(folder: Path) -> bool:
     )
 
 
-def _base(adapter: ModelName, config: dict[str, Any], place: str, revisions: Mapping[str, str]) -> Checkpoint:
+def _base(
+    adapter: ModelName, config: dict[str, Any], place: str, revisions: Mapping[str, str], boundary: Boundary | None
+) -> Checkpoint:
     """A relative path is from where the training ran: the working folder, or else one that holds the adapter."""
     help = f"correct `base_model_name_or_path` in its {_ADAPTER}"
     if not (text := config.get("base_model_name_or_path")):
@@ -68,7 +78,7 @@ def _base(adapter: ModelName, config: dict[str, Any], place: str, revisions: Map
     name = ModelName.parse(text, next((own for own in folders if (own / text / _CONFIG).is_file()), Path()))
     try:
         name = name._replace(revision=config.get("revision"))
-        return find_checkpoint(name, place, may_adapt=False, revisions=revisions)[0]
+        return find_checkpoint(name, place, may_adapt=False, revisions=revisions, boundary=boundary)[0]
     except RunError as error:
         raise RunError(place, f"the base of `{adapter.repository}`: {error.message}", help) from None
 

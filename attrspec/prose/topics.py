@@ -14,6 +14,7 @@ from attrspec.spec.model import Spec
 from attrspec.spec.properties import PROPERTIES
 from attrspec.spec.resolution import resolve
 from attrspec.spec.use_cases import is_use_case, use_case, use_case_names
+from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.tree import Document
 
 
@@ -33,14 +34,14 @@ def about_name(name: str) -> list[Block]:
     raise RunError(None, f"`{name}` is no file, rule, use case, scorer or property", help)
 
 
-def about_file(file: Document | Spec) -> list[Block]:
+def about_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
     """Raises SpecError for a team's use case that has faults."""
     name = "<spec>" if isinstance(file, Spec) else str(file.file.path)
     if isinstance(file, Document) and is_use_case(file):
         from attrspec.spec.use_cases.team import read_use_case
 
         return [Heading(f"The use case {code(name)}", 1), *about_use_case(read_use_case(name, file))]
-    design, faults = resolve(draft_of(file))
+    design, faults = resolve(draft_of(file, allow_paths=allow_paths))
     return list(about_spec(name, design, review(design, faults)))
 
 

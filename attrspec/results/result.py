@@ -59,6 +59,10 @@ class Result:
     spooled_misses: Sequence[dict[str, Any]] = field(default=(), repr=False)
     slices: list[Slice] = field(default_factory=list, repr=False)
     baseline: Changes | None = field(default=None, repr=False)
+    private: bool = field(default=False, repr=False)
+    """Whether `save` makes the files readable by their owner only."""
+    allow_paths: Sequence[Path] = field(default=(), repr=False)
+    """Where a link in a git work tree may lead `save`."""
 
     @cached_property
     def findings(self) -> list[dict[str, Any]]:
@@ -116,7 +120,8 @@ class Result:
         if shares := [[own.get(key, "") for key in SHARE_COLUMNS] for own in self.spooled_findings if "share" in own]:
             files[SHARES] = [as_csv(SHARE_COLUMNS, shares)]
         working = Path(self.manifest["working_folder"])
-        write_folder(Path(folder), files, inputs=[working / path for path in self.manifest["data"]])
+        inputs = [working / path for path in self.manifest["data"]]
+        write_folder(Path(folder), files, inputs, self.private, self.allow_paths)
 
     def to_pandas(self, rows: Rows = "attributions") -> "DataFrame":
         """A data frame, with the columns that docs/report.md lists. Raises NotAvailableError without pandas.

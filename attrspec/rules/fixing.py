@@ -10,6 +10,7 @@ from attrspec.rules.registry import RULES
 from attrspec.rules.review import review
 from attrspec.spec.loading import draft_of, open_document
 from attrspec.spec.resolution import resolve
+from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.edits import Edit, edited
 from attrspec.syntax.files import parse_document
 from attrspec.syntax.format import keeps_comments
@@ -20,11 +21,11 @@ from attrspec.syntax.tree import Document
 _MAX_PASSES = 10
 
 
-def fix(spec: Path, files: Collection[str]) -> int:
+def fix(spec: Path, files: Collection[str], allow_paths: AllowPaths) -> int:
     """The number of mends made. Only `files`, given by their real paths, are written. Raises RunError."""
     made = 0
     for _ in range(_MAX_PASSES):
-        pending = safe_edits(review(*resolve(draft_of(spec))), files)
+        pending = safe_edits(review(*resolve(draft_of(spec, allow_paths=allow_paths))), files)
         for document, edits in pending.items():
             after = parse_document(document.file._replace(text=edited(document.file.text, edits)))
             # Two misspellings of one key would become a key that is given twice.
@@ -44,7 +45,7 @@ def safe_edits(diagnostics: Iterable[Diagnostic], files: Collection[str]) -> dic
         # What the rules find takes a decision.
         if RULES[diagnostic.rule].check or (file := os.path.realpath(diagnostic.file or "")) not in files:
             continue
-        document = documents[file] = documents.get(file) or open_document(Path(diagnostic.file or ""))
+        document = documents[file] = documents.get(file) or open_document(Path(diagnostic.file or ""), allow_paths=file)
         for mend in mends(diagnostic, document):
             if mend.safe and mend.edit not in edits.setdefault(document, []):
                 edits[document].append(mend.edit)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attrspec.data.files import list_files
+from attrspec.data.files import spec_files
 from attrspec.data.labels import LabelTable
 from attrspec.scorers.base import Context, Request, Scorer, Scores
 from attrspec.spec.design import ScorerUse
@@ -17,7 +17,7 @@ class Labels(Scorer):
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
         at, origin = (*use.path, "path"), context.origin
-        listing = list_files(origin.folder(at), self.options["path"], self.options.get("encoding"), origin.place(at))
+        listing = spec_files(origin, at, self.options["path"], self.options.get("encoding"))
         self.table = LabelTable(listing.files)
         self.blank = math.nan if use.role == "oracle" else 0.0
         self.unlisted = 0.0 if self.options["complete"] else self.blank

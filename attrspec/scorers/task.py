@@ -66,6 +66,6 @@ def used_checkpoint(
 ) -> tuple[Checkpoint, dict[str, Any]]:
     """The model that the spec names at this key, and its configuration. It is entered in the manifest."""
     parsed = ModelName.parse(name, origin.folder(at))
-    checkpoint, config = find_checkpoint(parsed, origin.place(at), may_adapt, origin.revisions)
+    checkpoint, config = find_checkpoint(parsed, origin.place(at), may_adapt, origin.revisions, origin.boundary_at(at))
     jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
     return checkpoint, config

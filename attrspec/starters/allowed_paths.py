@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from attrspec.data.files import list_files, split_glob
@@ -10,11 +11,11 @@ from attrspec.spec.model_names import ModelName
 from attrspec.syntax.boundary import Boundary
 
 
-def paths_to_allow(spec: Path, data: Iterable[str], model: str | None) -> list[Path]:
-    """Return the real paths that the spec must be allowed. `data` and `model` are as the user gave them."""
+def paths_to_allow(spec: Path, data: Iterable[str], *models: str | None) -> list[Path]:
+    """Return the real paths that the spec must be allowed. `data` and `models` are as the user gave them."""
     boundary = Boundary.around(spec)
     needed: list[Path] = []
-    for named, files in (*map(_data_files, data), *_model_folders(model)):
+    for named, files in chain(map(_data_files, data), *map(_model_folders, models)):
         if not boundary.allowing(needed).contains(named):
             needed.append(named.resolve())
         search = boundary.allowing(needed).searching(named, spec.parent)

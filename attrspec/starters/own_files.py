@@ -16,6 +16,7 @@ from attrspec.spec.loading import draft_of
 from attrspec.spec.model_names import ModelName
 from attrspec.spec.resolution import resolve
 from attrspec.spec.use_cases import UseCase, is_file_name
+from attrspec.starters.allowed_paths import paths_to_allow
 from attrspec.starters.mapping import Mapper
 from attrspec.starters.roles import ROLES
 from attrspec.starters.starter import Starter, model_from, seen_from
@@ -74,7 +75,10 @@ def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
 
     notes = [f"not used in {place}: {listed(names)}" for place, names in mapper.unused() if names]
     notes += ["the model writes the outputs"] * bool(given.records and "output" not in mapper.chosen)
-    notes.append(_rehearse(text(Path())))
+    erased_file = None if where else given.erased
+    team_file = use_case.name if is_file_name(use_case.name) else None
+    files = list(filter(None, (given.records, given.sources, erased_file, team_file)))
+    notes.append(_rehearse(text(Path()), paths_to_allow(Path(SPEC), files)))
     if base:
         notes.append("put your own recipe under `model.training`: its numbers are placeholders")
     if mapper.cites and mapper.numbers and not mapper.chosen.keys() & {"references", "context"}:
@@ -83,7 +87,9 @@ def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
         notes.append("the recipe's own model is audited; add your fine-tune as `model.name` to audit that")
     if use_case.trusted:
         notes.append("the sources are marked `trusted`, which says that you vouch for them")
-    return Starter({SPEC: text(folder).encode()}, mapper.chosen, notes)
+    return Starter(
+        {SPEC: text(folder).encode()}, mapper.chosen, notes, paths_to_allow(folder / SPEC, files, given.model, base)
+    )
 
 
 def _file_from(home: Path, name: str) -> str:
@@ -187,9 +193,9 @@ def _kind(use_case: UseCase, has_context: bool) -> str:
     return "context" if "contributive" in use_case.needs and not has_context else "external"
 
 
-def _rehearse(text: str) -> str:
+def _rehearse(text: str, allow_paths: list[Path]) -> str:
     """Read everything as a run would, and say how much that is."""
-    design, faults = resolve(draft_of(parse_document(SpecFile(Path(SPEC), text))))
+    design, faults = resolve(draft_of(parse_document(SpecFile(Path(SPEC), text)), allow_paths=allow_paths))
     if errors := [found for found in review(design, faults) if found.level is Level.ERROR]:
         raise SpecError(errors)
     domains = Domains(design.spec, {})

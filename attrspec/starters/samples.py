@@ -6,6 +6,7 @@ from attrspec.errors import RunError
 from attrspec.shipped import shipped
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model import Spec
+from attrspec.starters.allowed_paths import paths_to_allow
 from attrspec.starters.starter import Starter, model_from
 from attrspec.starters.template import scalar
 
@@ -20,7 +21,7 @@ def from_sample(use_case: str, folder: Path, model: str | None, base: str | None
     data = [file for name in filter(None, named) for file in [home / name, *sorted((home / name).rglob("*"))]]
     text = _with_model(spec, folder, model, base) if model or base else path.read_text("utf-8")
     files = {file.relative_to(home).as_posix(): file.read_bytes() for file in data if file.is_file()}
-    return Starter({path.name: text.encode(), **files})
+    return Starter({path.name: text.encode(), **files}, allow_paths=paths_to_allow(folder / path.name, [], model, base))
 
 
 def _with_model(spec: Spec, folder: Path, model: str | None, base: str | None) -> str:

@@ -18,6 +18,8 @@ class Starter(NamedTuple):
     columns: Mapping[str, str] = {}
     """The user's column for each role."""
     notes: Sequence[str] = ()
+    allow_paths: Sequence[Path] = ()
+    """What the spec reads outside its git work tree."""
 
     def write(self, folder: Path) -> list[Path]:
         """Raises RunError if any of the files is there already."""

@@ -60,7 +60,8 @@ def init(
     lines = [f"wrote {path}" for path in paths]
     lines += [f"  {role} is the column `{column}`" for role, column in starter.columns.items()]
     lines += [f"  {note}" for note in starter.notes]
-    lines += [f"next: attrspec {command} {shlex.quote(str(paths[0]))}" for command in ("plan", "run")]
+    arguments = [str(paths[0]), *(word for path in starter.allow_paths for word in ("--allow-path", str(path)))]
+    lines += [f"next: attrspec {command} {shlex.join(arguments)}" for command in ("plan", "run")]
     click.echo(printable("\n".join(lines)))
 
 
