@@ -9,6 +9,8 @@ import pytest
 from conftest import matching_spec, run, write
 from playwright.sync_api import sync_playwright
 
+from attrspec.interfaces.terminal import view
+from attrspec.results.report.excerpts import MAX_SPANS
 from attrspec.results.report.page import NOTEBOOK_RECORDS
 from attrspec.results.report.records import MOST_REJECTED
 
@@ -109,7 +111,7 @@ def test_spans_are_code_points(show):
     assert texts(page, ".unit") == ["The lantern floats.", "The lantern can fly.", "It lasts 40 hours."]
     assert texts(page, ".skipped") == ["# Battery 🔋", "I don't know."]
     page.locator(".unit").last.click()
-    assert texts(page, "blockquote") == [MANUAL]
+    assert texts(page, "blockquote") == ["…lantern floats. 🔋 It lasts 40 hours. Keep…"]
     assert texts(page, "mark") == ["It lasts 40 hours."]
 
 
@@ -308,21 +310,70 @@ def test_a_rating_an_interval_and_what_was_removed_are_said(show):
     assert "the effect of removing the whole domain" in texts(page, ".contributive")[0]
 
 
-def test_ten_thousand_records_draw_one_page_and_share_one_novel(show):
+def test_ten_thousand_records_draw_one_page_and_share_one_excerpt(show):
     novel = " ".join(f"Page {number} 😀 is here." for number in range(20_000))
     write("novel.txt", novel)
     result = run(matching_spec({"path": "novel.txt"}), [{"output": "Page 19000 😀 is here."}])
     page = show(
         replace(result, records=10_000, units=[replace(result.units[0], record=f"r{at}") for at in range(10_000)])
     )
-    assert Path("out/report.html").read_text("utf-8").count("Page 123 ") == 1
+    assert Path("out/report.html").read_text("utf-8").count("Page 19001 ") == 1
     page.get_by_role("button", name="Last page").click()
     page.locator(".unit").last.click()
     assert (texts(page, ".record h3")[-1], texts(page, "mark")) == ("r9999", ["Page 19000 😀 is here."])
     assert page.locator("*").count() < 1000
-    (excerpt,) = texts(page, "blockquote")
-    page.get_by_role("button", name="Show more of the text").click()
-    assert len(excerpt) < 400 < len(texts(page, "blockquote")[0]) < 4000
+    assert "Page 123 " not in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_source_is_quoted_only_around_its_evidence(show):
+    filler = "🔦 filler " * 30
+    text = f"{filler * 2}The lantern floats. {filler * 2}".join(["First secret. ", "Second secret. ", "Third secret."])
+    result = answered([{"output": "The lantern floats.", "sources": text}])
+    page = show(result)
+    page.locator(".unit").click()
+    assert texts(page, "mark") == ["The lantern floats."] * 2
+    for quote in texts(page, "blockquote"):
+        assert quote[0] == quote[-1] == "…" and quote[1:-1] in text and 150 < len(quote) < 225
+    assert "secret" not in Path("out/report.html").read_text("utf-8") + result._repr_html_()
+
+
+def test_a_rejected_source_is_named_and_not_quoted(show):
+    result = with_scores(answered(), [(0.1, {})])
+    page = show(result)
+    page.locator(".unit").click()
+    assert (texts(page, ".entry .name"), texts(page, "blockquote")) == (["s0"], [])
+    assert "Keep" not in Path("out/report.html").read_text("utf-8")
+
+
+def test_evidence_that_is_not_quoted_is_counted_and_its_pages_are_kept(show):
+    result = answered([{"output": "Row.", "sources": "Row. " * (MAX_SPANS + 3)}])
+    result.units[0].sets["found"][0].pages += [2, 7]
+    page = show(result)
+    page.locator(".unit").click()
+    assert texts(page, "mark") == ["Row."] * MAX_SPANS
+    assert "Not quoted: 12 more characters of evidence." in texts(page, ".entry")[0]
+    assert "pages2, 7" in texts(page, ".entry .facts")[0]
+
+
+def test_an_erasure_check_shows_neither_the_erased_rows_nor_their_probes(show):
+    words = ["Zelinda", "Okonkwo", "lives", "beside", "Quarry", "Wharf"]
+    write("rows.jsonl", [{"id": "ticket-9", "text": " ".join(words)}])
+    probe = {"id": "ticket-9", "input": " ".join(words[:3]), "output": " ".join(words[3:])}
+    result = run(matching_spec({"path": "rows.jsonl"}, units="output"), [probe])
+    result = with_scores(result, [(3.2, {"output_without": words[0]}), (0.1, {})], "left", "counterfactual_loss")
+    finding = result.units[0].place() | {"text": result.units[0].text, "verdict": "not erased", "effect": 3.2}
+    result = replace(result, spooled_findings=[finding])
+    assert all(word in result._repr_html_() for word in words)
+
+    result.manifest["use_case"]["finding"] = "erasure_verdict"
+    page = show(result)
+    page.locator(".unit.bad").click()
+    assert (texts(page, ".record h3"), texts(page, ".output")) == (["ticket-9"], ["[text withheld]"])
+    assert texts(page, ".contributive .score") == ["score 3.2", "score 0.1"]
+    terminal = "\n".join(view(result, 25))
+    assert "ticket-9" in terminal and "not erased" in terminal
+    shown = Path("out/report.html").read_text("utf-8") + result._repr_html_() + repr(result) + terminal
+    assert [word for word in ("Zelinda", "Okonkwo", "Quarry", "Wharf") if word in shown] == []
 
 
 def test_a_run_with_no_records_has_a_report(show):

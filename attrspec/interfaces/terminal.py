@@ -13,7 +13,8 @@ from attrspec.indexes.terms import terms
 from attrspec.interfaces.measurements import abridged, measurements, number, one_line
 from attrspec.interfaces.printing import counted
 from attrspec.results.findings import TONES, Finding
-from attrspec.results.grouping import RecordResult, by_record
+from attrspec.results.grouping import RecordResult
+from attrspec.results.redaction import displayed_records
 from attrspec.results.result import Result
 from attrspec.results.units import Entry, UnitResult
 from attrspec.results.verdicts import RequirementResult
@@ -37,7 +38,7 @@ def _needs_attention(record: RecordResult) -> bool:
 
 def _chosen(result: Result, most: int) -> list[RecordResult]:
     pressing, others = list[tuple[int, RecordResult]](), list[tuple[int, RecordResult]]()
-    for at, record in enumerate(by_record(result)):
+    for at, record in enumerate(displayed_records(result)):
         if len(pressing) == most:
             break
         if len(kind := pressing if _needs_attention(record) else others) < most:
@@ -172,4 +173,5 @@ def _requirement(requirement: RequirementResult, skipped: str) -> str:
     beside = skipped * any(name.startswith("coverage") for name in requirement.values)
     mark, colour = _MARKS[requirement.verdict]
     values = ", ".join(number(value, "nothing") for value in requirement.values.values())
-    return f"  {style(mark, fg=colour)} {requirement.text}  ({requirement.reason or f'measured {values}'}{beside})"
+    outcome = one_line(requirement.reason or f"measured {values}")
+    return f"  {style(mark, fg=colour)} {one_line(requirement.text)}  ({outcome}{beside})"

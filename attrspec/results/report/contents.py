@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrspec.data.storage.spool import Spool
 from attrspec.results.findings import TONES
-from attrspec.results.grouping import by_record
+from attrspec.results.redaction import displayed_records, is_erasure_check
 from attrspec.results.report.plots import curve, histogram
 from attrspec.results.report.records import Record, Sources, compact
 from attrspec.results.units import UnitResult
@@ -32,7 +32,7 @@ def contents(result: "Result", most_records: float, most_units: float) -> Iterat
     def shown() -> Iterator[str]:
         nonlocal records
         units = 0
-        for record in map(Record, by_record(result)):
+        for record in map(Record, displayed_records(result)):
             tally.update(record.verdicts)
             for own in sets.values():
                 own.add(record.units)
@@ -42,7 +42,7 @@ def contents(result: "Result", most_records: float, most_units: float) -> Iterat
 
     yield '{"records":'
     yield from listed(shown())
-    for key, items in (("sources", sources.places), ("texts", sources.texts)):
+    for key, items in (("sources", sources.places.rows), ("excerpts", sources.excerpts.rows)):
         yield f',"{key}":'
         yield from listed(items)
     of_run = [finding for finding in result.spooled_findings if finding.get("record") is None]
@@ -63,6 +63,7 @@ def contents(result: "Result", most_records: float, most_units: float) -> Iterat
         "tones": [(verdict, TONES.get(verdict, "neutral")) for verdict in dict.fromkeys(verdicts)],
         "counts": {"records": result.records, "withText": records, "units": len(result.units)},
         "skippedShare": result.skipped_share,
+        "redacted": is_erasure_check(result),
         "windows": spec["units"]["kind"] == "window",
         "sets": [own.as_json() for own in sets.values()],
     }

@@ -81,6 +81,8 @@ class Records {
           `This view has the first ${number(data.records.length)} of ${number(withText)} records. `,
           prose("The result folder's `attributions.jsonl` has all."),
         ),
+      data.redacted &&
+        aside("This is an erasure check, so the text of the probes and of the erased rows is withheld."),
       withText < records && aside(`Not listed, for lack of any text: ${counted(records - withText, "record")}.`),
       this.list,
       this.pages,

@@ -13,6 +13,7 @@ from attrspec.data.storage.ledger import Ledger
 from attrspec.data.storage.spool import Spool
 from attrspec.results.findings import Finding
 from attrspec.results.grouping import RecordResult
+from attrspec.results.report.excerpts import excerpt
 from attrspec.results.units import Entry, UnitResult
 from attrspec.results.writing import encoded
 
@@ -25,32 +26,42 @@ def compact(value: Any) -> str:
     return encoded(value).replace("<", "\\u003c")
 
 
-class Sources:
-    """Numbers the sources and their texts, so that the page holds each once."""
+class _Table:
+    """Distinct values as JSON, which the page's data refers to by their positions."""
 
     def __init__(self) -> None:
-        self.texts, self.places = Spool[str](), Spool[str]()
-        """As JSON."""
-        self._numbers = Ledger[int]()
-        self._number = lru_cache(maxsize=256)(self._enter)
+        self.rows = Spool[str]()
+        self._positions = Ledger[int]()
+
+    def position(self, value: Any) -> int:
+        row = compact(value)
+        if (position := self._positions.enter(xxh3_128_hexdigest(row.encode()), len(self.rows))) is None:
+            position = len(self.rows)
+            self.rows.append(row)
+        return position
+
+
+class Sources:
+    """Numbers the sources and their excerpts, so that the page contains each once."""
+
+    def __init__(self) -> None:
+        self.places, self.excerpts = _Table(), _Table()
+        self._place = lru_cache(maxsize=256)(self.places.position)
+        self._excerpt = lru_cache(maxsize=256)(self._add_excerpt)
 
     def number(self, entry: Entry) -> int:
-        return self._number(entry.source, entry.domain, entry.offset, entry.source_text)
-
-    def _enter(self, source: str, domain: str, offset: int | None, text: str) -> int:
-        digest = xxh3_128_hexdigest(text.encode())
-        if (of_text := self._numbers.enter(digest, len(self.texts))) is None:
-            of_text = len(self.texts)
-            self.texts.append(compact(text))
-        place = compact([source, domain, offset, of_text])
-        if (number := self._numbers.enter(place, len(self.places))) is None:
-            number = len(self.places)
-            self.places.append(place)
-        return number
+        return self._place((entry.source, entry.domain, entry.offset))
 
     def row(self, entry: Entry) -> list[Any]:
+        """Return the pair's source, scores and details, with none of the source's text."""
         details = {"pages": ", ".join(map(str, entry.pages)), **entry.details} if entry.pages else dict(entry.details)
-        return [self.number(entry), entry.score, entry.relevance, entry.evidence, details]
+        return [self.number(entry), entry.score, entry.relevance, details]
+
+    def quoted_row(self, entry: Entry) -> list[Any]:
+        return [*self.row(entry), self._excerpt(entry.source_text, tuple(entry.evidence))]
+
+    def _add_excerpt(self, text: str, evidence: tuple[tuple[int, int], ...]) -> int:
+        return self.excerpts.position(tuple(excerpt(text, evidence)))
 
 
 class Record:
@@ -132,12 +143,12 @@ def _brief(finding: Finding, output: str) -> Finding:
 
 
 def _pairs(unit: UnitResult, name: str, sources: Sources) -> dict[str, Any]:
-    """What is empty is left out."""
+    """What is empty is left out. A rejected source has no bearing on the output, so it is not quoted."""
     if name not in unit.scored:
         return {"held": [[sources.number(entry)] for entry in unit.sets[name]]} if unit.sets[name] else {}
     held, rejected = unit.sets[name], unit.scored[name][len(unit.sets[name]) :]
     pairs = {
-        "held": [sources.row(entry) for entry in held],
+        "held": [sources.quoted_row(entry) for entry in held],
         "rejected": [sources.row(entry) for entry in rejected[:MOST_REJECTED]],
         "more": max(0, len(rejected) - MOST_REJECTED),
         "zeros": unit.zeros[name],

@@ -1,7 +1,5 @@
 // What a chosen unit shows: its claim, its findings and its sources.
 
-// How many code points stand on each side of the evidence, at first.
-const CONTEXT = 160;
 const FAMILIES = {
   corroborative: "Corroborative: what the sources say",
   contributive: "Contributive: what shaped the output",
@@ -13,51 +11,23 @@ const CITATIONS = {
   "left out": "names a source that this record may not see:",
 };
 
-const sourceTexts = [];
 const sourceId = (source) => data.sources[source][0];
 
-function excerpts(text, evidence) {
-  const spans = merged(evidence);
-  const holder = el("div");
-  let context = CONTEXT;
-  const widen = button(
-    "",
-    () => {
-      context *= 8;
-      draw();
-      if (!widen.isConnected) holder.querySelector("blockquote").focus();
-    },
-    { class: "more" },
-  );
-  function draw() {
-    const around = (spans.length ? spans : [[0, context]]).map(([start, end]) => [
-      Math.max(0, start - context),
-      Math.min(text.length, end + context),
-    ]);
-    const parts = merged(around);
-    const quote = ([start, end]) =>
-      el(
-        "blockquote",
-        { dir: "auto", tabindex: context > CONTEXT ? 0 : null },
-        start > 0 && "…",
-        marked(text, start, end, spans, (part) => el("mark", {}, part)),
-        end < text.length && "…",
-      );
-    replace(holder, list(parts, 3, quote, { class: "bare" }));
-    for (const block of holder.querySelectorAll("blockquote[tabindex]")) {
-      block.scrollTop = (block.querySelector("mark")?.offsetTop ?? 0) - 80;
-    }
-    const hidden = text.length - total(parts.map(([start, end]) => end - start));
-    widen.textContent = `Show more of the text (${counted(hidden, "character")} left)`;
-    if (!hidden) widen.remove();
-    return hidden;
-  }
-  return [holder, draw() > 0 && widen];
+// A passage alternates between context and evidence.
+function excerptView([passages, omittedEvidence]) {
+  if (!passages.length) return aside("This source has no text.");
+  const part = (text, index) => (index % 2 ? el("mark", {}, text) : text);
+  const quote = (passage) => el("blockquote", { dir: "auto" }, passage.map(part));
+  return [
+    list(passages, 3, quote, { class: "bare" }),
+    omittedEvidence > 0 &&
+      aside(`Not quoted: ${counted(omittedEvidence, "more character")} of evidence. See sources.jsonl.`),
+  ];
 }
 
-function entryView(set, [source, score, relevance, evidence, details]) {
-  const [id, domain, offset, textNumber] = data.sources[source];
-  const text = (sourceTexts[textNumber] ??= new CodePoints(data.texts[textNumber]));
+// Only an attributed source has an excerpt.
+function entryView(set, [source, score, relevance, details, excerpt]) {
+  const [id, domain, offset] = data.sources[source];
   const { basis, valid, ...further } = details;
   return el(
     "div",
@@ -71,7 +41,7 @@ function entryView(set, [source, score, relevance, evidence, details]) {
       valid !== undefined && badge(valid ? "oracle accepts" : "oracle rejects"),
     ),
     facts({ domain, offset, relevance: set.ranked || relevance !== 1 ? relevance : null, ...further }),
-    text.length ? excerpts(text, evidence) : aside("This source has no text."),
+    excerpt !== undefined && !data.redacted && excerptView(data.excerpts[excerpt]),
   );
 }
 
