@@ -90,6 +90,7 @@ def server(monkeypatch):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             own.requests.append((self.path, self.headers["Authorization"], body))
+            own.headers.append(self.headers)
             status, reply, *headers = own.answer(body["messages"][-1]["content"])
             self.send_response(status)
             for name, value in [("Location", "/elsewhere"), *headers]:
@@ -101,10 +102,13 @@ def server(monkeypatch):
             return
 
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.delenv("ATTRSPEC_API_KEYS", raising=False)
     monkeypatch.setattr(endpoint, "ATTEMPTS", 2)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
         own.requests, own.answer = [], lambda prompt: completion("3,475 kilometers" if "NASA" in prompt else "Unknown")
+        own.headers = []
         own.url = f"http://127.0.0.1:{own.server_port}/v1"
+        monkeypatch.setenv("OPENAI_BASE_URL", own.url)
         threading.Thread(target=own.serve_forever, args=(0.01,)).start()
         yield own
         own.shutdown()

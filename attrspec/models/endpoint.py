@@ -1,17 +1,15 @@
 """Sends a request to an OpenAI-compatible server, by the official client, which also retries."""
 
-import os
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import httpx2
 import openai
 from openai.lib import rate_limit_retry_budget
 
-from attrspec.errors import RunError
-from attrspec.models.hosts import KEY_VARIABLE
+from attrspec.models.credentials import Credentials, credentials_for, known_keys
 
 ATTEMPTS = 6
 RATE_LIMIT_SECONDS = 300
@@ -35,13 +33,12 @@ class EndpointError(Exception):
 
 def post(url: str, path: str, body: dict[str, Any]) -> str:
     """The text of the reply. Raises EndpointError."""
-    key, calls = _key(), list[openai.CallFinishedEvent]()
-    client = _client(url, key).with_options(max_retries=ATTEMPTS - 1, on_call_finished=calls.append)
-    options: openai.RequestOptions = {"headers": {"Authorization": f"Bearer {key}" if key else openai.Omit()}}
+    credentials, calls = credentials_for(url), list[openai.CallFinishedEvent]()
+    client = _client(url, credentials).with_options(max_retries=ATTEMPTS - 1, on_call_finished=calls.append)
     with rate_limit_retry_budget(RATE_LIMIT_SECONDS):
         while True:
             try:
-                return client.post(path, body=body, cast_to=httpx2.Response, options=options).text
+                return client.post(path, body=body, cast_to=httpx2.Response).text
             except openai.APIStatusError as error:
                 # Requests compete for what a rate limit lets through, so only time tells that one will not pass.
                 if error.status_code != 429 or calls[-1].stop_reason != "retries_exhausted":
@@ -55,21 +52,35 @@ def post(url: str, path: str, body: dict[str, Any]) -> str:
 
 def without_key(text: str) -> str:
     """A server may echo the key. A placeholder such as `EMPTY` is no secret, and may be a word of the output."""
-    return text.replace(_key(), "[key]") if len(_key()) >= 8 else text
-
-
-def _key() -> str:
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise RunError(None, f"{KEY_VARIABLE} holds a character that no key has", "set it again")
-    return key
+    for key in sorted(known_keys(), key=len, reverse=True):
+        if len(key) >= 8:
+            text = text.replace(key, "[key]")
+    return text
 
 
 @cache
-def _client(url: str, key: str) -> openai.OpenAI:
+def _client(url: str, credentials: Credentials) -> openai.OpenAI:
+    hooks: dict[str, list[Any]] = {"request": [partial(_set_headers, credentials)], "response": [_classify]}
     # A redirect would carry the data and the key to a host that nobody allowed.
-    http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"response": [_classify]})
-    return openai.OpenAI(base_url=url, api_key=key or "none", timeout=_TIMEOUT, http_client=http)
+    http = openai.DefaultHttpxClient(follow_redirects=False, event_hooks=hooks)
+    return openai.OpenAI(base_url=url, api_key="set by the request hook", timeout=_TIMEOUT, http_client=http)
+
+
+def _set_headers(credentials: Credentials, request: httpx2.Request) -> None:
+    """The client adds headers of any name from the environment, so other endpoints get a fixed set in their place."""
+    if not credentials.openai_headers:
+        request.headers = httpx2.Headers(
+            {
+                "Host": request.url.netloc.decode(),
+                "User-Agent": "attrspec",
+                "Accept": "application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+            }
+        )
+    request.headers.pop("Authorization", None)
+    if credentials.key:
+        request.headers["Authorization"] = f"Bearer {credentials.key}"
 
 
 def _classify(response: httpx2.Response) -> None:

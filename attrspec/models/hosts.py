@@ -1,11 +1,9 @@
-"""Which hosts may be sent data and the key."""
+"""Which hosts may be sent data."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from attrspec.errors import RunError
-
-KEY_VARIABLE = "OPENAI_API_KEY"
 
 
 def require_allowed(url: str, allowed: Collection[str], place: str) -> None:
@@ -14,8 +12,6 @@ def require_allowed(url: str, allowed: Collection[str], place: str) -> None:
     port = parts.port or (443 if parts.scheme == "https" else 80)
     names = {parts.hostname, f"{parts.hostname}:{port}", parts.netloc.lower()}
     if not names & {host.strip().lower() for host in allowed}:
-        message = (
-            f"the spec sends your records, and {KEY_VARIABLE} if it is set, to `{parts.netloc}`, which is not allowed"
-        )
+        message = f"the spec sends your records to `{parts.netloc}`, which is not allowed"
         help = f"if you trust that host, run with `--allow-host {parts.netloc}`, or add it to ATTRSPEC_ALLOW_HOSTS"
         raise RunError(place, message, help)
