@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from attrspec.data.storage.permissions import make_private_folder
 from attrspec.models.tensors import raw
 
 SPOOL_BYTES = 4 << 30
@@ -25,7 +26,7 @@ class Spool:
     def write(self, offset: int, tensors: Sequence[torch.Tensor]) -> bool:
         """Whether there was room."""
         end = offset + sum(own.nbytes for own in tensors)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(self._folder)
         if end > min(self._room, self.size + max(0, shutil.disk_usage(self._folder).free - SPOOL_BYTES)):
             return False
         self._file.seek(offset)

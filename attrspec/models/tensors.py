@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from attrspec.data.storage.drafts import drafting
+from attrspec.data.storage.permissions import make_private_folder
 from attrspec.errors import RunError
 
 Tensors: TypeAlias = dict[str, torch.Tensor]
@@ -46,6 +47,7 @@ def _read(file: Path) -> Tensors | None:
 
 def _write(tensors: Tensors, file: Path) -> None:
     try:
+        make_private_folder(file.parent)
         with drafting(file) as draft:
             save_file(tensors, draft / file.name, _checksums(tensors))
             (draft / file.name).replace(file)

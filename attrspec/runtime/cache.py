@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from attrspec.data.storage.permissions import is_shared, make_private
 from attrspec.errors import RunError
 from attrspec.runtime.store import DATABASE, is_foreign
 
@@ -32,12 +33,29 @@ def clear(folder: Path) -> None:
                     entry.parent.rmdir()
 
 
+def restrict_to_owner(folder: Path) -> None:
+    """Take other users' access away from what attrspec wrote there. The folder itself may be the user's own."""
+    exposed = []
+    with suppress(OSError):
+        if is_shared(folder / DATABASE):
+            exposed += _database_files(folder)
+        for part in _ENTRIES:
+            exposed += _entries(folder, part)
+    for entry in filter(is_shared, exposed):
+        make_private(entry)
+
+
 def _parts(folder: Path) -> dict[str, list[Path]]:
+    return {"jobs": _database_files(folder)} | {part: _entries(folder, part) for part in _ENTRIES}
+
+
+def _database_files(folder: Path) -> list[Path]:
     database = folder / DATABASE
-    parts = {"jobs": [] if database.exists() and is_foreign(database) else [database, folder / f"{DATABASE}-journal"]}
-    for part, name in _ENTRIES.items():
-        parts[part] = [entry for entry in (folder / part).glob("*") if re.fullmatch(f"{name}|{_DRAFT}", entry.name)]
-    return parts
+    return [] if database.exists() and is_foreign(database) else [database, folder / f"{DATABASE}-journal"]
+
+
+def _entries(folder: Path, part: str) -> list[Path]:
+    return [entry for entry in (folder / part).glob("*") if re.fullmatch(f"{_ENTRIES[part]}|{_DRAFT}", entry.name)]
 
 
 def _size(entry: Path) -> int:

@@ -13,6 +13,7 @@ from threading import Event, Lock, Semaphore
 from typing import Any, TypeVar
 
 from attrspec.data.segments import pack
+from attrspec.runtime.cache import restrict_to_owner
 from attrspec.runtime.costs import peak_memory
 from attrspec.runtime.engines import LOCAL, Batch, Engine, libraries_of
 from attrspec.runtime.progress import Progress
@@ -51,6 +52,8 @@ class Jobs:
         self.models: dict[str, str] = {}
         self.libraries: dict[str, str] = {}
         self.counts = JobCounts()
+        if cache and remembers:
+            restrict_to_owner(cache)
         self._store = Store(cache if remembers else None)
         self._counted: set[bytes] = set()
         self._accounts, self._abandoned, self._mapping = Lock(), Event(), False
@@ -167,7 +170,9 @@ def job_keys(task: Task, settings: Settings, items: Items) -> list[bytes]:
     # A large setting is an object that knows its own digest.
     parts = [name, task.version, libraries_of(task), settings]
     stem = json.dumps(parts, sort_keys=True, default=attrgetter("digest")).encode()
-    return [hashlib.sha256(b"".join([stem, *map(_digest, item)])).digest() for item in items]
+    # Many items share a long source. A cache that outlasted this call would keep a server's requests in memory.
+    digest = lru_cache(maxsize=1024)(_digest)
+    return [hashlib.sha256(b"".join([stem, *map(digest, item)])).digest() for item in items]
 
 
 def task_folder(cache: Path, task: Task) -> Path:
@@ -175,6 +180,5 @@ def task_folder(cache: Path, task: Task) -> Path:
     return cache / "models" / hashlib.sha256(repr((task.version, libraries_of(task))).encode()).hexdigest()[:16]
 
 
-@lru_cache(maxsize=1024)
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from attrspec.data.storage.drafts import locked
+from attrspec.data.storage.permissions import make_private_folder
 from attrspec.errors import RunError
 
 T = TypeVar("T")
@@ -91,6 +92,7 @@ class Store:
 
     def _mended(self, path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         """The file may have been cleared or replaced since, so only one that fails again is started afresh."""
+        make_private_folder(path.parent)
         with locked(path):
             self.close()
             try:
@@ -109,7 +111,10 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(self.path.parent)
+            # SQLite would make it readable by all. Its journal gets the permissions of this file.
+            with suppress(FileExistsError):
+                self.path.touch(mode=0o600, exist_ok=False)
             if is_foreign(self.path):
                 message = "this is another program's database, where the cache would be"
                 raise RunError(str(self.path), message, "name another folder in ATTRSPEC_CACHE")

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
+from attrspec.data.storage.permissions import make_private_folder
 from attrspec.data.storage.spool import temporary_space
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
@@ -75,7 +76,7 @@ class Shelf(NamedTuple):
 
     def _put(self, path: Path, build: Build) -> None:
         self._tidy(path.parent)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(path.parent)
         handle, draft = tempfile.mkstemp(".partial", path.name, path.parent)
         try:
             with os.fdopen(handle, "wb") as file:

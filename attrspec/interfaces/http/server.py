@@ -17,6 +17,7 @@ from attrspec.interfaces.http.warming import warm
 from attrspec.models.holding import holding_models
 from attrspec.pipeline import Pipeline
 from attrspec.results.notes import notes
+from attrspec.runtime.cache import restrict_to_owner
 
 
 class Server:
@@ -43,6 +44,8 @@ class Server:
         """Until it is stopped. `on_ready` is given the notes about the domains."""
         threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
         try:
+            if self._pipeline.cache:
+                restrict_to_owner(self._pipeline.cache)
             # With no folder, a gradient index would be built again for each batch.
             with holding_models(), TemporaryDirectory(prefix="attrspec-") as scratch:
                 attributor = Attributor(self._pipeline, self._plan, self._pipeline.cache or Path(scratch))

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import ray
 
 from attrspec.data.storage.drafts import drafting
+from attrspec.data.storage.permissions import make_private, make_private_folder
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.runtime.store import default_folder
@@ -53,7 +54,10 @@ def packed(folder: Path, listing: Listing) -> Parcel:
 def received(listing: Listing, parcel: Parcel | None) -> str | None:
     """Where this machine's copy is. None if it has no sound one, and is given no parcel."""
     copy = default_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+    with _guard(copy):
+        make_private_folder(copy.parent)
     with _guard(copy), drafting(copy) as draft:
+        make_private(draft)
         if listing_of(copy) == listing:
             return str(copy)
         if parcel is None:
