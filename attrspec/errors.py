@@ -1,8 +1,15 @@
 """The exceptions of the public API."""
 
+import errno
+import re
 from collections.abc import Sequence
 
 from attrspec.diagnostics import Diagnostic, Level
+
+# torch raises a RuntimeError for every failed allocation, on the CPU, CUDA and MPS, and only its text tells which.
+_FAILED_ALLOCATION = re.compile(
+    r"out of memory|can(?:no|')t allocate memory|not enough memory|bad_alloc|_ALLOC_FAILED", re.IGNORECASE
+)
 
 
 class AttrspecError(Exception):
@@ -34,3 +41,18 @@ class RunError(AttrspecError):
 
 class NotAvailableError(RunError):
     """What was asked for needs an extra that is not installed."""
+
+
+def out_of_memory_error(error: BaseException | None) -> RunError | None:
+    """Return the error to show if this exception, or one that led to it, is a failed allocation."""
+    while error is not None:
+        if (
+            isinstance(error, MemoryError)
+            or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+            or (isinstance(error, RuntimeError) and _FAILED_ALLOCATION.search(str(error)))
+        ):
+            detail = str(error).strip().partition("\n")[0]
+            help = "free some memory, or use a smaller model or another `--device`; finished jobs stay in the cache"
+            return RunError(None, f"ran out of memory: {detail}" if detail else "ran out of memory", help)
+        error = error.__context__
+    return None

@@ -125,7 +125,7 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
         "help: leave it out for the default, 0.5"
     )
     assert notice.startswith("::notice ") and "100%25%0A" in notice
-    assert "%0A::error::y" in unknown
+    assert r"%0A:\u003aerror::y" in unknown
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import RunError
 from attrspec.interfaces.printing import printable
+from attrspec.interfaces.streams import escape_commands
 from attrspec.rules import RULES
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -61,7 +62,7 @@ def _message(text: str) -> dict[str, str]:
 
 
 def github(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> Iterator[str]:
-    """GitHub Actions' workflow commands, one a line."""
+    """GitHub Actions' workflow commands, one a line. Print them as bytes, or stdout's guard escapes them."""
     root = Path(os.environ.get("GITHUB_WORKSPACE", "")).absolute()
     for found in diagnostics:
         properties: dict[str, object] = {"title": f"attrspec ({found.rule})"}
@@ -83,7 +84,7 @@ def _command(name: str, properties: dict[str, object], text: str) -> str:
 
 
 def _escaped(text: str, also: str = "") -> str:
-    return re.sub(f"[%\n{also}]", lambda match: f"%{ord(match[0]):02X}", printable(text))
+    return re.sub(f"[%\n{also}]", lambda match: f"%{ord(match[0]):02X}", escape_commands(printable(text)))
 
 
 def _from(root: Path, file: str) -> Path:

@@ -1,18 +1,20 @@
 """The `attrspec` command."""
 
 import gc
-import io
 import os
 import sys
+import traceback
 from pkgutil import iter_modules, resolve_name
 from typing import Any
 
 import click
 
-from attrspec.errors import RunError, SpecError
+from attrspec.errors import RunError, SpecError, out_of_memory_error
 from attrspec.interfaces import commands as modules
 from attrspec.interfaces.options import COULD_NOT_RUN, FAILED, INTERRUPTED
 from attrspec.interfaces.printing import print_diagnostics, print_error
+from attrspec.interfaces.streams import guard_standard_streams
+from attrspec.models.allocator import keep_freed_memory
 
 
 class _Commands(click.Group):
@@ -33,12 +35,32 @@ class _Commands(click.Group):
         except SpecError as error:
             print_diagnostics(error.diagnostics, err=True)
             ctx.exit(FAILED)
-        except RunError as error:
-            print_error(error)
-            ctx.exit(COULD_NOT_RUN)
         except KeyboardInterrupt:
             click.echo("\ninterrupted", err=True)
             ctx.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, SystemExit):
+            raise
+        # Python and click would exit 1, which means a failed requirement. A panic in Rust is not an `Exception`.
+        except BaseException as error:
+            try:
+                _report(error)
+            finally:
+                ctx.exit(COULD_NOT_RUN)
+
+
+def _report(error: BaseException) -> None:
+    if isinstance(error, RunError):
+        print_error(error)
+    if memory_error := out_of_memory_error(error):
+        print_error(memory_error)
+    elif isinstance(error, BrokenPipeError):
+        # The reader has gone, as after `| head`. Python would fail again when it flushes stdout at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print_error(RunError(None, "the output could not be written: broken pipe"))
+    elif not isinstance(error, RunError):
+        traceback.print_exception(error)
+        help = "this is probably a bug in attrspec: please report it with the traceback above"
+        print_error(RunError(None, f"stopped by an unexpected {type(error).__name__}", help))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -55,8 +77,8 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 100)
     # Or else pydantic reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    guard_standard_streams()
+    keep_freed_memory()
     try:
         commands(prog_name="attrspec")
     finally:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrspec.syntax.dsl_reader import ALIASES
 from attrspec.syntax.entries import entries_of, is_number_or_flag
-from attrspec.syntax.expressions import field_text, is_name, parse_expression, quote, tidy
+from attrspec.syntax.expressions import QUOTED, field_text, is_name, parse_expression, quote, tidy
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import Document
 
@@ -100,7 +100,15 @@ def _formula(text: object) -> str:
         parse_expression(text)
     except ParseError:
         raise _NoSuchStatementError from None
-    return tidy(text)
+    return re.sub(QUOTED, _escapable, tidy(text))
+
+
+def _escapable(quoted: re.Match[str]) -> str:
+    """CI commands and control characters are escaped when they are printed, and only double quotes allow escapes."""
+    text = quoted[0]
+    if text.startswith("'") and ("##" in text or not text.isprintable()):
+        return quote(text[1:-1])
+    return text
 
 
 def _value(value: Any) -> str:

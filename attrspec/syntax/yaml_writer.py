@@ -18,7 +18,9 @@ class _Dumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
         if is_number_or_flag(data):
             return self.represent_scalar(self.resolve(yaml.ScalarNode, data, (True, False)), data)
-        return self.represent_scalar("tag:yaml.org,2002:str", data, None if data.isprintable() else '"')
+        # What resembles a CI command is escaped when it is printed, and only double quotes allow escapes.
+        needs_escapes = not data.isprintable() or "##" in data or data.startswith("::")
+        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if needs_escapes else None)
 
     def represent_dict(self, data: Any) -> yaml.MappingNode:
         flat = all(isinstance(value, str) and "(" not in value for value in data.values())
