@@ -71,13 +71,14 @@ def is_english(text: str, remembered: Remembered, foreign: float = 1 / 3) -> boo
     return count <= foreign * stretches
 
 
-@lru_cache(maxsize=4096)
 def _doubtful(text: str) -> tuple[list[str], int]:
     """Those of some stretches, spread evenly, that do not look English, and how many were looked at."""
     starts = range(0, max(len(text) - _STRETCH // 2, 1), max(_STRETCH, len(text) // _STRETCHES))
     return [own for start in starts if not _looks_english(own := text[start : start + _STRETCH])], len(starts)
 
 
+# By stretch, as a cache of whole texts would keep thousands of large documents in memory.
+@lru_cache(maxsize=16384)
 def _looks_english(text: str) -> bool:
     words = _WORD.findall(text)
     common = sum(map(_ONLY_ENGLISH.__contains__, map(str.lower, words)))

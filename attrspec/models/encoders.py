@@ -9,7 +9,6 @@ import torch
 from tokenizers import Encoding
 
 from attrspec.errors import RunError
-from attrspec.models.allocator import keep_freed_memory
 from attrspec.models.bert import Head
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, fastest_dtype, tokens_per_batch
@@ -25,7 +24,6 @@ class EncoderModel:
     def __init__(self, checkpoint: Checkpoint, device: str | None) -> None:
         self.checkpoint = checkpoint
         self.device = choose_device(device)
-        keep_freed_memory()
         self.fast_dtype = fastest_dtype(self.device)
         self.config = settings(checkpoint, "config.json")
         self.tokenizer, limit, self._padding, self._has_types = vocabulary(checkpoint)

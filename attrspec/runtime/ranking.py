@@ -9,7 +9,6 @@ from attrspec.data.corpus import Rows
 from attrspec.data.formulas import Evaluation
 from attrspec.data.values import as_number
 from attrspec.errors import RunError
-from attrspec.models.allocator import keep_freed_memory
 from attrspec.scorers.base import Request, Scorer
 from attrspec.spec.design import Ranking, ScorerUse
 from attrspec.syntax.expressions import Expr
@@ -36,8 +35,6 @@ class Ranker:
                 return ready[node] if rows is request.rows else ready[node][request.rows.searchsorted(rows)]
             return self.scorers[node].answer([request._replace(rows=rows)])[0].values
 
-        if request.corpus.on_disk:
-            keep_freed_memory()
         what = f"the relevance function at {self.place}"
         evaluation = Evaluation(request.corpus, request.unit.record, what, score)
         values = evaluation.values(self.function, request.rows, as_number)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from attrspec.data.domains import Domains
 from attrspec.data.record_input import RecordInput
 from attrspec.data.records import Record
-from attrspec.errors import RunError
+from attrspec.errors import RunError, out_of_memory_error
 from attrspec.interfaces.http.plans import reads_ids
 from attrspec.interfaces.http.refusals import RefusedError
 from attrspec.interfaces.printing import printable
@@ -54,6 +54,7 @@ class Attributor:
         return Execution(self.plan, self.domains, jobs, jobs.progress)
 
     def answer(self, requests: Sequence[Sent]) -> list[list[Answer] | RefusedError]:
+        self.domains.strangers.clear()
         with self.jobs() as jobs:
             groups = [[own] for own in requests] if reads_ids(self.plan) else [requests]
             return [reply for group in groups for reply in self._apart_if_need_be(group, jobs)]
@@ -103,7 +104,8 @@ class Attributor:
     def _refusal(self, error: Exception, jobs: Jobs) -> RefusedError:
         if isinstance(error, RunError) and _IN_A_RECORD.match(error.place or ""):
             return RefusedError(422, error.place, self._pathless(error.message, jobs), self._pathless(error.help, jobs))
-        _log.error("a request failed: %s", printable(str(error)), exc_info=not isinstance(error, RunError))
+        cause = out_of_memory_error(error) or error
+        _log.error("a request failed: %s", printable(str(cause)), exc_info=not isinstance(cause, RunError))
         return RefusedError(500, None, "the server could not attribute these records", "its log has the cause")
 
     def _pathless(self, text: str, jobs: Jobs) -> str:

@@ -1,10 +1,12 @@
 """The requests that wait, and which of them are answered together."""
 
 import asyncio
+import gc
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from attrspec.interfaces.http.answering import Answer, Sent
@@ -13,6 +15,7 @@ from attrspec.interfaces.http.refusals import RefusedError
 BATCH_RECORDS = 256
 # Clients that were just answered tend to come back at once. Waiting for them may take this share of a batch's time.
 _PATIENCE, _MOST_SECONDS = 0.1, 0.02
+_BATCHES_PER_FULL_COLLECTION = 256
 
 
 class _Waiting(NamedTuple):
@@ -43,13 +46,17 @@ class Batcher:
 
     def work(self, answer: Callable[[Sequence[Sent]], Sequence[list[Answer] | RefusedError]]) -> None:
         """Until it is closed."""
-        patience = 0.0
+        patience, numbers = 0.0, count()
         while batch := self._next(patience):
             started = time.perf_counter()
             replies = answer([own.records for own in batch])
             self._expected = len(batch) + len(self._waiting)
             patience = min(_PATIENCE * (time.perf_counter() - started), _MOST_SECONDS)
             batch[0].reply.get_loop().call_soon_threadsafe(_deliver, batch, replies)
+            del batch, replies
+            # The collector starts by the number of new objects, and a few objects in a cycle can keep a request's texts
+            # and indexes alive. Collecting only the young generations takes time in proportion to the batch.
+            gc.collect(1 if next(numbers) % _BATCHES_PER_FULL_COLLECTION else 2)
 
     def _next(self, patience: float) -> list[_Waiting]:
         with self._changed:

@@ -7,6 +7,8 @@ from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 from attrspec.errors import RunError
+from attrspec.models.allocator import keep_freed_memory
+from attrspec.runtime.cache import restrict_to_owner
 from attrspec.runtime.cluster.shipping import Listing, Parcel, received
 from attrspec.runtime.costs import peak_memory
 from attrspec.runtime.engines import LOCAL, Batch, Computed, libraries_of
@@ -16,6 +18,10 @@ SAME_INSTALLATION = "install the same attrspec and libraries on every node"
 
 
 class Worker:
+    def __init__(self) -> None:
+        keep_freed_memory()
+        restrict_to_owner(default_folder())
+
     def code(self) -> str:
         return code_hash()
 
