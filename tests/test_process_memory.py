@@ -1,5 +1,6 @@
 """A server's memory stays bounded, and the library leaves its caller's process as it found it."""
 
+import gc
 import json
 import random
 import re
@@ -9,7 +10,10 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import psutil
-from conftest import matching_spec, write
+from conftest import matching_spec, run, write
+
+from attrspec.indexes.inverted import InvertedIndex
+from attrspec.indexes.substrings import SubstringIndex
 
 RUN_AS_A_LIBRARY = """
 import gc, sys
@@ -42,8 +46,21 @@ def test_a_server_does_not_grow_with_large_requests():
                 sizes.append(psutil.Process(process.pid).memory_info().rss)
         finally:
             process.terminate()
-    # Each request leaves about 3 MB of garbage.
+    # The texts and indexes of one request take about 3 MB.
     assert sizes[-1] - sizes[9] < 30e6
+
+
+def test_the_indexes_of_a_records_sources_are_freed_without_a_garbage_collection():
+    def indexes():
+        return sum(type(value) in (InvertedIndex, SubstringIndex) for value in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = indexes()
+        run(matching_spec(attribution=RANKED), [{"output": "It floats.", "sources": "It floats."}] * 20)
+        assert indexes() - before <= 2
+    finally:
+        gc.enable()
 
 
 def test_the_library_tunes_neither_the_allocator_nor_the_collector():
