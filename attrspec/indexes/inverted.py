@@ -1,5 +1,6 @@
 """BM25 and TF-IDF over an inverted index. Each query scores every text, so any φ that is made of them is exact."""
 
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -111,8 +112,10 @@ class InvertedIndex:
         self.frequencies = np.zeros(len(self.numbers) + 1)
         for _, segment in self.segments:
             self.frequencies[segment.terms] += segment.starts[1:] - segment.starts[:-1]
+        # A reference cycle would keep the index of every record's sources until the next garbage collection.
+        index = weakref.proxy(self)
         self._column = lru_cache(maxsize=COLUMN_VALUES // max(self.size, 1))(
-            lambda number, weighting: self._sum(np.array([number], np.int32), np.ones(1), weighting)
+            lambda number, weighting: index._sum(np.array([number], np.int32), np.ones(1), weighting)
         )
 
     def bm25(self, query: str) -> Floats:

@@ -1,5 +1,6 @@
 """Finds a phrase in the texts of a corpus, on word boundaries."""
 
+import weakref
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -105,7 +106,9 @@ class SubstringIndex:
     def __init__(self, arrays: Arrays, spelling: Spelling, text: Callable[[int], str]) -> None:
         self.spelling, self.text = spelling, text
         self.shards = [_Shard(arrays, number) for number in range(sum(name.startswith("joined") for name in arrays))]
-        self._origins = lru_cache(maxsize=256)(self._origins_of)
+        # A reference cycle would keep the index of every record's sources until the next garbage collection.
+        index = weakref.proxy(self)
+        self._origins = lru_cache(maxsize=256)(lambda shard, piece: index._origins_of(shard, piece))
 
     def find(self, wordings: Sequence[str], among: Callable[[int], bool] | None = None) -> dict[int, list[TextSpan]]:
         """Each text that holds a wording of a phrase, with the spans of the first one that it holds."""

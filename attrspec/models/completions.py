@@ -7,8 +7,8 @@ from typing import Any
 
 from attrspec.data.chats import Extras
 from attrspec.errors import RunError
+from attrspec.models.credentials import key_advice
 from attrspec.models.endpoint import EndpointError, post, without_key
-from attrspec.models.hosts import KEY_VARIABLE
 from attrspec.models.replies import CUT_OFF, without_reasoning
 from attrspec.models.variants import Prompt, RefusedPromptError, Sampling
 
@@ -116,7 +116,7 @@ def _failure(url: str, error: EndpointError, part: str) -> RunError:
     elif error.status == 429:
         help = "check the account's quota and rate limit"
     elif error.status in (401, 403):
-        help = f"check `{part}.endpoint` and {KEY_VARIABLE}"
+        help = f"check `{part}.endpoint`; {key_advice(url)}"
     else:
         help = f"check `{part}.endpoint`, and the model that it is asked for"
     return RunError(url, f"the endpoint failed: {error}", f"{help}; the next run goes on where this one stopped")

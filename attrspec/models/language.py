@@ -10,7 +10,6 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
-from attrspec.models.allocator import keep_freed_memory
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, seeded
 from attrspec.models.encoding import encoder
@@ -93,7 +92,6 @@ def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True
     # The model before this one may hang in a reference cycle.
     gc.collect()
     device = choose_device(device_name)
-    keep_freed_memory()
     model = load_weights(AutoModelForCausalLM, checkpoint.base or checkpoint, torch.float32, "text generation")
     if getattr(model.config.get_text_config(), "attn_logit_softcapping", None):
         # The fused kernel leaves the cap out.

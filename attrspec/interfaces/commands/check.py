@@ -78,8 +78,11 @@ def _print_for_tools(form: str, found: Collection[Diagnostic], errors: list[RunE
         return
     from attrspec.interfaces.annotations import github, sarif
 
-    for line in github(found, errors) if form == "github" else [json.dumps(sarif(found, errors), indent=2)]:
-        click.echo(line)
+    if form == "sarif":
+        click.echo(json.dumps(sarif(found, errors), indent=2))
+        return
+    for line in github(found, errors):
+        click.echo(line.encode())
 
 
 def _tally(found: Collection[Diagnostic], files: set[str]) -> str:

@@ -7,6 +7,7 @@ import click
 
 import attrspec
 from attrspec.interfaces.options import allow_path_option, spec_argument
+from attrspec.interfaces.streams import escape_commands
 
 
 @click.command()
@@ -15,4 +16,4 @@ from attrspec.interfaces.options import allow_path_option, spec_argument
 @allow_path_option
 def convert(spec: Path, to: Literal["yaml", "dsl"], allow_path: tuple[Path, ...]) -> None:
     """Print a spec as YAML or in the DSL."""
-    click.echo(attrspec.convert(spec, to, allow_paths=allow_path).encode(), nl=False)
+    click.echo(escape_commands(attrspec.convert(spec, to, allow_paths=allow_path)).encode(), nl=False)
