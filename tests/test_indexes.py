@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import attrspec
 from attrspec.data import domains
 from attrspec.data.chats import Exchange
+from attrspec.data.numerals import number_across
 from attrspec.data.storage import shelf
 from attrspec.data.storage.packing import pack, unpack
 from attrspec.data.storage.shelf import Shelf, in_memory
@@ -61,7 +62,9 @@ def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, i
         whole, origins = spelt.apply(text), spelt.origins(text)
         for at in (at for at in range(len(whole)) if whole.startswith(needle, at)):
             if not any(substrings._NO_BOUNDARY.match(whole, edge) for edge in (at, at + len(needle))):
-                expected.setdefault(row, []).append((origins[at], origins[at + len(needle) - 1] + 1))
+                span = origins[at], origins[at + len(needle) - 1] + 1
+                if "1" not in phrase or not any(number_across(text, edge) for edge in span):
+                    expected.setdefault(row, []).append(span)
     with patch.multiple(substrings, PIECE=1, SHARD=30, SCANNED=20):
         arrays = in_memory(lambda: substrings.suffixes(texts, spelt))
     assert substrings.SubstringIndex(arrays, spelt, texts.__getitem__).find([phrase]) == expected

@@ -7,16 +7,16 @@ import regex
 
 from attrspec.data.citations.markers import Marker, markers_in
 from attrspec.data.citations.resolving import Citation
-from attrspec.data.claims.plain import plain
+from attrspec.data.claims.plain import is_line_start, plain, without
 from attrspec.data.claims.skips import Skipped
 from attrspec.data.claims.statements import Marked, Statement, statements
+from attrspec.data.numerals import with_whole_numbers, without_outer_punctuation
 from attrspec.data.records import Record
 from attrspec.data.segments import TextSpan, sentences, trimmed, words
 from attrspec.data.values import as_list, as_number, as_text, is_blank
 from attrspec.errors import RunError
 from attrspec.spec.model import Units
 
-_EDGES = regex.compile(r"^[^\p{L}\p{N}]+|(?<=[\p{L}\p{N}\p{M}])[^\p{L}\p{N}\p{M}]+$")
 _BEFORE_A_MARKER = regex.compile(r"[ .,;!。，]{0,4}")
 
 
@@ -43,14 +43,32 @@ class Unit(NamedTuple):
         return self.record.output[self.start : self.end]
 
     @property
+    def literal_wordings(self) -> list[str]:
+        """The text and, if it starts or ends within a number such as "< 5", the text with all of that number."""
+        return [self.claim] if self.reworded else [self.record.output[start:end] for start, end in self._spans()]
+
+    @property
     def wordings(self) -> list[str]:
         """What a verbatim match looks for: the text, and then the text without what the model dressed it in."""
         if self.reworded:
             return [self.claim]
-        output = Marked(self.record.output, self.markers)
-        bare = output.plain(self.start, self.end) if self.markers else plain(self.text)
-        bare = _EDGES.sub("", bare) if self.window else bare
-        return list(dict.fromkeys(filter(None, (self.text, bare))))
+        spans = self._spans()
+        literal = [self.record.output[start:end] for start, end in spans]
+        return list(dict.fromkeys(filter(None, (*literal, *(self._bare(*span) for span in spans)))))
+
+    def _spans(self) -> list[TextSpan]:
+        span = self.start, self.end
+        widened = with_whole_numbers(self.record.output, *span)
+        return [span] if widened == span else [span, widened]
+
+    def _bare(self, start: int, end: int) -> str:
+        output = self.record.output
+        starts_line = is_line_start(output, start) or not (self.window or output.startswith(">", start))
+        if self.markers:
+            bare = without(*Marked(output, self.markers).part(start, end), starts_line)
+        else:
+            bare = plain(output[start:end], starts_line)
+        return without_outer_punctuation(bare) if self.window else bare
 
 
 class Cut(NamedTuple):
@@ -110,7 +128,7 @@ def _with_markers(unit: Unit, output: Marked) -> Unit:
 
 def _unit(record: Record, span: TextSpan) -> Unit:
     text = record.output[span[0] : span[1]]
-    return Unit(record, *span, plain(text) or text)
+    return Unit(record, *span, plain(text, is_line_start(record.output, span[0])) or text)
 
 
 def _windows(text: str, size: int, stride: int) -> list[TextSpan]:

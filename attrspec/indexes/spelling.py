@@ -18,7 +18,7 @@ _ASCII_SPARE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
 _LETTERS = regex.compile(r"[[\p{Ll}\p{Lu}\p{Lo}\p{Nd}]--[\ufb00-\uffff]]{2}", regex.V1)
 _SAME = {
     **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ', "'"),
-    **dict.fromkeys("‐‑", "-"),
+    **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
 

@@ -1,4 +1,4 @@
-"""Finds a phrase in the texts of a corpus, on word boundaries."""
+"""Finds a phrase in the texts of a corpus, on word boundaries and never within a number."""
 
 from array import array
 from bisect import bisect_left, bisect_right
@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from attrspec.data.numerals import number_across
 from attrspec.data.segments import UNSPACED, TextSpan
 from attrspec.data.storage.shelf import Arrays, in_memory
 from attrspec.indexes.spelling import Spelling
@@ -28,6 +29,7 @@ _LETTER = rf"[\w--[{UNSPACED}]]"
 _NO_BOUNDARY = regex.compile(rf"(?<={_LETTER}){_LETTER}|\p{{M}}|(?<=\d)[.,]\d|(?<=\d[.,])\d", regex.V1)
 _AROUND = 8
 """Bytes enough for the two characters that this pattern reads on either side."""
+_DIGIT = regex.compile(r"\d")
 _JOINT = b"\xff"
 """No text holds it in UTF-8, so no match runs across it."""
 _SORT_COST, _SORT_OVERHEAD = 300, 10_000_000
@@ -114,6 +116,7 @@ class SubstringIndex:
     def _find(self, phrase: str, among: Callable[[int], bool] | None) -> dict[int, list[TextSpan]]:
         needle = _encoded(self.spelling.apply(phrase).strip())
         found: dict[int, list[TextSpan]] = defaultdict(list)
+        may_divide_a_number = _DIGIT.search(phrase)
         for shard in self.shards if needle else ():
             for start in sorted(shard.occurrences(needle)):
                 end, piece = start + len(needle), bisect_right(shard.offsets, start) - 1
@@ -121,7 +124,10 @@ class SubstringIndex:
                 if (among is None or among(row)) and shard.is_boundary(start) and shard.is_boundary(end):
                     last = bisect_left(shard.offsets, end, piece) - 1
                     origin = self._origins(shard, piece)[start - shard.offsets[piece]]
-                    found[row].append((origin, self._origins(shard, last)[end - 1 - shard.offsets[last]] + 1))
+                    span = origin, self._origins(shard, last)[end - 1 - shard.offsets[last]] + 1
+                    # Only the text as it was written tells a comparison from a block quote.
+                    if not (may_divide_a_number and any(number_across(self.text(row), edge) for edge in span)):
+                        found[row].append(span)
         return found
 
     def _origins_of(self, shard: _Shard, piece: int) -> Sequence[int]:

@@ -3,31 +3,42 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from attrspec.data.citations.markers import Marker, marker_spans
+from attrspec.data.numerals import COMPARES
 from attrspec.data.segments import BULLET, TextSpan
 
-_BLOCK_MARK = re.compile(rf"^[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", re.MULTILINE)
+_BLOCK_MARK = regex.compile(
+    rf"^[ \t]*(?:>(?!{COMPARES})[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", regex.MULTILINE
+)
 _CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1")
 _INLINE = re.compile(
     r"(?P<opens>(?<![A-Za-z0-9*_\\])(?:\*{1,3}|_{1,3}|~~)(?=[^\s*_]))"
     r"|(?P<closes>(?<=[^\s*_\\])(?:\*{1,3}|_{1,3}|~~)(?![A-Za-z0-9*_]))"
+    r"|(?P<power>(?<=\d)<sup>[-−]?\d{1,3}</sup>)"
     r"|</?(?:b|i|u|em|strong|sup|sub|code|mark|p|li|ul|ol)>|<br ?/?>(?= )|\\(?=[*_#|$\[\]])"
     r"|(?P<image>!\[(?P<alt>[^\[\]\n]{0,300})\]\([^()\s]{0,2000}\))"
 )
 
 
-def kept_spans(text: str, markers: Sequence[Marker]) -> list[TextSpan]:
-    """The spans that are left. `markers` count from the start of this text."""
+def kept_spans(text: str, markers: Sequence[Marker], starts_line: bool = True) -> list[TextSpan]:
+    """The spans that are left. `markers` count from the start of this text.
+
+    Unless the text `starts_line`, a `>` or a number at its start is no block quote or list item.
+    """
     spans, position = [], 0
-    for start, end in sorted(_dressing(text, markers)):
+    for start, end in sorted(_dressing(text, markers, starts_line)):
         if start > position:
             spans.append((position, start))
         position = max(position, end)
     return [*spans, (position, len(text))]
 
 
-def _dressing(text: str, markers: Sequence[Marker]) -> Iterator[TextSpan]:
-    yield from (match.span() for match in _BLOCK_MARK.finditer(text) if match[0].strip())
+def _dressing(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
+    for block_mark in _BLOCK_MARK.finditer(text):
+        if block_mark[0].strip() and (starts_line or block_mark.start()):
+            yield block_mark.span()
     for start, end in marker_spans(text, markers):
         # The space before a marker goes with it, unless that would join two words.
         while start and text[start - 1].isspace() and not text[end : end + 1].isalnum():
@@ -42,6 +53,8 @@ def _dressing(text: str, markers: Sequence[Marker]) -> Iterator[TextSpan]:
     opened: dict[str, TextSpan] = {}
     for match in _INLINE.finditer(_CODE.sub(lambda code: "·" * len(code[0]), text)):
         mark = match[0][0]
+        if match["power"]:
+            continue
         if match["image"]:
             yield from ((match.start(), match.start("alt")), (match.end("alt"), match.end()))
         elif not (match["opens"] or match["closes"]):

@@ -16,18 +16,25 @@ _ORPHAN = re.compile(
 )
 
 
-def plain(text: str) -> str:
+def plain(text: str, starts_line: bool = True) -> str:
     """The text on one line, without citation markers or Markdown."""
-    return without(text, markers_in(text)) if _DRESSED.search(text) else " ".join(text.split())
+    return without(text, markers_in(text), starts_line) if _DRESSED.search(text) else " ".join(text.split())
 
 
-def without(text: str, markers: Sequence[Marker]) -> str:
+def without(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:
     """The same, for a caller that knows the text's markers."""
     if markers or _DRESSED.search(text):
-        text = "".join(text[start:end] for start, end in kept_spans(text, markers))
+        text = "".join(text[start:end] for start, end in kept_spans(text, markers, starts_line))
     text = " ".join(text.split())
     orphan = _ORPHAN.match(text) if markers else None
     return orphan[1].upper() + text[orphan.end() :] if orphan else text
+
+
+def is_line_start(text: str, position: int) -> bool:
+    """Return whether at most indentation and block quote marks come before `position` in its line."""
+    while position and text[position - 1] in " \t>":
+        position -= 1
+    return not position or text[position - 1] == "\n"
 
 
 def joined_to_question(answer: str, input: str) -> str:

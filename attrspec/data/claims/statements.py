@@ -14,7 +14,7 @@ from attrspec.data.claims.clauses import Clause, clauses
 from attrspec.data.claims.headings import is_statement
 from attrspec.data.claims.markup import kept_spans
 from attrspec.data.claims.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
-from attrspec.data.claims.plain import without
+from attrspec.data.claims.plain import is_line_start, without
 from attrspec.data.claims.pronouns import Topic, resolved, topic_of_question
 from attrspec.data.claims.requests import is_question, question_in, wanted_by
 from attrspec.data.claims.skips import Reason, end_of_refusal, reason_to_skip
@@ -61,7 +61,9 @@ class Marked:
         return self.text[start:end], [own._replace(start=own.start - start, end=own.end - start) for own in whole]
 
     def plain(self, start: int, end: int) -> str:
-        return without(*self.part(start, end))
+        text, markers = self.part(start, end)
+        # A list may run within a line, but a block quote cannot: a `>` there, as in a table's cell, compares.
+        return without(text, markers, not text.lstrip().startswith(">") or is_line_start(self.text, start))
 
 
 class _Lead(NamedTuple):
