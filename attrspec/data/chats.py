@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
+from attrspec.data.content import CITATION_FIELDS, CONTENT_FIELDS, read_content
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.values import Cell, as_list, as_text, is_blank
 
 CHAT = "messages"
 
 _ROLES = {"human": "user", "model": "assistant", "gpt": "assistant", "ai": "assistant", "bot": "assistant"}
-_CONTENTS = ("content", "value", "parts", "text")
 _FOR_TEMPLATES = ("tool_calls", "tool_call_id", "name", "reasoning_content", "thinking")
 
 Message: TypeAlias = tuple[str, str]
@@ -62,12 +62,33 @@ def read_chat(row: Row, field: str) -> list[Turn]:
     return [_turn(message, row) for message in messages] if all(map(_role, messages)) else []
 
 
+def reply_message(row: Row, field: str, chat: Sequence[Turn]) -> Mapping[str, Any] | None:
+    """Return the message or part, as it was given, whose text is the output in `field`. `chat` is that field's.
+
+    A field such as `choices.0.message.content` names only the text, with its citations and reasoning beside it.
+    """
+    if chat:
+        _, end = _last_turns(chat)
+        return row.read(field, as_list)[end] if end < len(chat) else None
+    parent, _, name = field.rpartition(".")
+    if name not in CONTENT_FIELDS:
+        return None
+    holders = as_list(row.get(parent)) if parent else [row.data] * ("role" in row.data)
+    if len(holders) != 1 or not isinstance(holders[0], Mapping):
+        return None
+    beside = (*CITATION_FIELDS, "provider_specific_fields", "reasoning_content", "thinking", "reasoning")
+    return {"content": row.read(field, as_text)} | {key: holders[0][key] for key in beside if key in holders[0]}
+
+
 def _turn(message: Mapping[str, Any], row: Row) -> Turn:
-    content = next((message[key] for key in _CONTENTS if key in message), None)
+    role = _role(message)
+    content = read_content(message, row.place, is_reply=role == "assistant")
     more = {key: message[key] for key in _FOR_TEMPLATES if not is_blank(message.get(key))}
+    if content.reasoning:
+        more.setdefault("reasoning_content", content.reasoning)
     if calls := as_list(more.pop("tool_calls", None)):
         more["tool_calls"] = calls
-    return {"role": _role(message), "content": _text(content, row), **more}
+    return {"role": role, "content": content.text, **more}
 
 
 def _role(message: Any) -> str:
@@ -82,8 +103,7 @@ def _role(message: Any) -> str:
 
 def last_exchange(chat: Sequence[Turn], row: Row | None = None) -> Exchange:
     """The `row` may list the `tools` that the model was offered."""
-    asked = max((at for at, turn in enumerate(chat) if turn["role"] == "user"), default=-1)
-    end = max((at for at, turn in enumerate(chat) if turn["role"] == "assistant" and at > asked), default=len(chat))
+    asked, end = _last_turns(chat)
     reply = chat[end] if end < len(chat) else {}
     if asked < 0:
         before, prompt, steps = chat[:end], "", chat[:0]
@@ -92,6 +112,13 @@ def last_exchange(chat: Sequence[Turn], row: Row | None = None) -> Exchange:
     extras = Extras(before if any(map(_more, before)) else (), steps, _more(reply), _tools(row) if row else ())
     history = tuple((turn["role"], turn["content"]) for turn in before)
     return Exchange(history, prompt, reply.get("content"), extras=extras.dumps())
+
+
+def _last_turns(chat: Sequence[Turn]) -> tuple[int, int]:
+    """Return the index of the user's last message, or -1, and that of the last reply to it, or the chat's length."""
+    asked = max((at for at, turn in enumerate(chat) if turn["role"] == "user"), default=-1)
+    end = max((at for at, turn in enumerate(chat) if turn["role"] == "assistant" and at > asked), default=len(chat))
+    return asked, end
 
 
 def _more(turn: Turn) -> Turn:
@@ -104,10 +131,3 @@ def _tools(row: Row) -> list[Any]:
     with suppress(ValueError):
         tools = as_list(json.loads(value) if isinstance(value, str) else value)
     return tools if all(isinstance(tool, dict) for tool in tools) else []
-
-
-def _text(content: Any, row: Row) -> str:
-    parts = [Row(part if isinstance(part, Mapping) else {"text": part}, row.place) for part in as_list(content)]
-    return "\n".join(
-        part.read("text", as_text) for part in parts if str(part.data.get("type", "text")).endswith("text")
-    )

@@ -3,6 +3,7 @@
 import json
 
 from attrspec.data.chats import CHAT, Exchange, Extras, Turn, last_exchange, read_chat
+from attrspec.data.content import reasoning_of
 from attrspec.data.rows import Row
 from attrspec.data.values import as_text
 from attrspec.diagnostics import listed
@@ -66,7 +67,7 @@ def _turns(exchange: Exchange) -> list[Turn]:
 
 def _said(turn: Turn) -> str:
     calls = json.dumps(turn["tool_calls"], ensure_ascii=False) if "tool_calls" in turn else ""
-    return "\n".join(filter(None, (turn["content"], calls)))
+    return "\n".join(filter(None, (reasoning_of(turn, ""), turn["content"], calls)))
 
 
 def _chat(row: Row) -> list[Turn]:

@@ -4,7 +4,7 @@ Reasoning is never judged, so a tag that the answer only mentions must not count
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _CLOSING_TAGS = {
     **{f"<{name}>": f"</{name}>" for name in ("think", "thinking", "thought", "reasoning", "scratchpad", "seed:think")},
@@ -21,7 +21,9 @@ _ANSWER_TAGS = {
     "<|START_RESPONSE|>": "<|END_RESPONSE|>",
 }
 _TAG = re.compile("|".join(re.escape(tag) for pair in _CLOSING_TAGS.items() for tag in pair))
-_CODE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)(?s:.*?)^[ \t]*\1[ \t\r]*$|(`{1,3}+)[^`\n]+\2", re.MULTILINE)
+_CODE = re.compile(
+    r"^[ \t]*(`{3,}+|~{3,}+).*\n(?:(?![ \t]*\1).*\n)*+[ \t]*\1[ \t\r]*$|(`{1,3}+)[^`\n]+\2", re.MULTILINE
+)
 _SENTENCE_CONTINUES = re.compile(r"[ \t]+[a-z(]|[,.;:)`]|[\"'”’](?!\w)")
 _SENTENCE_ENDS = ".!?。！？…"
 
@@ -33,6 +35,15 @@ _HARMONY_HEADER = re.compile(
 _HARMONY_END = re.compile(r"<\|(?:return|end)\|>\s*\Z")
 # Decoding without special tokens leaves only the names of the role and the channels, run into the text.
 _HARMONY_WITHOUT_TOKENS = re.compile(r"\s*analysis(?=[^\sa-z]).*?assistantfinal", re.DOTALL)
+_MARKUP = re.compile(
+    "|".join(
+        [
+            *(re.escape(tag) for pair in (*_CLOSING_TAGS.items(), *_ANSWER_TAGS.items()) for tag in pair),
+            _HARMONY_HEADER.pattern,
+            r"<\|(?:return|end|call)\|>|\Aanalysis(?=[^\sa-z])|assistantfinal",
+        ]
+    )
+)
 
 
 def reasoning_spans(text: str) -> list[tuple[int, int]]:
@@ -45,6 +56,20 @@ def reasoning_spans(text: str) -> list[tuple[int, int]]:
     if "<|channel|>" not in text and not _TAG.search(text):
         return []
     return list(_harmony_spans(text)) or list(_tagged_spans(text))
+
+
+def markup_spans(text: str) -> list[tuple[int, int]]:
+    """Return the spans of the tags and headers alone, without the thoughts between them."""
+    return [markup.span() for span in reasoning_spans(text) for markup in _MARKUP.finditer(text, *span)]
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Return the text with line breaks in place of these spans, so that the rest keeps its offsets."""
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], "\n" * (end - start)]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _harmony_spans(text: str) -> Iterator[tuple[int, int]]:

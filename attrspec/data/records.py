@@ -1,9 +1,10 @@
 """Records: an input, an output and perhaps a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from attrspec.data.chats import CHAT, Exchange, Message, last_exchange, read_chat
+from attrspec.data.chats import CHAT, Exchange, Extras, Message, last_exchange, read_chat, reply_message
+from attrspec.data.content import reasoning_of
 from attrspec.data.formats import formatted
 from attrspec.data.ids import Ids
 from attrspec.data.rows import MISSING, Row
@@ -28,6 +29,8 @@ class Record(NamedTuple):
     """Whether the model has yet to write the output."""
     written: bool = False
     """Whether the output follows the input exactly as it is, with its own leading space."""
+    message: Mapping[str, Any] | None = None
+    """The chat message that the output is the text of, as it was given."""
     extras: str = ""
     """The rest of a chat, as an `Exchange` has it."""
 
@@ -38,6 +41,18 @@ class Record(NamedTuple):
     def time(self) -> float:
         help = "`as_of` and `recency` need the time of asking; name its field as `records.fields.time`"
         return self.row.read("time", as_time, "" if self.row.has("time") else help)
+
+
+def with_reasoning(record: Record) -> Record:
+    """Return the record with any reasoning that its reply has beside the text written before it, in `<think>` tags."""
+    reasoning = reasoning_of(record.message, record.row.place) if record.message else ""
+    thought = f"<think>\n{reasoning}\n</think>\n\n"
+    if not reasoning or record.output.startswith(thought):
+        return record
+    # A chat template would write the reasoning a second time.
+    extras = Extras.loads(record.extras)
+    rest = {key: value for key, value in (extras.reply or {}).items() if key not in ("reasoning_content", "thinking")}
+    return record._replace(output=thought + record.output, extras=extras._replace(reply=rest).dumps())
 
 
 def record_fields(spec: Spec) -> RecordFields:
@@ -59,7 +74,7 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
     for row in rows:
         row = formatted(row, formats)
         id = ids.next(row)
-        history, input, reply, _, extras = _exchange(row, fields, generates=spec.model is not None)
+        (history, input, reply, _, extras), message = _exchange(row, fields, generates=spec.model is not None)
         output = reply or ""
         weight = row.read(fields.weight, as_weight) if fields.weight else 1.0
         standard: dict[str, Any] = {"id": id, "input": input, "output": output}
@@ -71,14 +86,26 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
             given = row.get(fields.expected)
             standard["expected"] = None if given is MISSING else given
             has_expected |= given is not MISSING
-        yield Record(id, input, output, weight, row.completed(standard), history, pending=reply is None, extras=extras)
+        record = Record(
+            id,
+            input,
+            output,
+            weight,
+            row.completed(standard),
+            history,
+            pending=reply is None,
+            message=message,
+            extras=extras,
+        )
+        # A reply that is all reasoning is not blank.
+        yield record if output.strip() else with_reasoning(record)
     # Any record may go without it, but a field that none has is misspelt.
     if fields.expected and row and not has_expected:
         row.read(fields.expected, as_text, "correct `records.fields.expected`")
 
 
-def _exchange(row: Row, fields: RecordFields, generates: bool) -> Exchange:
-    """The input and the output, which is None if the model is to write it."""
+def _exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange, Mapping[str, Any] | None]:
+    """The input and the output, which is None if the model is to write it, and the output's message."""
     name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(CHAT) else CHAT)
     if chat := read_chat(row, name):
         exchange = last_exchange(chat, row)
@@ -89,12 +116,13 @@ def _exchange(row: Row, fields: RecordFields, generates: bool) -> Exchange:
     else:
         help = "name the field that holds the model's output as `records.fields.output`"
         exchange = Exchange((), "", row.read(name, as_text, help))
+    message = reply_message(row, name, chat)
 
     name = fields.input or "input"
     if chat := read_chat(row, name):
-        return last_exchange(chat, row)._replace(reply=exchange.reply)
+        return last_exchange(chat, row)._replace(reply=exchange.reply), message
     needed = (fields.input and row.get(name) is MISSING) or (exchange.reply is None and not exchange.prompt)
     if row.has(name) or needed:
         help = "name the field that holds the model's input as `records.fields.input`"
-        return exchange._replace(prompt=row.read(name, as_text, help))
-    return exchange
+        return exchange._replace(prompt=row.read(name, as_text, help)), message
+    return exchange, message

@@ -20,7 +20,9 @@ def _cited(request: Request) -> Scores:
     for citation in (own for own in unit.citations if own.domain == domain):
         for row in rows_of(corpus).get(citation.source or "", ()):
             source = corpus.sources[row]
-            if source.offset is None or source.id == citation.source:
+            if citation.document and citation.status == "found":
+                details[row] = {"document": citation.document}
+            elif source.offset is None or source.id == citation.source:
                 details.setdefault(row, {"unverifiable": True} if citation.status == "unverifiable" else {})
             elif not citation.pages or any(page in citation.pages for _, page in source.pages):
                 details[row] = {"document": citation.source}

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from attrspec.diagnostics import listed
 _NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{ENDING})?")
 _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGNORECASE)
 _URL_FIELDS = ("url", "uri", "link", "metadata.url", "metadata.source")
+_NAME_FIELDS = ("file_id", "filename", "file_name", "source", "title")
 _ENDING = re.compile(rf"{ENDING}$")
 _FOLDERS = re.compile(r"(?:[^\s,;|]*/)?")
 _MOST_COMPARED = 1000
@@ -98,6 +100,34 @@ class Catalogue:
         else:
             return Named(hint="files have no numbers; name the field that lists them as the domain's `references`")
         return Named(sources, len(sources) == len(numbers))
+
+    def by_structured(self, label: Label) -> Named | None:
+        """Return every source with the address or a name of a structured citation, or None if its position decides.
+
+        Search results are chunks, of which several may have one file name or address.
+        """
+        # A title does not make up for a wrong address.
+        names = () if label.url and self.urls else label.names
+        for name in filter(None, (label.url, *names)):
+            sources = (
+                [self.ids[name]] if name in self.ids and not name.isdecimal() else self._aliases.get(_address(name))
+            )
+            if sources:
+                at_position = [] if label.position is None else self.given[label.position : label.position + 1]
+                return Named([source for source in at_position if source in sources] or sources, True)
+        found = self.by_name(label._replace(names=label.names or (label.text,))) if label.names or label.url else None
+        if found and (found.sources or label.position is None or self.files or self._aliases):
+            return found
+        return None
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[Source]]:
+        aliases = defaultdict(list)
+        for source in self.given:
+            values = (source.row.get(field) for field in (*_NAME_FIELDS, *_URL_FIELDS))
+            for alias in {_address(value) for value in values if isinstance(value, str) and value.strip()}:
+                aliases[alias].append(source)
+        return aliases
 
     def _files(self, name: str) -> list[Source]:
         """A name may lack the file's ending and outer folders, or have further folders before them."""

@@ -5,6 +5,8 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from attrspec.data.citations.locators import ENDING, LOCATOR, is_file, located, pages_in
+from attrspec.data.claims.fences import code_spans
+from attrspec.data.reasoning import blanked
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -12,8 +14,8 @@ _KIND = r"(?:source|src|doc(?:ument)?|ref(?:erence)?|cit(?:e|ation)|passage|cont
 _PREFIX = rf"(?:\^|#|{_KIND}[ _:#.-]{{0,3}})"
 # Every repeat that could run far is bounded, so that a text full of open brackets is still read in one pass.
 _CANDIDATE = re.compile(
-    rf"(?=[`~\[【［(\\<:{RAISED}])(?:"
-    r"```(?s:.*?)```|~~~(?s:.*?)~~~|(?<![^\n])```(?s:.*)|``[^\n]{1,500}?``|`[^`\n]*`"
+    rf"(?=[`\[【［(\\<:{RAISED}])(?:"
+    r"``[^\n]{1,500}?``|`[^`\n]*`"
     r"|(?:\[\[(?P<double>[^\[\]\n]{1,300})\]\]|\[(?P<body>[^\[\]\n]{1,300})\])"
     r"""(?:\((?P<url>(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: "[^"\n]{0,300}")?\))?"""
     r"|[【［](?P<wide>[^【】［］\n]{1,300})[】］]"
@@ -68,6 +70,10 @@ class Label(NamedTuple):
     """The word before the numbers, as in `doc1`."""
     url: str = ""
     pages: tuple[range, ...] = ()
+    structured: bool = False
+    """Whether a chat gave it beside the text."""
+    position: int | None = None
+    """For a structured one, the index of its document among those that the model was given, from 0."""
 
 
 class Marker(NamedTuple):
@@ -83,7 +89,7 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
     found: list[Marker] = []
     doubtful: list[Marker] = []
     by_name, subscript_end = False, -1
-    for match in _CANDIDATE.finditer(text):
+    for match in _CANDIDATE.finditer(blanked(text, code_spans(text))):
         body = next(filter(None, match.group("body", "double", "wide", "round", "aside", "escaped")), "").strip()
         start, end = match.span()
         if match["after"] and _INTRODUCED.search(text, max(start - _NEAR, 0), match.start("after")):

@@ -7,6 +7,7 @@ from typing import Any
 from attrspec.data.citations.locators import ENDING, located, pages_in
 from attrspec.data.citations.markers import Label
 from attrspec.data.claims.blocks import blocks
+from attrspec.data.reasoning import blanked, reasoning_spans
 from attrspec.data.rows import Row
 from attrspec.data.values import as_list, as_text
 
@@ -26,6 +27,7 @@ _LONGEST = 1000
 def in_output(output: str) -> dict[int, Label]:
     """The entries of its list of references, by their numbers."""
     found: dict[int, Label] = {}
+    output = blanked(output, reasoning_spans(output))
     for block in blocks(output) if _ENTRY.search(output, output.find("\n") + 1 or len(output)) else ():
         parts = _ENTRY.split(output[block.start : block.end]) if block.kind == "references" else []
         for marked, listed, entry in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):

@@ -30,6 +30,8 @@ class Citation(NamedTuple):
     """Those of a PDF that it names, if it names any."""
     hint: str = ""
     """Why it is unknown, where more can be said."""
+    document: str = ""
+    """The file or address that it names, if several sources are chunks of that."""
 
     def as_json(self) -> dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value not in ((), "")}
@@ -49,6 +51,9 @@ class Citable:
 
     def named(self, label: Label) -> Iterator[tuple[Named, Label]]:
         """Each part of the label, with the label or the entry that gives its pages."""
+        if label.structured:
+            yield self.catalogue.by_structured(label) or self._at_position(label.position or 0), label
+            return
         found = self.catalogue.by_name(label, self._referred)
         # A passage such as `guide.md#3`, or a group, may be named by its own id.
         row = self.corpus.row_of.get(label.text if label.url else label.names[0])
@@ -69,6 +74,15 @@ class Citable:
     def _referred(self) -> list[Source]:
         found = (self.catalogue.by_name(label) for label in (self.references or {}).values())
         return [source for named in found if named for source in named.sources]
+
+    def _at_position(self, position: int) -> Named:
+        if self.references is not None:
+            entry = self.references.get(position + 1)
+            return (entry and self.catalogue.by_name(entry, self._referred)) or Named()
+        if not self.catalogue.ordered:
+            return Named(hint="files have no order; name the field that lists them as the domain's `references`")
+        sources = self.catalogue.given[position : position + 1]
+        return Named(sources, bool(sources))
 
     def _numbered(self, label: Label) -> Iterator[tuple[Named, Label]]:
         """By the output's list, where that names sources, and then by the record's."""
@@ -115,8 +129,8 @@ def citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Cita
     """A part of a marker is unknown if none of the domains has all that it names."""
     found: list[Citation] = []
     for start, end, labels, _ in markers:
-        unknown = Citation(output[start:end], start, end, "unknown")
         for label in labels:
+            unknown = Citation(label.text if label.structured else output[start:end], start, end, "unknown")
             by_domain = [list(_in_domain(unknown, label, name, domain)) for name, domain in domains.items()]
             found += dict.fromkeys(own for cited in by_domain for own in cited if own.source)
             faults = [next((own for own in cited if not own.source), None) for cited in by_domain]
@@ -126,11 +140,12 @@ def citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Cita
 
 def _in_domain(unknown: Citation, label: Label, name: str, domain: Citable) -> Iterator[Citation]:
     for (sources, whole, hint), entry in domain.named(label):
+        cited = unknown._replace(document=label.text) if label.structured and len(sources) > 1 else unknown
         for source in sources:
             pages = sorted({page for _, page in source.pages if any(page in own for own in entry.pages)})
             if entry.pages and source.pages and not pages:
                 yield unknown._replace(hint=f"`{source.id}` has no text on page {entry.pages[0].start}")
             else:
-                yield unknown._replace(status=domain.status(source), source=source.id, domain=name, pages=tuple(pages))
+                yield cited._replace(status=domain.status(source), source=source.id, domain=name, pages=tuple(pages))
         if not whole:
             yield unknown._replace(hint=hint)

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrspec.data.citations.markers import RAISED, markers_in
+from attrspec.data.claims.fences import code_spans
 from attrspec.data.claims.headings import is_statement
 from attrspec.data.claims.parsing import parse, tokens_of
+from attrspec.data.reasoning import blanked
 from attrspec.data.segments import BULLET, TextSpan, starts_item, trimmed
 
 Kind: TypeAlias = Literal["paragraph", "item", "heading", "code", "table header", "row", "references"]
 
 _LINE = re.compile(r"[^\n]*\n?")
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*$")
 _HEADING = re.compile(r"#{1,6}[ \t]")
 _BOLD_LINE = re.compile(r"(\*\*|__)(?!(?:yes|no)\b)([^*_]{1,100})(?<![.!。！])\1[:：]?", re.IGNORECASE)
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -20,6 +22,7 @@ _RULE = re.compile(r"[-=*_|:>\s]*")
 _ITEM = re.compile(BULLET)
 _LABELLED = re.compile(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w ]{0,24}: ")
 _LIKE_CODE = re.compile(r"[=;{}]|\w\(|^(?:import|def|return|pip|npm|sudo|\$) ")
+_LIKE_PROSE = re.compile(r"[A-Z][a-z]*(?:,? [a-z]+){2}\b(?![(_.]\w)")
 _CELL_EDGE = re.compile(r"`[^`]{0,200}`|\\\||(\|)")
 
 _TITLE = re.compile(
@@ -32,6 +35,10 @@ _ENTRY_MARK = re.compile(
     rf"(?:[-*] )?(?:\\?[\[【]\^?[\w .-]{{1,40}}\\?[\]】]|(?:[{RAISED}]+|<sup>\[?\d+\]?</sup>)(?= ))(?P<defines>:)?"
 )
 _ADDRESS = re.compile(r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\.")
+_NUMBERED_MARK = re.compile(r" ?\[\^?\d{1,6}\]")
+_ENTRY_PARTS = re.compile(
+    r'\. |[“"]|: | [-–—] |\]\(|\b(?:pp?|pages?|vol|section|chapter)\.? \d|^(?:Retrieved|Available) '
+)
 _ONLY_MARKS = re.compile(r"(?:\\?[\[【][^\[\]【】]{1,40}[\]】](?:\([^()\s]{1,2000}\))?[ ,.]{0,3})+")
 
 
@@ -50,24 +57,23 @@ class _Line(NamedTuple):
 
 
 def blocks(text: str) -> list[Block]:
-    lines = list(_lines(text))
+    code = dict(code_spans(text))
+    # The first character of each span of code is left, as the line that stands for it.
+    lines = list(_lines(blanked(text, ((start + 1, end) for start, end in code.items()))))
     last = max((index for index, line in enumerate(lines) if line.text), default=0)
     found: list[Block] = []
-    fence = title = ""
+    title = ""
     for index, line in enumerate(lines):
         before = lines[index - 1].text if index else ""
         after = lines[index + 1].text if index < last else ""
         previous = found[-1].kind if found else None
-        if fence or _FENCE.match(line.text):
-            kind: Kind = "code"
-            joins = bool(fence)
-            if not fence:
-                fence = line.text[: len(line.text) - len(line.text.lstrip(line.text[0]))]
-            elif line.text.startswith(fence) and not line.text.strip(fence[0]):
-                fence = ""
-        elif _RULE.fullmatch(line.text):
+        if line.text and line.start in code:
+            found.append(Block("code", line.start, code[line.start], line.indent))
             continue
-        elif previous in ("paragraph", "item") and _only_cites(line.text):
+        if _RULE.fullmatch(line.text):
+            continue
+        kind: Kind
+        if previous in ("paragraph", "item") and _only_cites(line.text):
             kind, joins = previous, True
         elif _is_title(line.text, lines[index + 1 : index + 3]):
             kind, joins, title = "references", False, line.text
@@ -80,7 +86,11 @@ def blocks(text: str) -> list[Block]:
             found.append(Block(kind, line.start, line.end, line.indent))
         elif line.text:
             found[-1] = found[-1]._replace(end=line.end)
-    return found
+    # With no rows under it, a table's header is all that the table says.
+    return [
+        block._replace(kind="row") if block.kind == "table header" and (not after or after.kind != "row") else block
+        for block, after in zip_longest(found, found[1:])
+    ]
 
 
 def cells(text: str, row: Block) -> list[TextSpan]:
@@ -126,11 +136,19 @@ def _kind(line: _Line, before: str, after: str, previous: Kind | None, is_last: 
 
 
 def _is_code(text: str) -> bool:
-    return bool(_LIKE_CODE.search(text)) and not text.endswith((".", "!", "?"))
+    return bool(_LIKE_CODE.search(text)) and not text.endswith((".", "!", "?")) and not _LIKE_PROSE.match(text)
 
 
 def _states(text: str) -> bool:
     return parse(tokens_of(text)) is not None
+
+
+def _is_one_sentence(text: str) -> bool:
+    """Return whether the line is a sentence of prose. An entry of a bibliography has several parts, or is a title."""
+    text = _NUMBERED_MARK.sub("", text[bullet.end() :] if (bullet := _ITEM.match(text)) else text).strip()
+    words = text.split()
+    is_lower_case = 2 * sum(word.islower() for word in words) > len(words) > 3
+    return is_lower_case and text.endswith((".", "!")) and not _ENTRY_PARTS.search(text)
 
 
 def _only_cites(text: str) -> bool:
@@ -163,6 +181,9 @@ def _is_entry(text: str, title: str | None, before: str) -> bool:
     mark = _ENTRY_MARK.match(text)
     if mark and mark["defines"] and (title is not None or "^" in mark[0] or _ADDRESS.search(text)):
         return True
+    # Only a numbered entry under a title may be a sentence, as a quoted passage is.
+    if not (title and mark) and _is_one_sentence(text):
+        return False
     if title:
         listed = bool(_ITEM.match(text))
         named = _TITLE.match(title)

@@ -14,9 +14,30 @@ from attrspec.data.claims.parsing import (
     tokens_of,
     word_at,
 )
+from attrspec.data.segments import words
 
 _NUMBERING = re.compile(r"^\W*(?:[\d.)]+ )?")
 _NO_OBJECT = en.CONJUNCTIONS | en.PREPOSITIONS | {"", "&", ",", "(", ":"}
+_ORDINAL = re.compile(
+    r"\b(?:step|part|option|method|section|chapter|phase|example|question|tip|day|week|top|passage|table|figure) #?\d+"
+    r"|^\W*\d+(?:\.\d+)*[.)] ",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"(?<![\w.-])\d")
+_LONGEST_TITLE = 10
+_LONGEST_FOREIGN_TITLE = 3
+
+
+def may_claim(heading: str, language: str) -> bool:
+    """Return whether a heading with no verb that is known may yet claim something: it has a figure, or is long.
+
+    Verbs are known only in English.
+    """
+    heading = _ORDINAL.sub("", heading)
+    if heading.endswith(("?", "？", ":", "：")):
+        return False
+    longest = _LONGEST_TITLE if language in ("en", "zh", "ja") else _LONGEST_FOREIGN_TITLE
+    return bool(_FIGURE.search(heading)) or len(words(heading)) > longest
 
 
 def is_statement(heading: str) -> bool:

@@ -11,7 +11,7 @@ from attrspec.data.claims import english as en
 from attrspec.data.claims.answers import is_bare, joined, opening_answer, yes_or_no
 from attrspec.data.claims.blocks import Block, blocks, cells
 from attrspec.data.claims.clauses import Clause, clauses
-from attrspec.data.claims.headings import is_statement
+from attrspec.data.claims.headings import is_statement, may_claim
 from attrspec.data.claims.markup import kept_spans
 from attrspec.data.claims.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
 from attrspec.data.claims.plain import is_line_start, without
@@ -23,6 +23,8 @@ from attrspec.data.segments import BULLET, TextSpan, marked_sentences, trimmed, 
 
 _ITEM = re.compile(BULLET)
 _ANNOUNCES = re.compile(r"(?:\w+[,!] )?(?:(?:here|below)(?: is| are|['’]s)|the following (?:is|are)) ", re.IGNORECASE)
+# "Here is why the lid melts at 80 °C:" announces something, and claims something too.
+_SAYS_MORE = re.compile(r"\b(?:why|because|since|although)\b|, (?:which|who) |; ", re.IGNORECASE)
 _PAUSE = re.compile(r"(?:[,;:，、—–]| -)[*_]*")
 _CONNECTIVE = re.compile(
     r"(?:(?:however|additionally|moreover|furthermore|in addition|also|therefore|thus|overall|in summary|in conclusion"
@@ -104,7 +106,8 @@ class _Reader:
                     self._row(block)
                 case "heading" if self._claims(heading := self.output.plain(start, end)):
                     self._sentence(start, end, starts_item=False, alone=False)
-                    self.leads = [_Lead(-1, Statement(start, end, heading), None, self.topic)] * is_statement(heading)
+                    is_lead = is_statement(heading) or may_claim(heading, self.language)
+                    self.leads = [_Lead(-1, Statement(start, end, heading), None, self.topic)] * is_lead
                 case reason:
                     self.found.append(Statement(start, end, self.output.plain(start, end), skip=reason))
                     if reason == "heading":
@@ -115,7 +118,9 @@ class _Reader:
         return self.found
 
     def _claims(self, heading: str) -> bool:
-        return is_statement(heading) or (self.answering and yes_or_no(heading, self.question) is not None)
+        if is_statement(heading) or may_claim(heading, self.language):
+            return True
+        return self.answering and yes_or_no(heading, self.question) is not None
 
     def _prose(self, block: Block) -> None:
         is_item = block.kind == "item"
@@ -143,7 +148,7 @@ class _Reader:
             start, end = trimmed(self.text, start + turn, end)
             claim, markers = capitalized(self.output.plain(start, end)), self.output.within(start, end)
             reason = reason_to_skip(claim)
-        if claim.endswith(":") and _ANNOUNCES.match(claim):
+        if claim.endswith(":") and _ANNOUNCES.match(claim) and not _SAYS_MORE.search(claim):
             reason = "lead-in"
         opening = opening_answer(claim, self.question) if self.answering and reason in ("lead-in", "question") else None
         if opening and opening[0].claim and (pause := _PAUSE.search(self.text, start, end)):
