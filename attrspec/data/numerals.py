@@ -1,5 +1,7 @@
 """Finds a number together with the marks that change its meaning, so that a verbatim match never cuts them apart."""
 
+import re
+
 import regex
 
 from attrspec.data.segments import UNSPACED, TextSpan
@@ -32,7 +34,7 @@ _DIGITS = (
 _POWER = r"(?:[eE^][-−+]?\d+|(?<=10)⁻?[⁰¹²³⁴-⁹]+|[¼-¾⅐-⅞])"
 _FLAGS = regex.V1 | regex.MULTILINE
 _NUMBER = regex.compile(rf"(?:{_PREFIX})?(?:{_POINT})?(?<!\d){_DIGITS}{_POWER}?", _FLAGS)
-_DIGIT = regex.compile(r"\d")
+_DIGIT = re.compile(r"\d")
 _OUTER_PUNCTUATION = regex.compile(
     rf"\A(?>[^\p{{L}}\p{{N}}]*?(?=[\p{{L}}\p{{N}}]|(?:{_PREFIX}|[<>]=? ?[-−+]?\p{{Sc}}?|\p{{Sc}})?(?:{_POINT})?\d|\Z))"
     r"|(?<=[\p{L}\p{N}\p{M}])(?:(?<=\d) ?[%‰°\p{Sc}])?+\K[^\p{L}\p{N}\p{M}]*\Z",
@@ -69,4 +71,6 @@ def without_outer_punctuation(text: str) -> str:
     >>> without_outer_punctuation('("-5 degrees, or 10%").')
     '-5 degrees, or 10%'
     """
+    if text[:1].isalnum() and text[-1].isalnum():
+        return text
     return _OUTER_PUNCTUATION.sub("", text)

@@ -115,7 +115,9 @@ def _tagged_spans(text: str) -> Iterator[tuple[int, int]]:
         if end is not None:
             yield start, end
             answer_start = end
-            code = _CODE.search(text, end)
+            # A fence that a thought left open does not reach into the answer.
+            if code and code.start() < end:
+                code = _CODE.search(text, end)
     if answer_start:
         yield from _answer_tags(text, _skip_space(text, answer_start))
 

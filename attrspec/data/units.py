@@ -70,7 +70,8 @@ class Unit(NamedTuple):
 
     def _bare(self, start: int, end: int) -> str:
         output = self.record.output
-        starts_line = is_line_start(output, start) or not (self.window or output.startswith(">", start))
+        # A sentence may start with the number of an item in a list that runs within a line.
+        starts_line = not (self.window or output.startswith(">", start)) or is_line_start(output, start)
         if self.markers:
             bare = without(*Marked(output, self.markers).part(start, end), starts_line)
         else:
@@ -166,8 +167,8 @@ def _with_cited_spans(record: Record, found: Cut, cited_spans: Sequence[Marker])
         if not any(shares_words(unit, cited) for unit in units):
             claimed = [span for span in skipped if shares_words(span, cited)]
             skipped = [span for span in skipped if span not in claimed]
-            for span in [*claimed] or [cited]:
-                insort(units, _unit(record, (span.start, span.end)), key=lambda unit: unit.start)
+            for unit_span in [(span.start, span.end) for span in claimed] or [(cited.start, cited.end)]:
+                insort(units, _unit(record, unit_span), key=lambda unit: unit.start)
     units = [unit._replace(cited_spans=tuple(filter(partial(shares_words, unit), cited_spans))) for unit in units]
     return Cut(units, skipped)
 

@@ -9,9 +9,8 @@ from attrspec.data.citations.markers import Marker, marker_spans
 from attrspec.data.numerals import COMPARES
 from attrspec.data.segments import BULLET, TextSpan
 
-_BLOCK_MARK = regex.compile(
-    rf"^[ \t]*(?:>(?!{COMPARES})[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", regex.MULTILINE
-)
+_BLOCK_MARK = re.compile(rf"^[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", re.MULTILINE)
+_COMPARISON = regex.compile(f">(?={COMPARES})", regex.MULTILINE)
 _CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1")
 _INLINE = re.compile(
     r"(?P<opens>(?<![A-Za-z0-9*_\\])(?:\*{1,3}|_{1,3}|~~)(?=[^\s*_]))"
@@ -38,7 +37,9 @@ def kept_spans(text: str, markers: Sequence[Marker], starts_line: bool = True) -
 def _dressing(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
     for block_mark in _BLOCK_MARK.finditer(text):
         if block_mark[0].strip() and (starts_line or block_mark.start()):
-            yield block_mark.span()
+            start, end = block_mark.span()
+            last_quote = text.rfind(">", start, end)
+            yield start, last_quote if last_quote >= 0 and _COMPARISON.match(text, last_quote) else end
     for start, end in marker_spans(text, markers):
         # The space before a marker goes with it, unless that would join two words.
         while start and text[start - 1].isspace() and not text[end : end + 1].isalnum():

@@ -14,6 +14,7 @@ _ORPHAN = re.compile(
     r"(?:(?:According to|Based on|As (?:stated|noted|shown|described|mentioned) (?:in|by)|Per|In),"
     r"|(?:also )?(?:says|states|notes|reports|shows|mentions|explains) that) (.)"
 )
+_DEEPEST_INDENT = 80
 
 
 def plain(text: str, starts_line: bool = True) -> str:
@@ -32,9 +33,8 @@ def without(text: str, markers: Sequence[Marker], starts_line: bool = True) -> s
 
 def is_line_start(text: str, position: int) -> bool:
     """Return whether at most indentation and block quote marks come before `position` in its line."""
-    while position and text[position - 1] in " \t>":
-        position -= 1
-    return not position or text[position - 1] == "\n"
+    before = text[max(position - _DEEPEST_INDENT, 0) : position].rstrip(" \t>")
+    return not before or before.endswith("\n")
 
 
 def joined_to_question(answer: str, input: str) -> str:

@@ -65,7 +65,8 @@ class Marked:
     def plain(self, start: int, end: int) -> str:
         text, markers = self.part(start, end)
         # A list may run within a line, but a block quote cannot: a `>` there, as in a table's cell, compares.
-        return without(text, markers, not text.lstrip().startswith(">") or is_line_start(self.text, start))
+        compares = ">" in text and text.lstrip().startswith(">") and not is_line_start(self.text, start)
+        return without(text, markers, starts_line=not compares)
 
 
 class _Lead(NamedTuple):
