@@ -25,6 +25,8 @@ class Corpus:
     """It holds its sources in memory. A `StoredCorpus` has them on disk."""
 
     on_disk = False
+    unsplit: "Callable[[], Corpus] | None" = None
+    """For a corpus of passages: returns the documents that they were cut from."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self.in_order: Sequence[Source] = list(sources)

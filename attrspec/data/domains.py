@@ -66,7 +66,7 @@ class OpenDomain:
                 file.remarks.update(own)
 
     def view(self, record: Record) -> View:
-        corpus = self.shared or self._corpus(lambda: Corpus(sources_in_record(record, self.domain)))
+        corpus = self.shared or self._corpus(cache(lambda: Corpus(sources_in_record(record, self.domain))))
         rows = self._where(corpus, record) if self.per_record else corpus.rows
         if self.domain.as_of and len(rows):
             help = "`as_of` needs a date in every source; `where: has(source.…)` leaves the undated ones out"
@@ -129,7 +129,10 @@ class OpenDomain:
             corpus = whole()
             return corpus.subset(self._where(corpus, None))
 
-        return self._kept((how, self.domain.where), chosen) if self.where and not self.per_record else whole()
+        corpus = self._kept((how, self.domain.where), chosen) if self.where and not self.per_record else whole()
+        if how:
+            corpus.unsplit = documents
+        return corpus
 
     def _where(self, corpus: Corpus, record: Record | None) -> Rows:
         assert self.where

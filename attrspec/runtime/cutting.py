@@ -15,6 +15,8 @@ from attrspec.spec.design import Design
 class Cutter:
     def __init__(self, design: Design, domains: Mapping[str, OpenDomain]) -> None:
         self.units, self.skips = design.spec.units, design.skips
+        self.audit = not design.use_case.skips or self.units.skip is False or self.units.kind == "window"
+        """Whether all that the model wrote is searched, its reasoning included."""
         cited = (name for use in design.scorers if "cited" in use.traits for name in use.domains)
         self.cited = {name: domains[name] for name in cited}
         self.skipped = spool_of(Skipped)
@@ -30,7 +32,7 @@ class Cutter:
 
     def units_of(self, record: Record, views: Mapping[str, View]) -> list[Unit]:
         citable = {name: domain.citable(record, views[name]) for name, domain in self.cited.items()}
-        units, skipped = cut(record, self.units, self.skips, Names(citable))
+        units, skipped = cut(record, self.units, self.skips, Names(citable), audit=self.audit, cited=bool(citable))
         self.skipped.extend(skipped)
         self.characters += _size(record.output)
         self.skipped_characters += sum(_size(span.text) for span in skipped)
@@ -41,10 +43,13 @@ class Cutter:
             self.skipped_texts.append([record.input, record.output])
         if not citable:
             return units
-        for span in (span for span in skipped if span.reason not in ("code", "references")):
+        for span in (span for span in skipped if span.reason not in ("code", "references", "reasoning")):
             named = citations(span.text, markers_in(span.text, Names(citable)), citable)
             self.unknown_in_skipped += [(record.id, own.marker) for own in named if own.status == "unknown"]
-        return [unit._replace(citations=citations(record.output, unit.markers, citable)) for unit in units]
+        return [
+            unit._replace(citations=citations(unit.record.output, (*unit.markers, *unit.cited_spans), citable))
+            for unit in units
+        ]
 
 
 def _size(text: str) -> int:
