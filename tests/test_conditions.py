@@ -33,6 +33,7 @@ def disjoint(one, other):
         ("source.team == record.team", "source.team != record.team", True),
         ('source.lang == "en"', 'source.lang == " en"', False),
         ('source.n == "1"', "source.n == 1.0", False),
+        ('source.n == "1"', 'source.n == "1.0"', False),
         ('source.n > "9"', 'source.n < "10"', False),
         ('"a" in source.tags', '"b" in source.tags', False),
         ("source.n > 1", "source.n < 2", False),

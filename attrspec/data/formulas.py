@@ -12,6 +12,7 @@ from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.values import as_flag, as_list, as_number, as_text, as_time, unpacked
 from attrspec.errors import RunError
+from attrspec.spec.formulas import comparable_text
 from attrspec.syntax.expressions import Expr, is_duration
 
 Convert: TypeAlias = Callable[[Any], Any]
@@ -34,9 +35,20 @@ def _as_trimmed_text(value: Any) -> str:
     return as_text(value).strip()
 
 
+def _as_comparable_text(value: Any) -> str:
+    return comparable_text(as_text(value))
+
+
 def _as_members(value: Any) -> str | frozenset[str]:
     value = unpacked(value)
-    return as_text(value) if isinstance(value, str) else frozenset(map(_as_trimmed_text, as_list(value)))
+    return as_text(value) if isinstance(value, str) else frozenset(map(_as_comparable_text, as_list(value)))
+
+
+def _contains(members: str | frozenset[str], item: str, comparable_item: str) -> bool:
+    """A part of a text is looked for as it is written: `1.0` is not found in `chapter 1`."""
+    if isinstance(members, str):
+        return item in members or members == comparable_item
+    return comparable_item in members
 
 
 _DTYPES: dict[Convert, type] = {as_number: float, as_time: float, as_flag: bool}
@@ -120,8 +132,8 @@ class Evaluation:
         if whole.kind == "sequence":
             matches = (self._compared("==", item, choice, rows) for choice in whole.args)
             return reduce(np.logical_or, matches, np.zeros(len(rows), bool))
-        pairs = zip(self.values(item, rows, _as_trimmed_text), self.values(whole, rows, _as_members), strict=True)
-        return np.array([text in members for text, members in pairs], bool)
+        items, comparable = (self.values(item, rows, convert) for convert in (_as_trimmed_text, _as_comparable_text))
+        return np.fromiter(map(_contains, self.values(whole, rows, _as_members), items, comparable), bool)
 
     def _compared(self, operator: str, left: Expr, right: Expr, rows: Rows) -> NDArray[np.bool_]:
         """A date or a number on either side sets the type. Otherwise `==` compares texts, and `<` numbers or dates."""
@@ -135,13 +147,13 @@ class Evaluation:
         if any(node.kind == "date" for node in nodes) or (kinds & {"+", "-"} and any(map(is_duration, nodes))):
             return compare(as_time)
         if operator in ("==", "!=") and any(abs(side.number or 0) >= _EXACT_WHOLE_NUMBERS for side in (left, right)):
-            return compare(_as_trimmed_text)
+            return compare(_as_comparable_text)
         if {left[:2], right[:2]} & {("name", "true"), ("name", "false")}:
             return compare(as_flag)
         if not kinds <= {"field", "text"}:
             return compare(as_number)
         if operator in ("==", "!="):
-            return compare(_as_trimmed_text)
+            return compare(_as_comparable_text)
         for side in (left, right):
             try:
                 self.values(side, rows[:1], as_number)

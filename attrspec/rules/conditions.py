@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from attrspec.rules.logic import negated, satisfiable
 from attrspec.spec.design import Comparison, Condition, Junction, Measure
+from attrspec.spec.formulas import comparable_text
 from attrspec.spec.model import Spec
 from attrspec.spec.requirements import MIRRORED
 from attrspec.syntax.expressions import COMPARISONS, Expr, parse_expression
@@ -49,7 +50,7 @@ def _constant(expr: Expr) -> tuple[str, float, str] | None:
     """The type that a field is read as beside this value, and what orders the values of that type."""
     if expr.number is not None:
         return ("number", expr.number, "") if abs(expr.number) < _EXACT_WHOLE_NUMBERS else None
-    return (expr.kind, 0, expr.text.strip()) if expr.kind in ("text", "date") else None
+    return (expr.kind, 0, comparable_text(expr.text)) if expr.kind in ("text", "date") else None
 
 
 def _condition(expr: Expr, constants: Sequence[tuple[str, float, str]]) -> Condition:

@@ -1,5 +1,6 @@
 """Checks the types in a relevance function or a `where` condition, and finds the scorers that it names."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
@@ -20,6 +21,18 @@ Kind: TypeAlias = Literal["number", "condition", "text", "date", "list", "any"]
 
 FUNCTIONS = ("min", "max", "has")
 _ACCEPTS: dict[Kind, tuple[Kind, ...]] = {"number": ("number", "condition"), "condition": ("condition",)}
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+
+
+def comparable_text(text: str) -> str:
+    """Return a text as `==` compares it. A column of whole numbers with a gap is often exported as floats.
+
+    >>> [comparable_text(text) for text in (" 4471.0", "007", "007.0", "1.10", "1.0.0")]
+    ['4471', '007', '007.0', '1.10', '1.0.0']
+    """
+    text = text.strip()
+    whole = _WHOLE_NUMBER_AS_FLOAT.fullmatch(text)
+    return whole[1] if whole else text
 
 
 class Formula:
