@@ -43,9 +43,9 @@ def truth(records):
     return hits / sum(held for held, _ in pairs), hits / sum(valid for _, valid in pairs), covered
 
 
-def table(path, labels):
+def table(path, labels, **columns):
     rows = ({"record": record + 1, "source": source + 1, "label": label} for record, source, label in labels)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    path.write_text("".join(json.dumps(row | columns) + "\n" for row in rows))
     return {"kind": "labels", "path": str(path)}
 
 
@@ -87,7 +87,8 @@ def trial(folder, seed, how, size, accuracy, correlated):
     elif how != "sample":
         # The records are in random order already.
         chosen = chance.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
-        oracle = table(folder / "labels.jsonl", [(record, source, valid) for record, source, _, valid in chosen])
+        labels = [(record, source, valid) for record, source, _, valid in chosen]
+        oracle = table(folder / "labels.jsonl", labels, stands_for=len(pairs) / len(chosen))
     lines = pipeline(evaluator, oracle, 0.5, properties).run(rows).requirements
     for name, line, true in zip(PROPERTIES, lines, truth(records), strict=False):
         if line.value is not None:

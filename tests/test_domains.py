@@ -38,7 +38,7 @@ def visible(record=None, **domain):
         ("source.live == false", "b"),
         ('source["Last editor"] == "007"', "a"),
         ('has(source["Last editor"]) and source["Last editor"] > 5', "ab"),
-        ("not has(source.nothing) or source.nothing > 1", "abc"),
+        ('not has(source["Last editor"]) or source["Last editor"] > 5', "abc"),
         ("source.id == record.wanted", "c"),
     ],
 )

@@ -45,26 +45,28 @@ def test_labels_of_the_sets_own_pairs_settle_precision_and_not_recall():
     precision, recall, _ = run(labelled("record,source,label\n1,a,1\n1,b,1\n2,a,1\n"), RECORDS).requirements
     assert (precision.value, precision.interval, precision.verdict) == (1, None, "pass")
     assert (recall.interval, recall.verdict) == ((pytest.approx(3 / 9), 1), "inconclusive")
-    assert "judged 3 of 9 pairs: its table has only valid pairs" in recall.reason
+    assert "judged 3 of 9 pairs: its table has rows without `stands_for`" in recall.reason
 
 
 @pytest.mark.parametrize(
-    ("column", "labels", "oracle", "interval", "notes"),
+    ("column", "labels", "oracle", "interval"),
     [
-        ("note", ["1"] * 60, {}, (0.3, 1), 0),
-        ("note", ["0"] * 60, {}, (0, 0.7), 0),
-        ("stands_for", ["1"] * 60 + [""], {}, (0.3, 1), 0),
-        ("note", ["1"] * 60 + [""] * 140, {"complete": True}, (0.3, 1), 0),
-        ("stands_for", ["1"] * 60, {}, (0.94, 1), 0),
-        ("note", ["1"] * 59 + ["0"], {}, (0.91, 0.995), 1),
+        ("note", ["1"] * 60, {}, (0.3, 1)),
+        ("note", ["0"] * 60, {}, (0, 0.7)),
+        ("note", ["1"] * 59 + ["0"], {}, (0.295, 0.995)),
+        ("note", ["1"] * 60 + [""] * 140, {"complete": True}, (0.3, 1)),
+        ("stands_for", ["1"] * 60 + [""], {}, (0.3, 1)),
+        ("stands_for", ["1"] * 59 + ["0"] + [""] * 20, {}, (0.295, 0.995)),
+        ("stands_for", ["1"] * 60, {}, (0.94, 1)),
+        ("stands_for", ["1"] * 59 + ["0"], {}, (0.91, 0.995)),
     ],
 )
-def test_only_a_table_that_can_be_a_random_sample_speaks_for_other_pairs(column, labels, oracle, interval, notes):
+def test_only_a_table_that_is_a_random_sample_speaks_for_other_pairs(column, labels, oracle, interval):
     rows = "".join(f"{number},c,{label},3\n" for number, label in enumerate(labels, 1))
     spec = labelled(f"record,source,label,{column}\n{rows}", "precision(found) >= 0.9", **oracle)
     result = run(spec, [{"output": "Owls."}] * 200)
     assert result.requirements[0].interval == pytest.approx(interval, abs=0.005)
-    assert (result.verdict == "pass", len(result.notes)) == (interval[0] > 0.9, notes)
+    assert (result.verdict == "pass") == (interval[0] > 0.9)
 
 
 @pytest.mark.parametrize(

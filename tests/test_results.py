@@ -64,7 +64,8 @@ def test_nothing_to_measure_is_inconclusive(records, docs, domain, reason, requi
     result = run(matching_spec({"path": "docs.jsonl", **domain}, require=require), records)
     assert result.verdict == "inconclusive"
     assert all(line.verdict == "inconclusive" for line in result.requirements)
-    assert set(result.properties.values()) == {None}
+    assert result.properties["tested"] == (0 if records else None)
+    assert {value for name, value in result.properties.items() if name != "tested"} == {None}
     assert reason in result.notes[0]
 
 

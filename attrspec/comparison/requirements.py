@@ -6,8 +6,9 @@ from attrspec.comparison.changes import Judgement, neutral, stronger, weaker
 from attrspec.comparison.containment import Within
 from attrspec.comparison.outline import Difference
 from attrspec.rules.guarantees import DEMANDS
-from attrspec.rules.logic import negated, satisfiable
+from attrspec.rules.logic import guarantees, negated, satisfiable
 from attrspec.spec.design import (
+    TESTED,
     CombinedSet,
     Comparison,
     Condition,
@@ -16,7 +17,9 @@ from attrspec.spec.design import (
     Measure,
     Requirement,
     comparisons,
+    is_tested_bound,
 )
+from attrspec.spec.properties import MIN_TESTED
 from attrspec.syntax.expressions import Expr, parse_expression
 
 
@@ -36,10 +39,17 @@ class Requirements:
             for design in (old, new)
         )
         self.lost = [line for line in self.old if not self._follows(line, self.new)]
+        had_default = bool(old.requirements) and not old.has_tested_bound
+        relaxes = had_default and not guarantees(new, Comparison(TESTED, ">=", MIN_TESTED))
+        self.relaxing = [line for line in self.new if relaxes and is_tested_bound(line.condition)]
+        """The new bounds on `tested` that replace its default minimum with a lower one."""
 
     def changes(self) -> Iterator[tuple[Difference, Judgement]]:
         went = [line for line in self.old if not self._has(self.new, line)]
-        came = [line for line in self.new if not self._has(self.old, line)]
+        came = [line for line in self.new if line not in self.relaxing and not self._has(self.old, line)]
+        for line in self.relaxing:
+            what = f"it replaces the default minimum of {MIN_TESTED}, so a run can pass with fewer records tested"
+            yield Difference(line.path, None, line.text), weaker(what)
         gained = [line for line in came if not self._follows(line, self.old)]
         successors = [_successor(line, came) for line in went]
         for line, successor in zip(went, successors, strict=True):

@@ -1,6 +1,6 @@
 """The sources that each record may see in a domain."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,15 +18,16 @@ from attrspec.data.files import DataFile, Listing, list_files
 from attrspec.data.formulas import Evaluation
 from attrspec.data.readers.tables import is_table
 from attrspec.data.records import Record
+from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
 from attrspec.data.storage.packing import pack, unpack
 from attrspec.data.storage.shelf import Shelf
 from attrspec.data.stored import StoredCorpus, Watch
-from attrspec.data.values import as_flag, as_time
+from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
 from attrspec.spec.facts import names_rows_of
 from attrspec.spec.model import Spec
-from attrspec.syntax.expressions import parse_expression
+from attrspec.syntax.expressions import Expr, parse_expression
 
 STORED_BYTES = 1_000_000
 """From this size of its files, a domain is kept on disk."""
@@ -49,6 +50,12 @@ class OpenDomain:
         self.where = parse_expression(self.domain.where) if self.domain.where else None
         self.where_place = f"`where` at {spec.origin.place(('domains', name, 'where'))}"
         self.per_record = self.domain.reads_record
+        calls = (node for node in self.where.walk() if node[:2] == ("call", "has")) if self.where else ()
+        self._optional_fields = [call.args[0] for call in calls]
+        self.optional_record_fields = [
+            field for field in self._optional_fields if field.text == "record" or self.domain.field
+        ]
+        """The fields that `where` tests with `has`, and that come with the records or with their own sources."""
         self._grouped = lru_cache(maxsize=8)(self._group)
         self.hashes = {str(file.path): file.sha256() for file in listing.files}
         self._shelf, self._root = None, ""
@@ -75,6 +82,22 @@ class OpenDomain:
             corpus = self._grouped(corpus, None if rows is corpus.rows else rows.tobytes())
             rows = corpus.rows
         return View(corpus, rows)
+
+    def fields_given(self, fields: Iterable[Expr], record: Record, read_sources: bool) -> set[Expr]:
+        """Return those of the `optional_record_fields` that this record or its own sources have, even if blank."""
+        sources = sources_in_record(record, self.domain) if self.domain.field and read_sources else ()
+        rows = {"record": [record.row], "source": [source.row for source in sources]}
+        return {field for field in fields if _any_row_has(rows[field.text], field)}
+
+    def shows_row(self, record: Record, place: str) -> bool:
+        """Return whether the record may see a source that was made from the table row at this place."""
+        documents = self._documents()
+        ids = documents.derived("ids by place", lambda: {source.row.place: source.id for source in documents.in_order})
+        if place not in ids:
+            return False
+        corpus, visible = self.view(record)
+        rows = corpus.derived("rows by document", lambda: _rows_by_document(corpus)).get(ids[place], [])
+        return bool(np.isin(rows, visible).any())
 
     def documents(self, record: Record) -> list[Source]:
         """What a context puts before the model, unsplit: all of a record's field, or the files that it may see."""
@@ -123,6 +146,8 @@ class OpenDomain:
         how = self.domain.split
 
         def whole() -> Corpus:
+            if self.domain.path:
+                self._require_optional_fields(documents())
             return self._kept(how, lambda: split(documents().in_order, how)) if how else documents()
 
         def chosen() -> Iterable[Source]:
@@ -130,6 +155,16 @@ class OpenDomain:
             return corpus.subset(self._where(corpus, None))
 
         return self._kept((how, self.domain.where), chosen) if self.where and not self.per_record else whole()
+
+    def _require_optional_fields(self, corpus: Corpus) -> None:
+        """Raise RunError for a field that `where` tests with `has` and that no source has: it may be misspelt."""
+        for field in self._optional_fields if len(corpus.rows) else ():
+            if field.text == "source" and not _any_row_has((source.row for source in corpus.in_order), field):
+                help = (
+                    f"{self.where_place} tests `has({field})`, and no source has this field; "
+                    "correct its name, or give one source the field, even if it is blank"
+                )
+                corpus.in_order[0].row.read(".".join(field.steps), as_text, help)
 
     def _where(self, corpus: Corpus, record: Record | None) -> Rows:
         assert self.where
@@ -141,6 +176,19 @@ class OpenDomain:
         if rows is None:
             return self._kept((how, where, field), lambda: group(corpus.in_order, field))
         return Corpus(group(corpus.subset(np.frombuffer(rows, np.intp)), field))
+
+
+def _any_row_has(rows: Iterable[Row], field: Expr) -> bool:
+    path = ".".join(field.steps)
+    return any(row.get(path) is not MISSING for row in rows)
+
+
+def _rows_by_document(corpus: Corpus) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, source in enumerate(corpus.sources):
+        for document in source.documents:
+            rows[document].append(row)
+    return rows
 
 
 class Domains:

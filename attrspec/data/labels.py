@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import regex
+
 from attrspec.data.files import DataFile
 from attrspec.data.readers.tables import read_table
 from attrspec.data.rows import Row, T
@@ -16,6 +18,10 @@ from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
 from attrspec.errors import RunError
 
 _COLUMNS = "a table of labels has `record`, `source` and `label`, and perhaps `start` and `end`"
+_LAYOUT = regex.compile(r"(?![-.,:/]\d)[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}%]")
+"""White space and punctuation. Signs and the marks within a number are part of what a text says."""
+_TRUNCATED_CELL = range(30_000, 32_768)
+"""Excel cuts a cell at 32,767 UTF-16 code units, which may be read back as fewer characters."""
 
 
 class Label(NamedTuple):
@@ -25,14 +31,15 @@ class Label(NamedTuple):
     domain: str | None
     value: float | None
     """None for a row that nobody has labelled yet."""
-    weight: float
-    """How many pairs it stands for, relative to the others."""
+    stands_for: float | None
+    """How many pairs it stands for, relative to the others. None unless the row was drawn at random."""
     place: str
-    texts: tuple[str, str] | None = None
-    """The claim and the source that a drawn sample showed."""
+    claim: str | None
+    source_text: str | None
+    """The texts that were labelled, if the row has them."""
 
-    def is_stale(self, claim: str, source: str) -> bool:
-        return self.texts is not None and self.texts != (_shown(claim), _shown(source))
+    def is_stale(self, claim: str, source_text: str) -> bool:
+        return _has_changed(self.claim, claim) or _has_changed(self.source_text, source_text)
 
 
 class LabelTable:
@@ -44,6 +51,8 @@ class LabelTable:
         """For each record that was admitted, its labels that name none of its units or sources."""
         self.stale: dict[str, None] = {}
         """The places of labels whose claim or source has changed since."""
+        self.has_matched = False
+        """Whether a label has named a unit and a source of a record that was admitted."""
         for file in self.files:
             for row in read_table(file, ["record"]):
                 self.by_record[_composed(row.read("record", _as_id, _COLUMNS))].append(_label(row))
@@ -65,7 +74,9 @@ class LabelTable:
             earlier = first.setdefault((span, label.source, label.domain), label)
             if earlier.value != label.value:
                 raise RunError(label.place, f"this pair has another label at {earlier.place}", "remove one of them")
-            if earlier is label and not (span in spans and has_source(label)):
+            if span in spans and has_source(label):
+                self.has_matched = True
+            elif earlier is label:
                 strays.append(label)
 
     @property
@@ -114,18 +125,24 @@ def _label(row: Row) -> Label:
     span = None
     if row.has("start") or row.has("end"):
         span = row.read("start", _as_offset, _COLUMNS), row.read("end", _as_offset, _COLUMNS)
-    domain = _optional(row, "source_domain", _as_id)
-    weight = _optional(row, "stands_for", _as_weight) or 1.0
-    label = Label(span, row.read("source", _as_id, _COLUMNS), domain, row.read("label", _as_label), weight, row.place)
-    if all(map(row.has, ("stands_for", "claim", "source_text"))):
-        claim, source = (_shown(row.read(name, as_text)) for name in ("claim", "source_text"))
-        return label._replace(texts=(claim, source))
-    return label
+    return Label(
+        span=span,
+        source=row.read("source", _as_id, _COLUMNS),
+        domain=_optional(row, "source_domain", _as_id),
+        value=row.read("label", _as_label),
+        stands_for=_optional(row, "stands_for", _as_weight),
+        place=row.place,
+        claim=_optional(row, "claim", as_text),
+        source_text=_optional(row, "source_text", as_text),
+    )
 
 
-def _shown(text: str) -> str:
-    """What a spreadsheet keeps of a text for certain."""
-    return "".join(filter(str.isalnum, _composed(text)[:30_000]))[:10_000]
+def _has_changed(labelled: str | None, current: str) -> bool:
+    """Compare a cell with the text of this run, allowing for what saving it from a spreadsheet does."""
+    if labelled is None or labelled == current:
+        return False
+    before, now = (_LAYOUT.sub("", _composed(text)) for text in (labelled, current))
+    return not now.startswith(before) if len(labelled) in _TRUNCATED_CELL else before != now
 
 
 def _as_weight(value: Any) -> float:

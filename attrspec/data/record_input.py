@@ -15,6 +15,7 @@ from attrspec.data.readers.parquet import frame_rows
 from attrspec.data.readers.tables import read_table
 from attrspec.data.records import Record, read_records, telling_fields
 from attrspec.data.rows import Row, as_row
+from attrspec.data.self_support import reject_self_support
 from attrspec.errors import RunError
 from attrspec.spec.design import Design
 from attrspec.spec.model import Records
@@ -26,11 +27,14 @@ class RecordInput:
     ) -> None:
         spec = design.spec
         self.cut: list[Record] | None = None
+        self.design, self.domains = design, domains
         self.spec, self.wanted = spec, telling_fields(spec)
         self.files: list[DataFile] = []
         self.mappings: Iterable[Mapping[str, Any]] | None = None
         self.hashes: dict[str, str] = {}
         """Complete once the records have been read."""
+        self._first_reading: dict[Path, tuple[int, str]] = {}
+        """The number of rows and the hash that each file had when it was first read through."""
         encoding, at = spec.records.encoding if spec.records else None, ("records", "path")
         if isinstance(given, str | os.PathLike):
             self.files = list_files(Path(), os.fspath(given), encoding, None).files
@@ -51,16 +55,28 @@ class RecordInput:
     def __iter__(self) -> Iterator[Record]:
         if self.cut is not None:
             return iter(self.cut)
-        return read_records(self.spec, self._from_files() if self.mappings is None else self._from(self.mappings))
+        rows = self._from_files() if self.mappings is None else self._from(self.mappings)
+        return reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
 
     def rehearse(self) -> int | None:
         """Read the files through, so that a broken row stops the run before a model starts. Gives their count."""
-        return sum(1 for _ in self) if self.mappings is None else None
+        if self.cut is not None:
+            return len(self.cut)
+        return sum(1 for _ in read_records(self.spec, self._from_files())) if self.mappings is None else None
 
     def _from_files(self) -> Iterator[Row]:
         for file in self.files:
-            yield from read_table(file, self.wanted)
-            self.hashes[str(file.path)] = file.sha256()
+            count = 0
+            for row in read_table(file, self.wanted):
+                count += 1
+                yield row
+            self.hashes[str(file.path)] = digest = file.sha256()
+            first_count, first_digest = self._first_reading.setdefault(file.path, (count, digest))
+            if (count, digest) != (first_count, first_digest):
+                message = "the file changed during the run"
+                if count != first_count:
+                    message += f": it had {first_count} records at the start, and {count} were read"
+                raise RunError(str(file.path), message, "run again once it is written, or run on a copy")
 
     def _from(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
         digest = hashlib.sha256()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple, TypeAlias
 
-from attrspec.spec.design import CombinedSet, Design, Measure, Ranking, ScorerUse
+from attrspec.spec.design import TESTED, CombinedSet, Design, Measure, Ranking, ScorerUse
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -56,8 +56,8 @@ class Plan(NamedTuple):
         return list(dict.fromkeys(own.set for own in self.measures if own.set and own.property in properties))
 
     def properties_of(self, expr: Expr | None) -> set[str]:
-        """For None, those of the whole run."""
-        return {measure.property for measure in self.measures if measure.set == expr}
+        """For None, the costs of the whole run: its time and memory."""
+        return {measure.property for measure in self.measures if measure.set == expr and measure != TESTED}
 
     @property
     def oracles(self) -> list[ScorerUse]:
@@ -133,3 +133,4 @@ def _measures(design: Design) -> Iterator[Measure]:
             # Recall asks about the whole domain, which only a table answers for nothing.
             properties += ["precision", "recall"] if "table" in oracle.traits else ["precision"]
         yield from (Measure(own, Expr("name", name)) for own in properties)
+    yield TESTED

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from attrspec.prose.blocks import code, in_words
 from attrspec.rules.logic import guarantees
-from attrspec.spec.design import Comparison, Design, JudgedSet
+from attrspec.spec.design import TESTED, Comparison, Design, JudgedSet
+from attrspec.spec.properties import MIN_TESTED
 
 
 def limits(design: Design) -> Iterator[str]:
@@ -36,6 +37,8 @@ def limits(design: Design) -> Iterator[str]:
         yield f"Whether a backed statement is true: nobody vouches for {in_words(map(code, untrusted))}."
     for found in design.judged:
         yield from _of_set(design, found)
+    if design.has_tested_bound and not guarantees(design, Comparison(TESTED, ">=", MIN_TESTED)):
+        yield f"Anything about records with no text or no sources: the bound on `tested` is below {MIN_TESTED}."
     if design.skips:
         yield "Anything about text that is no claim, such as code and questions: it is skipped."
     yield "How other records would fare: each property is measured on those that the run is given."

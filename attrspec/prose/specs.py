@@ -11,6 +11,7 @@ from attrspec.rules import RULES
 from attrspec.rules.fit import providers
 from attrspec.rules.guarantees import DEMANDS
 from attrspec.spec.design import Design
+from attrspec.spec.properties import MIN_TESTED
 
 
 def about_spec(name: str, design: Design, diagnostics: Sequence[Diagnostic]) -> Iterator[Block]:
@@ -23,6 +24,11 @@ def about_spec(name: str, design: Design, diagnostics: Sequence[Diagnostic]) -> 
     yield purpose + state + " What is at fault is left out below." * bool(design.lost)
     yield from [spec.description] if spec.description and spec.description.strip() else ()
     required = [f"{_sentence(demand(line.condition))}: {code(line.text)}." for line in design.requirements]
+    if required and not design.has_tested_bound:
+        required.append(
+            f"At least {MIN_TESTED:.0%} of the records had both text to judge and sources to search, "
+            "or the others did not help a requirement to pass."
+        )
     needs = [_row(design, need, diagnostics) for need in needs_of(design.use_case)]
     sections: dict[str, Bullets | Table] = {
         "What it does": Bullets(list(workings(design))),

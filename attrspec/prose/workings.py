@@ -31,6 +31,7 @@ _MEASURES = {
     "instability": "the distance between reruns of {} under other seeds",
     "share_instability": "the change in the sources' shares of {} under other seeds",
     "inconsistency": "the distance between the sources in {} of records with one {}",
+    "tested": "the share of records with both text to judge and sources to search",
     "seconds": "the work's time in seconds",
     "seconds_per_record": "the work's time in seconds a record",
     "peak_memory": "the most memory in use, in bytes,",

@@ -147,13 +147,14 @@ def _value(found: Rate, oracle: Oracle, what: str) -> Value:
     reason += f": {oracle.bias}" * bool(oracle.bias)
     if oracle.doubt:
         remedy = "use an oracle that can judge the others"
+    elif oracle.bias and (oracle.is_drawn or oracle.use.options["complete"]):
+        remedy = "label those rows"
     elif oracle.table and not oracle.use.options["complete"]:
+        sample = "a larger sample" if oracle.is_drawn else "a random sample"
         remedy = (
-            "label more of them, which `attrspec calibrate --sample` draws, "
+            f"label {sample}, which `attrspec calibrate --sample` draws, "
             "or set `complete: true` if those that are not listed are false"
         )
-    elif oracle.bias:
-        remedy = "label those rows"
     else:
         remedy = "raise the oracle's `sample`, or remove it to judge them all"
     if found.value is None:

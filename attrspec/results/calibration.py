@@ -23,7 +23,7 @@ from attrspec.syntax.expressions import Expr
 
 MOST_CUTOFFS = 40
 
-_FROM_SCORES = ("count", "coverage", "relevancy", "precision", "recall", "valid_coverage")
+_FROM_SCORES = ("count", "coverage", "relevancy", "precision", "recall", "valid_coverage", "tested")
 """The properties that can be had for another cutoff from the scores and the oracle's answers."""
 _TOTALS = ("count", "seconds")
 """A bound on these is one on all records, which half of them would meet more easily."""
@@ -58,6 +58,10 @@ class Calibration:
     requirements: list[RequirementResult]
     """Likewise."""
     notes: list[str]
+
+    def __bool__(self) -> bool:
+        """True only for a pass."""
+        return self.verdict is Verdict.PASS
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

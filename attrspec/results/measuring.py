@@ -1,6 +1,6 @@
 """Gives each property its value, for a whole run or for some of its records. It keeps counts, and no record."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from attrspec.plan.stages import field_of
@@ -8,19 +8,23 @@ from attrspec.results.accuracy import CitationQuality, PairAccuracy, ValidCovera
 from attrspec.results.journal import Visited
 from attrspec.results.properties import Census, Counts, Meter, Value
 from attrspec.results.stability import Inconsistency, Instability, ShareInstability
+from attrspec.results.untested import doubt_from_untested, tested_share
 from attrspec.runtime.audit import Audit
 from attrspec.runtime.citing import Citing
 from attrspec.runtime.costs import Cost
-from attrspec.spec.design import Design, Measure
+from attrspec.runtime.execution import Mismatch
+from attrspec.spec.design import TESTED, Design, Measure
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
 
 class Answers(NamedTuple):
-    """What the oracles said of each set."""
+    """What is known about each set beyond its pairs: what the oracles said, and whether the data fit the spec."""
 
     audits: Mapping[Expr, Audit]
     citings: Mapping[Expr, Citing]
+    mismatch: Callable[[Expr], Mismatch | None]
+    """To be called after the last record."""
 
 
 class Tally:
@@ -39,13 +43,10 @@ class Tally:
             meter.add(record)
 
     def values(self, cost: Cost | None = None) -> dict[Measure, Value]:
-        """`cost` is needed if a measure is of the whole run."""
-        return {own: self._of_set(own, own.set) if own.set else self._cost(own.property, cost) for own in self.measures}
+        """`cost` is needed if a measure is a time or the peak memory."""
+        return {measure: self._value(measure, cost) for measure in self.measures}
 
     def notes(self) -> Iterator[str]:
-        for expr, audit in self.answers.audits.items():
-            if audit.partial and audit.oracle.is_taken_on_trust:
-                yield f"the labels of `{expr}` are partial: its intervals hold only if they were chosen at random"
         rerun = {str(measure.set): own for measure, own in self.meters.items() if isinstance(own, Instability)}
         for name, meter in rerun.items():
             if self.census.units and meter.empty:
@@ -55,7 +56,7 @@ class Tally:
 
     def _meter(self, measure: Measure, expr: Expr) -> Meter | None:
         """None if the set's counts are enough."""
-        design, (audits, citings) = self.design, self.answers
+        design, audits, citings = self.design, self.answers.audits, self.answers.citings
         match measure.property:
             case "precision" | "recall" if design.facts[expr].oracle:
                 return PairAccuracy(audits[expr], expr, recall=measure.property == "recall")
@@ -71,7 +72,21 @@ class Tally:
                 return ShareInstability(design, expr)
         return None
 
+    def _value(self, measure: Measure, cost: Cost | None) -> Value:
+        if measure == TESTED:
+            if not self.census.records:
+                return Value(None, "there are no records", remedy="run it on records with something to attribute")
+            return Value(tested_share(self.census, self.design.domains_read(None)))
+        value = self._of_set(measure, measure.set) if measure.set else self._cost(measure.property, cost)
+        is_one_by_construction = measure.property == "recall" and measure not in self.meters
+        if value.number is None or is_one_by_construction:
+            return value
+        doubt = doubt_from_untested(self.design, measure, value.number, self.census)
+        return value._replace(doubt=doubt or value.doubt)
+
     def _of_set(self, measure: Measure, expr: Expr) -> Value:
+        if self.census.units and (mismatch := self.answers.mismatch(expr)):
+            return Value(None, mismatch.reason, remedy=mismatch.remedy)
         if measure.property in ("count", "coverage", "relevancy"):
             return self.counts[expr].value(measure, self.census)
         count = self.counts[expr].value(Measure("count", expr), self.census)
@@ -84,7 +99,7 @@ class Tally:
         # Only the recall of a set that nothing filters goes without an oracle.
         value = self.meters[measure].value(self.census) if measure in self.meters else Value(1.0)
         # A unit that was not tested may hold any number of pairs, right or wrong.
-        if count.interval and value.number is not None:
+        if self.counts[expr].untested and value.number is not None:
             return count._replace(number=value.number, interval=(0, 1))
         return value
 

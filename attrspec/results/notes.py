@@ -7,7 +7,6 @@ from attrspec.data.labels import LabelTable
 from attrspec.diagnostics import listed
 from attrspec.results.units import UnitResult
 from attrspec.runtime.execution import Execution
-from attrspec.scorers.subject import MAX_NEW_TOKENS
 
 _NAMED = 5
 _CITATIONS = {
@@ -48,9 +47,6 @@ def notes(execution: Execution, units: Sequence[UnitResult]) -> Iterator[str]:
     yield from file_notes([*files, *(file for table in execution.labels for file in table.files)])
     for name, ids in execution.domains.strangers.items():
         yield f"sources of `{name}` that the recipe does not train on, and so have no effect: {_some(ids)}"
-    if execution.subject and execution.subject.cut_off:
-        named = _some(sorted(execution.subject.cut_off))
-        yield f"outputs that stop at the default of {MAX_NEW_TOKENS} tokens (`generation.max_new_tokens`): {named}"
     yield from dict.fromkeys(note for table in execution.labels for note in _of_labels(table))
     for field in execution.plan.fields:
         if lacking := [visit.id for visit in execution.visits if not visit.fields[field]]:

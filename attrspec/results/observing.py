@@ -54,7 +54,7 @@ def observe(execution: Execution, records: Iterable[Record], started: float, by:
         cost, answers = spent(), _answers(journal)
         run = _side_by_side(journal, [_rerun(execution, unstable, records, shift) for shift in shifts])
     else:
-        journal, cost, answers, run = None, None, Answers({}, {}), visited(execution, records)
+        journal, cost, answers, run = None, None, Answers({}, {}, execution.mismatch), visited(execution, records)
 
     tally, slicer = Tally(plan.design, plan.measures, answers), by and Slicer(plan, answers, by)
     spool, missed = UnitSpool({name: own.shared for name, own in execution.searched.items()}), Spool[dict[str, Any]]()
@@ -79,6 +79,7 @@ def _answers(journal: Journal) -> Answers:
     return Answers(
         {expr: audit(execution, expr, journal) for expr in audited},
         {expr: judge_citations(execution, expr, journal) for expr in citing},
+        execution.mismatch,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from attrspec.results.journal import Visited
@@ -12,6 +12,18 @@ from attrspec.runtime.pairs import by_citation, combine
 from attrspec.spec.design import Design, Measure
 from attrspec.syntax.expressions import Expr
 
+RAISE_TOKEN_LIMIT = "raise `model.generation.max_new_tokens`"
+_JUST_ABOVE_ZERO = 1e-9
+
+
+class Doubt(NamedTuple):
+    """A range of values that cannot be ruled out. It can make a pass inconclusive, but never changes a failure."""
+
+    low: float
+    high: float
+    reason: str
+    remedy: str
+
 
 class Value(NamedTuple):
     number: float | None
@@ -20,19 +32,28 @@ class Value(NamedTuple):
     interval: tuple[float, float] | None = None
     """What the value could be, whatever the untested units hold. For a sample, its 95% interval."""
     remedy: str = ""
+    doubt: Doubt | None = None
 
     @property
     def bounds(self) -> tuple[float, float | None] | None:
         """The interval as JSON can hold it."""
         return self.interval and (self.interval[0], None if math.isinf(self.interval[1]) else self.interval[1])
 
-    @property
-    def explanation(self) -> str:
-        return f"{self.reason}; to settle it, {self.remedy}"
-
 
 def numbers(values: Mapping[Measure, Value]) -> dict[str, float | None]:
     return {str(measure): value.number for measure, value in values.items()}
+
+
+class RecordState(NamedTuple):
+    """What decides whether a record counts as tested."""
+
+    has_units: bool
+    sourced: tuple[str, ...]
+    """The domains in which it had a source to search."""
+    cut_off: bool
+
+    def is_tested(self, domains: Collection[str]) -> bool:
+        return self.has_units and not self.cut_off and all(domain in self.sourced for domain in domains)
 
 
 class Census:
@@ -43,6 +64,10 @@ class Census:
         self.answered = self.silent = 0
         """The records with a unit, and those whose text is all skipped."""
         self.sourced: set[str] = set()
+        self.states: Counter[RecordState] = Counter()
+        self.cut_off = 0
+        """The number of records whose generated output stopped at the token limit."""
+        self.first_cut_off = ""
 
     def add(self, visit: Visit) -> None:
         self.records += 1
@@ -51,6 +76,14 @@ class Census:
         self.answered += bool(visit.units)
         self.silent += visit.silent
         self.sourced.update(visit.sourced)
+        self.states[RecordState(bool(visit.units), tuple(visit.sourced), visit.cut_off)] += 1
+        if visit.cut_off:
+            self.cut_off += 1
+            self.first_cut_off = self.first_cut_off or visit.id
+
+    @property
+    def cut_off_reason(self) -> str:
+        return f"{self.cut_off} of {self.records} outputs were cut off at the token limit, first `{self.first_cut_off}`"
 
 
 class Meter(Protocol):
@@ -89,12 +122,13 @@ class Counts:
             self.relevant[floor] += len(by_citation({key: own for key, own in pairs.items() if own.relevance >= floor}))
 
     def value(self, measure: Measure, census: Census) -> Value:
+        if not census.units and census.cut_off:
+            return Value(None, f"no record has a unit, and {census.cut_off_reason}", remedy=RAISE_TOKEN_LIMIT)
         if not census.units:
             reason = "no record has a unit" if census.records else "there are no records"
             reason += ": all of the text is skipped as no claim" * bool(census.silent)
             return Value(None, reason, remedy="run it on records with something to attribute")
-        domains = {domain for read in self.facts.reads for domain in self.design.sets[read].facts.domains}
-        if lacking := domains - census.sourced:
+        if lacking := set(self.design.domains_read(self.expr)) - census.sourced:
             reason = f"the domain `{min(lacking)}` has no sources for any record"
             return Value(None, reason, remedy="give it sources, or loosen its `where` or `as_of`")
         unknown = self.untested.total()
@@ -104,11 +138,17 @@ class Counts:
             return Value(None, reason, remedy=remedy)
         if measure.property == "count":
             count = self.pairs + self.markers
+            if census.cut_off and not unknown:
+                return Value(count, census.cut_off_reason, (count, math.inf), RAISE_TOKEN_LIMIT)
             return Value(count, reason, (count, math.inf) if unknown else None, remedy)
         if measure.property == "coverage":
             interval = (self.covered, self.covered + unknown) if unknown else None
             # Only a use case that skips text expects a claim of every record.
-            return coverage(Value(self.covered, reason, interval, remedy), census, blanks=self.design.skips)
+            value = coverage(Value(self.covered, reason, interval, remedy), census, blanks=self.design.skips)
+            if census.cut_off and not self.covered:
+                # `coverage(set) == 0` means the same as `count(set) == 0`, so it must not pass either.
+                return value._replace(doubt=Doubt(0, _JUST_ABOVE_ZERO, census.cut_off_reason, RAISE_TOKEN_LIMIT))
+            return value
         if not self.facts.ranking:
             return Value(None, f"`{self.expr}` has no relevance function", remedy="give it a `relevance`")
         return Value(self.relevant[_floor(measure)] / self.pairs) if self.pairs else no_pairs(self.expr)

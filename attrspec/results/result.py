@@ -60,6 +60,10 @@ class Result:
     slices: list[Slice] = field(default_factory=list, repr=False)
     baseline: Changes | None = field(default=None, repr=False)
 
+    def __bool__(self) -> bool:
+        """True only for a pass, so that `assert pipeline.run(records)` raises for a failed or inconclusive run."""
+        return self.verdict is Verdict.PASS
+
     @cached_property
     def findings(self) -> list[dict[str, Any]]:
         return list(self.spooled_findings)

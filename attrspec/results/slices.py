@@ -9,7 +9,7 @@ from attrspec.results.journal import Visited
 from attrspec.results.measuring import Answers, Tally
 from attrspec.results.properties import numbers
 from attrspec.results.verdicts import RequirementResult, judge
-from attrspec.spec.design import comparisons
+from attrspec.spec.design import TESTED, comparisons
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,18 @@ class Slice:
     requirements: list[RequirementResult]
     """As they would be judged on these records alone. They do not change the run's verdict."""
 
+    def __bool__(self) -> bool:
+        """True only if all requirements pass on these records."""
+        return all(self.requirements)
+
 
 class Slicer:
     """Time and memory belong to the whole run, and are not sliced."""
 
     def __init__(self, plan: Plan, answers: Answers, field: str) -> None:
         self.field, lines = field, plan.design.requirements
-        self.lines = [line for line in lines if all(own.measure.set for own in comparisons(line.condition))]
-        measures = [measure for measure in plan.measures if measure.set]
+        measures = [measure for measure in plan.measures if measure.set or measure == TESTED]
+        self.lines = [line for line in lines if all(own.measure in measures for own in comparisons(line.condition))]
         self.tallies: dict[str, Tally] = defaultdict(lambda: Tally(plan.design, measures, answers))
 
     def add(self, record: Visited) -> None:

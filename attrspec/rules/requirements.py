@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrspec.diagnostics import Level, listed
 from attrspec.rules.logic import negated, satisfiable
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
-from attrspec.spec.design import Comparison, Condition, Design, Requirement, comparisons
+from attrspec.spec.design import Comparison, Condition, Design, Requirement, comparisons, is_tested_bound
 from attrspec.spec.origin import Finding
 from attrspec.spec.properties import PROPERTIES
 
@@ -43,6 +43,8 @@ def vacuous_requirement(design: Design) -> Iterator[Finding]:
     for line in design.requirements:
         given: list[Condition] = []
         why = "it tests nothing"
+        if is_tested_bound(line.condition):
+            why = "it lets the other requirements pass however few records were tested"
         for measure, _, _ in comparisons(line.condition):
             if measure.set and measure.set.kind in ("-", "unless") and len(set(measure.set.args)) == 1:
                 given.append(Comparison(measure._replace(property="count", argument=None), "==", 0))

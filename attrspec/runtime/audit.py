@@ -23,8 +23,6 @@ class Audit(NamedTuple):
     """Whether a sample takes a unit's pairs in the set together."""
     strays: dict[str, int]
     """By record, the pairs that a table calls valid, and that name none of its units or sources."""
-    partial: bool
-    """Whether some pairs were judged, and some were not."""
 
 
 Chosen: TypeAlias = dict[int, float] | None
@@ -39,13 +37,12 @@ def audit(execution: Execution, expr: Expr, outcomes: Iterable[UnitOutcome]) -> 
     universes = Universes(execution, expr, "recall" in wanted or bool(oracle.table))
     sets = (combine(expr, outcome.sets) for outcome in (outcomes if oracle.sample else ()))
     whole_units = "valid_coverage" in wanted or any(len(by_citation(pairs)) < len(pairs) for pairs in sets)
-    sheets, known = spool_of_sheets(), set[bool]()
+    sheets = spool_of_sheets()
     for sheet in _all_sheets(oracle, universes, outcomes, whole_units):
         sheets.append(sheet)
-        known.update(judged.valid is not None for judged in (*sheet.front.values(), *sheet.rest))
     strays = oracle.table.misses() if oracle.table else {}
     valid = {record: sum(map(oracle.accepts, own)) for record, own in strays.items() if own}
-    return Audit(oracle, sheets, whole_units, valid, partial=len(known) > 1)
+    return Audit(oracle, sheets, whole_units, valid)
 
 
 def drawn(
@@ -107,6 +104,7 @@ def _weights(universe: Universe, oracle: Oracle) -> dict[int, float]:
     weights = {}
     for unit, _, _, domain in universe.parts:
         for id, label in oracle.table.of(unit, domain).items() if oracle.table else ():
-            if label.weight != 1 and (at := universe.position((oracle.execution.spaces[domain], id))) is not None:
-                weights[at] = label.weight
+            weight = label.stands_for or 1
+            if weight != 1 and (at := universe.position((oracle.execution.spaces[domain], id))) is not None:
+                weights[at] = weight
     return weights

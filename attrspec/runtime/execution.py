@@ -33,6 +33,7 @@ from attrspec.scorers.labels import Labels
 from attrspec.scorers.subject import Subject
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import id_space
+from attrspec.syntax.expressions import Expr
 
 # A batch ends at either limit. The first is enough to fill a model's batches; the second bounds memory.
 BATCH_UNITS = 256
@@ -61,6 +62,15 @@ class Visit(NamedTuple):
     """The domains in which it had a source to search."""
     fields: Mapping[str, str]
     """The values by which records are grouped. A missing one is empty."""
+    cut_off: bool
+    """Whether its generated output stopped at the token limit."""
+
+
+class Mismatch(NamedTuple):
+    """A sign that the spec was written for other data, so that a set's pairs show nothing."""
+
+    reason: str
+    remedy: str
 
 
 class _Work(NamedTuple):
@@ -98,6 +108,8 @@ class Execution:
         """For each domain, the records with units that had a source to search."""
         self.seconds: dict[str, float] = defaultdict(float)
         """For each set."""
+        self._unseen_fields = {name: set(domain.optional_record_fields) for name, domain in self.searched.items()}
+        """For each domain, the fields that its `where` tests with `has` and that no record has given so far."""
         self._scorers = {stage.set: self._scorer(stage.evaluator) for stage in plan.stages if isinstance(stage, Judge)}
         self.oracles = {use.path: self._scorer(use) for use in plan.oracles}
         self._rankers = {
@@ -135,6 +147,25 @@ class Execution:
         yield from self._compute(batch)
         self.progress.records(self.records - shown)
 
+    def mismatch(self, expr: Expr) -> Mismatch | None:
+        """After the last record, return why nothing can be concluded from a set's pairs, if that is so."""
+        design = self.plan.design
+        for name in design.domains_read(expr):
+            if unseen := self._unseen_fields[name]:
+                field = min(unseen, key=str)
+                return Mismatch(
+                    f"the `where` of `{name}` tests `{field}`, which no {field.text} has",
+                    f"correct the field's name, or give one {field.text} that field, even if it is blank",
+                )
+        for name in sorted(design.facts[expr].reads):
+            scorer = self._scorers.get(name)
+            if isinstance(scorer, Labels) and not scorer.table.has_matched:
+                return Mismatch(
+                    f"no label in the table of `{name}` names a unit and a source of this run",
+                    "label these records, or correct the table's `record`, `source`, `start` and `end`",
+                )
+        return None
+
     def key(self, pair: ScoredPair) -> PairKey:
         return self.spaces[pair.domain], pair.source.id
 
@@ -169,7 +200,11 @@ class Execution:
         self.with_sources.update(sourced)
         refusals = sum(span.reason == "refusal" for span in skipped) if units else 0
         fields = {own: record.row.read(own, as_text).strip() if record.row.has(own) else "" for own in self.fields}
-        self.visits.append(Visit(record.id, len(units), bool(skipped) and not units, refusals, sourced, fields))
+        silent = bool(skipped) and not units
+        self.visits.append(Visit(record.id, len(units), silent, refusals, sourced, fields, record.cut_off))
+        for name, unseen in self._unseen_fields.items():
+            if unseen:
+                unseen -= self.searched[name].fields_given(unseen, record, read_sources=not blank)
         for table in self.labels:
             table.admit(record.id, units, lambda label: self._has_source(label, record, views))
         return units, views

@@ -38,23 +38,21 @@ class Oracle:
         """Once it has been asked: why the pairs that it judged say nothing of the others, if they do not."""
         if self.doubt or not self.table:
             return self.doubt
-        unfinished = self.table.stale or any(label.value is None for label in self._labels)
-        if self.use.options["complete"]:
-            return "some rows of its table have no label that can be used" if unfinished else ""
-        kinds = {self.accepts(label) for label in self._labels if label.value is not None}
-        if len(kinds) != 1 or (self._was_drawn() and not unfinished):
-            return ""
-        return f"its table has only {'valid' if True in kinds else 'invalid'} pairs, and so is no random sample"
+        if not (self.use.options["complete"] or self.is_drawn):
+            return "its table has rows without `stands_for`, and so is not a random sample"
+        if self.table.stale or any(label.value is None for label in self._labels):
+            return "some rows of its table have no label that can be used"
+        return ""
 
     @cached_property
     def lacks_labels(self) -> bool:
         """Whether its table labels none of the run's records. With `complete` it would call every pair false."""
         return bool(self.table) and all(label.value is None for label in self._labels)
 
-    @property
-    def is_taken_on_trust(self) -> bool:
-        """Whether its table counts as a random sample, and does not say that it is one."""
-        return bool(self.table and not (self.bias or self.use.options["complete"] or self._was_drawn()))
+    @cached_property
+    def is_drawn(self) -> bool:
+        """Whether its table is a random sample, as `calibrate --sample` draws one."""
+        return bool(self._labels) and all(label.stands_for for label in self._labels)
 
     def accepts(self, label: Label) -> bool:
         assert self.use.cutoff is not None
@@ -77,7 +75,3 @@ class Oracle:
             return []
         absent = set(self.table.absent)
         return [label for record, own in self.table.by_record.items() if record not in absent for label in own]
-
-    def _was_drawn(self) -> bool:
-        """Such a table has `stands_for`."""
-        return any(label.texts or label.weight != 1 for label in self._labels)

@@ -10,9 +10,14 @@ from attrspec.data.labels import LabelTable
 from attrspec.scorers.base import Context, Request, Scorer, Scores
 from attrspec.spec.design import ScorerUse
 
+_UNLABELLED = "the table has no label for the unit; with `complete: true` that means that it has no source"
+
 
 class Labels(Scorer):
-    """As an oracle it gives NaN for a pair that it does not know. Elsewhere, the table is all that it credits."""
+    """As an oracle it gives NaN for a pair that it does not know. Elsewhere, the table is all that it credits.
+
+    As an evaluator it leaves a unit untested if the table neither accepts a source for it nor shows that it has none.
+    """
 
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
@@ -28,10 +33,21 @@ class Labels(Scorer):
     def _scores(self, request: Request) -> Scores:
         unit, corpus, rows, domain = request
         values = np.full(len(corpus.sources), self.unlisted)
+        is_reviewed, is_pending = self.options["complete"], False
         for source, label in self.table.of(unit, domain).items():
             if source in corpus.row_of:
                 row = corpus.row_of[source]
                 if stale := label.is_stale(unit.claim, corpus.sources[row].text):
                     self.table.stale[label.place] = None
-                values[row] = self.blank if label.value is None or stale else label.value
-        return Scores(values[rows])
+                if label.value is None or stale:
+                    values[row], is_pending = self.blank, True
+                else:
+                    values[row], is_reviewed = label.value, True
+        cutoff = self.use.cutoff
+        if self.use.role != "evaluator" or cutoff is None or (values >= cutoff).any():
+            return Scores(values[rows])
+        if is_pending:
+            return Scores(values[rows], untested="a label of the unit is blank, or its claim or source has changed")
+        if any((label.value or 0) >= cutoff for label in self.table.strays.get(unit.record.id, ())):
+            return Scores(values[rows], untested="a valid label of the record names none of its units or sources")
+        return Scores(values[rows], untested="" if is_reviewed else _UNLABELLED)

@@ -119,6 +119,9 @@ class Measure(NamedTuple):
         return f"{self.property}({arguments})" if arguments else self.property
 
 
+TESTED = Measure("tested")
+
+
 class Comparison(NamedTuple):
     measure: Measure
     operator: str
@@ -140,6 +143,14 @@ def comparisons(condition: Condition) -> Iterator[Comparison]:
     else:
         for part in condition.parts:
             yield from comparisons(part)
+
+
+def is_tested_bound(condition: Condition) -> bool:
+    """Return whether the condition always imposes a lower bound on `tested`. A bound inside an `or` does not."""
+    if isinstance(condition, Junction):
+        return condition.operator == "and" and any(map(is_tested_bound, condition.parts))
+    measure, operator, bound = condition
+    return measure == TESTED and (operator in (">", ">=") or (operator == "==" and bound > 0))
 
 
 class Requirement(NamedTuple):
@@ -195,6 +206,16 @@ class Design(NamedTuple):
         """Whether text that is no claim is left out of the units."""
         units = self.spec.units
         return self.use_case.skips and units.skip is not False and units.kind not in ("window", "given")
+
+    @property
+    def has_tested_bound(self) -> bool:
+        """Whether the spec says itself how many records must be tested, which replaces the default minimum."""
+        return any(is_tested_bound(line.condition) for line in self.requirements)
+
+    def domains_read(self, pairs: Expr | None) -> list[str]:
+        """Return the domains that are searched to compute a set expression, or for None to compute all sets."""
+        names = self.sets if pairs is None else self.facts[pairs].reads
+        return sorted({domain for name in names for domain in self.sets[name].facts.domains})
 
     def intact(self, *paths: KeyPath) -> bool:
         return not any(overlaps(gone, path) for gone in self.lost for path in paths)

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from attrspec.syntax.expressions import BYTES, SECONDS
 
+MIN_TESTED = 0.9
+"""Below this value of `tested`, a pass that the untested records may have caused is inconclusive."""
+
 
 class Property(NamedTuple):
     summary: str
@@ -36,6 +39,11 @@ PROPERTIES = {
     "instability": Property("The mean Jaccard distance between reruns under other seeds."),
     "share_instability": Property("The total variation between the sources' shares of credit in such reruns."),
     "inconsistency": Property("The mean Jaccard distance between records that ask the same thing.", argument="by"),
+    "tested": Property(
+        "The share of records that had both text to judge and sources to search. Unless a lower bound on it is "
+        f"required, less than {MIN_TESTED} makes a requirement inconclusive if the other records help it to pass.",
+        of_set=False,
+    ),
     "seconds": Property("The time that the work takes with no cache.", high=inf, of_set=False, units=SECONDS),
     "seconds_per_record": Property("The same, for each record.", high=inf, of_set=False, units=SECONDS),
     "peak_memory": Property("The most memory in use, in bytes; write `4GB`.", high=inf, of_set=False, units=BYTES),
