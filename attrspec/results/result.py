@@ -64,6 +64,10 @@ class Result:
     allow_paths: Sequence[Path] = field(default=(), repr=False)
     """Where a link in a git work tree may lead `save`."""
 
+    def __bool__(self) -> bool:
+        """True only for a pass, so that `assert pipeline.run(records)` raises for a failed or inconclusive run."""
+        return self.verdict is Verdict.PASS
+
     @cached_property
     def findings(self) -> list[dict[str, Any]]:
         return list(self.spooled_findings)
