@@ -162,7 +162,7 @@ def test_giving_each_unit_a_record_of_its_own_changes_neither_count_nor_coverage
 
 
 @FEW
-@given(st.sampled_from(["sentence", "given"]), datasets, st.sampled_from(["sentence", "paragraph", 2]))
+@given(st.sampled_from(["sentence", "given", "output"]), datasets, st.sampled_from(["sentence", "paragraph", 2]))
 def test_splitting_the_sources_hides_no_verbatim_copy(units, records, split):
     design = Design("extraction", units, "a")
     before, after = (sources(design.run(records, split=how)) for how in (None, split))

@@ -36,6 +36,7 @@ class Record(NamedTuple):
     open_role: str = ""
     """If the input is the start of a message that the model is to continue, that message's role."""
     cut_off: bool = False
+    """Whether the generated output stopped at the default token limit, so that its end is missing."""
 
     def answered(self, output: str, written: bool) -> "Record":
         return self._replace(output=output, row=self.row.completed({"output": output}), pending=False, written=written)

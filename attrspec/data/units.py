@@ -139,7 +139,7 @@ def _is_within(unit: Unit, spans: Sequence[TextSpan]) -> bool:
 
 
 def _statements(record: Record, output: Marked, units: Units, skips: bool) -> list[Statement]:
-    found = statements(output, "" if record.raw else record.input, units.kind == "clause")
+    found = statements(output, "" if record.raw or record.open_role else record.input, units.kind == "clause")
     found = found or [Statement(*trimmed(output.text, 0, len(output.text)), output.text.strip())]
     return found if skips else [part for statement in found for part in _unskipped(statement, output)]
 

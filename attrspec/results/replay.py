@@ -37,6 +37,10 @@ class Replay:
     def reproduced(self) -> bool:
         return self.changes.same_sets and not self.changes.shares and self.changes.verdict == self.result.verdict
 
+    def __bool__(self) -> bool:
+        """True only if the run was reproduced, whatever its verdict."""
+        return self.reproduced
+
 
 class _SavedOrigin(Origin):
     def __init__(self, saved: Saved, base: Path) -> None:

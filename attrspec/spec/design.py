@@ -202,6 +202,17 @@ class Design(NamedTuple):
         return compared if given is None else given
 
     @property
+    def probes_every_role(self) -> bool:
+        """Whether probes are also cut from the turns of a chat that are not the assistant's.
+
+        A recipe says whether those were trained on. With no recipe, a test of what the model writes assumes so.
+        """
+        model = self.spec.model
+        if model and model.training:
+            return model.training.loss_on == "all"
+        return bool(model) and self.writes_probes
+
+    @property
     def skips(self) -> bool:
         """Whether text that is no claim is left out of the units."""
         units = self.spec.units

@@ -24,7 +24,6 @@ from attrspec.runtime.audit import audit
 from attrspec.runtime.execution import Execution
 from attrspec.runtime.jobs import Jobs
 from attrspec.runtime.progress import Progress
-from attrspec.scorers.subject import MAX_NEW_TOKENS
 
 Sent: TypeAlias = Sequence[dict[str, Any]]
 """The records of one request."""
@@ -128,5 +127,6 @@ def _notes(execution: Execution) -> Iterator[tuple[str, str]]:
         yield from ((visit.id, f"`{name}` has no sources") for name in execution.searched if name not in visit.sourced)
     for fault, ids in execution.reworder.refused.items() if execution.reworder else ():
         yield from ((id, f"a unit keeps its default claim, as the reply of `units.model` {fault}") for id in ids)
-    for id in execution.subject.cut_off if execution.subject else ():
-        yield id, f"an output stops at the default of {MAX_NEW_TOKENS} tokens (`generation.max_new_tokens`)"
+    for visit in execution.visits:
+        if visit.cut_off:
+            yield visit.id, "the output was cut off at the default limit of tokens (`generation.max_new_tokens`)"
