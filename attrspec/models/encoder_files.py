@@ -55,7 +55,7 @@ def network(
 ) -> Callable[..., torch.Tensor]:
     config = settings(checkpoint, "config.json")
     with _reading(checkpoint), suppress(KeyError):
-        if is_bert(config) and (file := _path(checkpoint, "model.safetensors")):
+        if is_bert(config) and "quantization_config" not in config and (file := _path(checkpoint, "model.safetensors")):
             return Bert(config, load_file(file), head, dtype, device)
     import transformers
 

@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from transformers import AutoConfig
 from transformers.utils import logging
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, first_line
+
+# transformers dequantizes these while it reads them, if asked. It dequantizes bitsandbytes only afterwards.
+_DEQUANTIZED_ON_LOAD = ("fp8", "mxfp4", "compressed-tensors")
 
 
 def load(kind: Any, checkpoint: Checkpoint, **options: Any) -> Any:
@@ -21,13 +25,38 @@ def load(kind: Any, checkpoint: Checkpoint, **options: Any) -> Any:
 def load_weights(
     kind: Any, checkpoint: Checkpoint, dtype: torch.dtype, purpose: str, attention: str | None = None
 ) -> Any:
-    """transformers would fill missing weights with random ones."""
-    # It would also fetch and run kernels from the hub: those that it prefers, and any that a configuration names.
-    own_code = {"use_kernels": False, "attn_implementation": attention, "experts_implementation": None}
-    model, report = load(kind, checkpoint, dtype=dtype, output_loading_info=True, **own_code)
+    """Load a model whose weights are all plain tensors of `dtype`, even if the checkpoint is quantized.
+
+    Merging an adapter into quantized layers would round it away, and they can be neither trained nor differentiated
+    like plain ones.
+    """
+    # transformers would fetch and run kernels from the hub: those that it prefers, and any that a configuration names.
+    options: dict[str, Any] = {"use_kernels": False, "attn_implementation": attention, "experts_implementation": None}
+    config = load(AutoConfig, checkpoint)
+    quantization = getattr(config, "quantization_config", None) or getattr(
+        config.get_text_config(decoder=True), "quantization_config", None
+    )
+    if quantization:
+        if quantization.get("load_in_4bit") or quantization.get("load_in_8bit"):
+            options["device_map"] = "cpu"
+        elif quantization.get("quant_method") in _DEQUANTIZED_ON_LOAD:
+            quantization["dequantize"] = True
+            options["config"] = config
+        else:
+            method = quantization.get("quant_method") or "an unnamed method"
+            message = f"the model `{checkpoint.location}` is quantized with `{method}`, which cannot be dequantized"
+            help = f"use the original checkpoint, or one in bitsandbytes, {', '.join(_DEQUANTIZED_ON_LOAD)}"
+            raise RunError(None, message, help)
+    model, report = load(kind, checkpoint, dtype=dtype, output_loading_info=True, **options)
+    # transformers fills missing weights with random ones.
     if report["missing_keys"]:
         message = f"the model `{checkpoint.location}` has no weights for `{min(report['missing_keys'])}`"
         raise RunError(None, message, f"use a checkpoint that was trained for {purpose}")
+    if getattr(model, "quantization_method", None) == "bitsandbytes":
+        with loading(checkpoint):
+            model.dequantize(dtype)
+        # PEFT chooses its layers by these flags, which outlast the dequantization.
+        model.is_loaded_in_4bit = model.is_loaded_in_8bit = False
     return model
 
 
