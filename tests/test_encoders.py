@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,8 @@ def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind
         monkeypatch.setattr(linear, "_has_onednn", lambda *_: False)
     folder = save("model", ARCHITECTURES[kind], (OURS | OTHERS)[family])
     reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(found(folder), "cpu")
-    rows = ours._run(ours.tokenizer.encode_batch(PAIRS), exact=True)
+    pool = partial(ours._pooled, skipped=0) if kind is Embedder else None
+    rows = ours._run(ours.tokenizer.encode_batch(PAIRS), exact=True, pool=pool)
     assert isinstance(ours._networks[torch.float32], Bert) == (family in OURS)
     for pair, row in zip(PAIRS, rows, strict=True):
         output = reference(**hf.AutoTokenizer.from_pretrained(folder)(*pair, return_tensors="pt"))

@@ -15,6 +15,8 @@ from attrspec.spec.model_names import ModelName
 _CONFIG = "config.json"
 _ADAPTER = "adapter_config.json"
 _TOKENIZER = "tokenizer_config.json"
+_MODULES = "modules.json"
+_CHAT_TEMPLATES = "additional_chat_templates"
 
 
 class Checkpoint(NamedTuple):
@@ -109,8 +111,27 @@ def _configuration(name: ModelName, files: Sequence[str]) -> Path:
     return Path(hf_hub_download(name.repository, files[-1], revision=name.revision))
 
 
+def model_files(folder: Path) -> list[Path]:
+    """List the files that make up a local model: those in its folder, and in the subfolders that it is loaded from.
+
+    Other subfolders, such as a trainer's logs and earlier checkpoints, may be large and cannot affect a result.
+    """
+    subfolders = {Path(), Path(_CHAT_TEMPLATES)}
+    if (folder / _MODULES).is_file():
+        subfolders |= {Path(module["path"]) for module in json.loads((folder / _MODULES).read_bytes())}
+    for index in folder.glob("*.index.json"):
+        subfolders |= {Path(shard).parent for shard in json.loads(index.read_bytes()).get("weight_map", {}).values()}
+    files = []
+    for subfolder in subfolders:
+        if subfolder.is_absolute() or ".." in subfolder.parts:
+            raise ValueError(f"it refers to `{subfolder}`, which is outside its folder")
+        files += [file for file in (folder / subfolder).glob("*") if file.is_file()]
+    return sorted(files)
+
+
 def _hash_folder(folder: Path) -> str:
-    files = (DataFile.at(file, file.name, None) for file in sorted(folder.absolute().iterdir()) if file.is_file())
+    folder = folder.absolute()
+    files = (DataFile.at(file, file.relative_to(folder).as_posix(), None) for file in model_files(folder))
     return _hash_files(tuple(files))
 
 

@@ -34,8 +34,8 @@ def _embed(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
         [(0, len(text))] if length <= limit else runs(pieces(text, encoder.lengths, limit // 2), limit, limit // 4)
         for (text,), length in zip(items, lengths, strict=True)
     ]
-    texts = [prompt + joined(text, [span]) for (text,), own in zip(items, windows, strict=True) for span in own]
-    vectors = iter(encoder.vectors(texts, exact=True).astype("<f4"))
+    texts = [joined(text, [span]) for (text,), own in zip(items, windows, strict=True) for span in own]
+    vectors = iter(encoder.vectors(texts, exact=True, prompt=prompt).astype("<f4"))
     return [[base64.b64encode(vector).decode() for vector in islice(vectors, len(own))] for own in windows]
 
 
@@ -51,7 +51,7 @@ def _rerank(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
 
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex")
-EMBED = Task(_embed, version=1, libraries=_LIBRARIES, batch=400_000)
+EMBED = Task(_embed, version=2, libraries=_LIBRARIES, batch=400_000)
 RERANK = Task(_rerank, version=1, libraries=_LIBRARIES, batch=200_000)
 _BATCH = 4096
 _version = cache(version)
