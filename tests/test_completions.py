@@ -91,13 +91,59 @@ def test_a_slow_request_holds_up_no_other_and_their_replies_outlive_its_failure(
         (completion("No", "length"), "was cut off"),
         (completion("<think>No.</think>"), "was empty"),
         (failed(400, "content_filter", "Against the policy. " * 30), "was stopped by `content_filter`"),
-        ((200, {"choices": [{"message": {"content": None, "refusal": "No, I won't."}}]}), "was a refusal"),
+        ((200, {"choices": [{"message": {"refusal": "No, I won't."}, "finish_reason": "stop"}]}), "was a refusal"),
+        (completion("No", "insufficient_system_resource"), "was stopped by `insufficient_system_resource`"),
+        (completion("No", {"type": "abort"}), "was stopped by `{'type': 'abort'}`"),
+        (completion("No", "MAX_TOKENS"), "was cut off"),
+        (completion("No", None), "may be incomplete"),
+        ((200, {"choices": [{"message": {"content": "No"}}]}), "may be incomplete"),
     ],
 )
 def test_a_spoilt_reply_is_no_verdict_and_is_asked_for_again(server, reply, fault):
     in_turn(server, reply, completion([{"type": "thinking"}, {"type": "text", "text": "Yes"}]))
     assert judge(server).units[0].untested["found"].endswith(fault)
     assert sources(judge(server)) == sources(judge(server)) == [["1"]]
+
+
+@pytest.mark.parametrize("reason", ["stop", "STOP", "eos", "eos_token", "stop_sequence", "end_turn"])
+def test_each_servers_word_for_a_finished_reply_counts(server, reason):
+    in_turn(server, completion("Yes", reason))
+    assert sources(judge(server)) == sources(judge(server)) == [["1"]]
+
+
+def audit(server, record):
+    spec = matching_spec(model={"endpoint": {"url": server.url, "model": "m"}})
+    return attrspec.compile(attrspec.Spec(**spec), allow_hosts="127.0.0.1").run([record | {"sources": "It rains."}])
+
+
+@pytest.mark.parametrize(("reason", "fault"), [(None, "no `finish_reason`"), ("recitation", "by `recitation`")])
+def test_an_output_that_may_be_incomplete_is_not_audited_or_cached(server, reason, fault):
+    in_turn(server, completion("It", reason), completion("It rains."))
+    with pytest.raises(attrspec.RunError, match=fault):
+        audit(server, {"input": "Weather?"})
+    assert [unit.text for unit in audit(server, {"input": "Weather?"}).units] == ["It rains."]
+
+
+@pytest.mark.parametrize("arguments", ['{"city": "Ostrel"}', {"city": "Ostrel"}])
+def test_an_endpoint_gets_the_arguments_of_a_tool_call_as_text(server, arguments):
+    call = {"id": "1", "type": "function", "function": {"name": "weather", "arguments": arguments}}
+    turns = [{"role": "user", "content": "Weather?"}, {"role": "assistant", "tool_calls": [call]}]
+    audit(server, {"input": [*turns, {"role": "tool", "content": "Rain"}, *turns[:1]]})
+    ((_, _, body),) = server.requests
+    assert body["messages"][1]["tool_calls"][0]["function"]["arguments"] == '{"city": "Ostrel"}'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Yes, the source might </think> no",
+        "[THINK]Yes.[/THINK]No",
+        "<|channel|>analysis<|message|>Yes.<|end|><|start|>assistant<|channel|>final<|message|>No",
+    ],
+)
+def test_a_verdict_is_read_after_the_reasoning(server, reply):
+    in_turn(server, completion(reply))
+    assert [entry.score for entry in judge(server).units[0].scored["found"]] == [0]
 
 
 def test_a_reasoning_model_is_sent_only_what_it_takes(server):

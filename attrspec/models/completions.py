@@ -3,19 +3,20 @@
 import json
 import re
 from collections import defaultdict
-from typing import Any
 
 from attrspec.data.chats import Extras
 from attrspec.errors import RunError
 from attrspec.models.endpoint import EndpointError, post, without_key
 from attrspec.models.hosts import KEY_VARIABLE
 from attrspec.models.replies import CUT_OFF, without_reasoning
+from attrspec.models.tool_calls import with_json_arguments
 from attrspec.models.variants import Prompt, RefusedPromptError, Sampling
 
 _TOO_LONG = re.compile(r"context[_ ](?:length|size|window)|too long|string_above_max_length", re.IGNORECASE)
 _FILTERED = re.compile(r"content_filter|content_policy_violation|invalid_prompt")
-_AT_THE_LIMIT = ("length", "model_length")
-_BROKEN_OFF = ("content_filter", "tool_calls", "function_call", "error", "abort")
+# Besides OpenAI's values, Together sends `eos`, TGI `eos_token` and `stop_sequence`, and gateways pass on Anthropic's.
+_FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
+_AT_THE_LIMIT = ("length", "model_length", "max_tokens", "model_context_window_exceeded")
 _LESS_TEXT = "nothing is cut off: give the model a longer context, or less text (for `judge`, a lower `window`)"
 _SMALLEST_CONTEXT = 512
 
@@ -50,8 +51,10 @@ def complete(url: str, model: str | None, prompt: Prompt, sampling: Sampling, pa
     audited, ended = part == "model", reason not in _AT_THE_LIMIT
     # A refusal is what the model under audit says to its users.
     text = without_key((text if raw else without_reasoning(text)) or refusal)
-    if reason in _BROKEN_OFF:
-        fault = f"was stopped by `{reason}`"
+    if not reason:
+        fault = "had no `finish_reason`, and so may be incomplete"
+    elif reason not in _FINISHED + _AT_THE_LIMIT:
+        fault = f"was stopped by `{without_key(reason)[:80]}`"
     elif not ended and not (audited and text):
         fault = CUT_OFF
     elif refusal and not audited:
@@ -78,7 +81,7 @@ def _request(url: str, model: str | None, prompt: Prompt, sampling: Sampling, pa
         lacking = _lacking[url, model] & spare
         body = {
             "model": model,
-            **({"prompt": prompt.text} if raw else {"messages": prompt.messages()}),
+            **({"prompt": prompt.text} if raw else {"messages": with_json_arguments(prompt.messages())}),
             "tools": None if raw else Extras.loads(prompt.extras).tools or None,
             # Some servers ignore the newer name.
             "max_completion_tokens" if "max_tokens" in lacking else "max_tokens": sampling.max_new_tokens or None,
@@ -96,7 +99,7 @@ def _request(url: str, model: str | None, prompt: Prompt, sampling: Sampling, pa
             _lacking[url, model] |= named
 
 
-def _read(reply: str, raw: bool) -> tuple[str, Any, str, int]:
+def _read(reply: str, raw: bool) -> tuple[str, str, str, int]:
     """Its text, why it ended, its refusal, and the tokens of the prompt, or 0."""
     try:
         whole = json.loads(reply)
@@ -105,7 +108,8 @@ def _read(reply: str, raw: bool) -> tuple[str, Any, str, int]:
         content = message.get("content") or ""
         parts = [content] if isinstance(content, str) else [own["text"] for own in content if own["type"] == "text"]
         tokens_read = int((whole.get("usage") or {}).get("prompt_tokens") or 0)
-        return "".join(parts), choice.get("finish_reason"), str(message.get("refusal") or ""), tokens_read
+        reason = " ".join(str(choice.get("finish_reason") or "").split()).lower()
+        return "".join(parts), reason, str(message.get("refusal") or ""), tokens_read
     except (ValueError, LookupError, TypeError, AttributeError):
         raise EndpointError(f"its reply is not a completion: {reply}") from None
 
