@@ -12,13 +12,15 @@ import transformers as hf
 from conftest import write
 
 import attrspec
+from attrspec.models import generation
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoding import Encoder
 from attrspec.models.generation import generate
 from attrspec.models.language import make_model
 from attrspec.models.losses import batch_losses, shared_losses
 from attrspec.models.saliency import gate_gradients
-from attrspec.models.variants import Prompt, Sampling, Variant
+from attrspec.models.variants import Prompt, Sampling, TooLongError, Variant
+from attrspec.scorers.model_tasks import WRITE
 from attrspec.spec.model_names import ModelName
 
 # PEFT warns of the adapters that these tests mean to make.
@@ -90,6 +92,47 @@ def test_only_the_spec_says_how_to_write_but_any_of_the_models_ends_is_one():
     suggested = {"do_sample": True, "temperature": 9.0, "suppress_tokens": greedy[:1], "eos_token_id": [1, greedy[3]]}
     write("base/generation_config.json", json.dumps(suggested))
     assert generate(opened("./base")[1], own, [prompt], sampling) == [(own.continuation(prompt, greedy[:3]), True)]
+
+
+def test_each_prompt_gets_the_room_that_is_left_in_the_window(monkeypatch):
+    monkeypatch.setattr(generation, "_FIRST_ROUND", 4)
+    encoder, model = opened(save("gpt2", max_position_embeddings=48))
+    prompts = [encoder.encode(Prompt(text, "raw")).ids for text in PROMPTS]
+    prompts.append((prompts[0] * 2)[:47])
+    limits = [min(30, 48 - len(ids)) for ids in prompts]
+    assert {1, 30} < set(limits)
+    expected = []
+    for ids, limit in zip(prompts, limits, strict=True):
+        new = model.generate(torch.tensor([ids]), max_new_tokens=limit)[0, len(ids) :].tolist()
+        assert len(new) == limit
+        expected.append((encoder.continuation(ids, new), False))
+    assert generate(model, encoder, prompts, Sampling(30, 0, 1, 0, (), fit_window=True)) == expected
+
+    sampling = Sampling(30, 1, 1, 0, (), fit_window=True)
+    alone = [generate(model, encoder, [ids], sampling)[0] for ids in prompts]
+    assert generate(model, encoder, prompts, sampling) == alone
+
+
+@pytest.mark.parametrize(("length", "fit_window", "fits"), [(47, True, True), (48, True, False), (47, False, False)])
+def test_a_prompt_is_too_long_only_without_any_room(length, fit_window, fits):
+    checkpoint = find_checkpoint(ModelName.parse(save("gpt2", max_position_embeddings=48), Path()), "")[0]
+    sampling = Sampling(1000, 0, 1, 0, (), fit_window)
+    settings = {"variant": Variant(checkpoint), "device": "cpu", "kept": False, "sampling": sampling}
+    items = [(Prompt("~" * length, "raw").dumps(),)]
+    if fits:
+        assert [ended for _, ended in WRITE.function(settings, items, None)] == [False]
+    else:
+        with pytest.raises(TooLongError):
+            WRITE.function(settings, items, None)
+
+
+def test_a_stop_string_counts_only_within_the_output():
+    encoder, model = opened(save())
+    prompts = [encoder.encode(Prompt(text, "raw")).ids for text in PROMPTS]
+    free = generate(model, encoder, prompts, Sampling(6, 0, 1, 0, ()))
+    across, within = PROMPTS[0][-1] + free[0][0][0], free[1][0][-2:]
+    stopped = generate(model, encoder, prompts, Sampling(6, 0, 1, 0, (across, within)))
+    assert stopped == [free[0], (free[1][0].partition(within)[0], True), free[2]]
 
 
 def adapt(added=0, padded=None, config=None, **options):
