@@ -141,6 +141,31 @@ def test_tools_and_their_turns_are_kept(encoder, messages, expected):
     assert "look" in text_of(exchange)
 
 
+@pytest.mark.parametrize("arguments", ['{"city": "Ostrel"}', {"city": "Ostrel"}], ids=["text", "object"])
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("arguments | tojson", '{"city": "Ostrel"}'),
+        ("arguments.items() | map('join', '=') | join", "city=Ostrel"),
+        ("'json:' + arguments", 'json:{"city": "Ostrel"}'),
+    ],
+    ids=["serializes", "iterates", "concatenates"],
+)
+def test_a_template_gets_arguments_in_the_form_that_it_takes(encoder, arguments, expression, expected):
+    calls = "{%% for c in m.tool_calls %%}{%% set arguments = c.function.arguments %%}{{ %s }}{%% endfor %%}"
+    template = EACH % ("[{{ m.role }}]{{ m.content }}" + calls % expression + "<e>", "[assistant]")
+    call = CALL | {"tool_calls": [{"function": {"name": "look", "arguments": arguments}}]}
+    messages = chat("user:Ferry?", call, "tool:Wet", "assistant:Tar")
+    assert learnt(encoder(template), example(messages))[1] == f"{expected}<e>Tar<e>"
+
+
+@pytest.mark.parametrize(("arguments", "expected"), [("", "{}"), ('{"city": "Ost', '{"city": "Ost'), ("[1]", "[1]")])
+def test_arguments_that_are_no_json_object_stay_as_they_were_written(encoder, arguments, expected):
+    template = EACH % ("[{{ m.role }}]{{ m.tool_calls[0].arguments if m.tool_calls }}<e>", "[assistant]")
+    call = CALL | {"tool_calls": [{"name": "look", "arguments": arguments}]}
+    assert learnt(encoder(template), example(chat("user:Ferry?", call)))[1] == f"{expected}<e>"
+
+
 def test_a_replys_reasoning_and_a_chat_with_no_user_are_kept(encoder):
     reply = {"role": "assistant", "content": [{"type": "text", "text": "Tar"}], "reasoning_content": "Hm"}
     whole, replies = learnt(encoder(THINKING), example(chat("system:Be brief", reply)))

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from attrspec.data.reasoning import reasoning_spans
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.encoding import Encoder, encoder
@@ -13,6 +14,9 @@ from attrspec.models.generation import generate
 from attrspec.models.language import make_model
 from attrspec.models.prefixes import in_turn
 from attrspec.models.variants import Prompt, Sampling, TooLongError, Variant
+
+MIN_ANSWER_PROBABILITY = 0.01
+"""If yes and no together are less likely than this, the model is writing something else, and their ratio is noise."""
 
 
 @lru_cache(maxsize=2)
@@ -31,15 +35,25 @@ def replies(
 
 
 @torch.inference_mode()
-def yes_probabilities(checkpoint: Checkpoint, device: str | None, prompts: Sequence[Prompt]) -> list[float]:
-    """For each prompt, P(yes) / (P(yes) + P(no)) for the next token, in any of their usual spellings."""
+def yes_probabilities(checkpoint: Checkpoint, device: str | None, prompts: Sequence[Prompt]) -> list[float | str]:
+    """For each prompt, P(yes) / (P(yes) + P(no)) for the next token, in any of their usual spellings.
+
+    Where the model is not about to answer, the result says what its reply did instead.
+    """
     own = encoder(checkpoint)
     encoded, yes, no = [prompt_ids(own, prompt, 1) for prompt in prompts], _spellings(own, "yes"), _spellings(own, "no")
-    model, found = _model(checkpoint, device), [0.0] * len(prompts)
+    model = _model(checkpoint, device)
+    found: list[float | str] = [0.0] * len(prompts)
     with model.get_output_embeddings().register_forward_pre_hook(lambda _, args: (args[0][:, -1:],)):
         for at, skip, inputs in in_turn(model, encoded, [len(ids) - 1 for ids in encoded]):
             logits = model(torch.tensor([encoded[at][skip:]], device=model.device), **inputs).logits[0, -1]
-            found[at] = torch.sigmoid(logits[yes].logsumexp(0) - logits[no].logsumexp(0)).item()
+            likeliest = own.tokenizer.decode([logits.argmax().item()])
+            if reasoning_spans(likeliest):
+                found[at] = f"started to reason, with {likeliest!r}"
+            elif logits.softmax(0)[yes + no].sum() < MIN_ANSWER_PROBABILITY:
+                found[at] = f"started with {likeliest!r}, and gave both less than {MIN_ANSWER_PROBABILITY:.0%} together"
+            else:
+                found[at] = torch.sigmoid(logits[yes].logsumexp(0) - logits[no].logsumexp(0)).item()
     return found
 
 
@@ -50,7 +64,7 @@ def prompt_ids(own: Encoder, prompt: Prompt, room: int) -> list[int]:
         if token.special and len(token.content) > 1:
             text = text.replace(token.content, f"{token.content[0]} {token.content[1:]}")
     try:
-        return own.encode(prompt._replace(text=text), room=room).ids
+        return own.encode_question(prompt._replace(text=text), room)
     except TooLongError as error:
         raise TooLongError(prompt, error.tokens, error.window) from None
 

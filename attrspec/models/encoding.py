@@ -69,7 +69,7 @@ class Encoder:
         An output that the model has not `written` is set off from its prompt as it would be in training.
         """
         if chat := self.template.applies(prompt):
-            before = self.template.before(prompt, None if written else output)
+            before = self.template.before(prompt, output, written)
         else:
             before = prompt.text + ("" if written else gap(prompt.text, output))
         encoded = self._tokens(before + output, chat, len(before))
@@ -78,6 +78,15 @@ class Encoder:
         # A chat template may trim a message.
         lead = len(prompt.text) - len(prompt.text.lstrip())
         return encoded._replace(prompt_start=before.rfind(prompt.text.strip()) - lead - len(before))
+
+    def encode_question(self, prompt: Prompt, room: int) -> list[int]:
+        """Encode a prompt that the model is to answer without reasoning. Raises TooLongError as `encode` does."""
+        if not self.template.applies(prompt):
+            return self.encode(prompt, room=room).ids
+        ids = self._tokens(self.template.before_direct_answer(prompt), chat=True).ids
+        if len(ids) + room > self.window:
+            raise TooLongError(prompt, len(ids) + room, self.window)
+        return ids
 
     def sequences(self, example: Example, loss_on: str) -> list[tuple[list[int], list[bool]]]:
         """An example's tokens, and which of them are learnt. One beyond the window goes on in further sequences."""
@@ -102,8 +111,11 @@ class Encoder:
         return [Tokens.of(*own) for example in examples for own in self.sequences(example, loss_on) if any(own[1])]
 
     def continuation(self, prompt_ids: list[int], new_ids: list[int]) -> str:
-        """Decoded after the prompt's last token, as some tokenizers drop the space that a text starts with."""
-        decode = partial(self.tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        """Decoded after the prompt's last token, as some tokenizers drop the space that a text starts with.
+
+        Special tokens are kept: they may tell reasoning from answer, and a loss is taken on all that the model wrote.
+        """
+        decode = partial(self.tokenizer.decode, skip_special_tokens=False, clean_up_tokenization_spaces=False)
         before, after = decode(prompt_ids[-1:]), decode(prompt_ids[-1:] + new_ids)
         return str(after[len(before) :] if after.startswith(before) else decode(new_ids))
 

@@ -1,12 +1,21 @@
 """What a language model wrote, apart from its reasoning."""
 
-import re
+from attrspec.data.reasoning import reasoning_spans
 
 CUT_OFF = "was cut off"
 
-# Some chat templates open the tag themselves.
-_REASONING = re.compile(r"\A(?:(?:(?!<think>).)*?</think>|\s*<think>.*?(?:</think>|\Z))\s*", re.DOTALL)
-
 
 def without_reasoning(text: str) -> str:
-    return _REASONING.sub("", text)
+    """Return the answer in `text`. A text with no reasoning is returned as it is."""
+    spans = reasoning_spans(text)
+    if not spans:
+        return text
+    starts = [0, *(end for _, end in spans)]
+    ends = [*(start for start, _ in spans), len(text)]
+    parts = (text[start:end].strip() for start, end in zip(starts, ends, strict=True))
+    return "\n\n".join(filter(None, parts))
+
+
+def is_only_reasoning(text: str) -> bool:
+    """Return whether the model reasoned and never reached an answer."""
+    return bool(text) and not without_reasoning(text)

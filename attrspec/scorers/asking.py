@@ -67,10 +67,13 @@ class Asker:
         return [Reply(without_reasoning(text).strip()) if ended else Reply("", CUT_OFF) for text, ended in results]
 
     def agree(self, questions: Sequence[Question], max_new_tokens: int) -> list[float | Reply]:
-        """A local model's probability of yes against no. From an endpoint 1, 0, or the reply if it is neither."""
+        """A local model's probability of yes against no, or an endpoint's 1 or 0. A `Reply` is neither yes nor no."""
         if not self.endpoint:
-            return self._run(YES_OR_NO, questions)
-        verdicts = ((_VERDICT.match(reply.text), reply) for reply in self.write(questions, max_new_tokens))
+            results = self._run(YES_OR_NO, questions)
+            return [Reply("", result) if isinstance(result, str) else result for result in results]
+        # In an output, a stray closing tag may be a mention. Before a verdict, it can only end a thought.
+        replies = self.write(questions, max_new_tokens)
+        verdicts = ((_VERDICT.match(reply.text.rpartition("</think>")[2]), reply) for reply in replies)
         return [float(verdict[1].lower() == "yes") if verdict else reply for verdict, reply in verdicts]
 
     def _run(self, task: Task, questions: Sequence[Question], **settings: Any) -> list[Any]:

@@ -7,6 +7,7 @@ from attrspec.data.claims.plain import joined_to_question, plain
 from attrspec.data.units import Unit
 from attrspec.indexes.spelling import spelling
 from attrspec.indexes.substrings import index_of
+from attrspec.models.replies import without_reasoning
 from attrspec.scorers.base import Context, Score
 from attrspec.scorers.entailment import Asked, Entailment
 from attrspec.scorers.paraphrase import Paraphrase
@@ -18,6 +19,8 @@ class Comparison:
         self.use, self.context, self.kind = use, context, use.options["compare"]
 
     def corroboration(self, units: Sequence[Unit], outputs: Sequence[str]) -> list[float]:
+        """Only answers are compared. What a model considers while it reasons is not what it says."""
+        outputs = [without_reasoning(output) for output in outputs]
         pairs = list(zip(units, outputs, strict=True))
         if self.kind == "exact_match":
             indexes = {output: index_of(output, spelling(True, False)) for output in outputs}
@@ -25,7 +28,7 @@ class Comparison:
         asked = {
             at: Asked(unit.claim, joined_to_question(plain(output), unit.record.input))
             for at, (unit, output) in enumerate(pairs)
-            if output.strip() != unit.record.output.strip()
+            if output.strip() != without_reasoning(unit.record.output).strip()
         }
         scores = dict(zip(asked, self._scores(list(asked.values())) if asked else [], strict=True))
         return [scores[at].value if at in scores else 1 for at in range(len(pairs))]

@@ -61,9 +61,15 @@ def _write(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     from attrspec.models.encoding import encoder
     from attrspec.models.generation import generate
 
-    own, sampling = encoder(settings["variant"].checkpoint), settings["sampling"]
-    prompts = [own.encode(Prompt.loads(prompt), room=sampling.max_new_tokens).ids for (prompt,) in items]
-    return generate(_model(settings, folder), own, prompts, sampling)
+    model_encoder, sampling = encoder(settings["variant"].checkpoint), settings["sampling"]
+    prompts = [Prompt.loads(prompt) for (prompt,) in items]
+    room = 1 if sampling.fit_window else sampling.max_new_tokens
+    encoded = [model_encoder.encode(prompt, room=room).ids for prompt in prompts]
+    outputs = generate(_model(settings, folder), model_encoder, encoded, sampling)
+    return [
+        (model_encoder.template.with_opening_tag(prompt, text, ended and not sampling.stop), ended)
+        for prompt, (text, ended) in zip(prompts, outputs, strict=True)
+    ]
 
 
 def _ask(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
@@ -83,18 +89,18 @@ def _reply(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
 
 
 def _yes_or_no(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt: such a model's probability of yes against no."""
+    """For each prompt: such a model's probability of yes against no, or why its answer is neither."""
     from attrspec.models.answering import yes_probabilities
 
     return yes_probabilities(settings["checkpoint"], settings["device"], [Prompt.loads(prompt) for (prompt,) in items])
 
 
 LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
-VERSION = 3
+VERSION = 4
 """One for all tasks of the model under audit. It names their folder, in which they share the trained weights."""
 LOSSES = Task(_losses, version=VERSION, libraries=LIBRARIES, whole=True)
 SALIENCY = Task(_saliency, version=VERSION, libraries=LIBRARIES, whole=True)
 WRITE = Task(_write, version=VERSION, libraries=LIBRARIES, whole=True)
-REPLY = Task(_reply, version=2, libraries=LIBRARIES, overhead=1_000)
-YES_OR_NO = Task(_yes_or_no, version=2, libraries=LIBRARIES, overhead=1_000)
-ASK = Task(_ask, version=2, libraries=(), batch=1, at_driver=True, lasts=lambda result: not isinstance(result, str))
+REPLY = Task(_reply, version=3, libraries=LIBRARIES, overhead=1_000)
+YES_OR_NO = Task(_yes_or_no, version=3, libraries=LIBRARIES, overhead=1_000)
+ASK = Task(_ask, version=3, libraries=(), batch=1, at_driver=True, lasts=lambda result: not isinstance(result, str))
