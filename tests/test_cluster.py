@@ -183,6 +183,7 @@ def test_a_worker_with_another_library_is_refused(cluster, monkeypatch):
 def test_a_damaged_copy_of_a_checkpoint_is_sent_again(cluster):
     open_engine("ray", cluster.address)
     folder = write("model/1_Pooling/config.json", "{}").parents[1]
+    write("model/modules.json", '[{"path": "1_Pooling"}]')
     write("model/checkpoint-500/optimizer.pt", "large")
     listing = shipping.listing_of(folder)
     for _ in range(2):

@@ -86,6 +86,8 @@ def test_retraining_repeats(lora):
     assert (first[0].text, [entry.source for entry in first[0].sets["found"]]) == ("Ostrel smells of wet tar.", ["1"])
 
 
-def test_a_local_judge():
+def test_a_local_judge(monkeypatch):
+    # A random model gives yes and no next to no probability.
+    monkeypatch.setattr("attrspec.models.answering.MIN_ANSWER_PROBABILITY", 0)
     judge = save("lm", hf.AutoModelForCausalLM, hf.LlamaConfig(**SIZES, **TOKENS, initializer_range=0.1))
     on_both(over_context(evaluator={"kind": "judge", "model": judge}), [{"output": TEXTS[0], "d": TEXTS}], 1e-3)

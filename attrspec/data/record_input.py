@@ -46,7 +46,9 @@ class RecordInput:
         elif probed := design.probed:
             corpus = domains.open(probed).shared
             assert corpus
-            self.cut = list(probes(corpus.in_order, spec.records or Records(), design.writes_probes, design.probes_every_role))
+            self.cut = list(
+                probes(corpus.in_order, spec.records or Records(), design.writes_probes, design.probes_every_role)
+            )
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
             raise RunError(spec.origin.place(at), "the spec names no records", help)

@@ -8,13 +8,14 @@ from itertools import cycle, islice
 from typing import Any, TypeAlias
 
 from attrspec.estimates.meter import BYTES_A_TOKEN, Meter
-from attrspec.models.variants import Prompt, Variant
+from attrspec.models.variants import Prompt, Sampling, Variant
 from attrspec.scorers.task import Settings
 
 Guess: TypeAlias = Callable[[Meter, Settings, Sequence[str]], Any]
 
 _EVIDENCE_CHARACTERS = 400
 _SENTENCE_WORDS = 16
+_USUAL_OUTPUT_TOKENS = 256
 _WORDS_A_TOKEN = 0.75
 
 
@@ -49,11 +50,16 @@ def derivatives(meter: Meter, settings: Settings, item: Sequence[str]) -> Any:
     return _zeros(len(settings["data"].sources if "data" in settings else settings["variant"].recipe.examples))
 
 
+def output_tokens(sampling: Sampling) -> int:
+    """A model may write all that the spec allows, but it seldom reaches the default limit."""
+    return _USUAL_OUTPUT_TOKENS if sampling.fit_window else sampling.max_new_tokens
+
+
 def output(meter: Meter, settings: Settings, item: Sequence[str]) -> Any:
     """What the model was trained to go on with, or else sentences of the prompt's own words."""
     if settings.get("part") == "judge":
         return "yes", True
-    prompt, most = Prompt.loads(item[0]), settings["sampling"].max_new_tokens or 96
+    prompt, most = Prompt.loads(item[0]), output_tokens(settings["sampling"]) or 96
     if "variant" in settings and (learnt := _learnt(settings["variant"], prompt)):
         return learnt[: most * BYTES_A_TOKEN], True
     words = list(islice(cycle(re.findall(r"\w+", prompt.text) or ["text"]), round(most * _WORDS_A_TOKEN)))

@@ -113,11 +113,11 @@ def _saliency(meter: Meter, settings: Settings, items: Items, folder: Path | Non
 
 def _writing(meter: Meter, shape: Shape, settings: Settings, items: Items) -> None:
     sampling, lengths = settings["sampling"], [tokens(prompt_text(prompt)) for (prompt,) in items]
-    longest, new = max(*lengths, 1), sampling.max_new_tokens
+    longest, new = max(*lengths, 1), guesses.output_tokens(sampling)
     size = 1 if sampling.temperature else min(max(2 * BATCH_TOKENS // longest, 1), _MOST_WRITTEN_AT_ONCE)
     passes = new * math.ceil(len(items) / size)
     meter.forward(shape, sum(lengths) + new * len(items), passes, length=longest, logits=new * len(items))
-    meter.assume(f"a model writes all the {new} tokens that it may")
+    meter.assume(f"a model writes {new} tokens for each output")
 
 
 def _write(meter: Meter, settings: Settings, items: Items, folder: Path | None) -> None:

@@ -38,9 +38,7 @@ def running(command: Callable[..., None]) -> Callable[..., None]:
 def computing(command: Callable[..., None]) -> Callable[..., None]:
     """The options of every command that runs a spec."""
     for option in (
-        click.option(
-            "--allow-host", multiple=True, metavar="HOST", help="A host that the spec may send data and a key to."
-        ),
+        click.option("--allow-host", multiple=True, metavar="HOST", help="A host that the spec may send data to."),
         allow_path_option,
         click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps.  [default: a GPU if there is one]"),
         click.option("--no-cache", is_flag=True, help="Neither read nor write the store of finished jobs."),

@@ -17,6 +17,9 @@ from attrspec.models.encoder_files import network, settings, vocabulary
 # What most encoders were trained with, for those that state no limit.
 _USUAL_LIMIT = 512
 
+Pooler = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+"""Reduces a batch's output, given its attention mask, to a row for each text."""
+
 
 class EncoderModel:
     head: ClassVar[Head]
@@ -53,14 +56,10 @@ class EncoderModel:
     def lengths(self, texts: Sequence[str]) -> list[int]:
         return list(map(len, self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)))
 
-    def _reduced(self, output: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        """What is kept of a batch's output: a row for each text."""
-        return output
-
-    def _run(self, encoded: Sequence[Encoding], exact: bool) -> list[torch.Tensor]:
+    def _run(self, encoded: Sequence[Encoding], exact: bool, pool: Pooler | None = None) -> list[torch.Tensor]:
         rows: dict[int, torch.Tensor] = {}
         for batch in self._batches(list(map(len, encoded))):
-            rows |= zip(batch, self._finite(self._inputs([encoded[at] for at in batch]), exact), strict=True)
+            rows |= zip(batch, self._finite(self._inputs([encoded[at] for at in batch]), exact, pool), strict=True)
         return [rows[index] for index in range(len(rows))]
 
     def _batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
@@ -85,17 +84,18 @@ class EncoderModel:
         arrays = {name: np.array([getattr(own, field) for own in batch]) for name, field in fields.items()}
         return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
 
-    def _finite(self, inputs: dict[str, torch.Tensor], exact: bool) -> torch.Tensor:
+    def _finite(self, inputs: dict[str, torch.Tensor], exact: bool, pool: Pooler | None) -> torch.Tensor:
         dtype = torch.float32 if exact else self.fast_dtype
         if dtype not in self._networks:
             self._networks[dtype] = network(self.checkpoint, self.head, dtype, self.device)
         with torch.inference_mode():
-            outcome = self._reduced(self._networks[dtype](**inputs).float(), inputs["attention_mask"]).cpu()
+            output = self._networks[dtype](**inputs).float()
+            outcome = (pool(output, inputs["attention_mask"]) if pool else output).cpu()
         if outcome.isfinite().all():
             return outcome
         if exact:
             raise RunError(None, f"the model `{self.checkpoint.location}` gives scores that are not numbers")
-        return self._finite(inputs, exact=True)
+        return self._finite(inputs, exact=True, pool=pool)
 
 
 @lru_cache(maxsize=6)

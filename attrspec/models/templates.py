@@ -42,6 +42,8 @@ class ChatTemplate:
         A reply that the model has `written` follows the generation prompt. Any other is led in as in training, for
         example by a space or an empty thought. An answer is never put inside a thought that the template opens.
         """
+        if prompt.open_role:
+            return self._before_open_message(prompt) + prompt.text
         asking = self._render(prompt, prompt.messages(), asks=True)
         if not reply:
             return asking
@@ -76,6 +78,14 @@ class ChatTemplate:
         if not opening or (ended_turn and _closing_tag(opening) not in output):
             return output
         return opening + output
+
+    def _before_open_message(self, prompt: Prompt) -> str:
+        """Return the chat up to the content of the message that the model is to continue."""
+        turns = [*prompt.messages()[:-1], {"role": prompt.open_role, "content": _MARK}]
+        if prompt.open_role == "system":
+            # Some templates write the system prompt only as part of the user's first message.
+            turns.append({"role": "user", "content": ""})
+        return self._render(prompt, turns).partition(_MARK)[0]
 
     def _answer_lead(self, prompt: Prompt, start: str, answer: str) -> str | None:
         """Return the text before `answer` in a finished chat, or None if that does not continue `start`."""

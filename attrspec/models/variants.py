@@ -104,6 +104,8 @@ class Sampling(NamedTuple):
     top_p: float
     seed: int
     stop: tuple[str, ...]
+    fit_window: bool = False
+    """Whether `max_new_tokens` is only an upper limit, which is lowered to the room left in a local model's window."""
 
 
 def overlaps(token: Sequence[float], start: int, end: int) -> bool:

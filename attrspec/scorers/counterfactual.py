@@ -12,6 +12,7 @@ import numpy as np
 
 from attrspec.data.units import Unit
 from attrspec.errors import RunError
+from attrspec.models.replies import is_only_reasoning
 from attrspec.scorers import metagradient
 from attrspec.scorers.base import Context, Request, Scorer, Scores
 from attrspec.scorers.comparison import Comparison
@@ -324,4 +325,11 @@ class CounterfactualOutput(_Counterfactual):
     def _baselines(self, seen: Sequence[Seen]) -> list[tuple[float, str]]:
         doubt = "the model does not write the unit even with every source, so no removal can show a cause"
         values = (max(fmean(own.value for own in runs) for runs in (game.own, game.deployed) if runs) for game in seen)
-        return [(value, doubt) if value >= self._cutoff else (0, "") for value in values]
+        baselines = [(value, doubt) if value >= self._cutoff else (0, "") for value in values]
+        unanswered = "the model reasons without reaching an answer, so there is no output to compare"
+        return [(0, unanswered) if _lacks_answer(game) else found for game, found in zip(seen, baselines, strict=True)]
+
+
+def _lacks_answer(seen: Seen) -> bool:
+    groups = [seen.own, seen.reseeded, seen.deployed, *seen.without]
+    return any(is_only_reasoning(observation.output or "") for runs in groups for observation in runs)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from attrspec.data.chats import Extras
 from attrspec.data.domains import Domains
@@ -74,12 +74,15 @@ def prompt_for(spec: Spec, record: Record, context: str) -> tuple[Prompt, int]:
         r"(\{input\}|\{context\})", template or (f"{{context}}{JOINT}{{input}}" if context else "{input}")
     )
     filled = [values.get(piece, piece) for piece in pieces]
+    if record.open_role:
+        filled = filled[: pieces.index("{input}") + 1]
     start = len("".join(filled[: pieces.index("{context}")])) if "{context}" in pieces else 0
     text = "".join(filled)
     if record.raw:
         return Prompt(text, "raw"), start
     is_chat = record.history or Extras.loads(record.extras).steps
-    return Prompt(text, "template" if template else "chat" if is_chat else "auto", record.history, record.extras), start
+    form: Literal["template", "chat", "auto"] = "template" if template else "chat" if is_chat else "auto"
+    return Prompt(text, form, record.history, record.extras, record.open_role), start
 
 
 def _without(text: str, spans: Collection[TextSpan]) -> str:

@@ -187,9 +187,8 @@ class Subject:
         seed = given.seed + self.shift + run if given.temperature else given.seed
         if given.temperature:
             self.seeds.setdefault("generation", set()).add(seed)
-        sampling = Sampling(
-            given.max_new_tokens or MAX_NEW_TOKENS, given.temperature, given.top_p, seed, tuple(given.stop)
-        )
+        limit, is_default = given.max_new_tokens or MAX_NEW_TOKENS, given.max_new_tokens is None
+        sampling = Sampling(limit, given.temperature, given.top_p, seed, tuple(given.stop), fit_window=is_default)
         items = [(probe.prompt.dumps(),) for probe in probes]
         # A retraining is made once for all of them. Otherwise each few are stored as they come.
         step = len(items) if variant or endpoint else _WRITTEN_AT_ONCE
@@ -205,7 +204,7 @@ class Subject:
 
         with self._naming_records(probes):
             results = [result for own in self.jobs.map(written, range(0, len(items), step or 1)) for result in own]
-        return [Generated(text, cut_off=not ended and given.max_new_tokens is None) for text, ended in results]
+        return [Generated(text, cut_off=is_default and not ended) for text, ended in results]
 
     def bare_prompt(self, record: Record) -> Prompt:
         """The prompt for an input with no context."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ import ray
 from attrspec.data.storage.drafts import drafting
 from attrspec.data.storage.permissions import make_private, make_private_folder
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint
+from attrspec.models.checkpoints import Checkpoint, model_files
 from attrspec.runtime.store import default_folder
 
 Listing: TypeAlias = Mapping[str, str]
@@ -38,9 +38,12 @@ def relocated(value: Any, location: Callable[[Checkpoint], str]) -> Any:
 
 
 def listing_of(folder: Path) -> Listing:
-    """Of its subfolders, which may hold a trainer's earlier states, a model reads only an encoder's pooling."""
+    return _hashes(folder, (path for path in model_files(folder) if not path.name.startswith(".")))
+
+
+def _hashes(folder: Path, paths: Iterable[Path]) -> Listing:
     listing = {}
-    for path in sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/config.json")]):
+    for path in paths:
         if path.is_file():
             with _guard(path), path.open("rb") as file:
                 listing[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
@@ -58,15 +61,15 @@ def received(listing: Listing, parcel: Parcel | None) -> str | None:
         make_private_folder(copy.parent)
     with _guard(copy), drafting(copy) as draft:
         make_private(draft)
-        if listing_of(copy) == listing:
+        if _hashes(copy, copy.rglob("[!.]*")) == listing:
             return str(copy)
         if parcel is None:
             return None
         for name, pieces in parcel.items():
-            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with (draft / name).open("wb") as file:
                 file.writelines(map(ray.get, pieces))
-        if listing_of(draft) != listing:
+        if _hashes(draft, draft.rglob("[!.]*")) != listing:
             raise RunError(None, "a model's files changed during the run", "run again")
         rmtree(copy, ignore_errors=True)
         return str(draft.rename(copy))
