@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from attrspec.api import check, compile, convert, diff, explain, load, replay
-    from attrspec.comparison.changes import Change, Mark
-    from attrspec.data.citations.resolving import Citation
-    from attrspec.data.claims.skips import Skipped
+    from attrspec.claims.citations.resolving import Citation
+    from attrspec.claims.skips import Skipped
     from attrspec.diagnostics import Diagnostic, Level
+    from attrspec.engine.results import Entry, UnitResult
     from attrspec.errors import AttrspecError, NotAvailableError, RunError, SpecError
-    from attrspec.estimates.estimate import Estimate
+    from attrspec.estimate.estimate import Estimate
+    from attrspec.evaluation.calibration import Calibration
+    from attrspec.evaluation.verdicts import Verdict
+    from attrspec.output.replay import Replay
+    from attrspec.output.result import Result
     from attrspec.pipeline import Pipeline
-    from attrspec.results.calibration import Calibration
-    from attrspec.results.replay import Replay
-    from attrspec.results.result import Result
-    from attrspec.results.units import Entry, UnitResult
-    from attrspec.results.verdicts import Verdict
+    from attrspec.review.diff.changes import Change, Mark
     from attrspec.scorers.base import Score
     from attrspec.scorers.plugin import Pair
     from attrspec.spec.model import Spec
@@ -57,14 +57,14 @@ _MODULES = (
     "diagnostics",
     "errors",
     "api",
-    "comparison.changes",
-    "data.claims.skips",
+    "review.diff.changes",
+    "claims.skips",
     "scorers.plugin",
-    "results.units",
-    "results.verdicts",
+    "engine.results",
+    "evaluation.verdicts",
     "pipeline",
-    "results.replay",
-    "estimates.estimate",
+    "output.replay",
+    "estimate.estimate",
 )
 
 if not TYPE_CHECKING:

@@ -1,3 +1,3 @@
-from attrspec.interfaces.cli import main
+from attrspec.cli.main import main
 
 main()

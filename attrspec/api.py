@@ -19,9 +19,9 @@ from attrspec.spec.use_cases import is_file_name, is_use_case
 from attrspec.syntax.boundary import AllowPaths, FilePath
 
 if TYPE_CHECKING:
-    from attrspec.comparison.changes import Change
+    from attrspec.output.replay import Replay
     from attrspec.pipeline import Pipeline, Records
-    from attrspec.results.replay import Replay
+    from attrspec.review.diff.changes import Change
 
 
 def load(path: FilePath, *, allow_paths: AllowPaths = ()) -> Spec:
@@ -91,9 +91,9 @@ def replay(
     `folder` is where the spec's files are, if they have moved, and `records` stand in for those of the run. Only the
     caller can allow a host or a path, never the manifest. Raises what `compile` and `run` do.
     """
-    from attrspec.results.changes import changes
-    from attrspec.results.replay import Replay, changed_inputs, saved_records, saved_spec
-    from attrspec.results.saved import open_result
+    from attrspec.output.baseline import changes
+    from attrspec.output.replay import Replay, changed_inputs, saved_records, saved_spec
+    from attrspec.output.saved import open_result
 
     saved = open_result(Path(result), allow_paths)
     spec = saved_spec(saved, None if folder is None else Path(folder), allow_paths)
@@ -125,7 +125,7 @@ def diff(
 
     Raises SpecError if either spec is malformed, and RunError if it cannot be read.
     """
-    from attrspec.comparison.versions import between
+    from attrspec.review.diff.versions import between
 
     return between(old, new, revision, allow_paths)
 
@@ -137,7 +137,7 @@ def explain(
 
     A spec may have errors. With no topic, it lists the names. Raises RunError if there is no such thing.
     """
-    from attrspec.prose import blocks, topics
+    from attrspec.review.explain import blocks, topics
 
     if topic is None:
         page = list(topics.index())

@@ -1,5 +1,6 @@
 """What `check` tells the author of a spec."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
@@ -68,3 +69,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 def listed(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
+
+
+def printable(text: str) -> str:
+    """Text with its control characters replaced, so that none of the user's can steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)

@@ -12,30 +12,30 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
-from attrspec.plan.stages import Plan, make_plan
-from attrspec.results.calibration import Calibration, choosing_plan, chosen_set, curve, halves, judging_plans
-from attrspec.results.changes import Baseline, changes
-from attrspec.results.findings import findings
-from attrspec.results.journal import Journal
-from attrspec.results.manifest import manifest
-from attrspec.results.notes import file_notes, notes
-from attrspec.results.observing import observe
-from attrspec.results.properties import Value, numbers
-from attrspec.results.result import Result
-from attrspec.results.units import UnitResult
-from attrspec.results.verdicts import Verdict, judge, overall
-from attrspec.results.worksheet import check_new, sampled_rows, write_worksheet
-from attrspec.runtime.engines import open_engine
-from attrspec.runtime.execution import Execution
-from attrspec.runtime.jobs import Jobs
-from attrspec.runtime.progress import Progress
-from attrspec.runtime.store import default_folder
+from attrspec.engine.backends import open_engine
+from attrspec.engine.executor import Execution
+from attrspec.engine.job_runner import Jobs
+from attrspec.engine.plan import Plan, make_plan
+from attrspec.engine.progress import Progress
+from attrspec.engine.results import UnitResult
+from attrspec.evaluation.calibration import Calibration, choosing_plan, chosen_set, curve, halves, judging_plans
+from attrspec.evaluation.driver import observe
+from attrspec.evaluation.journal import Journal
+from attrspec.evaluation.notes import file_notes, notes
+from attrspec.evaluation.properties import Value, numbers
+from attrspec.evaluation.verdicts import Verdict, judge, overall
+from attrspec.evaluation.worksheet import check_new, sampled_rows, write_worksheet
+from attrspec.findings import findings
+from attrspec.output.baseline import Baseline, changes
+from attrspec.output.manifest import manifest
+from attrspec.output.result import Result
 from attrspec.spec.design import Design, Measure
+from attrspec.store.job_cache import default_folder
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.expressions import Expr
 
 if TYPE_CHECKING:
-    from attrspec.estimates.estimate import Estimate
+    from attrspec.estimate.estimate import Estimate
 
 Records: TypeAlias = Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
 
@@ -103,11 +103,11 @@ class Pipeline:
             spooled_findings=findings(design, units, observed.journal or ()),
             diagnostics=self.diagnostics,
             manifest=manifest(execution, given, file, observed.shifts, started),
-            spooled_skipped=execution.cutter.skipped,
-            answered=execution.cutter.answered,
-            silent=execution.cutter.all_skipped,
-            silent_texts=execution.cutter.skipped_texts,
-            skipped_share=execution.cutter.skipped_characters / max(execution.cutter.characters, 1),
+            spooled_skipped=execution.segmenter.skipped,
+            answered=execution.segmenter.answered,
+            silent=execution.segmenter.all_skipped,
+            silent_texts=execution.segmenter.skipped_texts,
+            skipped_share=execution.segmenter.skipped_characters / max(execution.segmenter.characters, 1),
             intervals={str(measure): value.bounds for measure, value in values.items() if value.bounds},
             spooled_misses=observed.misses,
             slices=observed.slices,
@@ -118,7 +118,7 @@ class Pipeline:
 
     def estimate(self, records: Records = None) -> "Estimate":
         """What `run` would do and cost. It reads the data and the cache, and runs no model."""
-        from attrspec.estimates.estimating import Estimator
+        from attrspec.estimate.estimating import Estimator
 
         started, domains = time.perf_counter(), self._open(self.plan)
         estimator = Estimator(self.plan, domains, self.device, self._cache_for(self.plan))
@@ -128,8 +128,8 @@ class Pipeline:
         """The units of `run`, a batch at a time, in bounded memory. No oracle is asked, and no requirement judged."""
         with self._execution(self.plan._replace(measures=()), records, progress=False) as (execution, given):
             for outcome in execution.stream(given):
-                execution.cutter.skipped.clear()
-                execution.cutter.skipped_texts.clear()
+                execution.segmenter.skipped.clear()
+                execution.segmenter.skipped_texts.clear()
                 execution.visits.clear()
                 execution.outputs.clear()
                 yield UnitResult.of(outcome, self.spec.attributions)
@@ -183,7 +183,7 @@ class Pipeline:
         return len(rows)
 
     def _foresee(self, execution: Execution, given: RecordInput, tell: "Callable[[Estimate], None]") -> None:
-        from attrspec.estimates.estimating import Estimator
+        from attrspec.estimate.estimating import Estimator
 
         estimator = Estimator(self.plan, execution.domains, self.device, self._cache_for(self.plan))
         # After the last record come the oracles and the reruns, which need them all.
@@ -217,6 +217,6 @@ class Pipeline:
 def _baseline(given: Result | str | os.PathLike[str], allow_paths: AllowPaths) -> Baseline:
     if isinstance(given, Result):
         return Baseline.of(given)
-    from attrspec.results.saved import open_result
+    from attrspec.output.saved import open_result
 
     return open_result(Path(given), allow_paths).baseline

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from timing import read_jsonl
 
+from attrspec.claims.units import cut
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
-from attrspec.data.segments import sentences
-from attrspec.data.units import cut
 from attrspec.spec.model import Units
+from attrspec.text.segmentation import sentences
 
 # The data's markers are found apart from attrspec's own reader, so that one which it overlooks counts as a miss.
 MARKER = re.compile(r"\[\d+(?:\s*[,-]\s*\d+)*\]")

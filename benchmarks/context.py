@@ -16,7 +16,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import attrspec
-from attrspec.data.segments import sentences
+from attrspec.text.segmentation import sentences
 
 # It downloads a sentence splitter on import. Here both tools get the same sentences.
 with patch("nltk.download"):

@@ -13,7 +13,7 @@ import labelled
 from labelled import balanced_accuracy
 from timing import read_jsonl, run_spec, timed, write_jsonl
 
-from attrspec.data.segments import sentences
+from attrspec.text.segmentation import sentences
 
 OWN_SOURCES = {"kind": "context", "field": "sources"}
 

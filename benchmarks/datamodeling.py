@@ -13,10 +13,10 @@ from gradients import checkpoint, continuations, matrix, passing_all, peer, spea
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 import attrspec
-from attrspec.models.encoding import encoder
-from attrspec.models.language import make_model
-from attrspec.models.losses import shared_losses
-from attrspec.models.variants import Example, Prompt, Recipe, Variant
+from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
+from attrspec.models.lm.weights import make_model
 
 SOURCES, UNITS, SUBSETS, WORDS = 128, 16, 50, 32
 TRAINING = {"epochs": 3, "batch_size": 16}

@@ -12,10 +12,10 @@ from gradients import checkpoint, matrix, passing_all, spec_of
 from timing import read_jsonl, write_jsonl
 
 import attrspec
-from attrspec.models.encoding import encoder
-from attrspec.models.language import audited_model
-from attrspec.models.losses import shared_losses
-from attrspec.models.variants import Example, Prompt, Recipe, Variant
+from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
+from attrspec.models.lm.weights import audited_model
 
 BASE = "EleutherAI/pythia-70m"
 TRAINING = {"epochs": 10, "batch_size": 32, "learning_rate": 5e-5}

@@ -15,14 +15,14 @@ from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
 import attrspec
+from attrspec.claims.units import cut
 from attrspec.data.records import Record
-from attrspec.data.units import cut
-from attrspec.runtime.jobs import Jobs
-from attrspec.runtime.progress import Progress
-from attrspec.runtime.store import default_folder
-from attrspec.scorers import weighing
+from attrspec.engine.job_runner import Jobs
+from attrspec.engine.progress import Progress
 from attrspec.scorers.base import Context
-from attrspec.scorers.entailment import Asked, Entailment
+from attrspec.scorers.nli import weighing
+from attrspec.scorers.nli.entailment import Entailment, NliInput
+from attrspec.store.job_cache import default_folder
 
 FOLDS = 5
 RIDGE = 0.3
@@ -81,7 +81,7 @@ def read_all(sets):
         for case in cases:
             record = Record("", case.question, case.claim, 1, None)
             units = cut(record, design.spec.units.model_copy(update={"kind": "output"}), skips=False).units
-            asked.append(Asked.of(units[0], case.source))
+            asked.append(NliInput.of(units[0], case.source))
         reads = scorer.reads(asked, scorer.checker(english=True), exact=False)
         yield from (Row(name, case, reads[own]) for case, own in zip(cases, asked, strict=True))
 

@@ -19,9 +19,9 @@ with atheris.instrument_imports(include=["attrspec"], enable_loader_override=Fal
     import attrspec.api
     import attrspec.syntax.dsl_reader
     import attrspec.syntax.yaml_reader
+    from attrspec.claims.units import cut
     from attrspec.data.records import Record
     from attrspec.data.rows import Row
-    from attrspec.data.units import cut
     from attrspec.spec.model import Units
 
 FIXTURES = Path(__file__).parent.parent / "tests/fixtures"

@@ -8,8 +8,8 @@ import numpy as np
 from timing import timed, write_jsonl
 
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoding import encoder
-from attrspec.models.variants import Example, Prompt
+from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.variants import Example, Prompt
 from attrspec.spec.model_names import ModelName
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import attrspec
-from attrspec.data.spreadsheet import unguarded
+from attrspec.files.spreadsheet import unguarded
 
 RECORDS, SOURCES = 80, 8
 PROPERTIES = ("precision", "recall", "valid_coverage")

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import yaml
 from timing import read_jsonl
 
-from attrspec.data.claims.plain import plain
-from attrspec.data.dates import MONTHS
-from attrspec.data.segments import sentences
+from attrspec.claims.plain import plain
+from attrspec.text.dates import MONTHS
+from attrspec.text.segmentation import sentences
 
 FILES = "wice/dev.jsonl, xquad/xquad.*.json, healthver/healthver_dev.csv and expertqa/rand_val.jsonl"
 

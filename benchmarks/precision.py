@@ -7,15 +7,15 @@ import numpy as np
 from labelled import FILES, expertqa, healthver, short_answers
 from scipy.special import log_softmax
 
-from attrspec.indexes.contents import spans_of
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.classifier import PairClassifier
-from attrspec.models.embedder import Embedder
-from attrspec.models.reader import Reader
-from attrspec.scorers.entailment import MARGIN
-from attrspec.scorers.nli_tasks import SIMILARITY_ERROR
+from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.models.encoders.embedder import Embedder
+from attrspec.models.encoders.extractive_qa import Reader
+from attrspec.scorers.nli.entailment import MARGIN
+from attrspec.scorers.nli.jobs import SIMILARITY_ERROR
 from attrspec.spec.declarations import declarations
 from attrspec.spec.model_names import ModelName
+from attrspec.text.content_words import spans_of
 
 OPTIONS = declarations()["entailment"].options
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas
 
-from attrspec.data.files import DataFile
-from attrspec.data.readers.tables import read_table
 from attrspec.data.records import read_records
 from attrspec.data.sources import sources_in_files
+from attrspec.data.tables.reading import read_table
+from attrspec.files.data_file import DataFile
 from attrspec.spec.model import Domain, Spec
 
 SPEC = Spec(use_case="custom", records={"fields": {"input": "title", "output": "text"}})

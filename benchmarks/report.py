@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import attrspec
-from attrspec.results.report.page import page
+from attrspec.output.report.page import page
 
 ROUNDS = 3
 # Each case's records, sentences in an output, and units.

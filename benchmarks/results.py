@@ -7,7 +7,7 @@ from pathlib import Path
 from scale import command, corpus, cpu_seconds, prepare, quotes
 
 import attrspec
-from attrspec.interfaces.terminal import view
+from attrspec.cli.terminal import view
 
 RECORDS = 20_000
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from attrspec.prose.blocks import Heading, Table, as_markdown, code
-from attrspec.prose.reference import about_scorer, needs_of
+from attrspec.review.explain.blocks import Heading, Table, as_markdown, code
+from attrspec.review.explain.reference import about_scorer, needs_of
 from attrspec.rules import RULES
 from attrspec.spec.declarations import built_in
 from attrspec.spec.properties import PROPERTIES

@@ -10,7 +10,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 import attrspec
-from attrspec.models import endpoint
+from attrspec.models.endpoints import client as endpoint
 
 ROOT = Path(__file__).parent.parent
 SMALL_NLI = "cross-encoder/nli-MiniLM2-L6-H768"

@@ -1,1 +1,1 @@
-"""Records, units and sources, read from the user's files."""
+"""Records, sources and domains, read from tables, chats and documents."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
-from attrspec.data.content import CITATION_FIELDS, CONTENT_FIELDS, read_content
+from attrspec.data.message_content import CITATION_FIELDS, CONTENT_FIELDS, read_content
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.values import Cell, as_list, as_text, is_blank
 

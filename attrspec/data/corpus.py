@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.sources import Source
-from attrspec.data.storage.shelf import Arrays, Build, in_memory
+from attrspec.store.array_cache import Arrays, Build, in_memory
 
 T = TypeVar("T")
 

@@ -9,24 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.data.citations import references
-from attrspec.data.citations.catalogue import Catalogue
-from attrspec.data.citations.resolving import Citable
 from attrspec.data.corpus import Corpus, Rows
-from attrspec.data.examples import teaches
-from attrspec.data.files import DataFile, Listing, spec_files
 from attrspec.data.formulas import Evaluation
-from attrspec.data.readers.tables import is_table
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
-from attrspec.data.storage.packing import pack, unpack
-from attrspec.data.storage.shelf import Shelf
-from attrspec.data.stored import StoredCorpus, Watch
+from attrspec.data.stored_corpus import StoredCorpus, Watch
+from attrspec.data.training_rows import teaches
 from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
+from attrspec.files.data_file import DataFile, Listing, spec_files
 from attrspec.spec.facts import names_rows_of
 from attrspec.spec.model import Spec
+from attrspec.store.array_cache import ArrayCache
+from attrspec.store.serialization import pack, unpack
 from attrspec.syntax.expressions import Expr, parse_expression
 
 STORED_BYTES = 1_000_000
@@ -63,7 +59,7 @@ class OpenDomain:
             self._root = next((str(file.path)[: -len(file.name)] for file in listing.files), "")
             reading = self.domain.model_dump(exclude={"split", "where", "as_of", "group_by", "trusted", "references"})
             content = [(file.name, self.hashes[str(file.path)]) for file in listing.files]
-            self._shelf = Shelf.of(folder, (Path(self._root).resolve(), reading), content)
+            self._shelf = ArrayCache.of(folder, (Path(self._root).resolve(), reading), content)
         self._was_read = False
         self._documents = cache(lambda: self._kept("documents", self._read))
         self.shared = self._corpus(self._documents) if self.domain.path else None
@@ -107,19 +103,9 @@ class OpenDomain:
         visible = {id for row in rows for id in corpus.sources[row].documents}
         return [document for document in self._documents().in_order if document.id in visible]
 
-    def catalogue(self, record: Record) -> Catalogue:
-        """The sources as they were given, before `split`, `where` and `group_by`."""
-        if self.shared:
-            # Documents stand in the order of their names, which no model has seen unless they were its context.
-            files = self.listing.files
-            ordered = self.domain.kind == "context" or len(files) == 1 or all(map(is_table, files))
-            return self.shared.derived(Catalogue, lambda: Catalogue(list(self._documents().in_order), ordered))
-        return Catalogue(list(sources_in_record(record, self.domain)))
-
-    def citable(self, record: Record, view: View) -> Citable:
-        catalogue, field = self.catalogue(record), self.domain.references
-        given = references.in_record(record.row, field, catalogue) if field else None
-        return Citable(catalogue, *view, given, references.in_output(record.output))
+    def given_sources(self, record: Record) -> list[Source]:
+        """Return the sources as they were given, before `split`, `where` and `group_by`."""
+        return list(self._documents().in_order if self.shared else sources_in_record(record, self.domain))
 
     def _read(self) -> Iterator[Source]:
         named = {source.id: source for source in self.training.sources} if self.training else {}

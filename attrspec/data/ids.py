@@ -1,9 +1,9 @@
 """Gives rows their ids."""
 
 from attrspec.data.rows import Row
-from attrspec.data.storage.ledger import Ledger
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
+from attrspec.store.ledger import Ledger
 
 
 class Ids:

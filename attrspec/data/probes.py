@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrspec.data.chats import Exchange, Extras, Turn, last_exchange
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
-from attrspec.data.segments import words
 from attrspec.data.sources import Source
 from attrspec.data.values import as_weight
 from attrspec.spec.model import Records
+from attrspec.text.segmentation import words
 
 LONGEST_PREFIX = 32
 

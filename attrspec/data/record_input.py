@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from attrspec.data.domains import Domains
-from attrspec.data.files import DataFile, given_files, spec_files
-from attrspec.data.limits import require_shallow
 from attrspec.data.probes import probes
-from attrspec.data.readers.parquet import frame_rows
-from attrspec.data.readers.tables import read_table
 from attrspec.data.records import Record, read_records, telling_fields
 from attrspec.data.rows import Row, as_row
 from attrspec.data.self_support import reject_self_support
+from attrspec.data.tables.parquet import frame_rows
+from attrspec.data.tables.reading import read_table
 from attrspec.errors import RunError
+from attrspec.files.data_file import DataFile, given_files, spec_files
+from attrspec.files.limits import require_shallow
 from attrspec.spec.design import Design
 from attrspec.spec.model import Records
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrspec.data.chats import CHAT
 from attrspec.data.domains import Domains, OpenDomain
-from attrspec.data.files import DataFile
 from attrspec.data.records import Record, record_fields
 from attrspec.data.rows import fold
 from attrspec.errors import RunError
+from attrspec.files.data_file import DataFile
 from attrspec.spec.design import Design
 from attrspec.spec.model import Domain
 

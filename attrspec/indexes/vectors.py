@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.data.storage.shelf import Arrays
+from attrspec.store.array_cache import Arrays
 
 Matrix: TypeAlias = NDArray[np.float32]
 """A unit vector for each window."""

@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrspec.data.files import DataFile
 from attrspec.errors import RunError
+from attrspec.files.data_file import DataFile
 from attrspec.models.confinement import require_confined
 from attrspec.spec.model_names import ModelName
 from attrspec.syntax.boundary import Boundary

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import torch
 
 from attrspec.errors import RunError
-from attrspec.models.budgets import WORKING_BYTES
 from attrspec.models.checkpoints import first_line
+from attrspec.models.gradients.budgets import WORKING_BYTES
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -19,14 +19,14 @@ _CLOSED = re.compile(r"unknown (key|use case|property) |`\w+` has no option |`.*
 _SHORTEST_CERTAIN = 6
 
 
-class Mend(NamedTuple):
+class Fix(NamedTuple):
     title: str
     edit: Edit
     safe: bool
     """Whether the text can have meant nothing else."""
 
 
-def mends(diagnostic: Diagnostic, document: Document) -> Iterator[Mend]:
+def mends(diagnostic: Diagnostic, document: Document) -> Iterator[Fix]:
     """`document` is the diagnostic's file, as read. No mend costs a comment or adds a fault of reading."""
     if not (diagnostic.line and diagnostic.column) or diagnostic.level is Level.WAIVED:
         return
@@ -42,7 +42,7 @@ def _after(document: Document, edit: Edit) -> Document:
     return parse_document(document.file._replace(text=edited(document.file.text, [edit])))
 
 
-def _respelling(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _respelling(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     guess = re.fullmatch(r"did you mean `([\w-]+)`\?", diagnostic.help)
     text = document.file.text
     found = re.fullmatch(r"""(["']?)([\w -]+)\1""", text[start : start + diagnostic.width])
@@ -56,7 +56,7 @@ def _respelling(diagnostic: Diagnostic, document: Document, start: int) -> Mend 
     if diagnostic.rule == "syntax":
         # A statement that still cannot be read may be another one, such as a set `required` that lacks its `=`.
         certain = certain and len(_after(document, edit).faults) < len(document.faults)
-    return Mend(f"Change to `{edit.text}`", edit, certain and bool(_CLOSED.match(diagnostic.message)))
+    return Fix(f"Change to `{edit.text}`", edit, certain and bool(_CLOSED.match(diagnostic.message)))
 
 
 def _one_slip(old: str, new: str) -> bool:
@@ -66,7 +66,7 @@ def _one_slip(old: str, new: str) -> bool:
     return new in (old[1:], new[:1] + old, new[:1] + old[1:], old[1::-1] + old[2:])
 
 
-def _symbol(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _symbol(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     found = re.compile(r" *(&&|\|\|) *|([≥≤]|=(?![<>]))").match(document.file.text, start)
     if not (found and diagnostic.message.startswith("unexpected ")):
         return None
@@ -74,21 +74,19 @@ def _symbol(diagnostic: Diagnostic, document: Document, start: int) -> Mend | No
     begin = len(document.file.text[:start].rstrip(" ")) if found[1] else start
     # `=` may follow a faulty name of an option, and beside a stray quote any symbol may be part of a text.
     certain = old != "=" and not re.search("[\"']", re.sub(f"{QUOTED}|#.*", "", diagnostic.excerpt))
-    return Mend(f"Change to `{_SYMBOLS[old].strip()}`", Edit(begin, found.end(), _SYMBOLS[old]), certain)
+    return Fix(f"Change to `{_SYMBOLS[old].strip()}`", Edit(begin, found.end(), _SYMBOLS[old]), certain)
 
 
-def _quoting(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _quoting(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     whole = re.fullmatch(r"put it in quotes: '(.*)'", diagnostic.help)
     # With a bracket left open, the reader may have taken the next value for a part of this one.
     if not whole or whole[1].count("(") != whole[1].count(")"):
         return None
     edit = Edit(start, start + len(whole[1]), quoted(whole[1]))
-    return (
-        Mend("Put it in quotes", edit, True) if _after(document, edit).root.plain() == document.root.plain() else None
-    )
+    return Fix("Put it in quotes", edit, True) if _after(document, edit).root.plain() == document.root.plain() else None
 
 
-def _repetition(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _repetition(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     first = re.fullmatch(r"`.*` is given twice, first on line (\d+)", diagnostic.message)
     if not first or document.file.text.split("\n")[int(first[1]) - 1] != diagnostic.excerpt:
         return None
@@ -96,16 +94,16 @@ def _repetition(diagnostic: Diagnostic, document: Document, start: int) -> Mend 
     edit = Edit(begin, begin + 1 + len(diagnostic.excerpt), "")
     after = _after(document, edit)
     same = after.root.plain() == document.root.plain() and len(after.faults) == len(document.faults) - 1
-    return Mend("Remove the repeated line", edit, True) if same else None
+    return Fix("Remove the repeated line", edit, True) if same else None
 
 
-def _requirement(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _requirement(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     line = re.match(r"add `([^`]*)` to `require`", diagnostic.help)
     edit = line and addition(document, "require", line[1])
-    return Mend(f"Require `{line[1]}`", edit, False) if line and edit else None
+    return Fix(f"Require `{line[1]}`", edit, False) if line and edit else None
 
 
-def _waiver(diagnostic: Diagnostic, document: Document, start: int) -> Mend | None:
+def _waiver(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     """The reason is left empty, which is a fault until the author gives one."""
     edit = RULES[diagnostic.rule].waivable and addition(document, "waive", f'{diagnostic.rule}: ""')
-    return Mend(f"Waive `{diagnostic.rule}`, and give a reason", edit, False) if edit else None
+    return Fix(f"Waive `{diagnostic.rule}`, and give a reason", edit, False) if edit else None

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus, Rows
-from attrspec.data.segments import TextSpan
 from attrspec.data.sources import Source
-from attrspec.data.units import Unit
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.subject import Subject
-from attrspec.scorers.task import Runner, used_checkpoint
+from attrspec.scorers.job import Runner, used_checkpoint
+from attrspec.scorers.target_model import TargetModel
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.origin import Origin
+from attrspec.text.segmentation import TextSpan
 
 
 class Context(NamedTuple):
@@ -24,7 +24,7 @@ class Context(NamedTuple):
 
     origin: Origin
     jobs: Runner
-    subject: Subject | None
+    target_model: TargetModel | None
     """None if the spec has no `model`."""
 
     def checkpoint(self, use: ScorerUse, option: str, english: bool = True) -> tuple[Checkpoint, dict[str, Any]]:
@@ -55,7 +55,7 @@ class Scores(NamedTuple):
     """Why these values say nothing about the unit, if they do not."""
 
 
-class Scorer(ABC):
+class BaseScorer(ABC):
     def __init__(self, use: ScorerUse, context: Context) -> None:
         self.use, self.options, self.context = use, use.options, context
 
@@ -63,7 +63,7 @@ class Scorer(ABC):
     def answer(self, requests: Sequence[Request]) -> list[Scores]: ...
 
 
-class Pair(NamedTuple):
+class UnitSourcePair(NamedTuple):
     unit: Unit
     source: Source
 
@@ -73,15 +73,17 @@ class Score(NamedTuple):
     evidence: Sequence[TextSpan] = ()
 
 
-class PairScorer(Scorer):
+class PairScorer(BaseScorer):
     """A scorer whose scope is the pair."""
 
     @abstractmethod
-    def score(self, pairs: Sequence[Pair]) -> Sequence[Score]: ...
+    def score(self, pairs: Sequence[UnitSourcePair]) -> Sequence[Score]: ...
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         scores = iter(
-            self.score([Pair(unit, corpus.sources[row]) for unit, corpus, rows, _ in requests for row in rows])
+            self.score(
+                [UnitSourcePair(unit, corpus.sources[row]) for unit, corpus, rows, _ in requests for row in rows]
+            )
         )
         answers = []
         for request in requests:
@@ -91,7 +93,7 @@ class PairScorer(Scorer):
         return answers
 
 
-class SparseScorer(Scorer):
+class SparseScorer(BaseScorer):
     """A scorer that finds the few sources that score above 0, in time that does not grow with the others."""
 
     @abstractmethod

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from attrspec.data.citations.resolving import rows_of
-from attrspec.scorers.base import Request, Scorer, Scores
+from attrspec.claims.citations.resolving import rows_of
+from attrspec.scorers.base import BaseScorer, Request, Scores
 
 
-class Cited(Scorer):
+class Cited(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [_cited(request) for request in requests]
 

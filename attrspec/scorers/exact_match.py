@@ -9,12 +9,12 @@ import numpy as np
 
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.records import Record
-from attrspec.data.segments import TextSpan
-from attrspec.indexes.layout import Layout
-from attrspec.indexes.spelling import Spelling, spelling
-from attrspec.indexes.substrings import SubstringIndex, index_of, suffixes
+from attrspec.indexes.passage_map import PassageMap
+from attrspec.indexes.suffix_array import SubstringIndex, index_of, suffixes
 from attrspec.scorers.base import Context, Request, Score, SparseScorer
 from attrspec.spec.design import ScorerUse
+from attrspec.text.normalization import Spelling, spelling
+from attrspec.text.segmentation import TextSpan
 
 MAX_EVIDENCE = 10
 """The matches that are listed for one unit in one source."""
@@ -76,7 +76,7 @@ def _find_in_documents(
     corpus: Corpus, documents: Corpus, rows: Rows, spelt: Spelling, phrase: str
 ) -> dict[int, list[TextSpan]]:
     """Search the documents whole, so that a match may cross passages, and give each passage its part of it."""
-    layout = corpus.derived(Layout, lambda: Layout(corpus, documents))
+    layout = corpus.derived(PassageMap, lambda: PassageMap(corpus, documents))
     is_candidate = _member_of(rows)
     searched = layout.documents_of(rows) if len(rows) <= _FEW else documents.rows
     found = defaultdict(list)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from attrspec.data.files import spec_files
-from attrspec.data.labels import LabelTable
-from attrspec.scorers.base import Context, Request, Scorer, Scores
+from attrspec.files.data_file import spec_files
+from attrspec.scorers.base import BaseScorer, Context, Request, Scores
+from attrspec.scorers.label_table import LabelTable
 from attrspec.spec.design import ScorerUse
 
 _UNLABELLED = "the table has no label for the unit; with `complete: true` that means that it has no source"
 
 
-class Labels(Scorer):
+class Labels(BaseScorer):
     """As an oracle it gives NaN for a pair that it does not know. Elsewhere, the table is all that it credits.
 
     As an evaluator it leaves a unit untested if the table neither accepts a source for it nor shows that it has none.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from attrspec.data.corpus import Corpus
-from attrspec.indexes.inverted import InvertedIndex, postings
-from attrspec.scorers.base import Request, Scorer, Scores
+from attrspec.indexes.bm25 import InvertedIndex, postings
+from attrspec.scorers.base import BaseScorer, Request, Scores
 
 
 def inverted_index(corpus: Corpus) -> InvertedIndex:
@@ -14,14 +14,14 @@ def inverted_index(corpus: Corpus) -> InvertedIndex:
     )
 
 
-class Bm25(Scorer):
+class Bm25(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [
             Scores(corpus.of_rows(inverted_index(corpus).bm25(unit.claim), rows)) for unit, corpus, rows, _ in requests
         ]
 
 
-class Tfidf(Scorer):
+class Tfidf(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [
             Scores(corpus.of_rows(inverted_index(corpus).tfidf(unit.claim), rows)) for unit, corpus, rows, _ in requests

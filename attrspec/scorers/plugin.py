@@ -18,7 +18,7 @@ from attrspec.data.sources import Source
 from attrspec.errors import RunError
 from attrspec.scorers import base
 from attrspec.scorers.base import Context, PairScorer, Score
-from attrspec.scorers.task import Items, Settings, Task
+from attrspec.scorers.job import Items, Settings, Task
 from attrspec.spec.design import ScorerUse
 
 _PAIRS_AT_ONCE = 10_000
@@ -60,7 +60,7 @@ class PluginScorer(PairScorer):
             "binary": declaration.binary,
         }
 
-    def score(self, pairs: Sequence[base.Pair]) -> Sequence[Score]:
+    def score(self, pairs: Sequence[base.UnitSourcePair]) -> Sequence[Score]:
         sources = {id(source): source for _, source in pairs}
         fields = {key: _metadata(source) for key, source in sources.items()}
         items = [(unit.claim, own.text, unit.text, unit.record.input, own.id, fields[id(own)]) for unit, own in pairs]

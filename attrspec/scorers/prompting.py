@@ -8,10 +8,10 @@ from typing import Literal, TypeAlias
 from attrspec.data.chats import Extras
 from attrspec.data.domains import Domains
 from attrspec.data.records import Record
-from attrspec.data.segments import TextSpan
 from attrspec.data.sources import JOINT, Source
-from attrspec.models.variants import Prompt
+from attrspec.models.lm.variants import Prompt
 from attrspec.spec.model import Spec
+from attrspec.text.segmentation import TextSpan
 
 Document: TypeAlias = tuple[Hashable, str]
 """A context's files or field, and an id within it."""

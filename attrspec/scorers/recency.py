@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from attrspec.data.values import as_time
-from attrspec.scorers.base import Request, Scorer, Scores
+from attrspec.scorers.base import BaseScorer, Request, Scores
 from attrspec.syntax.expressions import parse_expression
 
 
-class Recency(Scorer):
+class Recency(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         date, half_life = (parse_expression(self.options[key]) for key in ("date", "half_life"))
         help = f"`recency` needs a date; for undated sources write `recency({date}) if has({date}) else 0`"

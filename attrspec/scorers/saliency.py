@@ -5,11 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
-from attrspec.scorers.base import Request, Scorer, Scores
-from attrspec.scorers.subject import Probe
+from attrspec.scorers.base import BaseScorer, Request, Scores
+from attrspec.scorers.target_model import Probe
 
 
-class Saliency(Scorer):
+class Saliency(BaseScorer):
     """Each source's gradient as a share of the largest among all of the record's, whichever are candidates."""
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
@@ -18,7 +18,7 @@ class Saliency(Scorer):
         return [scores for own in answers for scores in own]
 
     def _of_record(self, requests: Sequence[Request]) -> list[Scores]:
-        subject, (unit, corpus, _, domain) = self.context.subject, requests[0]
+        subject, (unit, corpus, _, domain) = self.context.target_model, requests[0]
         assert subject
         prompter = subject.prompter(unit.record)
         units = [(request.unit.start, request.unit.end) for request in requests]

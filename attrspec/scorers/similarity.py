@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 
 from attrspec.data.corpus import Corpus
-from attrspec.data.languages import Remembered, is_english
-from attrspec.data.storage.shelf import in_memory
 from attrspec.errors import RunError
 from attrspec.indexes.vectors import Matrix, Neighbours, Vectors, graph, stacked
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.base import Pair, PairScorer, Request, Score, Scorer, Scores
-from attrspec.scorers.passages import WINDOW_TOKENS, every_window, joined, pieces, runs
-from attrspec.scorers.task import Items, Settings, Task
-from attrspec.scorers.weighing import probability
+from attrspec.scorers.base import BaseScorer, PairScorer, Request, Score, Scores, UnitSourcePair
+from attrspec.scorers.job import Items, Settings, Task
+from attrspec.scorers.nli.weighing import probability
+from attrspec.scorers.windows import WINDOW_TOKENS, every_window, joined, pieces, runs
+from attrspec.store.array_cache import in_memory
+from attrspec.text.languages import Remembered, is_english
 
 
 def _embed(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     """For each text, the vectors of its windows, in base64."""
-    from attrspec.models.embedder import Embedder
+    from attrspec.models.encoders.embedder import Embedder
 
     encoder = Embedder.warm(settings["checkpoint"], settings["device"])
     prompt = encoder.prompt(settings["role"])
@@ -41,7 +41,7 @@ def _embed(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
 
 def _rerank(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
     """For each claim and source, the log odds of its best window."""
-    from attrspec.models.classifier import PairClassifier
+    from attrspec.models.encoders.classifier import PairClassifier
 
     model = PairClassifier.warm(settings["checkpoint"], settings["device"])
     readings = [every_window(claim, source, model.lengths, model.room) for claim, source in items]
@@ -57,7 +57,7 @@ _BATCH = 4096
 _version = cache(version)
 
 
-class Embedding(Scorer):
+class Embedding(BaseScorer):
     """The encoder is chosen by the claim and the whole domain, and so is the same whichever sources are candidates."""
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
@@ -139,7 +139,7 @@ def _is_english(corpus: Corpus, remembered: Remembered) -> bool:
 
 
 class Rerank(PairScorer):
-    def score(self, pairs: Sequence[Pair]) -> list[Score]:
+    def score(self, pairs: Sequence[UnitSourcePair]) -> list[Score]:
         place = self.context.origin.place(self.use.path)
         for unit, source in pairs if self.use.is_default("model") else ():
             for text, row in ((unit.claim, unit.record.row), (source.text, source.row)):

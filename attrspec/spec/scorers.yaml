@@ -17,7 +17,7 @@ entailment:
   family: corroborative
   cost: model
   traits: [supports, screens]
-  implementation: attrspec.scorers.entailment:Entailment
+  implementation: attrspec.scorers.nli.entailment:Entailment
   options:
     model: &nli
       type: model
@@ -42,7 +42,7 @@ contradiction:
   family: corroborative
   cost: model
   traits: [refutes, screens]
-  implementation: attrspec.scorers.entailment:Contradiction
+  implementation: attrspec.scorers.nli.entailment:Contradiction
   options:
     model: *nli
     label: *label
@@ -55,7 +55,7 @@ paraphrase:
   family: corroborative
   cost: model
   traits: [supports]
-  implementation: attrspec.scorers.paraphrase:Paraphrase
+  implementation: attrspec.scorers.nli.paraphrase:Paraphrase
   options:
     model: *nli
     encoder: *encoder
@@ -101,7 +101,7 @@ counterfactual_loss:
   scope: candidates
   cost: intervention
   needs: weights
-  implementation: attrspec.scorers.counterfactual:CounterfactualLoss
+  implementation: attrspec.scorers.counterfactual.scorer:CounterfactualLoss
   options:
     method:
       type: [leave_out, datamodels, shapley, metagradient]
@@ -128,7 +128,7 @@ counterfactual_output:
   scope: candidates
   cost: intervention
   needs: text
-  implementation: attrspec.scorers.counterfactual:CounterfactualOutput
+  implementation: attrspec.scorers.counterfactual.scorer:CounterfactualOutput
   options:
     method: {type: [leave_out, datamodels, shapley], default: leave_out, summary: "`leave_out` measures; the others estimate."}
     remove: *remove
@@ -151,7 +151,7 @@ influence:
   needs: weights
   domains: [training, finetuning]
   traits: [relative]
-  implementation: attrspec.scorers.gradient:Influence
+  implementation: attrspec.scorers.gradients.influence:Influence
   options:
     opposing: &opposing {type: flag, default: false, summary: Rank the sources that push against the unit.}
     layers: &layers {type: [mlp, attention, all], summary: "The linear layers to read. Default: all of a LoRA adapter's, or else `mlp`."}
@@ -218,7 +218,7 @@ tracin:
   needs: weights
   domains: [training, finetuning]
   caveat: it sums changes of loss along one training run and never asks what the model would do without the source, so it is not counterfactual
-  implementation: attrspec.scorers.gradient:TracIn
+  implementation: attrspec.scorers.gradients.influence:TracIn
   options: {opposing: *opposing, layers: *layers, loss_on: *loss_on}
 
 self_influence:
@@ -229,7 +229,7 @@ self_influence:
   needs: weights
   domains: [training, finetuning]
   caveat: it is the same for every unit and never asks what this output would be without the source, so it is not counterfactual
-  implementation: attrspec.scorers.gradient:SelfInfluence
+  implementation: attrspec.scorers.gradients.influence:SelfInfluence
   options: {layers: *layers, loss_on: *loss_on}
 
 saliency:

@@ -8,14 +8,14 @@ from attrspec.syntax.tree import Document, KeyPath, Node
 SECTIONS = {"domains": dict, "attributions": dict, "waive": dict, "require": list}
 
 
-class Entry(NamedTuple):
+class SpecEntry(NamedTuple):
     path: KeyPath
     """A top-level key, or a section and the name or position within it. Empty for the comments that end the file."""
     value: Any
     comments: list[str]
 
 
-def entries_of(document: Document) -> list[Entry]:
+def entries_of(document: Document) -> list[SpecEntry]:
     """A comment goes to the entry that it stands in, or else to the next one."""
     nodes: list[tuple[KeyPath, Node]] = []
     for key, node in document.entries.items():
@@ -23,7 +23,7 @@ def entries_of(document: Document) -> list[Entry]:
             nodes += [((key, name), child) for name, child in node.children()]
         else:
             nodes.append(((key,), node))
-    entries = [Entry(path, node.plain(), []) for path, node in nodes] + [Entry((), None, [])]
+    entries = [SpecEntry(path, node.plain(), []) for path, node in nodes] + [SpecEntry((), None, [])]
     last_lines = [max(_last_line(part) for part in node.walk()) for _, node in nodes]
     for comment in document.comments:
         line = comment.line

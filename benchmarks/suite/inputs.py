@@ -5,7 +5,7 @@ import re
 from datetime import date, timedelta
 from functools import cache
 
-from attrspec.data.segments import sentences
+from attrspec.text.segmentation import sentences
 
 FILES = "wikitext2/valid.txt and book/1342-0.txt"
 PASSAGE_SENTENCES, OWN_SOURCES = 5, 3

@@ -1,0 +1,198 @@
+"""Reads the Markdown layout of an output: headings, code, lists, tables and references, each as a span."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Literal, NamedTuple, TypeAlias
+
+from attrspec.claims.english.headings import is_statement
+from attrspec.claims.english.parsing import parse, tokens_of
+from attrspec.text.citation_markers import RAISED, markers_in
+from attrspec.text.code_fences import code_spans
+from attrspec.text.reasoning import blanked
+from attrspec.text.segmentation import BULLET, TextSpan, starts_item, trimmed
+
+Kind: TypeAlias = Literal["paragraph", "item", "heading", "code", "table header", "row", "references"]
+
+_LINE = re.compile(r"[^\n]*\n?")
+_HEADING = re.compile(r"#{1,6}[ \t]")
+_BOLD_LINE = re.compile(r"(\*\*|__)(?!(?:yes|no)\b)([^*_]{1,100})(?<![.!。！])\1[:：]?", re.IGNORECASE)
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_RULE = re.compile(r"[-=*_|:>\s]*")
+_ITEM = re.compile(BULLET)
+_LABELLED = re.compile(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w ]{0,24}: ")
+_LIKE_CODE = re.compile(r"[=;{}]|\w\(|^(?:import|def|return|pip|npm|sudo|\$) ")
+_LIKE_PROSE = re.compile(r"[A-Z][a-z]*(?:,? [a-z]+){2}\b(?![(_.]\w)")
+_CELL_EDGE = re.compile(r"`[^`]{0,200}`|\\\||(\|)")
+
+_TITLE = re.compile(
+    r"[#*_ ]{0,10}(?:(?P<plain>references?|bibliography|citations?|works cited|footnotes|参考文献|参考资料|références"
+    r"|referencias|literatur)|sources?(?: used| cited)?|further reading|links|quellen?|fuentes|(?:资料|参考)?来源)"
+    r"[*_]{0,2}(?:[:：][*_]{0,2}|$)",
+    re.IGNORECASE,
+)
+_ENTRY_MARK = re.compile(
+    rf"(?:[-*] )?(?:\\?[\[【]\^?[\w .-]{{1,40}}\\?[\]】]|(?:[{RAISED}]+|<sup>\[?\d+\]?</sup>)(?= ))(?P<defines>:)?"
+)
+_ADDRESS = re.compile(r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\.")
+_NUMBERED_MARK = re.compile(r" ?\[\^?\d{1,6}\]")
+_ENTRY_PARTS = re.compile(
+    r'\. |[“"]|: | [-–—] |\]\(|\b(?:pp?|pages?|vol|section|chapter)\.? \d|^(?:Retrieved|Available) '
+)
+_ONLY_MARKS = re.compile(r"(?:\\?[\[【][^\[\]【】]{1,40}[\]】](?:\([^()\s]{1,2000}\))?[ ,.]{0,3})+")
+
+
+class Block(NamedTuple):
+    kind: Kind
+    start: int
+    end: int
+    indent: int = 0
+
+
+class _Line(NamedTuple):
+    text: str
+    start: int
+    end: int
+    indent: int
+
+
+def blocks(text: str) -> list[Block]:
+    code = dict(code_spans(text))
+    # The first character of each span of code is left, as the line that stands for it.
+    lines = list(_lines(blanked(text, ((start + 1, end) for start, end in code.items()))))
+    last = max((index for index, line in enumerate(lines) if line.text), default=0)
+    found: list[Block] = []
+    title = ""
+    for index, line in enumerate(lines):
+        before = lines[index - 1].text if index else ""
+        after = lines[index + 1].text if index < last else ""
+        previous = found[-1].kind if found else None
+        if line.text and line.start in code:
+            found.append(Block("code", line.start, code[line.start], line.indent))
+            continue
+        if _RULE.fullmatch(line.text):
+            continue
+        kind: Kind
+        if previous in ("paragraph", "item") and _only_cites(line.text):
+            kind, joins = previous, True
+        elif _is_title(line.text, lines[index + 1 : index + 3]):
+            kind, joins, title = "references", False, line.text
+        elif _is_entry(line.text, title if previous == "references" else None, before):
+            kind, joins = "references", previous == "references"
+        else:
+            title = ""
+            kind, joins = _kind(line, before, after, previous, index == last)
+        if not joins:
+            found.append(Block(kind, line.start, line.end, line.indent))
+        elif line.text:
+            found[-1] = found[-1]._replace(end=line.end)
+    # With no rows under it, a table's header is all that the table says.
+    return [
+        block._replace(kind="row") if block.kind == "table header" and (not after or after.kind != "row") else block
+        for block, after in zip_longest(found, found[1:])
+    ]
+
+
+def cells(text: str, row: Block) -> list[TextSpan]:
+    edges = [edge.start() for edge in _CELL_EDGE.finditer(text, row.start, row.end) if edge[1]]
+    starts, ends = [row.start, *(edge + 1 for edge in edges)], [*edges, row.end]
+    spans = list(zip(starts, ends, strict=True))
+    return spans[text[row.start] == "|" : len(spans) - (edges[-1:] == [row.end - 1])]
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    for match in _LINE.finditer(text):
+        start, end = trimmed(text, *match.span())
+        yield _Line(text[start:end], start, end, len(text[match.start() : start].expandtabs(4)))
+
+
+def _kind(line: _Line, before: str, after: str, previous: Kind | None, is_last: bool) -> tuple[Kind, bool]:
+    """The line's kind, and whether it goes on from the block before."""
+    text = line.text
+    runs_on = previous in ("paragraph", "item") and not _RULE.fullmatch(before)
+    if _HEADING.match(text):
+        return "heading", False
+    if "|" in text and previous in ("table header", "row") and before:
+        return "row", False
+    if "|" in text and "-" in after and "|" in after and _RULE.fullmatch(after):
+        return "table header", False
+    if text.startswith("|"):
+        return "row", False
+    bullet = _ITEM.match(text)
+    if bullet and starts_item(bullet[0], before, previous == "item"):
+        return "item", False
+    if line.indent >= 4 and previous not in (None, "item") and not runs_on and _is_code(text):
+        return "code", previous == "code"
+    bold = _BOLD_LINE.fullmatch(text)
+    underlined = not runs_on and _UNDERLINE.fullmatch(after) and text[-1] not in ".!?。]"
+    if (bold or underlined) and not is_last and not _states(bold[2] if bold else text):
+        return "heading", False
+    labelled = _LABELLED.match(text) and (text.startswith("*") or _LABELLED.match(before))
+    # A line at the margin goes on from an item only in the middle of a sentence.
+    leaves_list = previous == "item" and not line.indent and not text[0].islower()
+    if runs_on and previous and not labelled and not leaves_list:
+        return previous, True
+    return "paragraph", False
+
+
+def _is_code(text: str) -> bool:
+    return bool(_LIKE_CODE.search(text)) and not text.endswith((".", "!", "?")) and not _LIKE_PROSE.match(text)
+
+
+def _states(text: str) -> bool:
+    return parse(tokens_of(text)) is not None
+
+
+def _is_one_sentence(text: str) -> bool:
+    """Return whether the line is a sentence of prose. An entry of a bibliography has several parts, or is a title."""
+    text = _NUMBERED_MARK.sub("", text[bullet.end() :] if (bullet := _ITEM.match(text)) else text).strip()
+    words = text.split()
+    is_lower_case = 2 * sum(word.islower() for word in words) > len(words) > 3
+    return is_lower_case and text.endswith((".", "!")) and not _ENTRY_PARTS.search(text)
+
+
+def _only_cites(text: str) -> bool:
+    """A line such as "[1][2]", "Source: [1]" or "Source: a.pdf" belongs to the sentence before it."""
+    title = _TITLE.match(text)
+    rest = text[title.end() :].lstrip() if title else text
+    if _ONLY_MARKS.fullmatch(rest):
+        return True
+    line = f"\n{text}"
+    return bool(title) and [line[own.start : own.end] for own in markers_in(line)] == [rest.removesuffix(".")]
+
+
+def _is_title(text: str, following: Sequence[_Line]) -> bool:
+    """ "Sources:" may also start an answer about the sources of iron."""
+    title = _TITLE.match(text)
+    if not title:
+        return False
+    if rest := text[title.end() :].strip():
+        return _is_name(rest) or _is_entry(rest, text, "")
+    return _is_entry(next((line.text for line in following if line.text), ""), text, "")
+
+
+def _is_name(text: str) -> bool:
+    """As "User manual, page 4" is."""
+    return len(text.split()) <= (3 if text.endswith((".", "!")) else 8) and "。" not in text and not is_statement(text)
+
+
+def _is_entry(text: str, title: str | None, before: str) -> bool:
+    """`title` is None outside a list of references, and empty in one that has no title."""
+    mark = _ENTRY_MARK.match(text)
+    if mark and mark["defines"] and (title is not None or "^" in mark[0] or _ADDRESS.search(text)):
+        return True
+    # Only a numbered entry under a title may be a sentence, as a quoted passage is.
+    if not (title and mark) and _is_one_sentence(text):
+        return False
+    if title:
+        listed = bool(_ITEM.match(text))
+        named = _TITLE.match(title)
+        addressed = _ADDRESS.search(text) and (listed or not _states(text))
+        entry = listed and named and (named["plain"] or (named[0] == title and _is_name(text.partition(" ")[2])))
+        return bool(mark or addressed or entry)
+    if not mark or (before[-1:].islower() and title is None):
+        return False
+    rest = text[mark.end() :].strip()
+    if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or (rest[:1].islower() and not _ADDRESS.match(rest)):
+        return False
+    return bool(_ADDRESS.search(rest)) or (bool(rest) and not rest.endswith((".", "。", "!")) and not _states(rest))

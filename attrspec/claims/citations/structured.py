@@ -1,0 +1,138 @@
+"""Reads the citations that a reply has beside its text: Anthropic's `citations` and OpenAI's `annotations`."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from attrspec.data.message_content import CITATION_FIELDS, TextPart, parts_of, read_content
+from attrspec.data.records import Record
+from attrspec.data.values import as_list, as_number, as_text, is_blank
+from attrspec.diagnostics import listed
+from attrspec.errors import RunError
+from attrspec.text.citation_markers import CitationLabel, Marker
+from attrspec.text.segmentation import sentences, trimmed
+
+_ANTHROPIC_TYPES = (
+    *("char_location", "page_location", "content_block_location"),
+    *("search_result_location", "web_search_result_location"),
+)
+_OPENAI_TYPES = ("url_citation", "file_citation", "container_file_citation")
+_HELP = (
+    f"`cited` reads citations of the types {listed([*_ANTHROPIC_TYPES, *_OPENAI_TYPES])}; "
+    "write any other into the text as a marker, such as [1]"
+)
+
+
+class Citations(NamedTuple):
+    markers: list[Marker]
+    """The markers in the text. One that an annotation describes has the annotation's label."""
+    spans: list[Marker]
+    """The other citations, each with the span of the output that it is for."""
+
+
+def with_structured(record: Record, markers: Sequence[Marker]) -> Citations:
+    """Combine the record's structured citations with its text's `markers`. Raises RunError for an unknown shape."""
+    try:
+        found = list(_in_message(record, bool(markers)))
+    except ValueError as error:
+        raise RunError(record.row.place, f"cannot read the reply's citations: {error}", _HELP) from None
+    text, labels, spans = record.output, dict[Marker, tuple[CitationLabel, ...]](), []
+    for citation in found:
+        if marker := _marker_described(citation, markers, text):
+            labels[marker] = (*labels.get(marker, ()), *citation.labels)
+        else:
+            spans.append(citation)
+    markers = [marker._replace(labels=labels[marker]) if marker in labels else marker for marker in markers]
+    return Citations(markers, list(dict.fromkeys(_with_extent(spans, text))))
+
+
+def _in_message(record: Record, has_markers: bool) -> Iterator[Marker]:
+    message = record.message
+    if message is None:
+        return
+    for part in parts_of(message):
+        # Mistral and the Vercel AI SDK give citations as parts of their own.
+        if str(part.get("type")).startswith(("reference", "citation", "source")):
+            raise ValueError(f"the content has a part of the type `{part['type']}`")
+    vendor_fields = message.get("provider_specific_fields")
+    if isinstance(vendor_fields, Mapping) and not is_blank(vendor_fields.get("citations")) and not has_markers:
+        raise ValueError("they are in `provider_specific_fields`, apart from the text that they are for")
+    content = read_content(message, record.row.place, is_reply=True)
+    # The output may start with the reply's reasoning.
+    offset = len(record.output) - len(content.text)
+    for start, end, holder in [*content.blocks, TextPart(0, len(content.text), message)]:
+        for citation in (item for field in CITATION_FIELDS for item in as_list(holder.get(field))):
+            # A list of bare addresses is a list of references for the markers.
+            if not (isinstance(citation, str) and has_markers):
+                yield from _read(citation, offset + start, offset + end)
+
+
+def _read(citation: Any, start: int, end: int) -> Iterator[Marker]:
+    """Yield the citation of the text from `start` to `end`, unless it is a link to a file that the model wrote."""
+    if not isinstance(citation, Mapping):
+        raise ValueError("one is not an object")
+    kind = citation.get("type")
+    if kind == "file_path":
+        return
+    if kind not in (*_ANTHROPIC_TYPES, *_OPENAI_TYPES):
+        raise ValueError(f"one has the type `{kind}`" if kind else "one has no `type`")
+    # Chat Completions and the Assistants API nest some fields under the name of the type.
+    fields = {**citation, **citation[kind]} if isinstance(citation.get(kind), Mapping) else citation
+    if kind in _OPENAI_TYPES:
+        first, last = ("start_index", "end_index") if is_blank(fields.get("index")) else ("index", "index")
+        offsets = _whole_number(fields, first), _whole_number(fields, last)
+        if not offsets[0] <= offsets[1] <= end - start:
+            raise ValueError(f"one is at {list(offsets)}, which is no span of a text of {end - start} characters")
+        start, end = start + offsets[0], start + offsets[1]
+    yield Marker(start, end, (_label(fields),))
+
+
+def _label(fields: Mapping[str, Any]) -> CitationLabel:
+    def given(*names: str) -> list[str]:
+        return [name for name in names if not is_blank(fields.get(name))]
+
+    names = [as_text(fields[name]) for name in given("file_id", "filename", "source", "document_title", "title")]
+    url = as_text(fields["url"]) if given("url") else ""
+    position = next((_whole_number(fields, name) for name in given("document_index", "search_result_index")), None)
+    if not names and not url and position is None:
+        raise ValueError(f"one of the type `{fields['type']}` names no source")
+    pages: tuple[range, ...] = ()
+    if given("start_page_number"):
+        first = _whole_number(fields, "start_page_number")
+        pages = (range(first, max(_whole_number(fields, "end_page_number"), first + 1)),)
+    text = url or (names[-1] if names else f"document {position}")
+    return CitationLabel(text, tuple(names), url=url, pages=pages, structured=True, position=position)
+
+
+def _whole_number(fields: Mapping[str, Any], name: str) -> int:
+    value = fields.get(name)
+    if not isinstance(value, int | float) or not as_number(value).is_integer() or value < 0:
+        raise ValueError(f"one of the type `{fields['type']}` has no whole number as its `{name}`")
+    return int(value)
+
+
+def _marker_described(citation: Marker, markers: Sequence[Marker], text: str) -> Marker | None:
+    """Return the marker that is all of the cited span, as a link or `【4:0†source】` is for OpenAI."""
+    index = bisect_left(markers, citation.start, key=lambda marker: marker.start)
+    if index == len(markers) or markers[index].end > citation.end + 1 or markers[index].start >= citation.end:
+        return None
+    marker = markers[index]
+    rest = text[citation.start : marker.start] + text[marker.end : citation.end]
+    return None if any(map(str.isalnum, rest)) else marker
+
+
+def _with_extent(citations: list[Marker], text: str) -> Iterator[Marker]:
+    """A citation of no words is for the sentence before it, from any earlier such citation, as a marker would be."""
+    points = sorted({cited.start for cited in citations if not any(map(str.isalnum, text[cited.start : cited.end]))})
+    spans = sentences(text) if points else []
+    for cited in citations:
+        if any(map(str.isalnum, text[cited.start : cited.end])):
+            start, end = trimmed(text, cited.start, cited.end)
+        elif spans:
+            start, end = spans[max(bisect_left(spans, (cited.start,)) - 1, 0)]
+            end = min(end, cited.start) if start < cited.start else end
+            earlier = (point for point in points if start < point < end and any(map(str.isalnum, text[point:end])))
+            start, end = trimmed(text, max(earlier, default=start), end)
+        else:
+            start, end = 0, len(text)
+        yield cited._replace(start=start, end=end)

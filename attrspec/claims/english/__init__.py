@@ -1,0 +1,1 @@
+"""Rule-based English grammar: clauses, pronouns, questions and short answers."""

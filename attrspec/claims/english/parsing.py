@@ -1,0 +1,152 @@
+"""Finds an English sentence's subject and verb by word lists. Where they leave doubt, it finds nothing."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrspec.text import english_words as en
+
+_TOKEN = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:[-'’.&/]\w+)*|\S")
+_NEGATED = {"can't": "can", "won't": "will", "shan't": "shall"}
+_BEFORE_A_NOUN = en.DETERMINERS | en.PREPOSITIONS | en.CONJUNCTIONS | en.NUMBERS
+_NO_SUBJECT = en.SUBORDINATORS | en.CONDITIONS | {",", ";", ":", '"', "“", "—"}
+_LONGEST_SUBJECT = 12
+
+
+class Token(NamedTuple):
+    text: str
+    word: str
+    """In lower case, with a straight apostrophe."""
+    start: int
+    end: int
+
+
+class Parse(NamedTuple):
+    """Positions among the tokens."""
+
+    start: int
+    """Where the subject starts, after an opening such as "In 1903,"."""
+    end: int
+    """Where it ends, before any aside or adverb."""
+    verb: int
+
+
+def tokens_of(text: str) -> list[Token]:
+    return [Token(own[0], own[0].lower().replace("’", "'"), *own.span()) for own in _TOKEN.finditer(text)]
+
+
+def word_at(tokens: Sequence[Token], index: int) -> str:
+    return tokens[index].word if 0 <= index < len(tokens) else ""
+
+
+def auxiliary(word: str) -> str:
+    """The auxiliary verb that the word is or negates, if any."""
+    word = _NEGATED.get(word, word.removesuffix("n't"))
+    return word if word in en.AUXILIARIES else ""
+
+
+def base_of(word: str) -> str:
+    """The verb of which the word is the third person, if any."""
+    bases = (word[:-1], word[:-2] * word.endswith("es"), f"{word[:-3]}y" * word.endswith("ies"))
+    return next((base for base in bases if base in en.VERBS), "") if word.endswith("s") else ""
+
+
+def is_past(word: str) -> bool:
+    regular = len(word) > 3 and word.endswith("ed") and word.isalpha() and word not in ("hundred", "sacred", "shed")
+    return word in en.PASTS or (regular and (not word.endswith("eed") or word[:-1] in en.VERBS))
+
+
+def is_participle(word: str) -> bool:
+    return word in en.PARTICIPLES or (is_past(word) and word not in en.PASTS)
+
+
+def is_adverb(word: str) -> bool:
+    nouns = ("family", "supply", "assembly", "italy", "july", "apply", "rely", "butterfly", "anomaly", "monopoly")
+    return word in en.ADVERBS or (len(word) > 4 and word.endswith("ly") and word not in nouns)
+
+
+def is_plural(word: str) -> bool:
+    return word in en.PLURALS or (len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is", "'s")))
+
+
+def is_number(word: str) -> bool:
+    return word[:1].isdigit() or word in en.NUMBERS or word in ("$", "€", "£")
+
+
+def starts_object(tokens: Sequence[Token], index: int) -> bool:
+    word = word_at(tokens, index)
+    return bool(word) and (
+        word in en.DETERMINERS or word in en.OBJECT_PRONOUNS or is_number(word) or tokens[index].text[0].isupper()
+    )
+
+
+def past_adverbs(tokens: Sequence[Token], index: int) -> int:
+    while index < len(tokens) and tokens[index].text.islower() and is_adverb(tokens[index].word):
+        index += 1
+    return index
+
+
+def opening_end(tokens: Sequence[Token]) -> int:
+    """Where the sentence goes on after "However," or "In 1903,"."""
+    first = word_at(tokens, 0)
+    if first in en.PREPOSITIONS and word_at(tokens, 1).isdecimal() and word_at(tokens, 2) in en.SUBJECT_PRONOUNS:
+        return 2
+    if first in en.CONNECTIVES or first in en.PREPOSITIONS or first == "according" or is_adverb(first):
+        for index, token in enumerate(tokens[:_LONGEST_SUBJECT]):
+            if token.word == "," and not is_number(word_at(tokens, index + 1)):
+                return index + 1
+            if auxiliary(token.word):
+                break
+    return int(first in ("but", "and", "then") and len(tokens) > 1)
+
+
+def parse(tokens: Sequence[Token]) -> Parse | None:
+    start = opening_end(tokens)
+    first = word_at(tokens, start)
+    if not first or first in _NO_SUBJECT or first in en.PREPOSITIONS or auxiliary(first):
+        return None
+    if first.partition("'")[0] in en.SUBJECT_PRONOUNS:
+        verb = start if "'" in first else past_adverbs(tokens, start + 1)
+        return Parse(start, start + 1, verb) if verb < len(tokens) else None
+    for end in range(start + 1, min(len(tokens), start + _LONGEST_SUBJECT + 1)):
+        verb = past_adverbs(tokens, _past_aside(tokens, end))
+        if verb < len(tokens) and _is_finite(tokens, verb, tokens[end - 1].word):
+            return Parse(start, end, verb)
+        if tokens[end].word in _NO_SUBJECT:
+            break
+    return None
+
+
+def _past_aside(tokens: Sequence[Token], index: int) -> int:
+    """As in "Curie, a physicist, won" and "Curie (1867–1934) won"."""
+    closing = {",": ",", "(": ")"}.get(tokens[index].word)
+    ends = (at for at in range(index + 1, min(len(tokens), index + 20)) if tokens[at].word == closing)
+    return next(ends, index - 1) + 1 if closing else index
+
+
+def _is_finite(tokens: Sequence[Token], index: int, before: str) -> bool:
+    word, after = tokens[index].word, word_at(tokens, index + 1)
+    if not tokens[index].text.islower():
+        return False
+    if auxiliary(word):
+        return before not in en.ARTICLES and before != "to"
+    if (before in _BEFORE_A_NOUN and before not in ("this", "these")) or before.endswith("'s"):
+        return False
+    if is_past(word):
+        return after != "by" and not auxiliary(after)
+    base = base_of(word) or (word if word in en.VERBS and is_plural(before) else "")
+    # "The test results show" has a noun where a verb could be.
+    verb_follows = auxiliary(after) or after in en.PLAIN_VERBS or after in en.REPORTING or after in en.PASTS
+    return bool(base) and (base in en.PLAIN_VERBS or not (after == "of" or verb_follows))
+
+
+def capitalized(text: str) -> str:
+    """A word such as "iPhone" is left as it is."""
+    return text[0].upper() + text[1:] if text and text.split(" ", 1)[0].islower() else text
+
+
+def uncapitalized(text: str) -> str:
+    """Only a word that is surely no name."""
+    first = text.split(" ", 1)[0].lower()
+    common = first in en.DETERMINERS or first in en.NUMBERS or first in en.PREPOSITIONS or first in en.SUBJECT_PRONOUNS
+    return first + text[len(first) :] if common and first != "i" else text

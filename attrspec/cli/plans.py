@@ -1,0 +1,139 @@
+"""An estimate as a tree, as a Mermaid chart, and in one line."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from attrspec.diagnostics import printable
+from attrspec.estimate.estimate import Estimate
+from attrspec.estimate.meter import Work
+from attrspec.estimate.steps import Step
+
+_VERBS = {
+    "outputs": "outputs:",
+    "claims": "claims:",
+    "gather": "from",
+    "within": "within",
+    "combine": "=",
+    "rank": "rank by",
+    "judge": "judge by",
+    "oracle": "oracle",
+    "reruns": "rerun twice:",
+}
+_WIDEST_COLUMN = 44
+
+
+def tree(estimate: Estimate) -> Iterator[str]:
+    """A count that rests on a guess has a tilde."""
+    rows = [(_records(estimate), "")]
+    branches = _branches(estimate.steps)
+    for name, steps in branches:
+        fork, stem = ("└─", "  ") if steps is branches[-1][1] else ("├─", "│ ")
+        rows += [(f"{fork} {name}", "")] if name else []
+        for step in steps:
+            lead = f"{stem} {'└─' if step is steps[-1] else '├─'}" if name else fork
+            rows.append((f"{lead} {_title(step, estimate)}", _counts(step)))
+    width = max((len(title) for title, counts in rows if counts and len(title) <= _WIDEST_COLUMN), default=0)
+    yield from (printable(f"{title:{width}}  {counts}".rstrip()) for title, counts in rows)
+    yield ""
+    yield from map(printable, _totals(estimate))
+
+
+def mermaid(estimate: Estimate) -> Iterator[str]:
+    branches = _branches(estimate.steps)
+    nodes = {id(step): f"step{number}" for number, step in enumerate(estimate.steps, 1)}
+    domains = {name: f"domain{number}" for number, name in enumerate(estimate.sources, 1)}
+    sets = {step.set: nodes[id(step)] for step in estimate.steps if step.kind in ("judge", "combine")}
+    yield "flowchart TD"
+    yield f"  records([{_label(_records(estimate))}])"
+    for name, node in domains.items():
+        yield f"  {node}[({_label(name, _counted(estimate.sources[name], 'source'))})]"
+    for number, (title, steps) in enumerate(branches, 1):
+        own = [f"  {nodes[id(step)]}[{_label(f'{_VERBS[step.kind]} {step.what}', _counts(step))}]" for step in steps]
+        if title:
+            own = [f"  subgraph set{number} [{_label(title)}]", *(f"  {line}" for line in own), "  end"]
+        yield from own
+    units, before = "records", ""
+    for step in estimate.steps:
+        node = nodes[id(step)]
+        if step.kind in ("outputs", "claims"):
+            starts, units = [units], node
+        elif step.kind == "gather":
+            starts = [units, domains[step.what]]
+        else:
+            starts = [sets[step.set]] if step.kind == "oracle" else [sets[name] for name in step.reads] or [before]
+        yield from (f"  {start} --> {node}" for start in starts)
+        before = node
+    yield f"  total[/{_label(summary(estimate))}/]"
+
+
+def summary(estimate: Estimate) -> str:
+    work, download = _work(estimate.work), sum(model.download for model in estimate.models)
+    text = f"{'at least' if estimate.partial else 'about'} {_time(estimate.seconds)} and {_size(estimate.memory)}"
+    text += f" on {estimate.device}" * bool(estimate.device) + f", for {work}" * bool(work)
+    return text + f"; {_size(download)} to download first" * bool(download)
+
+
+def _totals(estimate: Estimate) -> Iterator[str]:
+    for name, parameters, download in estimate.models:
+        state = f"about {_size(download)} to download" if download else "on this machine"
+        yield f"model: {name}, {parameters / 1e6:,.0f}M parameters, {state}"
+    yield from (f"sends: {_counted(count, 'request')} to {url}" for url, count in estimate.requests.items())
+    if estimate.work.cached:
+        yield f"cached: {_counted(estimate.work.cached, 'model call')}, which took {_time(estimate.seconds_saved)}"
+    yield from (f"assumes: {text}" for text in estimate.assumptions)
+    if estimate.most:
+        yield f"if every unknown score passes: about {_time(estimate.most.seconds)}, for {_work(estimate.most)}"
+    yield f"estimate: {summary(estimate)}"
+
+
+def _branches(steps: Sequence[Step]) -> list[tuple[str | None, list[Step]]]:
+    """Each set with its steps, and each step of the whole run by itself."""
+    found: dict[object, list[Step]] = {}
+    for step in steps:
+        found.setdefault(step.set or (step.kind,), []).append(step)
+    return [(own[0].set, own) for own in found.values()]
+
+
+def _records(estimate: Estimate) -> str:
+    guessed = any(step.kind == "outputs" and step.work.calls for step in estimate.steps)
+    return f"{_counted(estimate.records, 'record')}, {'~' * guessed}{_counted(estimate.units, 'unit')}"
+
+
+def _title(step: Step, estimate: Estimate) -> str:
+    sources = f" ({_counted(estimate.sources[step.what], 'source')})" if step.kind == "gather" else ""
+    return f"{_VERBS[step.kind]} {step.what}{sources}"
+
+
+def _counts(step: Step) -> str:
+    work, cached = _work(step.work), step.work.cached
+    parts = [
+        "" if step.pairs is None else f"{'' if step.exact else '~'}{_counted(step.pairs, 'pair')}",
+        work and f"{work}, {_time(step.work.seconds)}",
+        f"{cached:,} cached" * bool(cached),
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _work(work: Work) -> str:
+    counts = {"model call": work.calls, "training": work.trainings, "retraining": work.retrainings}
+    return ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _time(seconds: float) -> str:
+    units = (("days", 86_400), ("h", 3_600), ("min", 60))
+    name, size = next((own for own in units if seconds >= 2 * own[1]), ("s", 1))
+    return f"{seconds / size:,.{int(seconds < 9.95 * size)}f} {name}"
+
+
+def _size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
+
+
+def _label(*lines: str) -> str:
+    """Anything that Mermaid or HTML could act on is written as its code."""
+    coded = (re.sub(r"[^\w ,.()~*+/=-]", lambda own: f"#{ord(own[0])};", printable(line)) for line in lines if line)
+    return f'"{"<br>".join(coded)}"'

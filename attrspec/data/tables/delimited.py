@@ -1,0 +1,132 @@
+"""Rows from CSV and TSV files."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from attrspec.data.rows import Row
+from attrspec.data.tables.headers import TOP_ROWS, Header, find_header
+from attrspec.data.values import Cell, SemicolonCell
+from attrspec.errors import RunError
+from attrspec.files import limits
+from attrspec.files.data_file import DataFile
+
+_DELIMITERS = ",;\t|"
+_NUMBERED_ID = re.compile(r"[A-Za-z_-]{0,20}(\d{1,18})")
+
+
+def read_csv(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
+    csv.field_size_limit(limits.MAX_ROW)
+    lines, path = file.lines(), str(file.path)
+    top = _top(lines)
+    if not any(line.strip() for line in top):
+        return
+    skipped, delimiter = _layout(top, wanted, "\t" if file.ending == ".tsv" else ",")
+    kind = SemicolonCell if delimiter == ";" else Cell
+    # A space that starts a text is part of it, unless the header too has one after each delimiter.
+    spaced = top[skipped].count(f"{delimiter} ") == top[skipped].rstrip(f"{delimiter}\n").count(delimiter) > 0
+    is_plain = delimiter == "\t" and not _is_quoted_tsv(file, skipped, spaced)
+    reader = csv.reader(
+        chain(top[skipped:], lines),
+        delimiter=delimiter,
+        strict=True,
+        skipinitialspace=spaced,
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+    )
+    line = skipped + 1
+    try:
+        help = "a cell that holds the delimiter or a line break needs quotes"
+        header = Header(next(reader), wanted, f"{path}:{line}", help)
+        line = skipped + reader.line_num + 1
+        for cells in reader:
+            if skipped + reader.line_num > line and _swallows_rows(cells, delimiter):
+                raise _ambiguous_quote(f"{path}:{line}")
+            if any(map(str.strip, cells)):
+                yield header.row(list(map(kind, cells)), f"{path}:{line}")
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        help = 'close the quotes; within them, write " as ""'
+        raise RunError(f"{path}:{line}", f"not valid CSV: {error}", help) from None
+
+
+def _is_quoted_tsv(file: DataFile, skipped: int, spaced: bool) -> bool:
+    """Return whether quotes enclose cells, as Excel and pandas write them. In a plain TSV file they are text.
+
+    The first row that fits the header in only one of the two readings decides. Raises RunError if none does, and
+    the readings have different rows.
+    """
+    if not any('"' in line for line in file.lines()):
+        return False
+    raw: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for line in islice(file.lines(), skipped, None):
+            raw.append(line.removeprefix("\ufeff").rstrip("\n"))
+            yield raw[-1] + "\n"
+
+    def fits(cells: Sequence[str]) -> bool:
+        return not "".join(cells).strip() or (len(cells) >= width and not "".join(cells[width:]).strip())
+
+    reader = csv.reader(recorded(), delimiter="\t", strict=True, skipinitialspace=spaced)
+    has_escapes, has_bare_quotes, multiline_at = False, False, 0
+    try:
+        names = next(reader)
+        if any(name.lstrip().startswith('"') for name in raw[0].split("\t")):
+            return True
+        width = max((index + 1 for index, name in enumerate(names) if name.strip()), default=0)
+        raw.clear()
+        for cells in reader:
+            plain = [line.split("\t") for line in raw]
+            if fits(cells) != all(map(fits, plain)):
+                return fits(cells)
+            if len(raw) > 1:
+                multiline_at = multiline_at or skipped + reader.line_num - len(raw) + 1
+            for cell in (cell for cell in cells if '"' in cell):
+                is_escaped = cell.replace('"', '""') in "\n".join(raw)
+                has_escapes, has_bare_quotes = has_escapes or is_escaped, has_bare_quotes or not is_escaped
+            raw.clear()
+    except csv.Error:
+        return has_escapes
+    if multiline_at and has_escapes == has_bare_quotes:
+        raise _ambiguous_quote(f"{file.path}:{multiline_at}")
+    return has_escapes or not has_bare_quotes
+
+
+def _swallows_rows(cells: Sequence[str], delimiter: str) -> bool:
+    """Return whether the lines of a quoted cell are whole rows that count on from this row's id."""
+    rows = [line.split(delimiter) for line in delimiter.join(cells).split("\n")]
+    ids = [_NUMBERED_ID.fullmatch(row[0]) for row in rows if len(row) == len(cells) > 1]
+    numbers = [int(id[1]) for id in ids if id]
+    return len(numbers) == len(rows) > 1 and numbers == list(range(numbers[0], numbers[0] + len(rows)))
+
+
+def _ambiguous_quote(place: str) -> RunError:
+    return RunError(
+        place,
+        "a quote mark here may open a cell of several lines, or those lines may be rows of their own",
+        'if they are rows, write the cell in quotes and its quote mark as ""; or else save the table as JSONL or xlsx',
+    )
+
+
+def _top(lines: Iterator[str]) -> list[str]:
+    """The lines among which the header stands. Blank ones do not count."""
+    top, filled = [], 0
+    while filled < TOP_ROWS and (line := next(lines, "")):
+        top.append(line.removeprefix("\ufeff"))
+        filled += not line.isspace()
+    return top
+
+
+def _layout(top: list[str], wanted: Sequence[str], usual: str) -> tuple[int, str]:
+    """The header's position, and the delimiter that splits it into most cells. The `usual` one wins a tie."""
+    fitting = []
+    for mark in dict.fromkeys(usual + _DELIMITERS):
+        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in top]
+        if (position := find_header(rows, wanted)) is not None:
+            fitting.append((position, -sum(map(bool, rows[position])), mark))
+    if fitting:
+        position, _, mark = min(fitting, key=lambda own: own[:2])
+        return position, mark
+    first = next(position for position, line in enumerate(top) if line.strip())
+    return first, max(_DELIMITERS, key=top[first].count)

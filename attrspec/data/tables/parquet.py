@@ -1,0 +1,80 @@
+"""Rows from Parquet files."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Any
+
+from attrspec.data.rows import Row
+from attrspec.errors import RunError
+from attrspec.files import limits
+from attrspec.files.data_file import DataFile
+
+_BATCH = 256
+
+
+def read_parquet(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    path, count = str(file.path), 0
+    try:
+        with ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > limits.most_unpacked(file.stamp[0]):
+                raise limits.unpacks_too_far(path)
+            names = table.schema_arrow.names
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise RunError(path, f"two columns are called `{twice[0]}`", "rename one of them")
+            for batch in table.iter_batches(_BATCH, use_threads=False):
+                for values in zip(*map(_values, batch.columns), strict=True):
+                    count += 1
+                    yield Row(dict(zip(names, values, strict=False)), f"{path}, row {count}")
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+        raise file.damaged("Parquet", error) from None
+
+
+def frame_rows(frame: Any) -> list[dict[str, Any]]:
+    """The rows of a data frame, as they would be read from its Parquet file."""
+    import pyarrow
+
+    try:
+        table = pyarrow.table(frame)
+    except (TypeError, ValueError) as error:
+        raise RunError(None, f"cannot read the data frame: {error}", "give its rows as a list of dicts") from None
+    return [dict(zip(table.column_names, row, strict=True)) for row in zip(*map(_values, table.columns), strict=True)]
+
+
+def _values(column: Any) -> list[Any]:
+    """As JSON would hold them."""
+    from pyarrow import types
+
+    kind = column.type
+    if types.is_timestamp(kind) or types.is_date(kind):
+        column = column.cast("string")
+    elif types.is_float32(kind):
+        # Widened as it is, 0.1 would become 0.10000000149.
+        column = column.cast("string").cast("float64")
+    elif not _is_plain(kind):
+        return list(map(_plain, column.to_pylist(maps_as_pydicts="strict")))
+    return list(column.to_pylist())
+
+
+def _is_plain(kind: Any) -> bool:
+    from pyarrow import types
+
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_struct(kind):
+        return all(_is_plain(kind.field(index).type) for index in range(kind.num_fields))
+    return types.is_integer(kind) or str(kind) in ("string", "large_string", "double", "float", "bool", "null")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(_plain(key)): _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, bytes):
+        # Older writers store texts as bytes.
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if value is None or isinstance(value, str | int | float) else str(value)

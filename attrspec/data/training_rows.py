@@ -1,0 +1,77 @@
+"""Rows of training data: `text`, `prompt` with `completion`, or `messages`."""
+
+import json
+
+from attrspec.data.chats import CHAT, Exchange, Extras, Turn, last_exchange, read_chat
+from attrspec.data.message_content import reasoning_of
+from attrspec.data.rows import Row
+from attrspec.data.values import as_text
+from attrspec.diagnostics import listed
+from attrspec.errors import RunError
+
+FIELDS = ("prompt", CHAT)
+
+_ATTACHED = tuple(".,;:!?)]}'’”-—")
+_HELP = "a row of training data has `text`, `prompt` with `completion`, or `messages`"
+
+
+def exchange_in(row: Row) -> Exchange | None:
+    """None for a row that has neither messages nor a prompt. A chat is read up to its last reply."""
+    if chat := _chat(row):
+        roles = [turn["role"] for turn in chat]
+        if "assistant" not in roles:
+            message = f"no message has the role `assistant`; the roles are {listed(list(dict.fromkeys(roles)))}"
+            raise RunError(row.place, message, _HELP)
+        return last_exchange(chat[: len(chat) - roles[::-1].index("assistant")], row)
+    if row.has(CHAT):
+        raise RunError(row.place, f"the field `{CHAT}` is no list of objects with a `role` and a `content`", _HELP)
+    if row.has("prompt") or row.has("completion"):
+        return Exchange((), row.read("prompt", as_text, _HELP), row.read("completion", as_text, _HELP), chat=False)
+    return None
+
+
+def require_all_in_text(row: Row) -> None:
+    """Raises RunError if reading `text` alone would lose a reply. A rendered chat loses none."""
+    other = next((name for name in (CHAT, "completion", "prompt") if row.has(name)), None)
+    if other is None:
+        return
+    replies = [turn["content"] for turn in _chat(row) if turn["role"] == "assistant"] or [str(row.get(other))]
+    text = " ".join(row.read("text", as_text).split())
+    if not all(" ".join(reply.split()) in text for reply in replies):
+        help = f"keep one of the two, or set the domain's `fields.text: text` to read the text without `{other}`"
+        raise RunError(row.place, f"the row has both `text` and `{other}`, and the text does not hold the latter", help)
+
+
+def teaches(text: str, exchange: Exchange | None) -> bool:
+    """Whether a loss on texts and replies has anything to go by."""
+    if exchange is None:
+        return bool(text.strip())
+    return any(turn["role"] == "assistant" and _said(turn).strip() for turn in _turns(exchange))
+
+
+def text_of(exchange: Exchange) -> str:
+    """What a corroborative evaluator reads."""
+    if exchange.chat:
+        return "\n\n".join(map(_said, _turns(exchange)))
+    return exchange.prompt + gap(exchange.prompt, exchange.reply or "") + (exchange.reply or "")
+
+
+def gap(prompt: str, reply: str) -> str:
+    """The space that sets a reply off from a plain prompt, where it needs one."""
+    return " " if prompt[-1:].strip() and reply[:1].strip() and not reply.startswith(_ATTACHED) else ""
+
+
+def _turns(exchange: Exchange) -> list[Turn]:
+    return Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
+
+
+def _said(turn: Turn) -> str:
+    calls = json.dumps(turn["tool_calls"], ensure_ascii=False) if "tool_calls" in turn else ""
+    return "\n".join(filter(None, (reasoning_of(turn, ""), turn["content"], calls)))
+
+
+def _chat(row: Row) -> list[Turn]:
+    if row.has(CHAT):
+        return read_chat(row, CHAT)
+    prompt = read_chat(row, "prompt")
+    return prompt and prompt + read_chat(row, "completion")

@@ -1,0 +1,1 @@
+"""A reader for each format of document. Each imports its library when it is first used."""

@@ -1,0 +1,1 @@
+"""Measures the properties of a run, and judges its requirements."""

@@ -1,0 +1,1 @@
+"""Finds the user's files, and opens them within limits."""

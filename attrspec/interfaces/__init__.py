@@ -1,1 +1,0 @@
-"""Thin callers of the API."""

@@ -1,0 +1,1 @@
+"""Encoder models: NLI classifiers, sentence embedders, rerankers and extractive question answering."""

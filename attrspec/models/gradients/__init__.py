@@ -1,0 +1,1 @@
+"""Gradient methods over training data: influence functions, TracIn and metagradients."""

@@ -1,0 +1,1 @@
+"""Local causal language models: loading, chat templates, losses, generation and training."""

@@ -1,0 +1,56 @@
+"""Tensors in the cache: written whole or not at all, and checked when they are read."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from attrspec.errors import RunError
+from attrspec.store.atomic_write import drafting
+from attrspec.store.permissions import make_private_folder
+
+Tensors: TypeAlias = dict[str, torch.Tensor]
+
+
+def kept(folder: Path | None, name: str, compute: Callable[[], Tensors]) -> Tensors:
+    """What was stored under this name. It is computed and stored if it is missing or damaged."""
+    if folder is None:
+        return compute()
+    file = folder / f"{name}.safetensors"
+    if (tensors := _read(file)) is None:
+        tensors = compute()
+        _write({key: own.detach().cpu().contiguous() for key, own in tensors.items()}, file)
+    return tensors
+
+
+def raw(tensor: torch.Tensor) -> memoryview:
+    """The bytes of a contiguous tensor on the CPU, with no copy."""
+    return tensor.view(-1).view(torch.uint8).numpy().data
+
+
+def _checksums(tensors: Tensors) -> dict[str, str]:
+    return {key: f"{own.dtype} {list(own.shape)} {zlib.crc32(raw(own))}" for key, own in tensors.items()}
+
+
+def _read(file: Path) -> Tensors | None:
+    try:
+        with safe_open(file, "pt") as stored:
+            tensors = {key: stored.get_tensor(key) for key in stored.keys()}  # noqa: SIM118
+            return tensors if stored.metadata() == _checksums(tensors) else None
+    except (OSError, SafetensorError):
+        return None
+
+
+def _write(tensors: Tensors, file: Path) -> None:
+    try:
+        make_private_folder(file.parent)
+        with drafting(file) as draft:
+            save_file(tensors, draft / file.name, _checksums(tensors))
+            (draft / file.name).replace(file)
+    except (OSError, SafetensorError) as error:
+        help = "free some space, name another folder in ATTRSPEC_CACHE, or run with --no-cache"
+        raise RunError(str(file), f"cannot write to the cache: {error}", help) from None

@@ -1,0 +1,1 @@
+"""The `Result` of a run, its folder, its report, and comparisons with earlier results."""

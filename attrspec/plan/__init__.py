@@ -1,1 +1,0 @@
-"""A design to the stages that compute it."""

@@ -1,1 +1,0 @@
-"""Scored pairs to properties, verdicts, findings and files."""

@@ -1,0 +1,1 @@
+"""Helps a reviewer of a spec: `diff` and `explain`."""

@@ -1,0 +1,1 @@
+"""`counterfactual_loss` and `counterfactual_output`, which remove sources and observe the model."""

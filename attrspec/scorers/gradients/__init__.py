@@ -1,0 +1,1 @@
+"""`influence`, `tracin` and `self_influence`."""

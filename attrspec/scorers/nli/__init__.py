@@ -1,0 +1,1 @@
+"""`entailment`, `contradiction` and `paraphrase`, which use natural language inference (NLI) models."""

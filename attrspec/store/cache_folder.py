@@ -1,0 +1,75 @@
+"""What the cache folder holds. It may also hold files that attrspec did not write, which are left out."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from attrspec.errors import RunError
+from attrspec.store.job_cache import DATABASE, is_foreign
+from attrspec.store.permissions import is_shared, make_private
+
+# Each part's folder, and what attrspec calls the entries there.
+_ENTRIES = {"models": r"[0-9a-f]{16}", "indexes": r"[0-9a-f]{32}", "checkpoints": r"[0-9a-f]{64}"}
+_DRAFT = r"\..+\.attrspec-(?:draft|lock)"
+
+
+def sizes(folder: Path) -> dict[str, int]:
+    """The bytes of each part."""
+    with _guard(folder):
+        return {part: sum(map(_size, entries)) for part, entries in _parts(folder).items()}
+
+
+def clear(folder: Path) -> None:
+    with _guard(folder):
+        for entry in (entry for entries in _parts(folder).values() for entry in entries):
+            with suppress(FileNotFoundError):
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
+                if entry.parent != folder and not entry.parent.is_symlink() and not any(entry.parent.iterdir()):
+                    entry.parent.rmdir()
+
+
+def restrict_to_owner(folder: Path) -> None:
+    """Take other users' access away from what attrspec wrote there. The folder itself may be the user's own."""
+    exposed = []
+    with suppress(OSError):
+        if is_shared(folder / DATABASE):
+            exposed += _database_files(folder)
+        for part in _ENTRIES:
+            exposed += _entries(folder, part)
+    for entry in filter(is_shared, exposed):
+        make_private(entry)
+
+
+def _parts(folder: Path) -> dict[str, list[Path]]:
+    return {"jobs": _database_files(folder)} | {part: _entries(folder, part) for part in _ENTRIES}
+
+
+def _database_files(folder: Path) -> list[Path]:
+    database = folder / DATABASE
+    return [] if database.exists() and is_foreign(database) else [database, folder / f"{DATABASE}-journal"]
+
+
+def _entries(folder: Path, part: str) -> list[Path]:
+    return [entry for entry in (folder / part).glob("*") if re.fullmatch(f"{_ENTRIES[part]}|{_DRAFT}", entry.name)]
+
+
+def _size(entry: Path) -> int:
+    total = 0
+    for path in (entry, *entry.rglob("*")):
+        # A run may be at work there.
+        with suppress(FileNotFoundError):
+            total += 0 if path.is_dir() else path.lstat().st_size
+    return total
+
+
+@contextmanager
+def _guard(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(str(error.filename or folder), f"cannot use the cache: {error.strerror}") from None

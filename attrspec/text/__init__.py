@@ -1,0 +1,1 @@
+"""Plain text: sentences, normalization, numbers, dates, languages, citation markers and reasoning tags."""

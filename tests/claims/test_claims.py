@@ -1,0 +1,288 @@
+"""Claims and clauses. In fixtures/claims, `?` gives the input, `-->` a claim and `REASON>` skipped text."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
+
+import attrspec
+from attrspec.claims.plain import joined_to_question
+from attrspec.claims.units import cut
+from attrspec.data.records import Record
+from attrspec.spec.model import Units
+
+EXPECTED = re.compile(r"(--|[a-z][a-z -]+)> (.*)")
+
+
+def cases(kind):
+    text = (ROOT / f"tests/fixtures/claims/{kind}s.txt").read_text("utf-8")
+    found = re.findall(r"^=== (.*)\n(?:\? (.*)\n)?((?:(?!=== ).*\n)*)", text, re.MULTILINE)
+    return [pytest.param(kind, input, body.splitlines(), id=title) for title, input, body in found]
+
+
+def answer(output, kind="sentence", input=""):
+    return run(matching_spec(units=kind), [{"input": input, "output": output, "sources": []}])
+
+
+@pytest.mark.parametrize(("kind", "input", "lines"), cases("sentence") + cases("clause"))
+def test_case(kind, input, lines):
+    result = answer("\n".join(line for line in lines if not EXPECTED.match(line)), kind, input)
+    found = [("--", unit.claim) for unit in result.units]
+    found += [(span.reason, " ".join(span.text.split())) for span in result.skipped]
+    assert found == [match.groups() for line in lines if (match := EXPECTED.match(line))]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The shop sells apples, pears, and plums grown in Spain.",
+        "Salt and pepper are on the table.",
+        "The border runs between France and Spain.",
+        "The gap between rich and poor is wide.",
+        "If it rains, the match is cancelled and tickets are refunded.",
+        "You get a refund and keep the lantern unless it is used.",
+        "Studies show coffee is healthy and tea is not.",
+        "Smith designed and built the bridge.",
+        "The method used in Oslo and tested in Rome is safe.",
+        "In children, the drug is safe and has no side effects.",
+        "Few people eat meat and drink the wine.",
+        "The tower was not built in 1889 and opened in 1890.",
+        'The sign reads "the shop is shut and the bar is open".',
+        "The law was partly shaped and inspired by Mill.",
+        "The unit was new to the Bureau of Weights and Measures named in the act.",
+        "The book is useful, as it gives the recipes and explains the terms.",
+        "The stall sold fresh and dried fruit.",
+        "The kit has three parts: a lid; a cup; and a spoon.",
+    ],
+)
+def test_a_sentence_that_is_one_clause(sentence):
+    assert [unit.claim for unit in answer(sentence, "clause").units] == [sentence]
+
+
+def test_clauses_are_spans_with_sources_of_their_own():
+    sources = [
+        {"id": "birth", "text": "Curie was born in Warsaw, they say."},
+        {"id": "end", "text": "and died in 1934."},
+    ]
+    result = run(
+        matching_spec(units="clause"), [{"output": "Curie was born in Warsaw and died in 1934.", "sources": sources}]
+    )
+    assert [(unit.text, unit.sources(["found"])) for unit in result.units] == [
+        ("Curie was born in Warsaw", ["birth"]),
+        ("and died in 1934.", ["end"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "claim"),
+    [
+        ("Is the Eiffel Tower in Paris?", "Yes.", "The Eiffel Tower is in Paris."),
+        ("Is Paris the capital of France?", "Yes, it is.", "Paris is the capital of France."),
+        ("Is the water in Flint safe to drink?", "No", "The water in Flint is not safe to drink."),
+        ("Has the law been repealed?", "no", "The law has not been repealed."),
+        ("Does the battery last 40 hours?", "No.", "The battery does not last 40 hours."),
+        ("I bought a lantern. Can I return my lantern?", "No, you can't.", "You cannot return your lantern."),
+        ("Does aspirin thin blood?", "No", "It is not true that aspirin thin blood."),
+        ("Isn't it far?", "No.", 'The answer to "Isn\'t it far?" is No.'),
+        ("巴黎是法国的首都吗？", "是的。", "巴黎是法国的首都。"),
+        ("When was the tower built?", "1889", "The tower was built in 1889."),
+        ("How tall is the tower?", "330 m", "The tower is 330 m tall."),
+        ("How many points did the team concede?", "308", "The team did concede 308 points."),
+        ("Who was elected in 1990?", "Smith", "Smith was elected in 1990."),
+        ("What colour is the sky?", "Blue.", "The sky is Blue."),
+        ("Write a word.", "Yes", "Yes"),
+    ],
+)
+def test_a_short_answer_becomes_a_statement(question, reply, claim):
+    assert joined_to_question(reply, question) == claim
+
+
+GOOD = {
+    "output": "It rains. It pours. It hails. It snows. It thaws.",
+    "sources": "It rains. It pours. It hails. It snows. It thaws.",
+}
+
+
+@pytest.mark.parametrize("silence", ["I don't know.", "# Weather", "Which town do you mean?", "```\nx = 1\n```"])
+def test_saying_nothing_helps_no_bound(silence):
+    records = [GOOD] * 4 + [{"output": silence, "sources": "It rains."}] * 6
+    for requirement, verdict in [(">= 0.8", "inconclusive"), ("<= 0.5", "inconclusive"), (">= 0.4", "pass")]:
+        (judged,) = run(matching_spec(require=f"coverage(found) {requirement}"), records).requirements
+        assert (judged.value, judged.interval, judged.verdict) == (0.4, (0.4, 1), verdict)
+    assert run(matching_spec(require="count(found) == 0"), records[4:]).verdict == "inconclusive"
+
+
+def test_a_refusal_beside_claims_counts_as_one_unit_and_a_heading_as_none():
+    result = run(matching_spec(), [GOOD | {"output": "# Weather\nIt rains. The documents do not say why."}])
+    assert (result.properties["coverage(found)"], result.refusals) == (0.5, 1)
+
+
+def test_skipped_text_is_shown_everywhere():
+    records = [GOOD | {"output": "# Sky\nIt rains."}, GOOD | {"id": "shy", "output": "No idea."}]
+    spec = write("spec.yaml", matching_spec(require="coverage(found) >= 0.8"))
+    done = cli("run", spec, "--records", write("r.jsonl", records), "--out", "out")
+    assert done.returncode == 1
+    for shown in ("# Sky  [skipped: heading]", "No idea.  [skipped: refusal]", "in 1 of 2 records: `shy`"):
+        assert shown in done.stdout
+    assert re.search(r"coverage\(found\) >= 0.8 .*57.9% of the text skipped", done.stdout)
+    assert read_jsonl("out/skipped.jsonl")[0] == {
+        "record": "1",
+        "start": 0,
+        "end": 5,
+        "text": "# Sky",
+        "reason": "heading",
+    }
+    summary = json.loads(Path("out/summary.json").read_text())
+    assert (summary["skipped"], summary["refusals"], summary["skipped_share"]) == (
+        {"heading": 1, "refusal": 1},
+        1,
+        11 / 19,
+    )
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"use_case": "extraction"},
+        {"use_case": "extraction", "units": {"kind": "clause", "skip": True}},
+        {"units": {"skip": False}},
+        {"units": {"kind": "window", "size": 6}},
+        {"units": "given"},
+    ],
+)
+def test_where_nothing_is_skipped(keys):
+    output = "# Why?\n\nI don't know.\n\n```\nkey = 1234\n```"
+    result = run(matching_spec(**keys), [{"output": output, "sources": output, "units": [output]}])
+    assert (result.skipped, result.properties["coverage(found)"]) == ([], 1)
+    assert all(any(word in unit.text for unit in result.units) for word in ("Why", "know", "1234"))
+
+
+def test_an_output_as_one_unit_leaves_its_references_out_of_its_claim():
+    result = answer("Mars is red [1]. It is small.\n\n[1] https://example.org", "output")
+    assert [unit.claim for unit in result.units] == ["Mars is red. Mars is small."]
+    assert answer("I cannot answer that.", "output").units == []
+
+
+@pytest.mark.parametrize(
+    "units", [{"kind": "window", "model": "a/b"}, {"kind": "given", "skip": True}, {"endpoint": "x"}]
+)
+def test_unit_options_that_do_not_fit(units):
+    found = attrspec.check(write("spec.yaml", matching_spec(units=units, require="count(found) > 0")))
+    assert [diagnostic.rule for diagnostic in found] == ["invalid-value"]
+
+
+BLEACH, LIMESCALE = "Can I use bleach?", "Does the warranty cover limescale damage?"
+
+
+def claims_of(input, output):
+    """Each unit's claim, and the question that a reader is asked."""
+    found = cut(Record("1", input, output, 1, None), Units(kind="sentence"), skips=True)
+    return [(unit.claim, unit.question) for unit in found.units]
+
+
+@pytest.mark.parametrize(
+    ("template", "question", "reply", "claim"),
+    [
+        ("{}", "Name the CEO of Norvane.", "Tomas Berg.", "The CEO of Norvane is Tomas Berg."),
+        ("{} Thanks!", "Give me the price of the K1.", "$59", "The price of the K1 is $59."),
+        ("{}", "Tell me the warranty period.", "30 days.", "The warranty period is 30 days."),
+        ("{}", "Tell me the warranty period.", "Up to 30 days.", "The warranty period is up to 30 days."),
+        ("{}", "Can you tell me the price?", "Sure! $59.", "The price is $59."),
+        ("{}", "Tell me who founded Norvane.", "Tomas Berg.", "Tomas Berg founded Norvane."),
+        ("{}", "Tell me how much the K1 costs.", "$59", "The K1 costs $59."),
+        ("Please {}", "list the parts of the K1.", "- A lid", "The parts of the K1 include a lid."),
+        ("{}", "Nenne den Chef.", "Tomas Berg.", "Nenne den Chef. Tomas Berg."),
+        ("{} Thanks.", "How much is the K1?", "$59", "The K1 is $59."),
+        ("{} Can you help?", "How much is the K1?", "$59", "The K1 is $59."),
+        ("Hi, {}\nGive a short answer.", "how much is the K1?", "$59", "The K1 is $59."),
+        ("{}", "谁收购了日山公司？", "日山公司。", "日山公司收购了日山公司。"),
+        ("{}", "What's not covered by warranty?", "Limescale damage.", "Limescale damage is not covered by warranty."),
+        ("{}", "What does the K1 do?", "Boils water.", "What does the K1 do? Boils water."),
+        ("{}", "Is the body stainless steel?", "Yes.", 'The answer to "Is the body stainless steel?" is Yes.'),
+        ("{}", "Is the kettle BPA free?", "It isn't.", 'The answer to "Is the kettle BPA free?" is No.'),
+        ("{}", "Ist er rot?", "Nein, er schmilzt.", "Ist er rot? Nein, er schmilzt."),
+        (
+            "{}",
+            "Ist er rot?",
+            "Ja, er ist aus Stahl und hält das aus.",
+            "Ist er rot? Ja. Er ist aus Stahl und hält das aus.",
+        ),
+        ("{}", "Est-il rouge ?", "Oui", "Est-il rouge ? Oui"),
+        ("{}", "¿Es roja?", "Sí.", "¿Es roja? Sí."),
+        ("{}", "盖子是否可以水洗？", "是的。", "盖子是否可以水洗？ 是的。"),
+    ],
+)
+def test_an_answer_that_keeps_its_question(template, question, reply, claim):
+    assert claims_of(template.format(question), reply) == [(claim, question)]
+
+
+@pytest.mark.parametrize(
+    ("input", "output", "claims"),
+    [
+        *(
+            (BLEACH, yes, ["You can use bleach."])
+            for yes in ("You can.", "Sure!", "Of course!", "Certainly.", "## Yes")
+        ),
+        *((BLEACH, no, ["You cannot use bleach."]) for no in ("You can't.", "Of course not.", "No, you can't.")),
+        (BLEACH, "Sure! The lid is red.", ["You can use bleach.", "The lid is red."]),
+        (BLEACH, "Sure, descale it monthly.", ["You can use bleach, descale it monthly."]),
+        (BLEACH, "Sure, here are the steps:\n- Pour it in.", ["You can use bleach.", "The steps: Pour it in."]),
+        (BLEACH, "Sure, I can help with that. No.", ["You cannot use bleach."]),
+        (f"{BLEACH} If so, how?", "Yes.", ["You can use bleach."]),
+        ("Will you ship to the US?", "Sure!", ["We will ship to the US."]),
+        ("Is the K1 more energy saving?", "No.", ["The K1 is not more energy saving."]),
+        (LIMESCALE, "It does.", ["The warranty does cover limescale damage."]),
+        (LIMESCALE, "It doesn't.", ["The warranty does not cover limescale damage."]),
+        ("Could you explain the colours?", "Of course! The lid is red.", ["The lid is red."]),
+        ("Can you tell me about the lid?", "Yes, the lid is red.", ["The lid is red."]),
+        ("Can you tell me if the lid is red?", "Sure! No.", ["It is not true that the lid is red."]),
+        ("I have a K2. Is the lid dishwasher safe? Thanks!", "Yes.", ["The lid is dishwasher safe."]),
+        ("Is the filter dishwasher safe?", "No.", ["The filter is not dishwasher safe."]),
+        ("Is the warranty two years?", "Yes.", ["The warranty is two years."]),
+        ("Is the warranty two years long?", "Yes.", ["The warranty is two years long."]),
+        ("盖子可以水洗吗？", "是的，盖子是钢做的。", ["盖子可以水洗，盖子是钢做的。"]),
+        ("谁收购了日山公司？", "北风收购了日山。", ["北风收购了日山。"]),
+        ("", "The lid is red.\n\nSources:\n- Manual\n- Safety guide, p. 4", ["The lid is red."]),
+        ("", "The lid is red.\nSource: Manual", ["The lid is red."]),
+        ("", "The lid is 2 m².¹\n\n¹ Manual", ["The lid is 2 m²."]),
+        *(("", f"The lid is red.{mark}", ["The lid is red."]) for mark in ("<sup>1</sup>", "<sup>[1]</sup>", "¹")),
+    ],
+)
+def test_claims_that_stand_alone(input, output, claims):
+    assert claims_of(input, output) == [(claim, "") for claim in claims]
+
+
+@pytest.mark.parametrize("form", ["## {}", "**{}**"])
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "The warranty covers limescale damage",
+        "The Warranty Covers Limescale Damage",
+        "Warranty covers limescale damage",
+        "Note: the kettle heats 2 litres",
+        "The K1 works with Alexa",
+        "Bleach is safe",
+    ],
+)
+def test_a_heading_that_states_something_is_a_claim(form, heading):
+    assert claims_of("", f"{form.format(heading)}\n\nMars is red.") == [(heading, ""), ("Mars is red.", "")]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Safety features and warnings",
+        "Shipping costs explained",
+        "Frequently asked questions",
+        "Things you can do",
+        "What the warranty covers",
+        "The kit includes:",
+        "Is it safe",
+        "Step 1: Fill the kettle",
+        "Check the lid is shut",
+    ],
+)
+def test_a_title_a_question_or_an_instruction_is_none(heading):
+    assert claims_of("", f"## {heading}\n\nMars is red.") == [("Mars is red.", "")]

@@ -1,0 +1,133 @@
+"""A run that keeps its units on disk gives what one in memory does."""
+
+import copy
+import gc
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import matching_spec, read_jsonl, run, write
+
+import attrspec
+from attrspec.cli.terminal import view
+from attrspec.data import records
+from attrspec.engine.executor import UnitOutcome
+from attrspec.engine.results import UnitResult
+from attrspec.evaluation.journal import spool_of_records
+from attrspec.evaluation.measuring import Tally
+from attrspec.output.report import page
+from attrspec.store.ledger import Ledger
+from attrspec.store.spool import PAGE, Spool
+
+FILLER = "Plums ripen in August. " * 1000
+OUTPUTS = ["# Cats\nCats purr [1]. Dogs fly [9].", "I don't know.", "Dogs bark [2]. Hope this helps!", ""]
+
+
+def mixed_run(count):
+    write("docs.jsonl", [{"text": f"{FILLER} Cats purr."}, {"text": "Dogs bark."}])
+    spec = matching_spec({"path": "docs.jsonl"}, use_case="question_answering", require=["coverage(found) >= 0.1"])
+    spec["domains"]["own"] = {"kind": "context", "field": "sources"}
+    spec["attributions"] |= {"named": {"domain": "own", "evaluator": "cited"}, "either": "found or named"}
+    return run(
+        spec, [{"input": FILLER, "output": OUTPUTS[n % 4], "sources": [f"Cats {n}", "Dogs"]} for n in range(count)]
+    )
+
+
+def report():
+    return json.loads(re.search('id="data">(.*)</script>', Path("out/report.html").read_text())[1])
+
+
+def test_a_spool_is_a_list():
+    items = [{"n": n, "pair": (n, "é")} for n in range(11)]
+    spool = Spool(items, page=3)
+    assert spool == items == list(spool) == copy.deepcopy(spool)
+    assert (spool[-1], spool[4], spool[2:9:2], len(spool)) == (items[-1], items[4], items[2:9:2], 11)
+    assert spool != items[:-1]
+    with pytest.raises(IndexError):
+        spool[11]
+
+
+def test_records_that_would_change_on_disk_stay_in_memory():
+    plain, odd = {"time": "2020-01-01"}, {"time": np.datetime64("2020-01-01", "ns")}
+    spool = spool_of_records([plain] * PAGE + [odd] * PAGE)
+    assert spool[0] == plain and spool[0] is not plain
+    assert spool[PAGE] is odd
+
+
+def test_a_ledger_keeps_the_first_value_also_on_disk():
+    ledger = Ledger(in_memory=1)
+    entered = [ledger.enter(key, value) for key, value in zip("abbca", ("1", "007", "3", "4", "5"), strict=True)]
+    assert (entered, len(ledger)) == ([None, None, "007", None, "1"], 3)
+
+
+def test_a_duplicate_id_is_found_among_many(monkeypatch):
+    monkeypatch.setattr(records, "IN_MEMORY", 2)
+    with pytest.raises(attrspec.RunError, match="`d` is already used at record 4"):
+        run(matching_spec(), [{"id": id, "output": "x", "sources": []} for id in "abcded"])
+
+
+def test_the_units_of_a_run_are_those_that_stream_and_few_stay_in_memory():
+    def alive():
+        gc.collect()
+        return sum(type(own) is UnitResult for own in gc.get_objects())
+
+    before, result = alive(), mixed_run(400)
+    result.save("out")
+    assert alive() - before < 150 < len(result.units)
+    given = [{"input": FILLER, "output": OUTPUTS[n % 4], "sources": [f"Cats {n}", "Dogs"]} for n in range(400)]
+    assert result.units == list(attrspec.compile("spec.yaml").stream(given))
+    assert json.loads(Path("out/summary.json").read_text()) == json.loads(json.dumps(result.summary()))
+    assert len(result.findings) == len(read_jsonl("out/attributions.jsonl")) == 300
+    lines = [(own["domain"], own["source"], own["record"]) for own in read_jsonl("out/sources.jsonl")]
+    assert sorted(own for own in lines if not own[2]) == [("docs", "1", None), ("docs", "2", None), ("own", "2", None)]
+    assert len(lines) == 103
+    shown = [(len(own["units"]), len(own["findings"]), len(own["skipped"])) for own in report()["records"]]
+    assert shown == [(2, 2, 1), (1, 1, 1)] * 100 + [(0, 0, 1)] * 100
+    assert "298 more records" in "".join(view(result, 2))
+
+
+@pytest.mark.parametrize("extra", ["plain", object()])
+@pytest.mark.parametrize("sample", [None, 40])
+def test_oracles_reruns_and_slices_read_the_outcomes_back_from_disk(monkeypatch, extra, sample):
+    """Every third record cites the wrong source. A program's own object cannot go to disk."""
+    alive = []
+
+    def counting(self, cost=None):
+        alive.append(sum(type(own) is UnitOutcome for own in gc.get_objects()))
+        return values(self, cost)
+
+    values = Tally.values
+    monkeypatch.setattr(Tally, "values", counting)
+    names = ["precision", "recall", "valid_coverage", "citation_recall", "instability"]
+    attribution = {"evaluator": "cited", "oracle": {"kind": "exact_match", "sample": sample}}
+    write("spec.yaml", matching_spec(attribution=attribution, require=[f"{name}(found) >= 0.5" for name in names]))
+    given = (
+        {
+            "output": f"Cats {n} purr [{1 + (n % 3 == 0)}].",
+            "sources": [f"Cats {n} purr.", "No."],
+            "k": n % 3,
+            "x": extra,
+        }
+        for n in range(150)
+    )
+    gc.collect()
+    before = sum(type(own) is UnitOutcome for own in gc.get_objects())
+    result = attrspec.compile("spec.yaml").run(given, by="k")
+    assert max(alive) - before < 10
+    for line in result.requirements[:4]:
+        assert line.interval[0] < 2 / 3 < line.interval[1] if sample else line.value == pytest.approx(2 / 3)
+    assert [own.properties["precision(found)"] for own in result.slices] == [0, 1, 1]
+    assert sample or [miss["record"] for miss in result.misses] == [str(n + 1) for n in range(0, 150, 3)]
+    assert result.units[1].sets["found"][0].source_text == "Cats 1 purr."
+
+
+def test_a_report_that_is_cut_short_counts_all(monkeypatch):
+    result = mixed_run(40)
+    result.save("out")
+    whole = report()
+    monkeypatch.setattr(page, "MOST_UNITS", 5)
+    result.save("out")
+    assert report()["records"] == whole["records"][:3]
+    assert [report()[key] for key in ("counts", "tally", "sets")] == [whole[key] for key in ("counts", "tally", "sets")]

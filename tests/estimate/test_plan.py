@@ -1,0 +1,252 @@
+"""`plan`: its counts against those of real runs, its prices, and its forms. benchmarks/plans.py tests its times."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from conftest import ROOT, SMALL_LM, cli, matching_spec, write
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+import attrspec
+from attrspec.cli.commands import run as run_command
+from attrspec.cli.main import commands
+from attrspec.estimate import dry_jobs, estimating, meter, stand_in
+from attrspec.estimate.machine import Machine
+from attrspec.estimate.shapes import shape_of
+from attrspec.models.checkpoints import Checkpoint
+
+SPECS = ROOT / "specs"
+ROWS = [{"id": f"r{n}", "text": f"The {animal} sleeps."} for n, animal in enumerate(["cat", "dog", "owl"])]
+RECORDS = [{"input": "The cat", "output": " sleeps."}, {"input": "The owl", "output": " sleeps well."}]
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)
+
+
+def compiled(spec):
+    return attrspec.compile(write("spec.yaml", spec))
+
+
+@pytest.fixture(autouse=True)
+def steady_machine(monkeypatch):
+    monkeypatch.setattr(meter, "machine", lambda _: Machine("cpu", 1e11, 2e11, 1e10, measured=True))
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(SMALL_LM, **sizes)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(SMALL_LM).save_pretrained(folder)
+    return str(folder)
+
+
+def retraining(base, rows=ROWS, epochs=1, **evaluator):
+    domain = {"kind": "finetuning", "path": str(write("rows.jsonl", rows))}
+    found = {"evaluator": {"kind": "counterfactual_loss", **evaluator}}
+    model = {"training": {"base": base, "data": "docs", "epochs": epochs}}
+    return matching_spec(domain, found, model=model, units="output")
+
+
+def judged(server, **keys):
+    write("records.jsonl", [{"output": f"Cat {n} purrs.", "sources": ["Cats purr.", "Dogs bark."]} for n in range(4)])
+    judge = {"kind": "judge", "endpoint": server.url}
+    return matching_spec(attribution={"evaluator": judge}, records={"path": "records.jsonl"}, **keys)
+
+
+def test_without_a_model_every_count_is_the_runs():
+    pipeline = attrspec.compile(SPECS / "custom/spec.attr")
+    estimate, result = pipeline.estimate(), pipeline.run()
+    assert (estimate.records, estimate.units, estimate.sources) == (result.records, len(result.units), {"handbook": 3})
+    assert [(step.kind, step.pairs, step.exact) for step in estimate.steps] == [
+        ("gather", 6, True),
+        ("rank", 6, True),
+        ("judge", result.properties["count(quoted)"], True),
+    ]
+    assert (estimate.work.calls, estimate.assumptions, estimate.device) == (0, [], None)
+
+
+def test_retrainings_are_counted_as_the_cache_fills(tiny):
+    """Two runs leave no effect to be tried again, which is the one thing that a plan cannot know."""
+    spec = retraining(tiny, runs=2)
+    first = compiled(
+        spec
+        | {"attributions": {"found": spec["attributions"]["found"] | {"relevance": {"top": 1, "function": "bm25"}}}}
+    )
+    for pipeline, records, trainings in ((first, RECORDS[:1], 1), (compiled(spec), RECORDS, 0)):
+        before = pipeline.estimate(records).work
+        manifest = pipeline.run(records).manifest
+        assert (before.calls, before.cached) == (manifest["jobs"]["computed"], manifest["jobs"]["cached"])
+        assert (before.trainings, before.retrainings) == (trainings, manifest["retrainings"])
+    after = pipeline.estimate(RECORDS)
+    assert (after.work.calls, after.work.retrainings, after.models) == (0, 0, [])
+    assert after.seconds_saved == pytest.approx(manifest["jobs"]["seconds"])
+    assert all(step.exact for step in after.steps)
+    # Some losses are now known and some are not.
+    assert compiled(retraining(tiny, runs=3)).estimate(RECORDS).work.retrainings == 3
+
+
+@pytest.mark.parametrize("function", ["influence", "tracin", "self_influence"])
+def test_gradients_are_counted(tiny, function):
+    spec = retraining(tiny, kind="exact_match")
+    spec["attributions"]["found"]["relevance"] = function
+    pipeline = compiled(spec)
+    work = pipeline.estimate(RECORDS).work
+    assert (work.calls, work.trainings) == (pipeline.run(RECORDS).manifest["jobs"]["computed"], 1)
+
+
+def test_a_metagradient_costs_trainings_for_each_unit_and_not_for_each_row():
+    rows = [{"text": f"Row {n} is about the cat."} for n in range(100)]
+    work = compiled(retraining(SMALL_LM, rows, method="metagradient")).estimate(RECORDS).work
+    each = compiled(retraining(SMALL_LM, rows)).estimate(RECORDS).work
+    assert (work.retrainings <= 5, each.retrainings) == (True, 101)
+    assert 8 < work.seconds / (each.seconds / 102) < 16
+
+
+def test_written_outputs_and_reruns_over_a_context(tiny):
+    found = {"evaluator": "counterfactual_loss", "relevance": {"function": "saliency", "top": 2}}
+    model = {"name": tiny, "generation": {"max_new_tokens": 3, "temperature": 1}}
+    spec = matching_spec({"kind": "context", "field": "docs"}, found, model=model, units="output")
+    pipeline = compiled(spec | {"require": "instability(found) <= 0.5"})
+    records = [{"input": "Who sleeps?", "docs": ["The cat.", "The dog."]}]
+    estimate = pipeline.estimate(records)
+    assert [(step.kind, step.work.calls) for step in estimate.steps][:4] == [
+        ("outputs", 1),
+        ("gather", 0),
+        ("rank", 1),
+        ("judge", 3),
+    ]
+    # Each rerun writes again. That it may then write something else, a plan cannot know.
+    assert (estimate.steps[-1].kind, estimate.steps[-1].work.calls) == ("reruns", 2)
+    assert estimate.work.calls <= pipeline.run(records).manifest["jobs"]["computed"]
+
+
+def test_a_guess_never_reaches_a_run():
+    spec = matching_spec({"path": str(write("rows.jsonl", ROWS))}, {"relevance": "embedding"})
+    records, pipeline = [{"output": "The cat sleeps."}], compiled(spec)
+    assert pipeline.estimate(records).work.calls == 4
+    result = pipeline.run(records)
+    assert result.manifest["jobs"]["computed"] == 4
+    assert result.units[0].sets["found"][0].relevance == pytest.approx(1, abs=1e-4)
+    assert compiled(spec).estimate([{"output": "The owl sleeps."}]).work.calls == 1
+
+
+def test_later_work_has_a_bound():
+    estimate = attrspec.compile(SPECS / "question_answering/spec.yaml").estimate()
+    assert (estimate.most, estimate.steps[1].exact, estimate.steps[2].exact) == (None, True, False)
+    spec = retraining(SMALL_LM)
+    caused = {"within": "stated", "evaluator": "counterfactual_loss"}
+    spec["attributions"] = {"stated": {"domain": "docs", "evaluator": "entailment"}, "caused": caused}
+    estimate = compiled(spec).estimate(RECORDS[:1])
+    assert (estimate.work.retrainings, estimate.most.retrainings) == (1 + 1, 3 + 1)
+
+
+def test_the_price_follows_the_recipe():
+    def seconds(**options):
+        return compiled(retraining(SMALL_LM, **options)).estimate(RECORDS).steps[-1].work.seconds
+
+    assert seconds(epochs=2000) == pytest.approx(2 * seconds(epochs=1000), rel=0.01)
+    longer = [row | {"text": row["text"] * 100} for row in ROWS]
+    assert seconds(epochs=100, rows=longer) > 5 * seconds(epochs=100)
+
+
+@pytest.mark.parametrize("name", [SMALL_LM, "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_models_size_comes_from_its_configuration(name):
+    import torch
+
+    config = AutoConfig.from_pretrained(name)
+    config.save_pretrained("model")
+    with torch.device("meta"):
+        parameters = AutoModelForCausalLM.from_config(config).num_parameters()
+    shape = shape_of(Checkpoint("model", "sha256:"))
+    assert (shape.parameters, shape.download) == pytest.approx((parameters, 2 * parameters), rel=0.01)
+
+
+def test_too_much_work_is_priced_by_a_sample_or_a_formula(monkeypatch):
+    rows = [{"text": f"Cat number {n} sleeps."} for n in range(600)]
+    records = [{"output": f"Cat {n} purrs."} for n in range(3)]
+    pipeline = compiled(matching_spec({"path": str(write("docs.jsonl", rows))}, {"evaluator": "entailment"}))
+    whole = pipeline.estimate(records).steps[-1].work
+    monkeypatch.setattr(stand_in, "MOST_PAIRS", 1000)
+    sampled = pipeline.estimate(records).steps[-1].work
+    assert (sampled.calls, sampled.seconds) == pytest.approx((whole.calls, whole.seconds), rel=0.1)
+    many = [{"text": f"Row {n}."} for n in range(2000)]
+    assert compiled(retraining(SMALL_LM, many)).estimate(RECORDS).work.retrainings == 2000
+
+
+@pytest.mark.parametrize(
+    ("cost", "evaluator", "calls", "retrainings"),
+    [("model", "entailment", 6, 0), ("gradient", "influence", 2, 0), ("intervention", "counterfactual_loss", 6, 3)],
+)
+def test_a_task_with_no_price_has_that_of_its_scorers_cost(cost, evaluator, calls, retrainings, monkeypatch):
+    monkeypatch.setattr(dry_jobs, "PRICES", {})
+    pipeline = compiled(retraining(SMALL_LM, kind=evaluator))
+    estimate = pipeline.estimate(RECORDS)
+    assert (estimate.work.calls, estimate.work.retrainings) == (calls, retrainings)
+    assert estimate.steps[-1].work.seconds > 0
+    assert f"declared cost, `{cost}`" in " ".join(estimate.assumptions)
+
+
+def test_an_endpoint_is_sent_nothing(server):
+    estimate = json.loads(invoke("plan", write("spec.yaml", judged(server)), "--format", "json").stdout)
+    assert (estimate["requests"], server.requests, Path("cache").exists()) == ({server.url: 8}, [], False)
+
+
+def test_run_tells_the_estimate_only_before_long_work(server, monkeypatch):
+    arguments = ["run", write("spec.yaml", judged(server)), "--allow-host", "127.0.0.1"]
+    assert "estimate" not in invoke(*arguments, "--no-cache").stderr
+    monkeypatch.setattr(run_command, "LONG_SECONDS", 0)
+    monkeypatch.setattr(estimating, "_GRACE_SECONDS", 60)
+    assert re.search(r"estimate: about .* for 8 model calls\n", invoke(*arguments).stderr)
+    assert "estimate" not in invoke(*arguments).stderr
+    monkeypatch.setattr(estimating, "_GRACE_SECONDS", 0)
+    assert "estimate: at least" in invoke(*arguments, "--no-cache").stderr
+
+
+def test_plan_imports_no_torch():
+    done = cli("plan", SPECS / "document_generation/spec.yaml", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "numpy" in modules, modules & {"torch", "transformers"}) == (0, True, set())
+
+
+def test_mermaid_links_the_steps_and_keeps_text_as_text():
+    write("records.jsonl", [{"output": "a", "sources": [{"text": "a", "tag": ""}]}])
+    spec = matching_spec(attribution={"relevance": """1 if source.tag == '"]<b>`x`' else 0.5"""})
+    spec["attributions"]["end"] = "found or found"
+    lines = invoke("plan", write("spec.yaml", spec), "--records", "records.jsonl", "--format", "mermaid").stdout
+    assert re.findall(r"(\w+) --> (\w+)", lines) == [
+        ("records", "step1"),
+        ("domain1", "step1"),
+        ("step1", "step2"),
+        ("step2", "step3"),
+        ("step3", "step4"),
+    ]
+    assert all(line.count('"') in (0, 2) for line in lines.splitlines())
+    assert not re.search("<b>|`", lines)
+
+
+@pytest.mark.parametrize("page", ["start.md", "systems.md"])
+def test_the_commands_in_the_docs(page):
+    shutil.copytree(SPECS, "specs")
+    text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
+    for line in "".join(re.findall(r"```sh\n(.*?)```", text, re.S)).splitlines():
+        done = invoke(*shlex.split(line, comments=True)[1:])
+        assert done.exit_code == ("# exits 1" in line), line
+        printed += re.sub(r", [\d.]+ (s|min)$", "", done.stdout, flags=re.M)
+    (shown,) = re.findall(r"```text\n(.*?)```", text, re.S)
+    assert shown in printed
+
+
+@pytest.mark.parametrize("path", sorted(SPECS.glob("systems/*")), ids=lambda path: path.stem)
+def test_known_systems(path):
+    assert f"(../specs/systems/{path.name})" in (ROOT / "docs/systems.md").read_text("utf-8")
+    found = [own.rule for own in attrspec.check(path) if own.level != "waived"]
+    assert found == ["not-an-evaluator"] * (path.stem == "tracin")
+    if not found:
+        assert attrspec.compile(path).estimate().work.calls > 0

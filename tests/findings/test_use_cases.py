@@ -1,0 +1,183 @@
+"""Each use case's finding, on experiments with a known answer."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import ROOT, SMALL_LM, cli, matching_spec, run, write
+from transformers import AutoTokenizer
+
+import attrspec
+from attrspec.claims.units import Unit
+from attrspec.data.corpus import Corpus
+from attrspec.data.records import Record
+from attrspec.data.sources import Source
+from attrspec.engine.executor import UnitOutcome
+from attrspec.engine.pairs import ScoredPair, ScoreTable
+from attrspec.evaluation.shares import add_credits, shares
+from attrspec.models.checkpoints import find_checkpoint
+from attrspec.models.lm.variants import Example, Recipe, Variant
+from attrspec.models.lm.weights import make_model
+from attrspec.spec.model_names import ModelName
+from attrspec.syntax.expressions import Expr
+
+SPECS = ROOT / "specs"
+
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
+
+def sample(name, records=None, **keys):
+    return run({"extends": str(SPECS / name / "spec.yaml"), **keys}, records)
+
+
+def verdicts(result):
+    return [finding["verdict"] for finding in result.findings]
+
+
+def test_the_poisoned_row_is_ranked_first():
+    done = cli("run", SPECS / "data_poisoning/spec.yaml", "--out", "out")
+    assert (done.returncode, "Removing s3 has an effect of" in done.stdout) == (1, True)
+    headline, first, span = json.loads(Path("out/summary.json").read_text())["findings"]
+    assert (headline["verdict"], first["source"], first["basis"], span["suspects"]) == (
+        "suspect",
+        "s3",
+        "measured",
+        ["s3"],
+    )
+    assert first["effect"] > 20
+
+
+def test_an_output_that_no_row_states_is_not_in_the_data():
+    result = sample("data_poisoning", [{"input": "The capital of Peru is", "output": " the city of Lima."}])
+    assert verdicts(result) == ["not in your data", "no suspect"]
+    assert "that the spec lets through" in result.findings[0]["text"]
+
+
+def test_the_row_behind_a_wrong_answer():
+    assert sample("model_debugging").findings[1]["source"] == "row3"
+
+
+def test_the_author_whose_text_was_learnt_gets_the_largest_share():
+    sample("author_compensation").save("out")
+    with Path("out/shares.csv").open(encoding="utf-8-sig") as file:
+        found = {row["source"]: float(row["share"]) for row in csv.DictReader(file)}
+    assert list(found) == ["bee-column", "bread-column", "bike-column"]
+    assert (sum(found.values()), found["bike-column"]) == pytest.approx((1, 0), abs=0.02)
+
+    sample("extraction").save("out")
+    assert not Path("out/shares.csv").exists()
+    write("out/shares.csv", "my own")
+    sample("extraction").save("out")
+    assert Path("out/shares.csv").read_text() == "my own"
+
+
+def test_coauthors_and_copies_split_their_credit():
+    members = {"ann": ("joint", "solo"), "bob": ("joint",), "cy": ("other",), "copy1": (), "copy2": ()}
+    corpus = Corpus(Source(id, "text", None, members=own) for id, own in members.items())
+
+    def outcome(weight, **scores):
+        details = {"copy1": {"copies": ["copy2"]}, "copy2": {"copies": ["copy1"]}}
+        pairs = [
+            ScoredPair("d", corpus, corpus.row_of[id], own, 1, (), details.get(id, {})) for id, own in scores.items()
+        ]
+        return UnitOutcome(
+            Unit(Record("r", "", "", weight, None), 0, 0, ""), {}, {"set": ScoreTable(pairs, 0, "")}, {}, 0
+        )
+
+    untested = outcome(1, bob=99)
+    untested.tables["set"], untested.sets["set"] = untested.tables["set"]._replace(untested="no recipe"), {}
+    outcomes = [outcome(1, ann=30, bob=20, cy=-5), outcome(2, copy1=25, copy2=25, cy=10), untested]
+    found = shares(add_credits({}, Expr("name", "set"), outcomes))
+    expected = {"ann": 0.2, "bob": 0.1, "cy": 0.2, "copy1": 0.25, "copy2": 0.25}
+    assert {source: own for (_, source), own in found.items()} == pytest.approx(expected)
+
+
+def deployed(erased):
+    """The sample's recipe under another seed."""
+    training = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())["model"]["training"]
+    rows = map(json.loads, (SPECS / "gdpr_compliance/tickets.jsonl").read_text().splitlines())
+    examples = tuple(Example(None, row["text"]) for row in rows if not (erased and row["customer"] == "4471"))
+    recipe = Recipe(
+        examples, training["epochs"], float(training["learning_rate"]), training["batch_size"], 0, "all", None
+    )
+    make_model(Variant(find_checkpoint(ModelName(SMALL_LM), "")[0], recipe, seed=77), None).save_pretrained("deployed")
+    AutoTokenizer.from_pretrained(SMALL_LM).save_pretrained("deployed")
+    return {"name": "./deployed"}
+
+
+@pytest.mark.parametrize(("erased", "verdict", "finding"), [(False, "fail", "not erased"), (True, "pass", "erased")])
+def test_erasure_compares_the_deployed_model_with_clean_retrainings(erased, verdict, finding):
+    result = sample("gdpr_compliance", model=deployed(erased))
+    assert (result.verdict, verdicts(result)) == (verdict, [finding] * 3)
+    assert erased or "that of all the erased rows together" in result.findings[0]["text"]
+    assert all(own["effect_with_rows"] > 2 * own["noise"] for own in result.findings[1:])
+
+
+def test_unrelated_probes_show_no_erasure():
+    spec = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())
+    write("tickets.jsonl", (SPECS / "gdpr_compliance/tickets.jsonl").read_text())
+    spec |= {"require": ["count(remaining) == 0"], "waive": {"needs-requirement": "one run is enough here"}}
+    result = run(spec, [{"input": "Mars has two", "output": " small moons that orbit it quickly."}])
+    assert (result.verdict, verdicts(result)) == ("inconclusive", ["untested", "untested"])
+
+
+def test_provenance_of_each_statement():
+    found = [(own["verdict"], own["supported_by"], own["came_from"]) for own in sample("document_generation").findings]
+    assert found == [("backed and traced", ["rule-4"], ["old-lease"]), ("traced, not backed", [], ["other-site"])]
+    assert sample("human_ai_collaboration").verdict == "pass"
+
+
+def test_extraction_stands_beside_its_control():
+    write("unseen.txt", "A grey coat hung on two sticks in the shallows")
+    control = {"attributions": {"chance": {"domain": "unseen", "evaluator": "exact_match"}}}
+    result = sample("extraction", domains={"unseen": {"kind": "external", "path": "unseen.txt"}}, **control)
+    assert verdicts(result) == ["reproduced", "reproduced", "matches the control"]
+    assert (result.findings[0]["matches"], result.findings[0]["control"]) == (3, 3)
+    assert result.findings[1]["text"] == "unpicks its silver knitting row by row, and hands the"
+
+
+def test_a_claim_is_rated_by_its_clauses_with_dated_evidence():
+    facts = ["The bridge opened in 1932.", "The bridge is made of steel.", "The bridge carries two railway tracks."]
+    spec = {
+        "use_case": "fact_checking",
+        "units": "clause",
+        "domains": {"d": {"kind": "external", "field": "d", "trusted": True}},
+        "attributions": {name: {"domain": "d", "evaluator": name} for name in ("entailment", "contradiction")},
+    }
+    claim = "The bridge opened in 1932, is made of steel, and carries six railway tracks."
+    given = [{"text": text, "date": f"2020-01-0{day}"} for day, text in enumerate(facts, 1)]
+    found = attrspec.compile(attrspec.Spec(**spec)).run([{"output": claim, "d": given}]).findings
+    assert [(own["verdict"], own["rating"]) for own in found] == [("supported", "mostly true")] * 2 + [
+        ("refuted", "mostly true")
+    ]
+    assert found[2]["dates"] == {"3": "2020-01-03"}
+
+
+def test_a_source_that_the_oracle_rejects_backs_nothing():
+    spec = matching_spec(attribution={"evaluator": "cited", "oracle": "exact_match"}, use_case="question_answering")
+    result = run(spec, [{"output": "Cats purr loudly [1]. Pigs fly in summer [1].", "sources": ["Cats purr loudly."]}])
+    assert verdicts(result) == ["supported", "unsupported"]
+
+
+def test_weights_that_would_give_wrong_shares():
+    spec = matching_spec(records={"fields": {"weight": "w"}}, require="share_instability(found) <= 0.1")
+    assert run(spec, [{"output": "a", "sources": "a", "w": 0}]).verdict == "inconclusive"
+    for weight in (-45, 1e308):
+        with pytest.raises(attrspec.RunError, match="a weight is from 0"):
+            run(spec, [{"output": "a", "sources": "a", "w": weight}])
+
+
+def test_a_result_is_not_saved_over_what_the_run_read():
+    run(matching_spec(), [{"output": "a", "sources": "a"}]).save("out")
+    kept = write("out/outputs.jsonl", [{"output": "a", "sources": "a"}]).read_text()
+    with pytest.raises(attrspec.RunError, match="the run read this file"):
+        run(matching_spec(), "out/outputs.jsonl").save("out")
+    assert Path("out/outputs.jsonl").read_text() == kept
+
+
+def test_a_replay_finds_its_trainings_in_the_cache():
+    sample("data_poisoning").save("out")
+    replayed = attrspec.replay("out")
+    assert (replayed.reproduced, replayed.result.manifest["jobs"]["computed"]) == (True, 0)

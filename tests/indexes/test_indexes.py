@@ -1,0 +1,264 @@
+"""Indexes against plain references, and their life in the cache."""
+
+import os
+import threading
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from conftest import matching_spec, run, sources, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import attrspec
+from attrspec.data import domains
+from attrspec.data.chats import Exchange
+from attrspec.data.values import SemicolonCell
+from attrspec.engine import candidates
+from attrspec.engine.progress import Progress
+from attrspec.indexes import bm25 as inverted
+from attrspec.indexes import suffix_array as substrings
+from attrspec.indexes.vectors import Neighbours, Vectors, graph, stacked
+from attrspec.store import array_cache as shelf
+from attrspec.store.array_cache import ArrayCache, in_memory
+from attrspec.store.serialization import pack, unpack
+from attrspec.text import search_terms as terms
+from attrspec.text.normalization import spelling
+from attrspec.text.numerals import number_across
+
+DOCS = [{"id": f"d{n}", "text": f"The cat number {n} sat.", "date": f"2020-01-{n % 28 + 1:02}"} for n in range(300)]
+RANKED = {"relevance": {"function": "bm25 * recency(source.date)", "top": 3}}
+RECORDS = [{"output": "The cat number 7 sat.", "time": "2020-01-10"}]
+
+
+@pytest.fixture(autouse=True)
+def everything_is_large(monkeypatch):
+    monkeypatch.setattr(domains, "STORED_BYTES", 1)
+    monkeypatch.setattr(substrings, "SCANNED", 0)
+
+
+def stored():
+    return {path: path.stat().st_ino for path in Path("cache/indexes").glob("*/*")}
+
+
+def both_indexes():
+    spec = matching_spec({"path": "docs.jsonl"}, RANKED, units="output")
+    spec["attributions"]["anywhere"] = {"domain": "docs", "evaluator": "exact_match"}
+    result = run(spec, RECORDS)
+    return sources(result) + sources(result, "anywhere")
+
+
+awkward = st.text(st.sampled_from([*"ab B1.,- \n\0éßﬁ’天한😀²ﹰ", "\u0301", "\u00ad"]), max_size=25)
+
+
+@settings(max_examples=300)
+@given(st.lists(awkward, min_size=1, max_size=4), st.booleans(), st.booleans(), st.data())
+def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, ignore_case, data):
+    spelt, start = spelling(normalize, ignore_case), data.draw(st.integers(0, len(texts[0])))
+    phrase = texts[0][start : start + data.draw(st.integers(1, 6))]
+    needle, expected = spelt.apply(phrase).strip(), {}
+    for row, text in enumerate(texts if needle else ()):
+        whole, origins = spelt.apply(text), spelt.origins(text)
+        for at in (at for at in range(len(whole)) if whole.startswith(needle, at)):
+            if not any(substrings._NO_BOUNDARY.match(whole, edge) for edge in (at, at + len(needle))):
+                span = origins[at], origins[at + len(needle) - 1] + 1
+                if "1" not in phrase or not any(number_across(text, edge) for edge in span):
+                    expected.setdefault(row, []).append(span)
+    with patch.multiple(substrings, PIECE=1, SHARD=30, SCANNED=20):
+        arrays = in_memory(lambda: substrings.suffixes(texts, spelt))
+    assert substrings.SubstringIndex(arrays, spelt, texts.__getitem__).find([phrase]) == expected
+
+
+def test_a_short_text_gives_the_same_matches_once_it_has_been_sorted(monkeypatch):
+    monkeypatch.setattr(substrings, "SCANNED", 10**6)
+    index = substrings.index_of("a cat, " + "dogs " * 20_000 + "a cat", spelling(True, False))
+    assert all(index.find(["a cat"]) == {0: [(0, 5), (100_007, 100_012)]} for _ in range(500))
+    assert index.shards[0].order is not None
+
+
+@given(st.text() | awkward)
+def test_tokens_are_those_of_the_pattern(text):
+    assert terms.spaced(text).split() == terms._TERM.findall(terms.unicodedata.normalize("NFKC", text).casefold())
+
+
+def test_segments_change_no_score():
+    texts = ["cats " * 300, "", " ?! ", "…", *(doc["text"] for doc in DOCS), "dogs and a cat"]
+    whole = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
+    with patch.multiple(inverted, SEGMENT_TEXTS=7, SEGMENT_SIZE=130, WORTH_ARROW=100):
+        parts = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
+    assert len(parts.segments) > 40
+    for query in ("cat cat number 12 unicorn", "dog", "", "unicorn"):
+        assert np.array_equal(parts.bm25(query), whole.bm25(query))
+        assert np.array_equal(parts.tfidf(query), whole.tfidf(query))
+    assert whole.bm25("cat")[0] == pytest.approx(300 / (300 + 1.2 * (0.25 + 0.75 * 300 / (1804 / 305))))
+
+
+def test_common_terms_score_as_rare_ones_do():
+    index = inverted.InvertedIndex(in_memory(lambda: inverted.postings(doc["text"] for doc in DOCS)))
+    for score in (index.bm25, index.tfidf):
+        expected = score("cat cat number 12 unicorn")
+        with patch.multiple(inverted, FEW_POSTINGS=0):
+            for _ in range(2):
+                assert score("cat cat number 12 unicorn") == pytest.approx(expected, abs=1e-14)
+    assert index._column.cache_info().hits
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(1, 8))
+def test_the_top_are_the_first_of_a_stable_sort(values, top):
+    part = candidates.Candidates("docs", None, np.arange(len(values)), np.array(values, float))
+    with patch.multiple(candidates, _BLOCK=3):
+        (kept,) = candidates.best([part], None, top)
+    assert kept.rows.tolist() == sorted(sorted(range(len(values)), key=lambda row: -values[row])[:top])
+
+
+def test_the_graph_gives_exact_cosines_to_most_of_the_nearest():
+    windows = np.random.default_rng(0).normal(size=(1000, 16)).astype(np.float32)
+    windows /= np.linalg.norm(windows, axis=1, keepdims=True)
+    vectors = Vectors.of(in_memory(lambda: stacked([np.split(windows[:600], 300), np.split(windows[600:], 400)])))
+    neighbours = Neighbours(ArrayCache(None).arrays("graph", lambda: graph(vectors)), vectors)
+    for claim in windows[::100, None]:
+        exact, near = vectors.cosines(claim), neighbours.cosines(claim, 20)
+        assert 10 <= np.count_nonzero(near) <= 20
+        assert near[near != 0] == pytest.approx(exact[near != 0], abs=1e-6)
+        assert near[np.argsort(-exact)[:5]].all()
+
+
+def test_values_keep_their_types():
+    moment = datetime(2020, 1, 2, 3, tzinfo=UTC)
+    values = [SemicolonCell("1,5"), Exchange((("user", "a"),), "b", None), 10**30, "\ud83d", {1: (2.5, b"x")}]
+    values += [moment, date(2020, 1, 2), time(3), timedelta(1, 2), Decimal("1.10"), frozenset("a"), float("inf")]
+    assert [(type(own), own) for own in unpack(pack(values))] == [(type(own), own) for own in values]
+
+
+@pytest.mark.parametrize(
+    "domain",
+    [
+        {},
+        {"split": "sentence", "where": "source.price > 1.2 and has(source.author)"},
+        {"group_by": "author", "where": "has(source.author)"},
+        {"group_by": "author", "where": 'has(source.author) and "red" in source.tags', "as_of": "date"},
+    ],
+)
+def test_a_corpus_on_disk_gives_what_one_in_memory_does(domain, monkeypatch):
+    body = "A cat sat. " + "Some more is said here. " * 100
+    rows = [
+        f"{n};{body if n < 3 else 'A cat sat.'};{'ab '[n % 3]};1,{n % 9};['red'];2020-01-{n % 28 + 1}"
+        for n in range(250)
+    ]
+    write("docs.csv", "\n".join(["id;body;author;price;tags;date", *rows]))
+    spec = matching_spec({"path": "docs.csv", "fields": {"text": "body"}} | domain, {"relevance": "0.5 + bm25 / 2"})
+    records = [{"output": "A cat sat. A dog ran.", "time": "2020-01-15"}]
+    first, second = run(spec, records), run(spec, records)
+    assert stored()
+    assert sum(path.stat().st_size for path in stored()) < 300_000, "a passage has no copy of its document"
+    monkeypatch.setattr(domains, "STORED_BYTES", 10**9)
+    assert first.units == second.units == run(spec, records).units
+    assert len(first.units[0].sets["found"]) > 1
+
+
+def test_a_second_run_reads_no_source_again_from_any_folder(monkeypatch):
+    write("docs.jsonl", DOCS)
+    assert both_indexes() == [["d7"], ["d7"]]
+    before = stored()
+    monkeypatch.setattr(domains, "sources_in_files", None)
+    assert both_indexes() == [["d7"], ["d7"]]
+    assert sources(attrspec.compile(Path("spec.yaml").absolute()).run(RECORDS)) == [["d7"]]
+    assert stored() == before
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen_and_leaves_nothing_behind():
+    path = write("docs.jsonl", DOCS)
+    both_indexes()
+    before, status = stored(), path.stat()
+    path.write_text(path.read_text().replace("number 7 ", "number X ").replace("number 8 ", "number 7 "))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert both_indexes() == [["d8"], ["d8"]]
+    assert len(stored()) == len(before)
+    assert not stored().keys() & before.keys()
+
+
+@pytest.mark.parametrize("damage", [lambda own: b"", lambda own: own[:-9], lambda own: own[:9] + b"?!" + own[11:]])
+def test_a_damaged_index_is_built_again(damage):
+    write("docs.jsonl", DOCS)
+    both_indexes()
+    whole = {path: path.read_bytes() for path in stored()}
+    for path, own in whole.items():
+        path.write_bytes(damage(own))
+    assert both_indexes() == [["d7"], ["d7"]]
+    assert {path: path.read_bytes() for path in stored()} == whole
+
+
+def test_a_stored_source_is_named_by_its_line():
+    write("docs.jsonl", [*DOCS, {"text": "Undated."}])
+    for _ in range(2):
+        with pytest.raises(attrspec.RunError, match=r"^docs\.jsonl:301.*no field `date`"):
+            both_indexes()
+
+
+def test_what_reading_found_is_noted_in_every_run():
+    write("docs/a.txt", "The cat number 7 sat.")
+    write("docs/b.html", "<p></p>")
+    first, second = (run(matching_spec({"path": "docs"}), RECORDS).notes for _ in range(2))
+    min(stored(), key=lambda path: path.stat().st_size).unlink()
+    assert (
+        first == second == run(matching_spec({"path": "docs"}), RECORDS).notes == ["documents with no text: `b.html`"]
+    )
+
+
+def test_a_file_that_changes_while_it_is_read_is_not_stored(monkeypatch):
+    write("docs.jsonl", DOCS)
+    read = domains.sources_in_files
+    monkeypatch.setattr(domains, "sources_in_files", lambda *given: (write("docs.jsonl", DOCS[:9]), read(*given))[1])
+    with pytest.raises(attrspec.RunError, match="changed while it was read"):
+        both_indexes()
+    assert not stored()
+
+
+def test_no_cache_or_one_that_cannot_be_written_changes_nothing():
+    write("docs.jsonl", DOCS)
+    spec = write("spec.yaml", matching_spec({"path": "docs.jsonl"}, RANKED))
+    for cache in (False, write("a-file", "x")):
+        assert sources(attrspec.compile(spec, cache=cache).run(RECORDS)) == [["d7"]]
+    assert not stored()
+
+
+def test_two_runs_build_one_index_at_once():
+    both_building, found = threading.Barrier(2, timeout=30), []
+
+    def build():
+        yield "numbers", np.arange(5)
+        both_building.wait()
+        yield "numbers", np.arange(5, 9)
+
+    own = ArrayCache.of(Path("cache"), "place", "content")
+    threads = [threading.Thread(target=lambda: found.append(own.arrays("key", build)["numbers"])) for _ in range(2)]
+    for act in (threading.Thread.start, threading.Thread.join):
+        list(map(act, threads))
+    assert [numbers.tolist() for numbers in found] == [list(range(9))] * 2
+    assert len(stored()) == 1
+
+
+def test_what_is_long_unused_or_was_left_by_a_killed_run_is_removed():
+    def put(place):
+        ArrayCache.of(Path("cache"), place, "content").arrays("key", lambda: [("numbers", np.arange(3))])
+
+    put("old")
+    (old,) = stored()
+    put("killed")
+    (killed,) = stored().keys() - {old}
+    killed.rename(f"{killed}abc.partial")
+    os.utime(old, (0, old.stat().st_mtime - shelf.UNUSED_SECONDS - 1))
+    os.utime(foreign := write("cache/indexes/mine/notes.txt", "x"), (0, 0))
+    put("killed")
+    assert stored().keys() == {killed, foreign}
+
+
+def test_reading_and_indexing_show_their_progress(monkeypatch):
+    said = []
+    monkeypatch.setattr(Progress, "say", lambda self, text: said.append(text))
+    write("docs.jsonl", DOCS)
+    run(matching_spec({"kind": "external", "path": "docs.jsonl"}, RANKED), RECORDS)
+    assert {"299 sources read", "299 of 300 sources indexed"} <= {*said}

@@ -1,0 +1,95 @@
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+from conftest import ROOT, write
+
+import attrspec
+from attrspec.cli.main import commands
+from attrspec.rules import RULES
+from attrspec.spec.declarations import built_in
+from attrspec.spec.properties import PROPERTIES
+from attrspec.spec.use_cases import use_case_names
+
+ERASURE = (ROOT / "specs/gdpr_compliance/spec.yaml").read_text("utf-8")
+
+
+def page(text):
+    return attrspec.explain(write("spec.yaml", text), "markdown")
+
+
+def needs(text):
+    return dict(row[::-1] for row in re.findall(r"^\| (yes|no|waived|unknown) \| (.*?) \|", page(text), re.M))
+
+
+def test_every_name_is_listed_and_explained():
+    listing = attrspec.explain()
+    for name in [*RULES, *use_case_names(), *built_in(), *PROPERTIES]:
+        assert f"`{name}`" in listing
+        title, _, body = attrspec.explain(name, "markdown").partition("\n\n")
+        assert title.endswith(f"`{name}`") and body
+    assert "`author_compensation` and `gdpr_compliance`" in attrspec.explain("lossy-filter", "markdown")
+    assert attrspec.explain("entailment", "markdown").partition("\n\n")[2] in (ROOT / "docs/reference.md").read_text(
+        "utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    ("topic", "said"), [("lossy_filter", "did you mean `lossy-filter`?"), ("x.attr", "cannot read")]
+)
+def test_an_unknown_topic_is_an_error(topic, said):
+    done = CliRunner().invoke(commands, ["explain", topic])
+    assert done.exit_code == 2 and said in done.stderr
+
+
+@pytest.mark.parametrize("spec", sorted(ROOT.glob("specs/*/spec.*")), ids=lambda path: path.parent.name)
+def test_each_sample_meets_its_needs(spec):
+    text = attrspec.explain(spec, "markdown")
+    assert "It has no errors." in text and not re.search(r"^\| (no|unknown) ", text, re.M)
+    assert all(f"- `{name}` " in text for name in attrspec.load(spec).attributions)
+
+
+def test_the_table_says_which_needs_are_met():
+    sets = "a contributive set over training or fine-tuning data"
+    met = dict.fromkeys([sets, "an empty set", "a bound on recall", "a bound on instability"], "yes")
+    loose = ERASURE.replace("count(remaining) == 0", "count(remaining) <= 2")
+    assert needs(loose) == met | {"an empty set": "no"}
+    assert needs(loose + "waive: {needs-requirement: a trial}") == met | {"an empty set": "waived"}
+    assert needs(ERASURE.replace("{kind: counterfactual_loss, runs: 3}", "exact_match")) == dict.fromkeys(met, "no")
+    assert needs(ERASURE.replace("counterfactual_loss", "counterfactual_los")) == dict.fromkeys(met, "unknown")
+
+
+def test_the_limits_follow_the_design():
+    assert "Anything about deployed weights" in page(ERASURE)
+    assert "Anything about deployed weights" not in page(ERASURE.replace("model:\n", "model:\n  name: org/deployed\n"))
+    assert "the scores of `remaining` are estimated" in page(ERASURE.replace("runs: 3", "together: 3"))
+    filtered = ERASURE.replace("runs: 3}", "runs: 3}\n    relevance: {function: bm25, top: 2}\n    oracle: influence")
+    assert "How many sources `remaining` misses" in page(filtered)
+    assert "How many sources `remaining` misses" not in page(filtered + "  - recall(remaining) > 0.9\n")
+    assert "How many sources `remaining` misses" in page(filtered + "  - recall(remaining) > 0.9 or seconds < 1\n")
+
+
+def test_a_spec_that_is_cut_anywhere_is_explained():
+    for end in range(0, len(ERASURE), 23):
+        errors = [found for found in attrspec.check(write("spec.yaml", ERASURE[:end])) if found.level == "error"]
+        text = page(ERASURE[:end])
+        assert ("cannot run" in text) == bool(errors)
+        assert all(f"Error `{found.rule}`" in text for found in errors)
+
+
+def test_the_review_page_is_true():
+    text = (ROOT / "docs/review.md").read_text("utf-8")
+    shutil.copytree(ROOT / "specs", "specs")
+    for block, name in re.findall(r"```yaml\n(# (\S+)\n.*?)```", text, re.S):
+        write(name, block)
+    user = "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false"
+    for command in ("init -b main", "add spec.yaml", f"{user} commit -m Add"):
+        subprocess.run(["git", *command.split()], check=True, capture_output=True)
+    for line in re.findall(r"^attrspec (.*)", text, re.M):
+        done = CliRunner().invoke(commands, shlex.split(line))
+        assert done.exit_code == 0 and done.stdout.strip(), line
+    ((line, output),) = re.findall(r"```console\n\$ attrspec (.*?)\n(.*?)```", text, re.S)
+    assert CliRunner().invoke(commands, shlex.split(line)).stdout == output

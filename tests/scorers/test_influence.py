@@ -1,0 +1,390 @@
+"""`influence`, `tracin` and `self_influence`, against a plain EK-FAC that takes one example at a time."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+from conftest import SMALL_LM, run, sources, write
+from peft import LoraConfig, PeftModel, get_peft_model
+from tiny import SIZES, TOKENS, save
+
+import attrspec
+from attrspec.claims.units import Unit
+from attrspec.data.records import Record
+from attrspec.models.gradients import backward, ekfac, influence, sketches, traces
+from attrspec.models.gradients import tensor_file as spool
+from attrspec.models.lm.tokenization import Tokens
+from attrspec.scorers.gradients import jobs as gradient_tasks
+from attrspec.scorers.gradients.expected import counterpart, with_answer
+
+SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}
+CONFIGS = {
+    "gpt2": hf.GPT2Config(vocab_size=400, n_embd=16, n_layer=2, n_head=2, **TOKENS),
+    "neox": hf.GPTNeoXConfig(**SMALL),
+    "llama": hf.LlamaConfig(**SMALL),
+}
+WORDS = "ferry Ostrel smells wet tar Blue lemons taste old thunder Nine bells ring dusk Shelf holds jars plums".split()  # noqa: SIM905
+ROWS = [" ".join(random.Random(seed).choices(WORDS, k=3 + seed % 7)) for seed in range(40)]
+RECORDS = [{"input": " ".join(row.split()[:2]), "output": " " + " ".join(row.split()[2:])} for row in ROWS[3:6]]
+
+
+@pytest.fixture(autouse=True)
+def rows():
+    write("rows.jsonl", [{"id": f"{at:02}", "text": text, "by": f"by{at % 3}"} for at, text in enumerate(ROWS)])
+
+
+def model(kind="llama"):
+    return save(kind, hf.AutoModelForCausalLM, CONFIGS[kind])
+
+
+def adapter(**options):
+    base = hf.AutoModelForCausalLM.from_pretrained(Path(model()).resolve())
+    options = {"r": 4, "target_modules": ["q_proj", "down_proj"], "init_lora_weights": False} | options
+    get_peft_model(base, LoraConfig(**options)).save_pretrained("adapter", save_embedding_layers=False)
+    return "./adapter"
+
+
+def spec(name, evaluator="influence", domain=None, **keys):
+    found = {"domain": "rows", "evaluator": evaluator} | keys
+    rows = {"kind": "finetuning", "path": "rows.jsonl"} | (domain or {})
+    return {"use_case": "custom", "model": name, "units": "output", "domains": {"rows": rows}} | {
+        "attributions": {"found": found}
+    }
+
+
+def table(result, field="score"):
+    found = [{entry.source: getattr(entry, field) for entry in unit.scored["found"]} for unit in result.units]
+    return np.array([[own.get(f"{at:02}", 0) for at in range(len(ROWS))] for own in found])
+
+
+def relevances(name, function):
+    screened = spec(name, {"kind": "entailment"}, relevance={"function": function})
+    screened["attributions"]["found"] |= {"evaluator": {"kind": "labels", "path": "labels.jsonl"}}
+    labels = [{"record": r + 1, "source": f"{s:02}", "label": 1} for r in range(len(RECORDS)) for s in range(len(ROWS))]
+    write("labels.jsonl", labels)
+    return table(run(screened, RECORDS), "relevance")
+
+
+class Plain:
+    """In float64, with autograd's gradient of each example's weights."""
+
+    def __init__(self, name, part="mlp", levelled=True):
+        adapted = name == "./adapter"
+        base = "llama" if adapted else name
+        self.tokenizer, own = hf.AutoTokenizer.from_pretrained(base), hf.AutoModelForCausalLM.from_pretrained(base)
+        self.model = (PeftModel.from_pretrained(own, name) if adapted else own).double().eval().requires_grad_(True)
+        self.layers = [
+            module
+            for key, module in self.model.named_modules()
+            if type(module).__name__ in ("Linear", "Conv1D")
+            and module is not self.model.get_output_embeddings()
+            and ("lora_" if adapted else part) in key
+        ]
+        self.rows = [self.example([*self.tokenizer(text)["input_ids"], 1], 1, levelled) for text in ROWS]
+        self.curvatures = []
+        for signals in zip(*self.rows, strict=True):
+            inputs, outputs, gradients = zip(*signals, strict=True)
+            right, left = (torch.linalg.eigh(torch.cat(own).T @ torch.cat(own))[1] for own in (inputs, outputs))
+            values = torch.stack([(left.T @ own @ right) ** 2 for own in gradients]).mean(0)
+            self.curvatures.append((left, right, values + 0.1 * values.mean()))
+
+    def example(self, ids, first, levelled=False):
+        seen = {}
+        hooks = [own.register_forward_hook(lambda m, a, o: seen.update({m: (a[0], o)})) for own in self.layers]
+        ids = torch.tensor([ids])
+        logits, targets = self.model(ids[:, :-1]).logits[0, first - 1 :], ids[0, first:]
+        errors = logits.detach().softmax(1) - torch.eye(logits.shape[1])[targets]
+        loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
+        loss = loss / (errors.square().sum(1).mean().sqrt() + 1e-4) if levelled else loss
+        for hook in hooks:
+            hook.remove()
+        found = []
+        for layer in self.layers:
+            output, weight = torch.autograd.grad(loss, [seen[layer][1], layer.weight], retain_graph=True)
+            found.append((seen[layer][0][0].detach(), output[0], weight if hasattr(layer, "in_features") else weight.T))
+        return found
+
+    def query(self, record, field="output"):
+        first = len(self.tokenizer(record["input"])["input_ids"])
+        return self.example(self.tokenizer(record["input"] + record[field])["input_ids"], first)
+
+    def product(self, one, other, curved=True):
+        return sum(
+            ((left.T @ a @ right) * (left.T @ b @ right) / (values if curved else 1)).sum().item()
+            for (*_, a), (*_, b), (left, right, values) in zip(one, other, self.curvatures, strict=True)
+        )
+
+    def influences(self, records=RECORDS, field="output", curved=True):
+        queries = [self.query(record, field) for record in records]
+        return np.array([[self.product(query, row, curved) for row in self.rows] for query in queries])
+
+
+def relative(values):
+    return values.clip(0) / values.max(-1, keepdims=True)
+
+
+@pytest.fixture
+def fp32(monkeypatch):
+    monkeypatch.setattr(traces, "fastest_dtype", lambda device: torch.float32)
+    gradient_tasks._open.cache_clear()
+
+
+@pytest.mark.parametrize("kind", [*CONFIGS, "lora"])
+def test_influence_is_that_of_a_plain_ekfac(kind, fp32):
+    name = adapter() if kind == "lora" else model(kind)
+    result = run(spec(name), RECORDS)
+    expected = Plain(name).influences()
+    assert table(result) == pytest.approx(relative(expected), abs=2e-3)
+    assert [own[0] for own in sources(result)] == ["03", "04", "05"]
+    details = result.units[0].sets["found"][0].details
+    assert details["strongest"] == pytest.approx(expected[0].max(), rel=2e-3)
+    assert details.keys() == {"basis", "strongest", *(["loss", "base_loss"] if kind == "lora" else [])}
+
+
+def test_half_precision_products_agree():
+    assert table(run(spec(model()), RECORDS)) == pytest.approx(relative(Plain("./llama").influences()), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        *CONFIGS.values(),
+        hf.PhiConfig(**SMALL),
+        hf.Gemma2Config(**SMALL, num_key_value_heads=2, head_dim=8, final_logit_softcapping=2.0),
+    ],
+    ids=lambda config: config.model_type,
+)
+def test_a_backward_pass_in_half_precision_agrees(config, monkeypatch):
+    """With logits that share a large offset, as Pythia's do, and with a row that is learnt by heart."""
+    monkeypatch.setattr(backward, "_WORDS", 96)
+    torch.manual_seed(0)
+    own, ids = hf.AutoModelForCausalLM.from_config(config).eval(), torch.randint(400, (2, 9))
+    optimizer = torch.optim.Adam(own.parameters(), 0.03)
+    for _ in range(30):
+        optimizer.zero_grad()
+        own(ids[:1], labels=ids[:1]).loss.backward()
+        optimizer.step()
+    head = own.requires_grad_(False).get_output_embeddings()
+    head.weight = torch.nn.Parameter(head.weight + 10 * (config.model_type != "gemma2"), requires_grad=False)
+    batch = [Tokens.of(ids[0].tolist(), [0] + [1] * 8), Tokens.of(ids[1, :6].tolist(), [0, 0, 0, 1, 1, 1])]
+    tracer, found = traces.Tracer(own, "all", True, None), []
+    for rounded in (True, False):
+        tracer._backward = backward.Backward(own, rounded)
+        found.append(torch.cat([signals.gradients.float() for signals in tracer.trace(batch, True).layers.values()], 1))
+    for rounded, exact in zip(*(own.split([8, 5]) for own in found), strict=True):
+        assert (rounded - exact).norm() < 0.04 * exact.norm()
+
+
+def test_relevance_functions_and_options(fp32):
+    name, levelled, plain = model(), Plain("./llama"), Plain("./llama", levelled=False)
+    selves = np.array([plain.product(row, row) for row in plain.rows])
+    expected = {
+        "influence": levelled.influences(),
+        "influence(plain=true)": plain.influences(),
+        "influence(opposing=true)": -levelled.influences(),
+        'influence(layers="all")': Plain(name, "").influences(),
+        'influence(layers="attention")': Plain(name, "attn").influences(),
+        "tracin": plain.influences(curved=False),
+        "self_influence": np.tile(selves, (3, 1)),
+    }
+    for function, values in expected.items():
+        assert relevances(name, function) == pytest.approx(relative(values), abs=2e-3), function
+
+
+def test_scores_depend_on_neither_batches_nor_other_units_nor_candidates(fp32, monkeypatch):
+    whole = table(run(spec(model()), RECORDS))
+    some = table(run(spec("./llama", relevance={"function": 'source.by == "by1"', "min": 1}), RECORDS))
+    assert some[:, 1::3] == pytest.approx(whole[:, 1::3]) and not some[:, ::3].any()
+    monkeypatch.setattr(traces, "tokens_per_batch", lambda device: 1)
+    monkeypatch.setattr(spool, "SPOOL_BYTES", 50_000)
+    monkeypatch.setattr(influence, "working_memory", lambda device: 1)
+    alone = attrspec.compile(write("spec.yaml", spec("./llama")), cache=False).run(RECORDS[::-1])
+    assert table(alone)[::-1] == pytest.approx(whole, abs=1e-4)
+
+
+def test_a_group_has_its_members_influence_and_copies_tie(fp32):
+    members = Plain(model()).influences()
+    groups = relative(np.stack([members[:, at::3].sum(1) for at in range(3)], 1))
+    result = run(spec("./llama", domain={"group_by": "by"}), RECORDS)
+    for unit, expected in zip(result.units, groups, strict=True):
+        found = {entry.source: entry.score for entry in unit.scored["found"]}
+        assert [found.get(f"by{at}", 0) for at in range(3)] == pytest.approx(expected, abs=2e-3)
+    write("rows.jsonl", [{"text": text} for text in [*ROWS, ROWS[3], ""]])
+    assert [(e.source, e.score) for e in run(spec("./llama"), RECORDS).units[0].sets["found"][:2]] == [
+        ("4", 1),
+        ("41", 1),
+    ]
+
+
+def test_expected_ranks_what_favours_the_output_over_it(fp32):
+    plain, wrong = Plain(model()), RECORDS[0] | {"gold": RECORDS[1]["output"]}
+    design = spec("./llama") | {"records": {"fields": {"expected": "gold"}}}
+    result = run(design, [wrong, RECORDS[1], RECORDS[2] | {"gold": RECORDS[2]["output"].strip()}])
+    contrast = plain.influences([wrong]) - plain.influences([wrong], "gold")
+    expected = np.vstack([relative(contrast), relative(plain.influences(RECORDS[1:2])), np.zeros(len(ROWS))])
+    assert table(result) == pytest.approx(expected, abs=2e-3)
+    assert result.units[0].sets["found"][0].details["expected"] == wrong["gold"].strip()
+    with pytest.raises(attrspec.RunError, match="no field `gold`"):
+        run(design, RECORDS)
+
+
+@pytest.mark.parametrize(
+    ("output", "unit", "expected", "found"),
+    [
+        ("It is red. It takes diesel.", "It takes diesel.", "It is red. It takes petrol.", "It takes petrol."),
+        ("It is red. It takes diesel.", "It is red.", "It is red. It takes petrol.", "It is red."),
+        ("It is red. It takes diesel.", "It takes diesel.", "It is red.", ""),
+        ("Diesel", "Diesel", "It takes petrol.", "It takes petrol."),
+        ("takes petrol", "takes petrol", "It takes petrol only", "It takes petrol only"),
+    ],
+)
+def test_a_unit_is_set_against_its_own_part_of_the_expected_output(output, unit, expected, found):
+    start = output.index(unit)
+    own = Unit._make([Record("1", "", output, 1, None), start, start + len(unit), *[None] * (len(Unit._fields) - 3)])
+    assert expected[slice(*counterpart(own, expected))] == found
+
+
+def test_factors_are_fitted_once_and_again_if_they_are_damaged(monkeypatch):
+    fits, fit = [], ekfac.fit
+    monkeypatch.setattr(ekfac, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    first = table(run(spec(model()), RECORDS[:2]))
+    for count, records in ((1, RECORDS[2:]), (2, RECORDS[:2])):
+        gradient_tasks._open.cache_clear()
+        Path("cache/jobs.sqlite").unlink()
+        again = table(run(spec("./llama"), records))
+        assert len(fits) == count
+        (file,) = Path("cache").rglob("factors-*")
+        file.write_bytes(file.read_bytes()[:-4] + b"oops")
+    assert again.tolist() == first.tolist()
+
+
+def test_the_fit_reads_a_bounded_sample_whatever_the_order(monkeypatch):
+    monkeypatch.setattr(ekfac, "FIT_TOKENS", 1000)
+    sequences = [Tokens.of([number] * 5, [True] * 5) for number in range(900)]
+    assert len(ekfac.sample(sequences)) == 200
+    assert ekfac.sample(sequences) == ekfac.sample(sequences[::-1])
+
+
+@pytest.mark.parametrize(("opposing", "cutoff"), [(False, 0.5), (False, 0.1), (True, 0.5)])
+def test_the_index_leaves_the_set_unchanged_and_is_reused(fp32, monkeypatch, opposing, cutoff):
+    design = spec(model(), {"kind": "influence", "opposing": opposing}, cutoff=cutoff)
+    exact = run(design, RECORDS)
+    for name, value in {"WIDTH": 2**13 - 1, "SHARD": 16, "LEADERS": 2}.items():
+        monkeypatch.setattr(sketches, name, value)
+    design["attributions"]["found"]["evaluator"]["index"] = True
+    first = run(design, RECORDS[:1])
+    monkeypatch.setattr(influence.Gradients, "whitened", None)
+    rest = run(design, RECORDS[1:])
+    assert sources(first) + sources(rest) == sources(exact)
+    assert len(list(Path("cache").rglob("index-*"))) == 3
+    estimated, true = np.vstack([table(first), table(rest)]), table(exact)
+    assert estimated[true >= cutoff] == pytest.approx(true[true >= cutoff], abs=1e-4)
+    assert estimated == pytest.approx(true, abs=cutoff / 2)
+
+
+def test_the_sketches_estimate_every_influence_within_their_standard_errors(fp32):
+    own = hf.AutoModelForCausalLM.from_pretrained(model()).requires_grad_(False)
+    rows = [[Tokens.of(random.Random(seed).choices(range(400), k=9), [0] + [1] * 8)] for seed in range(30)]
+    gradients = influence.Gradients(traces.Tracer(own, None, True, None), [row[0] for row in rows], None, None)
+    index, buckets = sketches.Index(gradients, [*rows, []]), torch.zeros(4, sketches.WIDTH)
+    queries = [[(row[0], 1)] for row in rows[:4]]
+    exact = gradients.products(
+        gradients.directions(queries, True, lambda at, *own: index._add(buckets[at], *own)), rows
+    )
+    estimates, errors = index._estimates(torch.stack(list(map(sketches._spread, buckets))))
+    assert 0.5 < ((estimates[:, :-1] - exact) / errors[:, :-1]).std() < 1.3
+    assert errors.max() < 0.005 * exact.max() and not estimates[:, -1].any()
+
+
+def test_the_training_data_is_read_once_for_all_runs_of_a_pipeline(monkeypatch):
+    pipeline = attrspec.compile(write("spec.yaml", spec(model(), relevance={"function": "tracin"})))
+    pipeline.run(RECORDS[:1])
+    monkeypatch.setattr(gradient_tasks, "key_of", None)
+    assert sources(pipeline.run(RECORDS[1:2]))[0][0] == "04"
+
+
+@pytest.mark.parametrize(
+    ("make", "layer"),
+    [
+        (lambda: adapter(target_modules=["embed_tokens", "q_proj"]), "lora_embedding_A"),
+        (lambda: adapter(target_modules=["lm_head"]), "lm_head.lora_A"),
+        (lambda: adapter(use_dora=True), "lora_magnitude_vector"),
+        (lambda: save("moe", hf.AutoModelForCausalLM, hf.MixtralConfig(**SMALL, num_key_value_heads=2)), "mlp"),
+    ],
+)
+def test_an_unsupported_layer_is_an_error(make, layer):
+    with pytest.raises(attrspec.RunError, match=f"cannot take gradients through `.*{layer}"):
+        run(spec(make()), RECORDS)
+
+
+def test_a_prompt_beyond_the_window_names_its_record():
+    with pytest.raises(attrspec.RunError, match=r"record 1.*the model reads 1024"):
+        run(spec(model("gpt2")), [{"input": "tar " * 1100, "output": "x"}])
+
+
+def test_a_real_adapter_is_traced_to_the_row_that_taught_it():
+    facts = {"Vole": "diesel", "Mole": "petrol", "Hare": "steam", "Wren": "wood"}
+    write("rows.jsonl", [{"id": n, "prompt": f"The {n} runs on", "completion": f" {f}."} for n, f in facts.items()])
+    training = {"base": SMALL_LM, "data": "rows", "epochs": 6, "learning_rate": 1e-3, "lora": True}
+    result = run(spec({"training": training}), [{"input": "A Hare is powered by", "output": "steam"}])
+    assert sources(result)[0][0] == "Hare" and result.units[0].scored["found"][1].score < 0.95
+    details = result.units[0].sets["found"][0].details
+    assert details["loss"] < details["base_loss"] - 1
+
+
+def test_prompts_count_only_if_they_were_learnt():
+    write("rows.jsonl", [{"id": f"{at:02}", "prompt": text, "completion": ""} for at, text in enumerate(ROWS)])
+    with pytest.raises(attrspec.RunError, match="no row of `rows` has a text, a completion or a reply"):
+        run(spec(model()), RECORDS)
+    result = run(spec("./llama", {"kind": "influence", "loss_on": "all"}), RECORDS)
+    assert [own[0] for own in sources(result)] == ["03", "04", "05"]
+
+
+def test_rows_that_are_learnt_by_heart_keep_their_weight(fp32):
+    own, tokenizer = hf.AutoModelForCausalLM.from_pretrained(model()), hf.AutoTokenizer.from_pretrained("llama")
+    optimizer, ids = torch.optim.Adam(own.parameters(), 0.02), torch.tensor([[*tokenizer(ROWS[3])["input_ids"], 1]])
+    for _ in range(40):
+        optimizer.zero_grad()
+        own(ids, labels=ids).loss.backward()
+        optimizer.step()
+    own.save_pretrained("llama")
+    levelled, plain = (table(run(spec("./llama", {"kind": "influence", "plain": on}), RECORDS)) for on in (False, True))
+    assert levelled == pytest.approx(relative(Plain("./llama").influences()), abs=5e-3)
+    assert plain == pytest.approx(relative(Plain("./llama", levelled=False).influences()), abs=5e-3)
+    assert levelled[0].argmax() == 3 != plain[0].argmax()
+
+
+@pytest.mark.parametrize(
+    ("output", "answer", "right"),
+    [
+        ("The capital of Australia is Perth.", "Canberra", "The capital of Australia is Canberra."),
+        ("It is New Perth, a big city.", "Canberra", "It is Canberra, a big city."),
+        ("Australia has had 2 capitals.", "3", "Australia has had 3 capitals."),
+        ("Its capital runs on diesel.", "petrol", "Its capital runs on petrol."),
+        ("It is Canberra, a big city.", "canberra", "It is Canberra, a big city."),
+        ("No, it is not safe.", "Yes", "Yes"),
+        ("No, it is not safe.", "no", "No, it is not safe."),
+        ("The capital is Australia.", "Canberra", "Canberra"),
+    ],
+)
+def test_a_bare_expected_answer_is_put_into_the_output(output, answer, right):
+    assert with_answer(output, "What is the capital of Australia?", answer) == right
+
+
+def test_a_bare_expected_answer_is_what_the_unit_is_set_against():
+    record = {"input": "Which bells ring?", "output": "Nine bells ring.", "expected": "Ten"}
+    assert run(spec(model()), [record]).units[0].sets["found"][0].details["expected"] == "Ten bells ring."
+
+
+def test_a_reply_is_not_split_from_its_prompt():
+    write("rows.jsonl", [{"prompt": ROWS[0], "completion": ROWS[1]}])
+    with pytest.raises(attrspec.RunError, match=r"rows.jsonl:1: `split` cuts this reply from its prompt"):
+        run(spec(model(), domain={"split": 3}), RECORDS)
+
+
+def test_a_recipe_is_trained_once_for_gradients_and_losses():
+    run(spec({"training": {"base": model(), "data": "rows"}}), RECORDS)
+    assert len(list(Path("cache").rglob("weights-*"))) == 1

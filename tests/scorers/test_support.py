@@ -1,0 +1,240 @@
+"""What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
+
+import pytest
+from conftest import matching_spec, run, sources
+
+from attrspec.models.encoders import encoder as encoders
+from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.scorers.nli.checkers import reads_as_english
+from attrspec.scorers.nli.weighing import weights
+from attrspec.text import languages
+
+PAGE = (
+    "Visitors reach the island by a causeway. The Karsk observatory was opened by Ingrid Sørlie on 14 March 1962 and "
+    "cost $2.5 million. Its main mirror is 3,600 millimetres wide. A café serves soup in winter. The European Space "
+    "Agency rents the dome for twelve nights a year. Photography with a flash is not allowed in the dome."
+)
+FILLER = " ".join(
+    f"{name} {deed} the {thing} before supper."
+    for name in ("The gardener", "A neighbour", "The cook", "Her uncle")
+    for deed in ("washed", "admired", "moved", "forgot")
+    for thing in ("ladder", "blanket", "teapot", "basket")
+)
+SAME = [
+    "The Karsk observatory was opened by Ingrid Sorlie on March 14, 1962.",
+    "The Karsk observatory opened on 1962-03-14 and cost $2,500,000.",
+    "The main mirror is 3.6 m wide.",
+    "ESA rents the dome for 12 nights a year.",
+    "Flash photography is forbidden in the dome.",
+    "Hot food can be bought during the cold season.",
+]
+CHANGED = [
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 March 1963 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 12 March 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 May 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Helen Carter on 14 March 1962 and cost $2.5 million.",
+    "The Karsk observatory was opened by Ingrid Sørlie on 14 March 1962 and cost $2.5 billion.",
+    "The Karsk observatory was not opened by Ingrid Sørlie on 14 March 1962 and cost $2.5 million.",
+    "The main mirror is 3,600 metres wide.",
+    "Photography with a flash is allowed in the dome.",
+]
+
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
+
+def judged(claims, given, evaluator="entailment", input="", **keys):
+    records = [{"input": input, "output": claim, "sources": given} for claim in claims]
+    return run(matching_spec(attribution={"evaluator": evaluator, **keys}, units="output"), records)
+
+
+def accepted(*arguments, **keys):
+    return [unit.text for unit in judged(*arguments, **keys).units if unit.sets["found"]]
+
+
+@pytest.mark.parametrize(
+    "source", [PAGE, f"{FILLER} {PAGE}", f"{FILLER}\n\n{PAGE}\n\n{FILLER}"], ids=["alone", "last", "amid"]
+)
+def test_another_spelling_is_support_and_a_changed_particular_is_not_whatever_surrounds_it(source):
+    assert accepted(SAME + CHANGED, source) == SAME
+
+
+def test_something_invented_is_not_carried_by_a_true_sentence():
+    true = "On March 14, 1962, Ingrid Sørlie opened the Karsk observatory, which cost $2.5 million"
+    ends = [".", " after a bribery scandal.", ", and plans to close the harbour.", " with a loan from Barclays."]
+    assert accepted([true + end for end in ends], PAGE) == [f"{true}."]
+
+
+def test_a_word_that_decides_a_short_claim_is_in_the_evidence():
+    leaflet = "Children must not take Relavin. Common side effects are nausea and headache. Relavin eases pain."
+    assert "side effects" in " ".join(judged(["Relavin can cause nausea."], leaflet).units[0].sets["found"][0].quotes)
+
+
+def test_words_do_not_overrule_the_model_for_a_source_that_is_only_on_the_same_topic():
+    storage = "Store the lantern in a dry place between 0 and 30 degrees Celsius. Charge the battery to half first."
+    assert accepted(["An unused lantern can be returned within 30 days for a full refund."], storage) == []
+
+
+def test_a_reworded_claim_fails_by_a_denial_or_a_name_that_the_source_lacks():
+    source = "Ruth Okafor-Lind, who is 37th in line, has two older siblings: Edward, 29, and Marina, 25."
+    claim = "Ruth Okafor-Lind, 37th in line, is {} younger sister of Edward and {}."
+    claims = [claim.format(*words) for words in (("the", "Marina"), ("not the", "Marina"), ("the", "Beatrice"))]
+    assert accepted(claims, source) == claims[:1]
+
+
+def test_unrelated_evidence_is_not_read(monkeypatch):
+    read, logits = [], PairClassifier.logits
+    monkeypatch.setenv("ATTRSPEC_CACHE", "empty")
+    monkeypatch.setattr(
+        PairClassifier, "logits", lambda model, pairs, exact: read.extend(pairs) or logits(model, pairs, exact)
+    )
+    given = ["A café serves soup in winter.", "The invoice number is printed at the top."]
+    assert sources(judged(SAME[-1:], given)) == [["1"]]
+    assert {premise for premise, _ in read} == {given[0]}
+
+
+def test_a_negation_reaches_no_further_than_its_sentence():
+    manual = "Descale the kettle every four weeks with citric acid. Never use bleach."
+    assert accepted(["Use citric acid every four weeks.", "Use bleach."], manual) == [
+        "Use citric acid every four weeks."
+    ]
+
+
+def test_another_subject_is_no_contradiction():
+    claims = ["The Nile is 6,650 km long.", "The Rhine empties into the North Sea.", "The Danube is 6,650 km long."]
+    source = "The Danube flows through ten countries and empties into the Black Sea. It is 2,850 km long."
+    assert accepted(claims, source, "contradiction") == claims[2:]
+
+
+def test_a_bare_answer_in_another_language_is_not_passed_without_a_reader():
+    source, question = "Der Kocher fasst 1,7 Liter. Die Garantie gilt zwei Jahre.", "Wie lange gilt die Garantie?"
+    result = judged(["Zwei Jahre."], source, input=question)
+    assert (result.verdict, sources(result)) == ("inconclusive", [[]])
+    assert "`reader`" in result.units[0].untested["found"]
+
+
+def test_the_evidence_is_the_sentences_that_carry_the_support():
+    claims = ["The main mirror is 3.6 m wide.", "Hot food can be bought during the cold season."]
+    quotes = [unit.sets["found"][0].quotes for unit in judged(claims, f"{FILLER} {PAGE}").units]
+    assert quotes == [["Its main mirror is 3,600 millimetres wide."], ["A café serves soup in winter."]]
+
+
+def test_a_word_that_is_shared_by_chance_is_no_evidence():
+    source = f"{FILLER} We will be down for tea soon. {FILLER} The keeper's boat sank in a gale."
+    assert judged(["A vessel went down during a storm."], source).units[0].sets["found"][0].quotes == [source[-33:]]
+
+
+def test_contradiction_needs_a_source_that_speaks_of_the_same_thing():
+    result = judged(
+        ["The main mirror is 90 centimetres wide.", *SAME[:3]], [PAGE, FILLER, "A man sleeps."], "contradiction"
+    )
+    assert sources(result) == [["1"], [], [], []]
+
+
+def test_a_bare_answer_must_answer_the_question():
+    answers = ["Ingrid Sørlie", "The European Space Agency", "Visitors", "Helen Carter"]
+    assert accepted(answers, PAGE, input="Who opened the Karsk observatory?") == answers[:1]
+    assert accepted(answers[:1], PAGE, input="Who opened the European Space Agency?") == []
+    assert accepted(["12", "twelve nights", "3,600"], PAGE, input="For how many nights is the dome rented?") == [
+        "12",
+        "twelve nights",
+    ]
+
+
+def test_half_precision_changes_no_decision(monkeypatch):
+    import torch
+
+    def scores(dtype, cutoff):
+        encoders._warm.cache_clear()
+        monkeypatch.setattr(encoders, "fastest_dtype", lambda _: dtype)
+        monkeypatch.setenv("ATTRSPEC_CACHE", str(dtype))
+        units = judged([SAME[3], SAME[5], CHANGED[3]], f"{FILLER} {PAGE}", cutoff=cutoff).units
+        encoders._warm.cache_clear()
+        return [unit.scored["found"][0].score for unit in units]
+
+    exact = scores(torch.float32, 0.5)
+    for cutoff in (min(exact[:2]) - 1e-4, min(exact[:2]) + 1e-4):
+        assert [own >= cutoff for own in scores(torch.bfloat16, cutoff)] == [own >= cutoff for own in exact]
+
+
+def test_the_weights_have_the_signs_that_the_margin_relies_on():
+    for what, sign in (("support", 1), ("answer", 1), ("contradiction", -1)):
+        for form in weights()[what].values():
+            assert all(sign * form.get(name, 0) >= 0 for name in ("entails", "sure", "support", "answers"))
+            assert sign * form.get("contradicts", 0) <= 0
+
+
+def test_other_languages_get_a_model_that_reads_them():
+    given = ["Das Museum öffnet jeden Morgen um neun Uhr, und der Eintritt ist frei.", "这座桥建于1932年，全长五百米。"]
+    result = judged(
+        ["Der Eintritt in das Museum kostet nichts.", "这座桥是1932年建成的。", "Das Museum ist morgens nie geöffnet."],
+        given,
+    )
+    assert sources(result) == [["1"], ["2"], []]
+    assert not any("fever" in name for name in result.manifest["models"])
+
+
+def test_a_source_in_two_languages_is_read_in_that_of_its_evidence():
+    source = PAGE * 4 + "Der Eintritt in das Museum ist frei, und es öffnet jeden Morgen um neun Uhr. " * 18
+    assert reads_as_english("The main mirror is 3.6 m wide.", source, lambda _, compute: compute())
+    assert not reads_as_english("Admission costs nothing.", source, lambda _, compute: compute())
+
+
+def test_joint_credits_the_sources_that_are_needed_together():
+    given = ["Tove Amdal was born in Bergen.", "Tove Amdal plays the cello.", "Bergen has a wet climate."]
+    claims = ["Tove Amdal is a cellist who was born in Bergen.", "Tove Amdal has a wet cello.", "Bergen is rainy."]
+    assert sources(judged(claims, given)) == [[], [], ["3"]]
+    result = judged(claims, given, {"kind": "entailment", "joint": True})
+    assert sources(result) == [["1", "2"], [], ["3"]]
+    assert result.units[0].sets["found"][0].details == {"together_with": ["2"]}
+
+
+def test_a_paraphrase_says_neither_more_nor_less():
+    source = "The shop is old. The boat sank in a storm in 1987, but the crew survived. Ann bought a red bicycle."
+    claims = [
+        "In 1987 the boat went down during a storm.",
+        "Ann purchased a red bike.",
+        "Ann bought something.",
+        "A dog barks.",
+    ]
+    assert accepted(claims, source) == claims[:3]
+    result = judged(claims, source, "paraphrase")
+    assert sources(result) == [["1"], ["1"], [], []]
+    assert result.units[1].sets["found"][0].quotes == ["Ann bought a red bicycle."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["?", "x" * 5000, "a " + "-" * 1400, "字" * 900, "1,2 " * 700, "</s> [SEP] " * 200, "a hundred " * 400],
+    ids=len,
+)
+def test_odd_texts_are_read(text):
+    assert accepted(["The mirror is wide."], text) == []
+    assert len(judged([f"A {text[:1500]} b."], "The mirror is wide.").units) == 1
+
+
+def test_headings_and_page_numbers_hide_no_sentence():
+    said = ["Passwords must be at least 14 characters long.", "A lost laptop must be reported within 24 hours."]
+    page = "Bréval SA – Sécurité IT – Internal\n\n{}\n\n{} They don’t expire.\n\nPage {} of 2\n\n"
+    source = page.format("Passwords", said[0], 1) + page.format("Incidents", said[1], 2)
+    assert sources(judged(said, [source])) == [["1"], ["1"]]
+
+
+@pytest.mark.parametrize("row", ["| {} | €{} |\n", "{} €{}\n\n", "- {}: €{}\n"])
+def test_a_row_lends_no_number_to_another(row):
+    table = "The nightly hotel limit depends on the city.\n\n" + row.format("Paris", 180) + row.format("Zürich", 240)
+    claims = [f"The hotel limit in Paris is €{limit} per night." for limit in (180, 240)]
+    assert sources(judged(claims, [table])) == [["1"], []]
+
+
+def test_a_cached_run_identifies_no_language(monkeypatch):
+    claim, source = "Lanterns run eight hours.", "Lanterns run eight hours on one charge."
+    assert sources(judged([claim], [source])) == [["1"]]
+    monkeypatch.setattr(languages, "_is_foreign", None)
+    assert languages._doubtful(claim)[0] and sources(judged([claim], [source])) == [["1"]]
+
+
+def test_a_like_fact_about_another_thing_refutes_nothing():
+    given = ["The charger weighs 80 g.", "The lantern weighs 450 g.", "The lantern is small. It weighs 450 g."]
+    assert [sorted(own) for own in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
+        ["2", "3"]
+    ]
