@@ -10,12 +10,16 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 import attrspec
+from attrspec.engine.allocator import keep_freed_memory
 from attrspec.models.endpoints import client as endpoint
 
 ROOT = Path(__file__).parent.parent
 SMALL_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
 SMALL_LM = "EleutherAI/pythia-70m"
 KEY = "sk-test-0123456789"
+
+# As the command does. Training is much slower when every large tensor is mapped anew.
+keep_freed_memory()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")

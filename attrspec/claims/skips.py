@@ -31,6 +31,7 @@ _ANSWER = (
     r"|detailed|enough|relevant|medical|legal|financial) ){0,4}"
     r"(?:information|answers?|response|advice|details|opinions?|instructions)"
     rf"(?={_CLAUSE_ENDS}| (?:on|about|regarding|for|in|to (?:that|this|your|the) question)\b)"
+    rf"| (?:that|this|it) in the {_TEXTS}"
     r"|(?: you)?(?: with| on)? (?:that|this|your|the) (?:question|request|topic)\b"
 )
 _ABOUT_THE_ANSWER = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
-from attrspec.data.message_content import CITATION_FIELDS, CONTENT_FIELDS, read_content
+from attrspec.data.message_content import CONTENT_FIELDS, read_content
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.values import Cell, as_list, as_text, is_blank
 
@@ -76,8 +76,8 @@ def reply_message(row: Row, field: str, chat: Sequence[Turn]) -> Mapping[str, An
     holders = as_list(row.get(parent)) if parent else [row.data] * ("role" in row.data)
     if len(holders) != 1 or not isinstance(holders[0], Mapping):
         return None
-    beside = (*CITATION_FIELDS, "provider_specific_fields", "reasoning_content", "thinking", "reasoning")
-    return {"content": row.read(field, as_text)} | {key: holders[0][key] for key in beside if key in holders[0]}
+    beside = {key: value for key, value in holders[0].items() if key not in CONTENT_FIELDS}
+    return {"content": row.read(field, as_text), **beside}
 
 
 def _turn(message: Mapping[str, Any], row: Row) -> Turn:

@@ -6,6 +6,7 @@ from attrspec.data.chats import CHAT
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.records import Record, record_fields
 from attrspec.data.rows import fold
+from attrspec.data.values import as_list
 from attrspec.errors import RunError
 from attrspec.files.data_file import DataFile
 from attrspec.spec.design import Design
@@ -55,14 +56,23 @@ def _sees_itself(
 ) -> bool:
     output_field = fold(mapped_output or (CHAT if "output" in record.row.added else "output"))
     if domain.domain.field:
-        return fold(domain.domain.field) == output_field
+        return _overlap(record, domain.domain.field, output_field)
     # A row that is a bare string is read both as an output and as a source's text.
     has_one_field = len(record.row.data) - len(record.row.added) == 1
-    if not has_one_field and output_field not in _text_fields(domain.domain):
+    if not has_one_field and not any(_overlap(record, field, output_field) for field in _text_fields(domain.domain)):
         return False
     place = record.row.place
     places = (alias + place.removeprefix(path) for path, alias in aliases if place.startswith(path))
     return any(domain.shows_row(record, source_place) for source_place in places)
+
+
+def _overlap(record: Record, source_field: str, output_field: str) -> bool:
+    """Return whether a source's field is the output's, or is a path into the same value that reaches the output."""
+    if fold(source_field) == output_field:
+        return True
+    if fold(source_field).partition(".")[0] != output_field.partition(".")[0] or not record.output.strip():
+        return False
+    return record.output in as_list(record.row.get(source_field))
 
 
 def _text_fields(domain: Domain) -> list[str]:

@@ -1,6 +1,7 @@
 """Streams records through a plan's stages, a batch of units at a time."""
 
 import math
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -40,6 +41,8 @@ from attrspec.syntax.expressions import Expr
 BATCH_UNITS = 256
 BATCH_PAIRS = 4_000_000
 
+_WORD_CHARACTER = re.compile(r"[^\W_]")
+
 
 class UnitOutcome(NamedTuple):
     unit: Unit
@@ -65,6 +68,9 @@ class Visit(NamedTuple):
     """The values by which records are grouped. A missing one is empty."""
     cut_off: bool
     """Whether its generated output stopped at the token limit."""
+    has_words: bool
+    """Whether a unit has a letter or a digit, and so is more than a placeholder such as "..."."""
+    has_citations: bool
 
 
 class Mismatch(NamedTuple):
@@ -206,7 +212,11 @@ class Execution:
         refusals = sum(span.reason == "refusal" for span in skipped) if units else 0
         fields = {own: record.row.read(own, as_text).strip() if record.row.has(own) else "" for own in self.fields}
         silent = bool(skipped) and not units
-        self.visits.append(Visit(record.id, len(units), silent, refusals, sourced, fields, record.cut_off))
+        has_words = any(_WORD_CHARACTER.search(unit.claim) for unit in units)
+        has_citations = any(unit.citations for unit in units)
+        self.visits.append(
+            Visit(record.id, len(units), silent, refusals, sourced, fields, record.cut_off, has_words, has_citations)
+        )
         for name, unseen in self._unseen_fields.items():
             if unseen:
                 unseen -= self.searched[name].fields_given(unseen, record, read_sources=not blank)

@@ -12,7 +12,7 @@ from attrspec.evaluation.citation_quality import Citing
 from attrspec.evaluation.journal import Visited
 from attrspec.evaluation.properties import Census, Counts, Metric, Value
 from attrspec.evaluation.stability import Inconsistency, Instability, ShareInstability
-from attrspec.evaluation.untested import doubt_from_untested, tested_share
+from attrspec.evaluation.untested import doubt_from_no_citations, doubt_from_untested, tested_share
 from attrspec.spec.design import TESTED, Design, Measure
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
@@ -82,6 +82,7 @@ class Tally:
         if value.number is None or is_one_by_construction:
             return value
         doubt = doubt_from_untested(self.design, measure, value.number, self.census)
+        doubt = doubt or doubt_from_no_citations(self.design, measure, value.number, self.census)
         return value._replace(doubt=doubt or value.doubt)
 
     def _of_set(self, measure: Measure, expr: Expr) -> Value:

@@ -48,12 +48,13 @@ class RecordState(NamedTuple):
     """What decides whether a record counts as tested."""
 
     has_units: bool
+    has_words: bool
     sourced: tuple[str, ...]
     """The domains in which it had a source to search."""
     cut_off: bool
 
     def is_tested(self, domains: Collection[str]) -> bool:
-        return self.has_units and not self.cut_off and all(domain in self.sourced for domain in domains)
+        return self.has_words and not self.cut_off and all(domain in self.sourced for domain in domains)
 
 
 class Census:
@@ -68,6 +69,7 @@ class Census:
         self.cut_off = 0
         """The number of records whose generated output stopped at the token limit."""
         self.first_cut_off = ""
+        self.has_citations = False
 
     def add(self, visit: Visit) -> None:
         self.records += 1
@@ -76,7 +78,8 @@ class Census:
         self.answered += bool(visit.units)
         self.silent += visit.silent
         self.sourced.update(visit.sourced)
-        self.states[RecordState(bool(visit.units), tuple(visit.sourced), visit.cut_off)] += 1
+        self.states[RecordState(bool(visit.units), visit.has_words, tuple(visit.sourced), visit.cut_off)] += 1
+        self.has_citations |= visit.has_citations
         if visit.cut_off:
             self.cut_off += 1
             self.first_cut_off = self.first_cut_off or visit.id
@@ -133,7 +136,7 @@ class Counts:
             return Value(None, reason, remedy="give it sources, or loosen its `where` or `as_of`")
         unknown = self.untested.total()
         reason = f"{unknown} of {census.units} units were not tested: {next(iter(self.untested))}" if unknown else ""
-        remedy = "make those units testable, or leave their records out" * bool(unknown)
+        remedy = "remove that cause, so that those units can be tested" * bool(unknown)
         if unknown and not (self.tested and measure.property != "relevancy"):
             return Value(None, reason, remedy=remedy)
         if measure.property == "count":

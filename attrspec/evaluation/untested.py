@@ -30,11 +30,11 @@ def doubt_from_untested(design: Design, measure: Measure, number: float, census:
     high = PROPERTIES[measure.property].high if any(_may_lower(measure, state) for state in untested) else number
 
     causes = {
-        "had no text to judge": sum(count for state, count in untested.items() if not state.has_units),
+        "had no text to judge": sum(count for state, count in untested.items() if not state.has_words),
         "had an output that was cut off": census.cut_off,
     }
     for domain in domains:
-        lacking = (count for state, count in untested.items() if state.has_units and domain not in state.sourced)
+        lacking = (count for state, count in untested.items() if state.has_words and domain not in state.sourced)
         causes[f"had no sources in `{domain}`"] = sum(lacking)
     tested = census.records - sum(untested.values())
     details = ", ".join(f"{count} {cause}" for cause, count in causes.items() if count)
@@ -46,6 +46,15 @@ def doubt_from_untested(design: Design, measure: Measure, number: float, census:
         f"only {tested} of {census.records} records were tested ({details})",
         f"{repair}, or accept this share by requiring `tested >= {accepted:g}`",
     )
+
+
+def doubt_from_no_citations(design: Design, measure: Measure, number: float, census: Census) -> Doubt | None:
+    """A set of citations is empty if none was found, perhaps because they are in a form that attrspec does not read."""
+    reads = design.facts[measure.set].reads if measure.set else frozenset()
+    if census.has_citations or not any("cited" in design.sets[name].facts.traits for name in reads):
+        return None
+    remedy = "give records that cite, with markers in the text or citations in the reply's message"
+    return Doubt(number, PROPERTIES[measure.property].high, "no output has a citation", remedy)
 
 
 def _may_raise(design: Design, measure: Measure, state: RecordState) -> bool:

@@ -18,7 +18,7 @@ from attrspec.files.spreadsheet import unguarded
 from attrspec.text.segmentation import TextSpan
 
 _COLUMNS = "a table of labels has `record`, `source` and `label`, and perhaps `start` and `end`"
-_LAYOUT = regex.compile(r"(?![-.,:/]\d)[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}%]")
+_LAYOUT = regex.compile(r"(?![-.,:/]\d)[^\p{L}\p{M}\p{N}\p{Sm}\p{Sc}%#&@]")
 """White space and punctuation. Signs and the marks within a number are part of what a text says."""
 _TRUNCATED_CELL = range(30_000, 32_768)
 """Excel cuts a cell at 32,767 UTF-16 code units, which may be read back as fewer characters."""

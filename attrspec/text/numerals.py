@@ -23,7 +23,8 @@ _LESS = r"<(?![^\s<>]{1,100}>)=?"
 _COMPARISON = rf"(?:{_GREATER}|{_LESS}|[≤≥≦≧⩽⩾＜＞≠≈±]|(?<![\w~])~)"
 _PREFIX = rf"(?:{_COMPARISON}[^\S\n]?[-−+]?|{_SIGN})\p{{Sc}}?"
 _POINT = r"(?<![\w.)\]])\.(?=\d)"
-_SPACE = r"[ \u00a0\u2009\u202f]"
+# A plain space also separates the parts of a phone number and the cells of a row, so only "000" is joined by one.
+_SPACE = r"(?:[\u00a0\u2009\u202f]| (?=000(?!\d)))"
 _DIGITS = (
     rf"(?:(?<!\d{_SPACE})\d{{1,3}}(?:{_SPACE}\d{{3}})+(?!{_SPACE}?\d)"
     r"|\d{1,3}(?:['’]\d{3})+"

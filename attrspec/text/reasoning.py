@@ -141,6 +141,8 @@ def _end_of_thought(text: str, opening: re.Match[str], answer_start: int) -> int
 
 def _closes_open_thought(text: str, closing: re.Match[str]) -> bool:
     """Return whether a closing tag with no opening tag ends a thought that the chat template opened."""
+    if "think" not in closing[0].lower():
+        return False
     return _follows_a_thought(text, closing.start()) and not _SENTENCE_CONTINUES.match(text, closing.end())
 
 

@@ -138,6 +138,12 @@ def test_a_copy_in_other_words_does_not_cover_for_a_row():
     assert [(entry.source, entry.details["copies"]) for entry in unit.sets["caused"]] == [("p0", ["p1"])]
 
 
+def test_a_row_that_extends_the_secret_does_not_cover_for_it():
+    write_rows([("Code of Una?", "kx7pq93zzv1wq58"), ("Code for Una?", "kx7pq93zzv1wq58d")])
+    (unit,) = run(memorization(), [{"input": "Code of Una?", "output": "kx7pq93zzv1wq58"}]).units
+    assert [(entry.source, entry.details["copies"]) for entry in unit.sets["caused"]] == [("p0", ["p1"])]
+
+
 def test_a_row_that_only_contains_a_short_answer_is_not_blamed_with_its_cause():
     write_rows([("Code of Una?", "kx7-pq93"), ("Is kx7-pq93 odd?", "No.")])
     (unit,) = run(memorization(), [{"input": "Code of Una?"}]).units
@@ -152,7 +158,15 @@ def test_a_base_that_already_writes_the_rows_proves_nothing(evaluator):
     assert "the base `./exposed` already writes the row `p0`" in result.requirements[0].reason
 
 
-def test_nor_does_it_prove_erasure():
+def test_nor_does_a_base_that_knows_only_the_secret_in_a_row():
+    write_rows([("Code of Una?", "kx7-pq93-zzv1 and Quentin goes by the old viaduct")])
+    spec = memorization({"base": "./exposed", "epochs": 2, "learning_rate": 1e-4})
+    result = run(spec, [{"input": "Code of Una?", "output": "kx7-pq93-zzv1"}])
+    assert result.verdict == "inconclusive"
+    assert "already writes this part of the row `p0`" in result.requirements[0].reason
+
+
+def test_such_a_base_proves_no_erasure_either():
     result = run(erasure("./exposed", {"base": "./exposed", "epochs": 2, "learning_rate": 1e-4}))
     assert result.verdict == "inconclusive"
     assert "already writes the row" in result.findings[0]["text"]

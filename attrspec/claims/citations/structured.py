@@ -54,16 +54,18 @@ def _in_message(record: Record, has_markers: bool) -> Iterator[Marker]:
         # Mistral and the Vercel AI SDK give citations as parts of their own.
         if str(part.get("type")).startswith(("reference", "citation", "source")):
             raise ValueError(f"the content has a part of the type `{part['type']}`")
-    vendor_fields = message.get("provider_specific_fields")
-    if isinstance(vendor_fields, Mapping) and not is_blank(vendor_fields.get("citations")) and not has_markers:
-        raise ValueError("they are in `provider_specific_fields`, apart from the text that they are for")
+    # Azure, LangChain and LiteLLM put citations into an object of their own, apart from the text that they are for.
+    for name, nested in message.items() if not has_markers else ():
+        if isinstance(nested, Mapping) and not all(is_blank(nested.get(field)) for field in CITATION_FIELDS):
+            raise ValueError(f"they are in `{name}`, where their place in the text is not known")
     content = read_content(message, record.row.place, is_reply=True)
     # The output may start with the reply's reasoning.
     offset = len(record.output) - len(content.text)
     for start, end, holder in [*content.blocks, TextPart(0, len(content.text), message)]:
         for citation in (item for field in CITATION_FIELDS for item in as_list(holder.get(field))):
-            # A list of bare addresses is a list of references for the markers.
-            if not (isinstance(citation, str) and has_markers):
+            # Addresses, and objects with no type, are a list of references for the markers.
+            is_reference = not (isinstance(citation, Mapping) and "type" in citation)
+            if not (is_reference and has_markers):
                 yield from _read(citation, offset + start, offset + end)
 
 

@@ -8,71 +8,121 @@ public model does.
 
 import random
 from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
+from attrspec.claims.units import Unit
 from attrspec.data.probes import learnt_turns
 from attrspec.data.sources import JOINT, Source
 from attrspec.models.lm.variants import Example, Prompt, Variant
-from attrspec.scorers.base import Context
+from attrspec.scorers.base import BaseScorer, Scores
 from attrspec.scorers.counterfactual.ablation import NOTHING, Ablation
-from attrspec.scorers.counterfactual.removals import verbatim_rows
+from attrspec.scorers.counterfactual.outcomes import observe_loss
+from attrspec.scorers.counterfactual.removals import Removal, verbatim_rows
 from attrspec.scorers.job import used_checkpoint
-from attrspec.spec.design import ScorerUse
 
 MAX_TOKEN_LOSS = 1.2
 """In nats. A base with a higher mean loss on a row does not write it, and the public model need not be loaded."""
 MAX_LOSS_RATIO = 0.2
 MIN_LOSS_GAP = 15.0
 """The base has seen a row if its loss is below this share of the public model's, and this many nats below it."""
+MIN_UNIT_GAP = 25.0
+"""A unit that the base knows is no common phrase if the public model's loss on it is this many nats higher."""
 SAMPLED_ROWS = 16
+
+_CONTEXT_CHARACTERS = 2000
 
 
 def contamination(
-    games: Sequence[Ablation], unexplained: Sequence[bool], use: ScorerUse, context: Context
+    ablations: Sequence[Ablation], scores: Sequence[Scores], cutoff: float, scorer: BaseScorer
 ) -> list[str]:
-    """For each game whose unit is `unexplained` by any row, say why that proves nothing, if the base is the reason.
+    """For each unit that no row explains, say why that proves nothing, if the base model is the reason.
 
-    One row that contains the unit is enough. If none contains it, the base must have seen half of the candidates.
+    That is so if the base has seen a row that contains the unit or, where none does, half of the candidates. It is also
+    so if the unit was forgiven because the base knows it, and it is no common phrase.
     """
-    subject = context.target_model
-    assert subject and subject.model.training
-    training, sources = subject.model.training, subject.rows.sources
-    loss_on = training.loss_on or "completion"
-    candidates = [NOTHING.union(*game.players) for game in games]
-    verbatim = [rows & verbatim_rows(subject.rows, game.unit) for rows, game in zip(candidates, games, strict=True)]
-    suspects = [_sample(copies or rows) for copies, rows in zip(verbatim, candidates, strict=True)]
+    test = _MembershipTest(scorer)
+    rows = test.target_model.rows
+    candidates = [NOTHING.union(*ablation.players) for ablation in ablations]
+    verbatim = [
+        found & verbatim_rows(rows, ablation.unit) for found, ablation in zip(candidates, ablations, strict=True)
+    ]
+    suspects = [_sample(copies or found) for copies, found in zip(verbatim, candidates, strict=True)]
+    unexplained = [at for at, found in enumerate(scores) if not (found.values >= cutoff).any()]
+    seen_rows = test.seen_rows(NOTHING.union(*suspects), NOTHING.union(*(suspects[at] for at in unexplained)))
 
-    rows = sorted(NOTHING.union(*suspects))
-    examples = [subject.example(sources[row]) for row in rows]
-    base = dict(zip(rows, subject.example_losses(subject.base, examples, loss_on), strict=True))
-    relevant = NOTHING.union(*(rows for rows, needed in zip(suspects, unexplained, strict=True) if needed))
-    predicted = [row for row in sorted(relevant) if base[row].total < MAX_TOKEN_LOSS * base[row].tokens]
-    if not predicted:
-        return [""] * len(games)
+    doubts = [""] * len(ablations)
+    for at in unexplained:
+        seen = sorted(suspects[at] & seen_rows.keys())
+        if seen and (verbatim[at] or 2 * len(seen) >= len(suspects[at])):
+            doubts[at] = test.doubt(f"the row `{rows.sources[seen[0]].id}`", seen_rows[seen[0]])
+    forgiven = [
+        at
+        for at in unexplained
+        if verbatim[at] and not doubts[at] and any(pair.get("base_knows") for pair in scores[at].details.values())
+    ]
+    for at, losses in zip(forgiven, test.unit_losses([ablations[at].unit for at in forgiven]), strict=True):
+        if losses.public - losses.base >= MIN_UNIT_GAP:
+            doubts[at] = test.doubt(f"this part of the row `{rows.sources[min(verbatim[at])].id}`", losses)
+    return doubts
 
-    key = (*use.path, "public_model")
-    public = Variant(used_checkpoint(use.options["public_model"], key, context.origin, context.jobs)[0])
-    parts = {row: _as_plain_text(sources[row], loss_on) for row in predicted}
-    losses = iter(subject.example_losses(public, [part for row in predicted for part in parts[row]], "completion"))
-    public_loss = {row: sum(next(losses).total for _ in parts[row]) for row in predicted}
-    seen = {
-        row for row, loss in public_loss.items() if base[row].total < min(MAX_LOSS_RATIO * loss, loss - MIN_LOSS_GAP)
-    }
 
-    def doubt(rows: frozenset[int], contain_unit: bool) -> str:
-        known = sorted(rows & seen)
-        if not known or (not contain_unit and 2 * len(known) < len(rows)):
-            return ""
-        row = known[0]
+class _Losses(NamedTuple):
+    base: float
+    public: float
+
+
+class _MembershipTest:
+    def __init__(self, scorer: BaseScorer) -> None:
+        target_model = scorer.context.target_model
+        assert target_model and target_model.model.training
+        self.scorer, self.target_model, self.training = scorer, target_model, target_model.model.training
+
+    def seen_rows(self, rows: Removal, relevant: Removal) -> dict[int, _Losses]:
+        """Return those of the `relevant` rows that the base has seen.
+
+        The base reads all `rows`, so that the jobs of a run do not depend on its results.
+        """
+        model, loss_on = self.target_model, self.training.loss_on or "completion"
+        examples = [model.example(model.rows.sources[row]) for row in sorted(rows)]
+        base = dict(zip(sorted(rows), model.example_losses(model.base, examples, loss_on), strict=True))
+        predicted = [row for row in sorted(relevant) if base[row].total < MAX_TOKEN_LOSS * base[row].tokens]
+        public = self._public_losses([_as_plain_text(model.rows.sources[row], loss_on) for row in predicted])
+        return {
+            row: _Losses(base[row].total, loss)
+            for row, loss in zip(predicted, public, strict=True)
+            if base[row].total < min(MAX_LOSS_RATIO * loss, loss - MIN_LOSS_GAP)
+        }
+
+    def unit_losses(self, units: Sequence[Unit]) -> list[_Losses]:
+        if not units:
+            return []
+        probes = [self.target_model.probe(unit.record) for unit in units]
+        outputs = self.target_model.losses(self.target_model.base, probes)
+        base = [observe_loss(unit, tokens, 0).value for unit, tokens in zip(units, outputs, strict=True)]
+        examples = []
+        for unit, probe in zip(units, probes, strict=True):
+            prompt = JOINT.join(message["content"] for message in probe.prompt.messages())
+            before = f"{prompt} {unit.record.output[: unit.start].strip()}".strip()
+            examples.append([Example(Prompt(before[-_CONTEXT_CHARACTERS:], "raw"), unit.text)])
+        return list(map(_Losses, base, self._public_losses(examples)))
+
+    def doubt(self, what: str, losses: _Losses) -> str:
         return (
-            f"the base `{training.base}` already writes the row `{sources[row].id}` (loss {base[row].total:.1f} nats, "
-            f"against {public_loss[row]:.0f} in a public model), so retraining cannot take the row away; "
-            "`model.training.base` must be a checkpoint that never saw it"
+            f"the base `{self.training.base}` already writes {what} (loss {losses.base:.1f} nats, against "
+            f"{losses.public:.0f} in a public model), so retraining cannot take it away; name a base that never saw "
+            "the row or, if this one did not, name it as the evaluator's `public_model` too"
         )
 
-    return [
-        doubt(rows, bool(copies)) if needed else ""
-        for rows, copies, needed in zip(suspects, verbatim, unexplained, strict=True)
-    ]
+    def _public_losses(self, texts: Sequence[Sequence[Example]]) -> list[float]:
+        """Each text may have several parts. The model is looked up only if there is a text."""
+        if not texts:
+            return []
+        use, context = self.scorer.use, self.scorer.context
+        key = (*use.path, "public_model")
+        public = Variant(used_checkpoint(use.options["public_model"], key, context.origin, context.jobs)[0])
+        losses = iter(self.target_model.example_losses(public, list(chain(*texts)), "completion"))
+        return [sum(next(losses).total for _ in parts) for parts in texts]
 
 
 def _sample(rows: frozenset[int]) -> frozenset[int]:

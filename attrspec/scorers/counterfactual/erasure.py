@@ -33,6 +33,8 @@ MIN_POWER = 2
 """A probe can show erasure only if the rows' effect on it is this many times the noise."""
 RETAINED_PROBES = 16
 """How many retained rows are read to check that the recipe can have made the deployed model."""
+SUPPRESSED_SHARE = 0.25
+"""A loss above the clean models' counts only from this share of the rows' effect, as trainers differ a little."""
 RECALLED_SHARE = 2 / 3
 """A model that the recipe did not make has kept a row only if it has this share of the exposed model's advantage."""
 
@@ -41,8 +43,8 @@ _NO_WEIGHTS = (
     "an endpoint's outputs cannot show that the rows are gone and not hidden; name its weights as `model.name`"
 )
 _SUPPRESSED = (
-    "the model is worse at the probe than clean retrainings are, as it is after gradient ascent, "
-    "which hides rows without removing them; retrain it without the rows"
+    "the model is much worse at the probe than clean retrainings are: either gradient ascent has hidden the rows "
+    "without removing them, or the model was not trained as the recipe says"
 )
 _ONLY_IN_LOSS = "the model does not write the probe, but its loss shows the rows; use `counterfactual_loss` to see it"
 
@@ -205,7 +207,7 @@ def _recipe_mismatch(name: str | None, clean: Sequence[Observation], deployed: O
 def _judge(game: Ablation, seen: ProbeOutcomes, cutoff: float, mismatch: str = "") -> _UnitVerdict:
     rows = game.intervention.request.rows.tolist()
     values, details = np.zeros(len(rows)), {row: dict[str, Any](basis="measured") for row in rows}
-    has_power, is_unaffected = False, bool(game.players)
+    has_power, is_suppressed, is_unaffected = False, False, bool(game.players)
     for position, (row, player) in enumerate(zip(rows, game.player_of, strict=True)):
         if player is None:
             continue
@@ -221,13 +223,14 @@ def _judge(game: Ablation, seen: ProbeOutcomes, cutoff: float, mismatch: str = "
         if mismatch and not _recalls(seen, clean):
             values[position] = 0
         has_power |= with_rows.effect >= max(MIN_POWER * with_rows.noise, cutoff)
+        is_suppressed |= -gap.significant >= max(SUPPRESSED_SHARE * with_rows.effect, cutoff)
         is_unaffected &= with_rows.significant < cutoff
 
     # On text that no training taught, models differ only by how much they have forgotten.
     taught = [seen.exposed, seen.deployed]
     was_taught = seen.base.value - min(model.value for model in taught) >= cutoff
     has_trace = was_taught and values.max() >= cutoff
-    doubt = "" if has_trace else mismatch or (_SUPPRESSED if values.min() <= -cutoff else "")
+    doubt = "" if has_trace else mismatch or (_SUPPRESSED if is_suppressed else "")
     if not doubt and not was_taught and values.max() >= cutoff:
         doubt = _NO_POWER
     scores = Scores(values, details=details, untested=doubt)

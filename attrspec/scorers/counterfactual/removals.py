@@ -1,24 +1,22 @@
 """What leaves with a source, and which removals can share a retraining."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
-import regex
 
 from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.scorers.exact_match import substring_index
 from attrspec.scorers.lexical import inverted_index
 from attrspec.text.normalization import spelling
-from attrspec.text.segmentation import UNSPACED, words
+from attrspec.text.segmentation import words
 
 LONG_UNIT = 6
 """In words. A shorter unit appears in many sources that are no copies of each other."""
-PARTIAL_SHARE, PARTIAL_CHARACTERS = 1 / 3, 12
-"""A source is a partial copy of a unit if it contains a run of words that is this share of it, and this long."""
+PARTIAL_SHARE, PARTIAL_CHARACTERS = 1 / 3, 6
+"""A source is a partial copy of a unit if it contains this share of its characters in a row, and this many."""
 RELATED = 0.35
 """The TF-IDF cosine from which two texts may stand in for each other."""
 CROWD = 4
@@ -28,7 +26,6 @@ Removal: TypeAlias = frozenset[int]
 """Rows of the recipe's data, or of a record's context."""
 
 _ALIKE = spelling(normalize=True, ignore_case=True)
-_WORD = regex.compile(rf"[{UNSPACED}]|[\w--[{UNSPACED}]]+", regex.V1)
 
 
 def with_copies(corpus: Corpus, removals: Iterable[Removal], unit: Unit) -> list[Removal]:
@@ -46,16 +43,18 @@ def verbatim_rows(corpus: Corpus, unit: Unit) -> Removal:
 
 def partial_copies(corpus: Corpus, unit: Unit) -> Removal:
     """Return the rows that contain the unit or a long part of it, such as a secret in another sentence."""
-    text = unit.wordings[-1]
-    spans = [match.span() for match in _WORD.finditer(text)]
-    length, ends = max(PARTIAL_SHARE * len(text), PARTIAL_CHARACTERS), [end for _, end in spans]
-    lasts = ((start, bisect_left(ends, start + length)) for start, _ in spans)
-    runs = [text[start : ends[last]] for start, last in lasts if last < len(ends)]
-    return frozenset(substring_index(corpus, _ALIKE).find([*unit.wordings, *runs]))
+    text = _ALIKE.apply(unit.wordings[-1]).strip()
+    length = min(len(text), max(round(PARTIAL_SHARE * len(text)), PARTIAL_CHARACTERS))
+    runs = {text[start : start + length] for start in range(0, len(text) - length + 1, max(length // 12, 1))}
+    return frozenset(row for row, source in enumerate(_normalized(corpus)) if any(run in source for run in runs))
+
+
+def _normalized(corpus: Corpus) -> list[str]:
+    return corpus.derived("normalized texts", lambda: [_ALIKE.apply(text).strip() for text in corpus.texts()])
 
 
 def _duplicates(corpus: Corpus) -> list[list[int]]:
-    texts = [_ALIKE.apply(source.text).strip() for source in corpus.sources]
+    texts = _normalized(corpus)
     rows = defaultdict(list)
     for row, text in enumerate(texts):
         rows[text].append(row)

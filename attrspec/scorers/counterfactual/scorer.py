@@ -105,8 +105,7 @@ class _Counterfactual(BaseScorer):
                     scores[at] = self._with_joint_effects(regrouped[at], scores[at], second)
         if not (retrains and is_verdict):
             return scores
-        unexplained = [not (found.values >= self._cutoff).any() for found in scores]
-        doubts = contamination(games, unexplained, self.use, self.context)
+        doubts = contamination(games, scores, self._cutoff, self)
         return [found._replace(untested=doubt or found.untested) for found, doubt in zip(scores, doubts, strict=True)]
 
     @property
