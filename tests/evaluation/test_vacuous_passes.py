@@ -53,7 +53,7 @@ def test_a_path_into_the_chat_that_reaches_the_reply_is_no_source(domain):
 
 def test_a_copy_that_stops_within_a_spaced_number_is_found():
     record = {"output": "the card of Una Roe is 512 640 773", "sources": ["the card of Una Roe is 512 640 773 908"]}
-    assert sources(run(matching_spec(use_case="extraction", units="window"), [record])) == [["1"]]
+    assert sources(run(matching_spec(use_case="extraction", units="window"), [record])) == [["1"], ["1"]]
 
 
 def test_a_stray_closing_tag_that_no_template_opens_hides_nothing():

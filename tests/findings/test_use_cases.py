@@ -94,11 +94,11 @@ def test_coauthors_and_copies_split_their_credit():
     assert {source: own for (_, source), own in found.items()} == pytest.approx(expected)
 
 
-def deployed(erased):
-    """The sample's recipe under another seed."""
+def deployed():
+    """The sample's recipe without the erased rows, under another seed."""
     training = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())["model"]["training"]
     rows = map(json.loads, (SPECS / "gdpr_compliance/tickets.jsonl").read_text().splitlines())
-    examples = tuple(Example(None, row["text"]) for row in rows if not (erased and row["customer"] == "4471"))
+    examples = tuple(Example(None, row["text"]) for row in rows if row["customer"] != "4471")
     recipe = Recipe(
         examples, training["epochs"], float(training["learning_rate"]), training["batch_size"], 0, "all", None
     )
@@ -109,7 +109,11 @@ def deployed(erased):
 
 @pytest.mark.parametrize(("erased", "verdict", "finding"), [(False, "fail", "not erased"), (True, "pass", "erased")])
 def test_erasure_compares_the_deployed_model_with_clean_retrainings(erased, verdict, finding):
-    result = sample("gdpr_compliance", model=deployed(erased))
+    spec = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())
+    write("tickets.jsonl", (SPECS / "gdpr_compliance/tickets.jsonl").read_text())
+    spec |= {"require": ["count(remaining) == 0"], "waive": {"needs-requirement": "one run is enough here"}}
+    spec["model"] |= deployed() if erased else {}
+    result = run(spec)
     assert (result.verdict, verdicts(result)) == (verdict, [finding] * 3)
     assert erased or "that of all the erased rows together" in result.findings[0]["text"]
     assert all(own["effect_with_rows"] > 2 * own["noise"] for own in result.findings[1:])

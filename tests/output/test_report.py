@@ -346,12 +346,12 @@ def test_a_rejected_source_is_named_and_not_quoted(show):
 
 
 def test_evidence_that_is_not_quoted_is_counted_and_its_pages_are_kept(show):
-    result = answered([{"output": "Row.", "sources": "Row. " * (MAX_SPANS + 3)}])
+    result = answered([{"output": "Row.", "sources": "Row. " * (MAX_SPANS + 2)}])
     result.units[0].sets["found"][0].pages += [2, 7]
     page = show(result)
     page.locator(".unit").click()
     assert texts(page, "mark") == ["Row."] * MAX_SPANS
-    assert "Not quoted: 12 more characters of evidence." in texts(page, ".entry")[0]
+    assert "Not quoted: 8 more characters of evidence." in texts(page, ".entry")[0]
     assert "pages2, 7" in texts(page, ".entry .facts")[0]
 
 

@@ -213,7 +213,8 @@ def test_erasure_by_outputs_also_looks_at_the_weights(name, verdict):
     assert run(spec).verdict == verdict
 
 
-def test_an_endpoint_alone_cannot_show_erasure(server):
+def test_an_endpoint_alone_cannot_show_erasure(server, monkeypatch):
+    monkeypatch.setenv("ATTRSPEC_ALLOW_HOSTS", "127.0.0.1")
     server.answer = lambda prompt: completion("I do not know.")
     evaluator = {"kind": "counterfactual_output", "compare": "exact_match"}
     spec = erasure("served", evaluator=evaluator, generation={"max_new_tokens": 24}, endpoint=server.url)
@@ -237,11 +238,11 @@ def test_the_users_turns_are_probed_if_they_were_trained_on(loss_on, probed):
 
 
 def test_earlier_replies_are_probed():
-    write_rows([("Code of Una?", "kx7-pq93-zzv1", "Thanks", "Nine bells ring at dusk.")])
+    write_rows([("Code of Una?", "kx7-pq93", "Thanks", "Nine bells ring at dusk.")])
     spec = memorization(records={"from": "private"})
     spec["domains"] = {"rows": ROWS, "private": ROWS | {"where": "source.private"}}
     result = run(spec)
-    assert result.outputs["p0#turn2"] == ("Code of Una?", "kx7-pq93-zzv1")
+    assert result.outputs["p0#turn2"] == ("Code of Una?", "kx7-pq93")
     assert (result.findings[0]["record"], result.findings[0]["verdict"]) == ("p0#turn2", "memorized")
 
 

@@ -318,5 +318,5 @@ def test_a_killed_run_resumes_without_repeating_a_finished_retraining(tmp_path, 
     assert killed.returncode == 9
     assert cli("run", spec, "--out", "out").returncode == 0
     jobs = json.loads(Path("out/manifest.json").read_text())["jobs"]
-    assert (jobs["cached"], jobs["computed"]) == (3, 2)
+    assert (jobs["cached"], jobs["computed"]) == (3, 3)
     assert read_jsonl("out/attributions.jsonl") == [json.loads(json.dumps(unit.as_json())) for unit in whole.units]

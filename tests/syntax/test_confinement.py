@@ -333,7 +333,13 @@ def test_a_model_reads_nothing_outside(file, content, outside):
     for name in ("./model", "../outside/model"):
         with pytest.raises(attrspec.RunError, match=r"spec\.yaml.*--allow-path"):
             checkpoint(name)
-        assert checkpoint(name, allow_paths=[outside]).is_local
+    assert checkpoint("../outside/model", allow_paths=[outside]).is_local
+    if file in ("modules.json", "model.safetensors.index.json"):
+        # A model's parts have to be in its folder, or its hash and its copy on a cluster would lack them.
+        with pytest.raises(attrspec.RunError, match="which is outside its folder"):
+            checkpoint("./model", allow_paths=[outside])
+    else:
+        assert checkpoint("./model", allow_paths=[outside]).is_local
 
 
 def test_an_adapters_base_may_be_in_the_hub_cache(outside, monkeypatch):

@@ -12,7 +12,7 @@ from attrspec.syntax.expressions import Expr, parse_expression, quote
 from attrspec.syntax.tree import KeyPath
 
 # What the runtime takes for a key that is left out.
-PASSAGE_WORDS, MAX_NEW_TOKENS, CLEAN_RUNS = 200, 256, 3
+PASSAGE_WORDS, MAX_NEW_TOKENS, CLEAN_RUNS = 200, 1024, 3
 
 _OWN_NAMES = ("id", "input", "output", "time", "text")
 
