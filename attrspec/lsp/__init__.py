@@ -1,1 +1,1 @@
-"""The language server."""
+"""The language server behind `attrspec lsp`: diagnostics, completion, hover, quick fixes and formatting."""

@@ -1,7 +1,7 @@
-"""Where in a spec the cursor stands, also in text that is half typed.
+"""Finds the cursor's place in a spec's tree, even when the text is half typed.
 
-The word at the cursor is replaced by a mark, and its line is finished in one way after another, until the spec's own
-reader takes the text. The place of the mark in the tree is the cursor's.
+The word at the cursor is replaced by a marker, and several endings for its line are tried until the spec parses. The
+marker's place in the resulting tree is the cursor's.
 """
 
 import re
@@ -14,9 +14,9 @@ from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import Reader, is_dsl, parse_document
 from attrspec.syntax.tree import KeyPath, Node, SpecFile
 
-_MARK = "ǂcursorǂ"
-# A DSL statement is parsed whole, so where an operator is due, one must stand.
-_AS_OPERATOR = f"or ǂ{_MARK}"
+_MARKER = "ǂcursorǂ"
+# A DSL statement parses only as a whole, so where an operator is expected the marker needs one before it.
+_OPERATOR_AND_MARKER = f"or ǂ{_MARKER}"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -24,17 +24,17 @@ class Cursor(NamedTuple):
     file: SpecFile
     start: int
     end: int
-    """The offsets of the word that it touches."""
+    """`start` and `end` are the offsets of the word at the cursor."""
     path: KeyPath
-    """The value that it is in. In a key, the mapping."""
+    """The path of the value that contains the cursor. If it is in a key, this is the path of the mapping."""
     in_key: bool
     before: str
     after: str
-    """The rest of that value or key, around the word."""
-    written: Node
-    """The file's own tree, with the mark."""
+    """`before` and `after` are the rest of that value or key, on each side of the word."""
+    file_root: Node
+    """The tree of this file alone, with the marker."""
     root: Node
-    """The tree with all that it inherits. It has the mark only if the text cannot be read as it is."""
+    """The tree merged with its bases. It has the marker only if the text does not parse without it."""
 
     @property
     def word(self) -> str:
@@ -46,15 +46,15 @@ class Cursor(NamedTuple):
 
 
 def cursor_at(file: SpecFile, offset: int, read: Reader, boundary: Boundary) -> Cursor | None:
-    """None in a comment, or where the text before it cannot be read."""
+    """Return the cursor at an offset, or None if it is in a comment or the text before it does not parse."""
     start = len(re.sub(r"\w+\Z", "", file.text[:offset]))
     end = len(file.text) - len(re.sub(r"\A\w+", "", file.text[offset:]))
-    for text in _finished(file.text[:start] + _MARK, file.text[end:], is_dsl(file.path)):
+    for text in _completed_texts(file.text[:start] + _MARKER, file.text[end:], is_dsl(file.path)):
         document = parse_document(file._replace(text=text))
-        if any(_MARK in comment.text for comment in document.comments):
+        if any(_MARKER in comment.text for comment in document.comments):
             return None
-        for path, in_key, scalar in _marked(document.root, ()):
-            before, _, after = scalar.replace(_AS_OPERATOR, _MARK).partition(_MARK)
+        for path, in_key, scalar in _find_marker(document.root, ()):
+            before, _, after = scalar.replace(_OPERATOR_AND_MARKER, _MARKER).partition(_MARKER)
             unmarked = parse_document(file)
             root = inherit(document if unmarked.lost else unmarked, boundary, read)
             return Cursor(file, start, end, path, in_key, before, after, document.root, root)
@@ -62,7 +62,7 @@ def cursor_at(file: SpecFile, offset: int, read: Reader, boundary: Boundary) -> 
 
 
 def open_brackets(text: str) -> list[int]:
-    """The offsets of the brackets that the text does not close."""
+    """Return the offsets of the brackets that the text does not close."""
     opened: list[int] = []
     for match in re.finditer(rf"{QUOTED}|(?<!\S)#.*|([(\[{{])|([)\]}}])", text):
         if match[1]:
@@ -72,28 +72,30 @@ def open_brackets(text: str) -> list[int]:
     return opened
 
 
-def _finished(head: str, tail: str, dsl: bool) -> Iterator[str]:
+def _completed_texts(head: str, tail: str, dsl: bool) -> Iterator[str]:
+    """Yield ways to complete the line that `head` ends in, most likely first."""
     line = head.rpartition("\n")[2]
     rest_of_line, _, below = tail.partition("\n")
     closers = "".join(_CLOSERS[line[offset]] for offset in reversed(open_brackets(line)))
     if not dsl and re.fullmatch(r" *\w[\w-]*", line) and not rest_of_line.strip():
-        # Alone on a line, it is more likely a key than the value of the key above.
+        # A word alone on a line is more likely a key than the value of the key above.
         yield f"{head}:{tail}"
     yield head + tail
     endings = ("", " 0", " = 0", ": 0", " for x") if dsl else ("", ":", "'", '"')
     for following in (below,) if dsl else (below, ""):
         for ending in endings:
             yield f"{head}{ending}{closers}\n{following}"
-    # Within brackets that a later line closes.
+    # The cursor may be inside brackets that a later line closes.
     yield f"{head}{' = 0' if dsl else ':'},\n{below}"
     if dsl:
-        yield f"{head.removesuffix(_MARK)}{_AS_OPERATOR}{closers}\n{below}"
+        yield f"{head.removesuffix(_MARKER)}{_OPERATOR_AND_MARKER}{closers}\n{below}"
 
 
-def _marked(node: Node, path: KeyPath) -> Iterator[tuple[KeyPath, bool, str]]:
-    if isinstance(node.value, str) and _MARK in node.value:
+def _find_marker(node: Node, path: KeyPath) -> Iterator[tuple[KeyPath, bool, str]]:
+    """Yield the path of each scalar that has the marker, whether that scalar is a key, and its text."""
+    if isinstance(node.value, str) and _MARKER in node.value:
         yield path, False, node.value
     for step, child in node.children():
-        if _MARK in str(step):
+        if _MARKER in str(step):
             yield path, True, str(step)
-        yield from _marked(child, (*path, step))
+        yield from _find_marker(child, (*path, step))

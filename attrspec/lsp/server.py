@@ -1,4 +1,4 @@
-"""Speaks the Language Server Protocol."""
+"""The language server: tracks the open files, and answers the requests of the Language Server Protocol."""
 
 import gc
 import os
@@ -12,12 +12,16 @@ from pygls.uris import to_fs_path
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import RunError, SpecError
 from attrspec.lsp.cursor import Cursor, cursor_at
-from attrspec.lsp.terms import Term, terms
-from attrspec.lsp.texts import Texts
-from attrspec.rules.mends import mends
+from attrspec.lsp.terms import Term, terms_at
+from attrspec.rules import review
+from attrspec.rules.fixes import propose_fixes
+from attrspec.spec.loading import draft_of
+from attrspec.spec.resolution import resolve
 from attrspec.spec.vocabulary import parts
+from attrspec.syntax.boundary import Boundary
+from attrspec.syntax.discovery import KEYS, chain_of, find_specs, is_spec, is_whole, keys_of
 from attrspec.syntax.edits import Edit, line_start
-from attrspec.syntax.files import parse_document
+from attrspec.syntax.files import decode_document, parse_document, read_document
 from attrspec.syntax.format import formatted, holds_expression
 from attrspec.syntax.grammar import parse
 from attrspec.syntax.rewriting import line_ending
@@ -28,21 +32,91 @@ _SEVERITIES = {
     Level.WARNING: lsp.DiagnosticSeverity.Warning,
     Level.WAIVED: lsp.DiagnosticSeverity.Hint,
 }
-_KINDS = {
+_COMPLETION_KINDS = {
     "key": lsp.CompletionItemKind.Property,
     "value": lsp.CompletionItemKind.EnumMember,
     "function": lsp.CompletionItemKind.Function,
     "name": lsp.CompletionItemKind.Variable,
 }
-_NAME_FILES = ("extends", "use_case", "path")
+_PATH_KEYS = ("extends", "use_case", "path")
+
+
+class Texts:
+    """The files that the editor has open, with their unsaved text. Every key is a real path."""
+
+    def __init__(self) -> None:
+        self.folders: list[Path] = []
+        """Where to look for the specs that extend a base."""
+        self.allow_paths: tuple[Path, ...] = ()
+        self.unsaved: dict[str, str] = {}
+        self.specs: set[str] = set()
+        """The open files that were recognised as specs. A file stays one until it is closed, whatever is typed."""
+        self.dependencies: dict[str, set[str]] = {}
+        """For each open file, the files that were read when it was last checked."""
+        self._saved_bases: dict[str, list[str]] | None = None
+
+    def read(self, path: Path) -> Document:
+        text = self.unsaved.get(os.path.realpath(path))
+        return read_document(path) if text is None else decode_document(path, text.encode("utf-8-sig", "replace"))
+
+    def boundary(self, path: Path) -> Boundary:
+        return Boundary.around(path, self.allow_paths)
+
+    def close(self, path: Path) -> None:
+        real = os.path.realpath(path)
+        self.unsaved.pop(real, None)
+        self.dependencies.pop(real, None)
+        self.specs.discard(real)
+
+    def forget_saved(self) -> None:
+        self._saved_bases = None
+
+    def may_be_spec(self, path: Path) -> bool:
+        """Return whether the file is a spec, or is still too short to tell."""
+        return os.path.realpath(path) in self.specs or keys_of(self.read(path)) <= KEYS
+
+    def diagnostics(self, path: Path) -> list[Diagnostic]:
+        """Return a spec's diagnostics. For a base, check the specs that extend it, and keep what points into it."""
+        real = os.path.realpath(path)
+        dependencies = self.dependencies[real] = {real}
+
+        def read(file: Path) -> Document:
+            dependencies.add(os.path.realpath(file))
+            return self.read(file)
+
+        chain = chain_of(self.read(path), read, self.allow_paths)
+        if is_spec(chain):
+            self.specs.add(real)
+        may_be_base = chain[0].entries and not is_whole(chain) and (real in self.specs or keys_of(chain[0]) <= KEYS)
+        if may_be_base and (children := self._specs_extending(real)):
+            self.specs.add(real)
+            checks = (review(*resolve(draft_of(child, read, self.allow_paths))) for child in children)
+            in_base = (item for check in checks for item in check if os.path.realpath(item.file or "") == real)
+            return list(dict.fromkeys(diagnostic._replace(file=str(path)) for diagnostic in in_base))
+        return review(*resolve(draft_of(chain[0], read, self.allow_paths))) if real in self.specs else []
+
+    def _specs_extending(self, base: str) -> list[Path]:
+        """Return the complete specs, open or saved, that extend the base."""
+        if self._saved_bases is None:
+            specs = find_specs(self.folders, self.allow_paths).specs
+            self._saved_bases = {os.path.realpath(spec): self._bases(spec) for spec in specs}
+        saved = {spec for spec, bases in self._saved_bases.items() if base in bases}
+        return [Path(spec) for spec in sorted(saved | self.specs) if base in self._bases(Path(spec))]
+
+    def _bases(self, spec: Path) -> list[str]:
+        try:
+            chain = chain_of(self.read(spec), self.read, self.allow_paths)
+        except OSError:
+            return []
+        return [os.path.realpath(document.file.path) for document in chain[1:]] if is_whole(chain) else []
 
 
 class SpecLanguageServer(LanguageServer):
     def __init__(self) -> None:
-        # pygls would count a form feed or U+2028 as a line break when it applied a part of a text.
+        # pygls counts a form feed or U+2028 as a line break in an incremental update, so sync whole texts.
         super().__init__("attrspec", version("attrspec"), lsp.TextDocumentSyncKind.Full)
         self.texts = Texts()
-        self.found: dict[str, list[Diagnostic]] = {}
+        self.diagnostics: dict[str, list[Diagnostic]] = {}
 
     def path(self, uri: str) -> Path:
         return Path(self.workspace.get_text_document(uri).path)
@@ -51,34 +125,36 @@ class SpecLanguageServer(LanguageServer):
         return self.texts.read(self.path(uri))
 
     def publish(self, uri: str) -> None:
-        self.found[uri] = self.texts.diagnostics(self.path(uri))
+        self.diagnostics[uri] = self.texts.diagnostics(self.path(uri))
         document = self.document(uri)
-        shown = [self.shown(found, document) for found in self.found[uri]]
-        number = self.workspace.get_text_document(uri).version
-        self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, shown, number))
+        converted = [self.to_lsp(diagnostic, document) for diagnostic in self.diagnostics[uri]]
+        text_version = self.workspace.get_text_document(uri).version
+        self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, converted, text_version))
 
-    def publish_readers(self, changed: str) -> None:
-        """Review again the other open files that depend on this one, or that it depends on."""
-        real = os.path.realpath(self.path(changed))
-        for uri in list(self.found):
-            other = os.path.realpath(self.path(uri))
-            related = real in self.texts.reads.get(other, ()) or other in self.texts.reads.get(real, ())
+    def publish_related(self, changed: str) -> None:
+        """Recheck the other open files that depend on the changed one, or that it depends on."""
+        changed_path, dependencies = os.path.realpath(self.path(changed)), self.texts.dependencies
+        for uri in list(self.diagnostics):
+            path = os.path.realpath(self.path(uri))
+            related = changed_path in dependencies.get(path, ()) or path in dependencies.get(changed_path, ())
             if uri != changed and related:
                 self.publish(uri)
 
-    def shown(self, found: Diagnostic, document: Document) -> lsp.Diagnostic:
-        """A fault in another file is shown where the document names that file."""
-        line, column = (found.line or 1) - 1, (found.column or 1) - 1
+    def to_lsp(self, diagnostic: Diagnostic, document: Document) -> lsp.Diagnostic:
+        """Convert a diagnostic. One in another file is shown at the `extends` or `use_case` that leads there."""
+        line, column = (diagnostic.line or 1) - 1, (diagnostic.column or 1) - 1
         units = self.workspace.position_codec.client_num_units
-        place = lsp.Range(*(lsp.Position(line, units(found.excerpt[:end])) for end in (column, column + found.width)))
-        shown = lsp.Diagnostic(place, found.text, _SEVERITIES[found.level], found.rule, source="attrspec")
-        if found.file and found.file != str(document.file.path):
+        heads = (diagnostic.excerpt[:column], diagnostic.excerpt[: column + diagnostic.width])
+        place = lsp.Range(*(lsp.Position(line, units(head)) for head in heads))
+        result = lsp.Diagnostic(place, diagnostic.text, _SEVERITIES[diagnostic.level], diagnostic.rule)
+        result.source = "attrspec"
+        if diagnostic.file and diagnostic.file != str(document.file.path):
             link = (document.entries.get("extends") or document.entries.get("use_case") or document.root).span
-            there = lsp.Location(_uri(Path(found.file)), place)
-            shown.range = self.range(document.file, link.start, link.end)
-            shown.message = f"{Path(found.file).name}:{found.line}: {found.text}"
-            shown.related_information = [lsp.DiagnosticRelatedInformation(there, found.message)]
-        return shown
+            origin = lsp.Location(_uri(Path(diagnostic.file)), place)
+            result.range = self.range(document.file, link.start, link.end)
+            result.message = f"{Path(diagnostic.file).name}:{diagnostic.line}: {diagnostic.text}"
+            result.related_information = [lsp.DiagnosticRelatedInformation(origin, diagnostic.message)]
+        return result
 
     def range(self, file: SpecFile, start: int, end: int) -> lsp.Range:
         units = self.workspace.position_codec.client_num_units
@@ -90,19 +166,19 @@ class SpecLanguageServer(LanguageServer):
         return lsp.TextEdit(self.range(file, edit.start, edit.end), edit.text.replace("\n", ending))
 
     def cursor(self, uri: str, position: lsp.Position) -> Cursor | None:
-        """Its word is the whole key or value, unless that is an expression."""
+        """Return the cursor at a position. Its word is the whole key or value, except inside an expression."""
         file = self.document(uri).file
         if not self.texts.may_be_spec(file.path):
             return None
         lines = [f"{line}\n" for line in file.text.split("\n")]
-        at = self.workspace.position_codec.position_from_client_units(lines, position)
-        offset = line_start(file.text, at.line + 1) + min(at.character, len(lines[at.line]) - 1)
+        point = self.workspace.position_codec.position_from_client_units(lines, position)
+        offset = line_start(file.text, point.line + 1) + min(point.character, len(lines[point.line]) - 1)
         cursor = cursor_at(file, offset, self.texts.read, self.texts.boundary(file.path))
         if not cursor or (holds_expression(cursor.path) and not cursor.in_key):
             return cursor
-        whole = file.text.endswith(cursor.before, 0, cursor.start) and file.text.startswith(cursor.after, cursor.end)
+        verbatim = file.text.endswith(cursor.before, 0, cursor.start) and file.text.startswith(cursor.after, cursor.end)
         start, end = cursor.start - len(cursor.before), cursor.end + len(cursor.after)
-        return cursor._replace(start=start, end=end) if whole and "\n" not in file.text[start:end] else None
+        return cursor._replace(start=start, end=end) if verbatim and "\n" not in file.text[start:end] else None
 
 
 server = SpecLanguageServer()
@@ -112,10 +188,10 @@ server = SpecLanguageServer()
 def _start(ls: SpecLanguageServer, _: lsp.InitializedParams) -> None:
     uris = [folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri]
     ls.texts.folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
-    # What is built on first use, so that the first edit is as quick as the next.
+    # Build the lazy parsers and tables now, so that the first edit is as fast as later ones.
     parse("1", "expression"), parse("a 1", "statement"), parts()
     parse_document(SpecFile(Path("spec.yaml"), ""))
-    # A rare search of all objects for cycles would hold one edit up. So search often, and only the new ones.
+    # A full garbage collection would stall an edit, so collect often, and only objects created from here on.
     gc.freeze()
     gc.set_threshold(2_000)
 
@@ -126,24 +202,24 @@ def _change(ls: SpecLanguageServer, params: lsp.DidOpenTextDocumentParams | lsp.
     uri = params.text_document.uri
     ls.texts.unsaved[os.path.realpath(ls.path(uri))] = ls.workspace.get_text_document(uri).source
     ls.publish(uri)
-    ls.publish_readers(uri)
+    ls.publish_related(uri)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _save(ls: SpecLanguageServer, _: object) -> None:
     ls.texts.forget_saved()
-    for uri in list(ls.found):
+    for uri in list(ls.diagnostics):
         ls.publish(uri)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
 def _close(ls: SpecLanguageServer, params: lsp.DidCloseTextDocumentParams) -> None:
     uri = params.text_document.uri
-    ls.found.pop(uri, None)
+    ls.diagnostics.pop(uri, None)
     ls.texts.close(ls.path(uri))
     ls.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
-    ls.publish_readers(uri)
+    ls.publish_related(uri)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["(", "{"]))
@@ -152,15 +228,15 @@ def _complete(ls: SpecLanguageServer, params: lsp.CompletionParams) -> list[lsp.
     if cursor is None:
         return []
     place = ls.range(cursor.file, cursor.start, cursor.end)
-    is_last = cursor.file.text[cursor.end :].lstrip(" ")[:1] in ("", "\n", "#", ",", ")", "}")
+    ends_item = cursor.file.text[cursor.end :].lstrip(" ")[:1] in ("", "\n", "#", ",", ")", "}")
     return [
         lsp.CompletionItem(
             term.name,
-            kind=_KINDS[term.kind],
+            kind=_COMPLETION_KINDS[term.kind],
             documentation=_markdown(term),
-            text_edit=lsp.TextEdit(place, term.name + term.follows * is_last),
+            text_edit=lsp.TextEdit(place, term.name + term.suffix if ends_item else term.name),
         )
-        for term in terms(cursor)
+        for term in terms_at(cursor)
     ]
 
 
@@ -172,40 +248,40 @@ def _hover(ls: SpecLanguageServer, params: lsp.HoverParams) -> lsp.Hover | None:
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
-def _define(ls: SpecLanguageServer, params: lsp.DefinitionParams) -> lsp.Location | None:
+def _go_to_definition(ls: SpecLanguageServer, params: lsp.DefinitionParams) -> lsp.Location | None:
     cursor = ls.cursor(params.text_document.uri, params.position)
     if cursor is None:
         return None
-    if (term := _term_at(cursor)) and (key := term.defined):
+    if (term := _term_at(cursor)) and (key := term.definition):
         return lsp.Location(_uri(key.file.path), ls.range(key.file, key.start, key.end))
     file = cursor.file.path.parent / cursor.word
-    names_file = not cursor.in_key and cursor.path[-1] in _NAME_FILES
+    names_file = not cursor.in_key and cursor.path[-1] in _PATH_KEYS
     if names_file and ls.texts.boundary(cursor.file.path).contains(file) and os.path.isfile(file):  # noqa: PTH113, which never raises
         return lsp.Location(_uri(file), ls.range(cursor.file, 0, 0))
     return None
 
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
-def _mend(ls: SpecLanguageServer, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+def _quick_fixes(ls: SpecLanguageServer, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     uri, lines = params.text_document.uri, range(params.range.start.line + 1, params.range.end.line + 2)
     document = ls.document(uri)
     return [
         lsp.CodeAction(
-            mend.title,
+            fix.title,
             lsp.CodeActionKind.QuickFix,
-            [ls.shown(found, document)],
-            is_preferred=mend.safe,
-            edit=lsp.WorkspaceEdit({uri: [ls.text_edit(uri, document.file, mend.edit)]}),
+            [ls.to_lsp(diagnostic, document)],
+            is_preferred=fix.safe,
+            edit=lsp.WorkspaceEdit({uri: [ls.text_edit(uri, document.file, fix.edit)]}),
         )
-        for found in ls.found.get(uri, [])
-        if found.file == str(document.file.path) and found.line in lines
-        for mend in mends(found, document)
+        for diagnostic in ls.diagnostics.get(uri, [])
+        if diagnostic.file == str(document.file.path) and diagnostic.line in lines
+        for fix in propose_fixes(diagnostic, document)
     ]
 
 
 @server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
 def _format(ls: SpecLanguageServer, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
-    """Text that cannot be parsed has its diagnostics, and is left as it is."""
+    """Format a spec. One that does not parse is left alone, because its diagnostics already say why."""
     uri = params.text_document.uri
     document = ls.document(uri)
     file = document.file
@@ -220,11 +296,11 @@ def _format(ls: SpecLanguageServer, params: lsp.DocumentFormattingParams) -> lis
 
 
 def _term_at(cursor: Cursor) -> Term | None:
-    return next((term for term in terms(cursor) if cursor.word in (term.name, term.name.partition(" ")[0])), None)
+    return next((term for term in terms_at(cursor) if cursor.word in (term.name, term.name.partition(" ")[0])), None)
 
 
 def _markdown(term: Term) -> lsp.MarkupContent:
-    return lsp.MarkupContent(lsp.MarkupKind.Markdown, term.meaning)
+    return lsp.MarkupContent(lsp.MarkupKind.Markdown, term.markdown)
 
 
 def _uri(path: Path) -> str:

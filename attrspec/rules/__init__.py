@@ -1,7 +1,12 @@
-"""A design to diagnostics. Importing this package registers every rule."""
+"""The lint rules of `attrspec check`. Importing this package registers all of them.
 
-from attrspec.rules import evaluators, fit, guarantees, hygiene, malformed, ranges, requirements, truth  # noqa: F401
-from attrspec.rules.registry import RULES
-from attrspec.rules.review import review
+A rule is in the module named after the part of the spec that it checks: `use_case`, `domains`, `model`, `relevance`,
+`evaluators` (with cutoffs and oracles) or `requirements`. The rest are in `general`.
+
+To add a rule, copy a neighbouring `@rule` function, write tests/fixtures/rules/NAME.txt, and run `make docs`.
+"""
+
+from attrspec.rules import domains, evaluators, general, model, relevance, requirements, use_case  # noqa: F401
+from attrspec.rules.registry import RULES, review
 
 __all__ = ["RULES", "review"]

@@ -1,15 +1,16 @@
-"""The list of rules."""
+"""The `@rule` decorator, and the function that runs all registered rules on a design."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from attrspec.diagnostics import Level
+from attrspec.diagnostics import Diagnostic, Level, suggestion
 from attrspec.spec.design import Design
 from attrspec.spec.origin import Finding
 from attrspec.syntax.tree import KeyPath
 
 Check: TypeAlias = Callable[[Design], Iterable[Finding]]
 
+# Common values of `relies_on`.
 SETS: tuple[KeyPath, ...] = tuple(("attributions", "*", key) for key in ("evaluator", "domain", "within", "set"))
 REQUIREMENTS: tuple[KeyPath, ...] = (("require",),)
 ORACLES: tuple[KeyPath, ...] = (("attributions", "*", "oracle"),)
@@ -21,12 +22,12 @@ class Rule(NamedTuple):
     level: Level
     explanation: str
     check: Check | None = None
-    """None for a fault that is found while the spec is read."""
+    """None for an error that is reported while the spec is loaded."""
     waivable: bool = True
     relies_on: tuple[KeyPath, ...] = ()
-    """The rule is silent while a fault has cost one of these parts, as it would report what is there as missing."""
+    """The rule is skipped if one of these parts failed to load, because it would wrongly report the part as missing."""
     opt_in: bool = False
-    """Whether it applies only to use cases that list it."""
+    """Whether the rule applies only to use cases that list it under `rules`."""
 
 
 RULES: dict[str, Rule] = {}
@@ -35,10 +36,45 @@ RULES: dict[str, Rule] = {}
 def rule(
     name: str, level: Level, *, waivable: bool = True, relies_on: tuple[KeyPath, ...] = (), opt_in: bool = False
 ) -> Callable[[Check], Check]:
-    """Register a check. Its docstring is its entry in docs/rules.md."""
+    """Register a check as a rule. Its docstring is shown by `attrspec explain` and in docs/rules.md."""
 
     def register(check: Check) -> Check:
-        RULES[name] = Rule(name, level, " ".join((check.__doc__ or "").split()), check, waivable, relies_on, opt_in)
+        explanation = " ".join((check.__doc__ or "").split())
+        RULES[name] = Rule(name, level, explanation, check, waivable, relies_on, opt_in)
         return check
 
     return register
+
+
+def review(design: Design, load_errors: list[Diagnostic]) -> list[Diagnostic]:
+    """Run the rules and apply the spec's waivers. Return all diagnostics, with `load_errors`, in file order."""
+    diagnose = design.spec.origin.diagnose
+    diagnostics = list(load_errors)
+    for rule in RULES.values():
+        if rule.check and (not rule.opt_in or rule.name in design.use_case.rules) and design.intact(*rule.relies_on):
+            diagnostics += [diagnose(rule.name, rule.level, finding) for finding in rule.check(design)]
+    diagnostics += _check_waivers(design, fired={diagnostic.rule for diagnostic in diagnostics})
+    unique = [_apply_waiver(diagnostic, design) for diagnostic in dict.fromkeys(diagnostics)]
+    return sorted(unique, key=lambda diagnostic: (diagnostic.file or "", diagnostic.line or 0, diagnostic.column or 0))
+
+
+def _check_waivers(design: Design, fired: set[str]) -> Iterator[Diagnostic]:
+    diagnose = design.spec.origin.diagnose
+    for name in design.spec.waive:
+        path = ("waive", name)
+        if name not in RULES:
+            finding = Finding(path, f"unknown rule `{name}`", suggestion(name, RULES), at_key=True)
+            yield diagnose("unknown-name", Level.ERROR, finding)
+        elif not RULES[name].waivable:
+            message = f"`{name}` cannot be waived\na spec with this error cannot run"
+            yield diagnose("invalid-value", Level.ERROR, Finding(path, message, "fix the error", at_key=True))
+        elif name not in fired and not design.lost:
+            message = f"`{name}` is waived, but does not fire\nthe waiver would hide the problem if it came back"
+            yield diagnose("unused", Level.WARNING, Finding(path, message, "remove the waiver", at_key=True))
+
+
+def _apply_waiver(diagnostic: Diagnostic, design: Design) -> Diagnostic:
+    reason = design.spec.waive.get(diagnostic.rule)
+    if reason is None or not RULES[diagnostic.rule].waivable:
+        return diagnostic
+    return diagnostic._replace(level=Level.WAIVED, message=f"{diagnostic.message}\nwaived: {' '.join(reason.split())}")

@@ -100,17 +100,17 @@ class Editor:
     def define(self, name, text):
         return self.wait(self.client.text_document_definition_async(lsp.DefinitionParams(*self.at(name, text))))
 
-    def mend(self, name, text):
+    def quick_fixes(self, name, text):
         """For each quick fix of the first diagnostic, the text that it gives."""
         found = self.type(name, text)[:1]
-        asked = lsp.CodeActionParams(self.file(name), found[0].range, lsp.CodeActionContext(found))
-        actions = self.wait(self.client.text_document_code_action_async(asked))
+        params = lsp.CodeActionParams(self.file(name), found[0].range, lsp.CodeActionContext(found))
+        actions = self.wait(self.client.text_document_code_action_async(params))
         return {action.title: applied(text, *action.edit.changes[self.file(name).uri]) for action in actions}
 
     def format(self, name, text):
         self.type(name, text)
-        asked = lsp.DocumentFormattingParams(self.file(name), lsp.FormattingOptions(8, False))
-        return self.wait(self.client.text_document_formatting_async(asked))
+        params = lsp.DocumentFormattingParams(self.file(name), lsp.FormattingOptions(8, False))
+        return self.wait(self.client.text_document_formatting_async(params))
 
 
 def cut(text, place):
@@ -127,13 +127,13 @@ def applied(text, edit):
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    own = Editor(tmp_path_factory.mktemp("my spécs"))
-    write(own.folder / "saved.yaml", YAML + "extends: team/shared.yaml\n")
-    yield own
-    own.wait(own.client.shutdown_async(None))
-    own.notify(own.client.exit, None)
-    own.wait(own.client.stop())
-    own.loop.close()
+    editor = Editor(tmp_path_factory.mktemp("my spécs"))
+    write(editor.folder / "saved.yaml", YAML + "extends: team/shared.yaml\n")
+    yield editor
+    editor.wait(editor.client.shutdown_async(None))
+    editor.notify(editor.client.exit, None)
+    editor.wait(editor.client.stop())
+    editor.loop.close()
 
 
 @pytest.fixture
@@ -261,8 +261,8 @@ def test_go_to_definition_also_in_a_base(editor, form):
 @pytest.mark.parametrize("form", TEXTS)
 def test_quick_fixes(editor, form):
     name, text = f"a.{form}", TEXTS[form].replace("\n", "\r\n")
-    assert editor.mend(name, text.replace("(backed", "(baked")) == {"Change to `backed`": text}
-    waived = editor.mend(name, text.replace("0.8", "1"))["Waive `perfect-coverage`, and give a reason"]
+    assert editor.quick_fixes(name, text.replace("(backed", "(baked")) == {"Change to `backed`": text}
+    waived = editor.quick_fixes(name, text.replace("0.8", "1"))["Waive `perfect-coverage`, and give a reason"]
     assert "the text is empty" in editor.type(name, waived)[-1].message
     assert [d.severity for d in editor.type(name, waived.replace('""', "known"))] == [lsp.DiagnosticSeverity.Hint]
 
@@ -275,7 +275,7 @@ model: {{training: {{base: ./model, data: rows}}}}
 domains: {{rows: {{kind: training, path: rows.jsonl}}}}
 attributions: {{caused: {{domain: rows, evaluator: counterfactual_loss}}}}
 {require}"""
-    assert editor.type("a.yaml", editor.mend("a.yaml", text)["Require `instability(caused) <= 0.05`"]) == []
+    assert editor.type("a.yaml", editor.quick_fixes("a.yaml", text)["Require `instability(caused) <= 0.05`"]) == []
 
 
 @pytest.mark.parametrize("form", TEXTS)

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.review.diff import outline
+from attrspec.review.diff import canonical
 from attrspec.spec import model
 from attrspec.spec.declarations import built_in
 
@@ -32,12 +32,12 @@ def edited(spec, edits):
     spec = copy.deepcopy(spec)
     for path, value in edits.items():
         *steps, last = path.replace("sets.", "attributions.").split(".")
-        holder = spec
+        parent = spec
         for step in steps:
-            holder = holder[int(step)] if isinstance(holder, list) else holder.setdefault(step, {})
-        holder[last] = value
+            parent = parent[int(step)] if isinstance(parent, list) else parent.setdefault(step, {})
+        parent[last] = value
         if value is None:
-            del holder[last]
+            del parent[last]
     return spec
 
 
@@ -53,8 +53,8 @@ def overall(changes):
 def test_a_change_and_its_undoing_are_marked(base, before, edits, forward, back):
     old = edited(BASES[base], yaml.safe_load(before))
     new = edited(old, yaml.safe_load(edits))
-    there, again = diff(old, new), diff(new, old)
-    assert (overall(there), overall(again)) == (forward, back), (there, again)
+    changes, undoing = diff(old, new), diff(new, old)
+    assert (overall(changes), overall(undoing)) == (forward, back), (changes, undoing)
 
 
 @pytest.mark.parametrize("spec", sorted([*ROOT.glob("specs/*/spec.*")]), ids=lambda path: path.parent.name)
@@ -79,7 +79,7 @@ def test_the_defaults_are_those_of_the_runtime():
     from attrspec.scorers.counterfactual.erasure import CLEAN_RUNS
     from attrspec.scorers.target_model import MAX_NEW_TOKENS
 
-    assert (outline.PASSAGE_WORDS, outline.MAX_NEW_TOKENS, outline.CLEAN_RUNS) == (
+    assert (canonical.PASSAGE_WORDS, canonical.MAX_NEW_TOKENS, canonical.CLEAN_RUNS) == (
         PASSAGE_WORDS,
         MAX_NEW_TOKENS,
         CLEAN_RUNS,
@@ -91,7 +91,9 @@ def keys_of(part, path=()):
     if isinstance(part, BaseModel):
         names = {field.alias or name: getattr(part, name) for name, field in type(part).model_fields.items()}
         if isinstance(part, model.Scorer):
-            names |= {key: part.model_extra.get(key, own.default) for key, own in built_in()[part.kind].options.items()}
+            names |= {
+                key: part.model_extra.get(key, option.default) for key, option in built_in()[part.kind].options.items()
+            }
         for name, value in names.items():
             yield (type(part).__name__, name), (*path, name), value
             yield from keys_of(value, (*path, name))
@@ -147,8 +149,8 @@ def test_no_key_changes_unreported():
                 assert changes, (path, value)
                 reported.add(key)
                 break
-    parts = [own for own in vars(model).values() if isinstance(own, type) and issubclass(own, model.Part)]
-    every = {(own.__name__, field.alias or name) for own in parts for name, field in own.model_fields.items()}
+    parts = [cls for cls in vars(model).values() if isinstance(cls, type) and issubclass(cls, model.Part)]
+    every = {(cls.__name__, field.alias or name) for cls in parts for name, field in cls.model_fields.items()}
     assert every - reported == {("Spec", "attrspec")}
 
 
@@ -171,7 +173,9 @@ def test_what_is_not_weaker_is_no_easier_in_a_real_run():
     )
     records = [{"id": f"r{n}", "output": "Tools stay in the shed."} for n in range(12)]
     for name in "pqr":
-        rows = [{"record": own["id"], "source": f"s{n}", "label": rng.random()} for own in records for n in range(6)]
+        rows = [
+            {"record": record["id"], "source": f"s{n}", "label": rng.random()} for record in records for n in range(6)
+        ]
         write(f"{name}.jsonl", rows)
 
     def joined(names):
@@ -205,7 +209,7 @@ def test_what_is_not_weaker_is_no_easier_in_a_real_run():
         new = edited(old, dict(rng.sample(sorted(choices().items()), rng.choice([1, 2, 3]))))
         if overall(diff(old, new)) in ("stronger", "neutral"):
             before, after = (
-                attrspec.compile(attrspec.Spec(**own)).run(records).properties[measure] for own in (old, new)
+                attrspec.compile(attrspec.Spec(**spec)).run(records).properties[measure] for spec in (old, new)
             )
             assert after <= before if sign == ">" else after >= before, (old, new)
             checked, moved = checked + 1, moved + (before != after)
@@ -215,29 +219,29 @@ def test_what_is_not_weaker_is_no_easier_in_a_real_run():
 def test_json_and_exit_codes():
     old = write("old.yaml", BASES["qa"])
     new = write("new.yaml", edited(BASES["qa"], {"require": ["coverage(supported) >= 0.5"]}))
-    done = CliRunner().invoke(commands, ["diff", str(old), str(new), "--format", "json"])
-    assert done.exit_code == 1
-    assert json.loads(done.stdout) == [
+    result = CliRunner().invoke(commands, ["diff", str(old), str(new), "--format", "json"])
+    assert result.exit_code == 1
+    assert json.loads(result.stdout) == [
         {
             "mark": "weaker",
             "key": "require",
             "old": "coverage(supported) >= 0.8",
             "new": "coverage(supported) >= 0.5",
-            "reason": "the new requirements allow a run that this one fails",
+            "reason": "the new requirements allow a run that the old one fails",
             "file": "new.yaml",
             "line": len(new.read_text().splitlines()),
         }
     ]
     write("broken.yaml", edited(BASES["qa"], {"sets.supported.cutof": 0.1}))
-    for arguments, code, said in [
+    for arguments, code, message in [
         (["new.yaml", "old.yaml"], 0, "1 change in meaning: 1 stronger"),
         (["old.yaml", "old.yaml"], 0, "no change in meaning"),
         (["old.yaml", "broken.yaml"], 1, "did you mean `cutoff`?"),
         (["old.yaml", "missing.yaml"], 2, "missing.yaml: cannot read the spec"),
         (["old.yaml"], 2, "give OLD and NEW"),
     ]:
-        done = CliRunner().invoke(commands, ["diff", *arguments])
-        assert (done.exit_code, said in done.output) == (code, True), done.output
+        result = CliRunner().invoke(commands, ["diff", *arguments])
+        assert (result.exit_code, message in result.output) == (code, True), result.output
 
 
 @pytest.mark.parametrize("text", ["a | b", "`x` <b>y</b> ``", "![i](http://x.example) @all\n# h", "\\| \x1b[2J *z*"])
@@ -269,16 +273,16 @@ def test_paths_are_relative_to_the_file_that_holds_them():
     assert change.file == "a/b/base.yaml"
 
 
-def test_changes_are_told_in_the_specs_own_words():
-    def told(edits):
+def test_changes_are_reported_in_the_specs_own_words():
+    def reported(edits):
         return [change[1:4] for change in diff(BASES["erasure"], edited(BASES["erasure"], edits))]
 
-    assert told({"records.path": "easy.jsonl"}) == [("records.path", None, "easy.jsonl")]
-    assert told({"sets.remaining.evaluator.runs": 1}) == [("attributions.remaining.evaluator.runs", "3", "1")]
-    assert told({"domains.more": {"kind": "external", "path": "a"}}) == [
+    assert reported({"records.path": "easy.jsonl"}) == [("records.path", None, "easy.jsonl")]
+    assert reported({"sets.remaining.evaluator.runs": 1}) == [("attributions.remaining.evaluator.runs", "3", "1")]
+    assert reported({"domains.more": {"kind": "external", "path": "a"}}) == [
         ("domains.more", None, "{kind: external, path: a}")
     ]
-    assert told({"require": ["count(remaining) == 0", "share_instability(remaining) < 0.1"]}) == [
+    assert reported({"require": ["count(remaining) == 0", "share_instability(remaining) < 0.1"]}) == [
         ("require", "instability(remaining) <= 0.05", "share_instability(remaining) < 0.1")
     ]
     matching = edited(BASES["erasure"], {"sets.copied": {"domain": "erased", "evaluator": "exact_match"}})

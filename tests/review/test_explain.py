@@ -38,11 +38,11 @@ def test_every_name_is_listed_and_explained():
 
 
 @pytest.mark.parametrize(
-    ("topic", "said"), [("lossy_filter", "did you mean `lossy-filter`?"), ("x.attr", "cannot read")]
+    ("topic", "message"), [("lossy_filter", "did you mean `lossy-filter`?"), ("x.attr", "cannot read")]
 )
-def test_an_unknown_topic_is_an_error(topic, said):
-    done = CliRunner().invoke(commands, ["explain", topic])
-    assert done.exit_code == 2 and said in done.stderr
+def test_an_unknown_topic_is_an_error(topic, message):
+    result = CliRunner().invoke(commands, ["explain", topic])
+    assert result.exit_code == 2 and message in result.stderr
 
 
 @pytest.mark.parametrize("spec", sorted(ROOT.glob("specs/*/spec.*")), ids=lambda path: path.parent.name)
@@ -74,10 +74,14 @@ def test_the_limits_follow_the_design():
 
 def test_a_spec_that_is_cut_anywhere_is_explained():
     for end in range(0, len(ERASURE), 23):
-        errors = [found for found in attrspec.check(write("spec.yaml", ERASURE[:end])) if found.level == "error"]
+        errors = [
+            diagnostic
+            for diagnostic in attrspec.check(write("spec.yaml", ERASURE[:end]))
+            if diagnostic.level == "error"
+        ]
         text = page(ERASURE[:end])
         assert ("cannot run" in text) == bool(errors)
-        assert all(f"Error `{found.rule}`" in text for found in errors)
+        assert all(f"Error `{diagnostic.rule}`" in text for diagnostic in errors)
 
 
 def test_the_review_page_is_true():
@@ -89,7 +93,7 @@ def test_the_review_page_is_true():
     for command in ("init -b main", "add spec.yaml", f"{user} commit -m Add"):
         subprocess.run(["git", *command.split()], check=True, capture_output=True)
     for line in re.findall(r"^attrspec (.*)", text, re.M):
-        done = CliRunner().invoke(commands, shlex.split(line))
-        assert done.exit_code == 0 and done.stdout.strip(), line
+        result = CliRunner().invoke(commands, shlex.split(line))
+        assert result.exit_code == 0 and result.stdout.strip(), line
     ((line, output),) = re.findall(r"```console\n\$ attrspec (.*?)\n(.*?)```", text, re.S)
     assert CliRunner().invoke(commands, shlex.split(line)).stdout == output

@@ -76,24 +76,24 @@ def test_a_link_is_followed_as_it_was():
 
 
 @pytest.mark.parametrize(
-    ("revision", "path", "said"),
+    ("revision", "path", "message"),
     [
         ("nope", "spec.yaml", "git knows no revision `nope`"),
         ("--output=written", "spec.yaml", "git knows no revision `--output=written`"),
         ("", "spec.yaml", "git knows no revision"),
-        ("main\nHEAD", "spec.yaml", "cannot hold a line break"),
+        ("main\nHEAD", "spec.yaml", "cannot contain a line break"),
         ("main", "spec.yaml", "`main` has no such file"),
         ("main", "team", "this is a folder"),
         ("main", "../spec.yaml", "not a git repository"),
     ],
 )
-def test_what_cannot_be_read_is_named(revision, path, said):
-    with pytest.raises(attrspec.RunError, match=said):
+def test_what_cannot_be_read_is_named(revision, path, message):
+    with pytest.raises(attrspec.RunError, match=message):
         attrspec.diff(path, write("spec.yaml", matching_spec()), revision=revision)
     assert not Path("written").exists()
 
 
-def test_a_fault_in_the_old_spec_names_the_revision():
+def test_an_error_in_the_old_spec_names_the_revision():
     write("spec.yaml", matching_spec(unit="output"))
     commit()
     with pytest.raises(attrspec.SpecError, match=r"--> main:spec\.yaml:"):
@@ -101,10 +101,10 @@ def test_a_fault_in_the_old_spec_names_the_revision():
 
 
 def against(*paths):
-    done = CliRunner().invoke(commands, ["diff", "--against", "main", "--format", "json", *paths])
-    found = [(own["mark"], own["key"]) for own in json.loads(done.stdout)]
-    assert done.exit_code == any(mark == "weaker" for mark, _ in found)
-    return found
+    result = CliRunner().invoke(commands, ["diff", "--against", "main", "--format", "json", *paths])
+    changes = [(change["mark"], change["key"]) for change in json.loads(result.stdout)]
+    assert result.exit_code == any(mark == "weaker" for mark, _ in changes)
+    return changes
 
 
 @pytest.mark.parametrize("path", ["docs", "docs/a.txt", "docs/**/*.txt", "../[x]/docs/"])

@@ -11,18 +11,20 @@ from strategies import joined
 import attrspec
 
 
-def two_views(one, other):
-    domains = {name: {"kind": "external", "field": "s", "where": where} for name, where in (("a", one), ("b", other))}
+def two_views(left, right):
+    domains = {name: {"kind": "external", "field": "s", "where": where} for name, where in (("a", left), ("b", right))}
     sets = {"x": {"domain": "a", "evaluator": "exact_match"}, "y": {"domain": "b", "evaluator": "exact_match"}}
     return matching_spec(domains=domains, attributions=sets | {"found": "x and y"})
 
 
-def disjoint(one, other):
-    return "disjoint-domains" in [found.rule for found in attrspec.check(attrspec.Spec(**two_views(one, other)))]
+def disjoint(left, right):
+    return "disjoint-domains" in [
+        diagnostic.rule for diagnostic in attrspec.check(attrspec.Spec(**two_views(left, right)))
+    ]
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "expected"),
+    ("one", "right", "expected"),
     [
         ('source.lang == "en"', 'source.lang == "de"', True),
         ('source.lang in ["en", "fr"]', '"de" == source.lang', True),
@@ -40,8 +42,8 @@ def disjoint(one, other):
         ('source.lang == "en"', 'source.origin == "de"', False),
     ],
 )
-def test_known_cases(one, other, expected):
-    assert disjoint(one, other) == expected
+def test_known_cases(left, right, expected):
+    assert disjoint(left, right) == expected
 
 
 atoms = st.builds("source.n {} {}".format, st.sampled_from(["<", "<=", "==", "!=", ">"]), st.integers(1, 2))
@@ -54,6 +56,6 @@ EVERY_CASE = [
 
 @settings(max_examples=40)
 @given(conditions, conditions)
-def test_the_rule_fires_exactly_when_a_run_finds_no_source_in_both(one, other):
-    spec = two_views(one, other) | {"waive": {"disjoint-domains": "to compare"}}
-    assert disjoint(one, other) == (sources(run(spec, [{"output": "one two", "s": EVERY_CASE}])) == [[]])
+def test_the_rule_fires_exactly_when_a_run_finds_no_source_in_both(left, right):
+    spec = two_views(left, right) | {"waive": {"disjoint-domains": "to compare"}}
+    assert disjoint(left, right) == (sources(run(spec, [{"output": "one two", "s": EVERY_CASE}])) == [[]])

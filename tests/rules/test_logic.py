@@ -1,4 +1,4 @@
-"""The rules' reasoning against brute force."""
+"""The satisfiability solver and interval arithmetic, compared with brute force."""
 
 import itertools
 
@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attrspec.rules.logic import OPERATORS, satisfiable
-from attrspec.rules.ranges import interval
+from attrspec.rules.relevance import value_range
 from attrspec.spec.design import Comparison, Junction, Measure, Ranking
 from attrspec.syntax.expressions import Expr, parse_expression
 
@@ -21,17 +21,19 @@ conditions = st.recursive(
 )
 
 
-def holds(condition, values):
+def is_true(condition, values):
     if isinstance(condition, Comparison):
         return OPERATORS[condition.operator](values[condition.measure], condition.bound)
-    return (all if condition.operator == "and" else any)(holds(part, values) for part in condition.parts)
+    return (all if condition.operator == "and" else any)(is_true(part, values) for part in condition.parts)
 
 
 @given(st.lists(conditions, min_size=1, max_size=3))
 def test_satisfiable_agrees_with_trying_every_value(required):
     shares = [0, 0.25, 0.5, 0.75, 1]
-    runs = [own for own in itertools.product(range(4), shares, shares) if (own[0] == 0) == (own[1] == 0)]
-    expected = any(all(holds(line, dict(zip(MEASURES, own, strict=True))) for line in required) for own in runs)
+    runs = [values for values in itertools.product(range(4), shares, shares) if (values[0] == 0) == (values[1] == 0)]
+    expected = any(
+        all(is_true(condition, dict(zip(MEASURES, values, strict=True))) for condition in required) for values in runs
+    )
     assert satisfiable(required) == expected
 
 
@@ -52,7 +54,7 @@ formulas = st.recursive(
 @given(formulas)
 def test_a_relevance_function_stays_within_its_interval(formula):
     expr = parse_expression(formula)
-    low, high = interval(expr, Ranking(expr, {}, None, None, ()))
+    low, high = value_range(expr, Ranking(expr, {}, None, None, ()))
     spec = matching_spec(attribution={"relevance": formula}, waive={"relevance-range": "under test"})
     result = run(spec, [{"output": "a", "sources": [{"text": "a", "x": x} for x in (-30, -1, 0, 0.3, 1, 7)]}])
     values = [entry.relevance for entry in result.units[0].sets["found"]]

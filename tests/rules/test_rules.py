@@ -1,4 +1,4 @@
-"""Each rule against its file in fixtures/rules. In a case that fires, `# <-` marks the line at fault."""
+"""Each rule against its file in fixtures/rules. In a case that fires, `# <-` marks the line that is reported."""
 
 import re
 
@@ -24,11 +24,11 @@ def test_rule_has_a_case_each_way(rule):
 
 @pytest.mark.parametrize(("rule", "kind", "text"), CASES)
 def test_case(rule, kind, text):
-    found = attrspec.check(write("spec.yaml", text))
+    diagnostics = attrspec.check(write("spec.yaml", text))
     marked = [(rule, RULES[rule].level, n) for n, line in enumerate(text.splitlines(), 1) if line.endswith("# <-")]
     assert len(marked) == (kind == "fires")
-    assert [(d.rule, d.level, d.line) for d in found if d.rule == rule or d.level == "error"] == marked
-    assert all(d.message and d.help and d.file == "spec.yaml" and d.column >= 1 for d in found)
+    assert [(d.rule, d.level, d.line) for d in diagnostics if d.rule == rule or d.level == "error"] == marked
+    assert all(d.message and d.help and d.file == "spec.yaml" and d.column >= 1 for d in diagnostics)
 
 
 @pytest.mark.parametrize(("rule", "kind", "text"), [case for case in CASES if RULES[case.values[0]].check])
@@ -50,9 +50,9 @@ require: [count(copied) == 0]
 """
 
 
-def test_a_diagnostic_shows_the_place_the_reason_and_the_mend():
-    (found,) = attrspec.check(write("audit.yaml", AUDIT))
-    assert str(found).splitlines() == [
+def test_a_diagnostic_shows_the_place_the_reason_and_the_help():
+    (diagnostic,) = attrspec.check(write("audit.yaml", AUDIT))
+    assert str(diagnostic).splitlines() == [
         "error[needs-contributive]: a memorization audit needs a contributive set",
         "  --> audit.yaml:1:11",
         "   |",
@@ -65,12 +65,12 @@ def test_a_diagnostic_shows_the_place_the_reason_and_the_mend():
 
 def test_a_waived_error_is_still_shown_and_lets_the_spec_compile():
     path = write("audit.yaml", AUDIT + "waive: {needs-contributive: the recipe is lost}\n")
-    (found,) = attrspec.compile(path).diagnostics
-    assert (found.rule, found.level) == ("needs-contributive", "waived")
-    assert "the recipe is lost" in found.message
+    (diagnostic,) = attrspec.compile(path).diagnostics
+    assert (diagnostic.rule, diagnostic.level) == ("needs-contributive", "waived")
+    assert "the recipe is lost" in diagnostic.message
 
 
-def test_all_faults_come_in_one_pass_each_once():
+def test_all_errors_come_in_one_pass_each_once():
     text = """\
 use_case: fact_checking
 unit: sentence

@@ -1,8 +1,7 @@
-"""What `diff` tells a reviewer."""
+"""The result types of `diff`."""
 
 from collections.abc import Iterable
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -15,46 +14,36 @@ class Mark(StrEnum):
 
 
 class Change(NamedTuple):
+    """One change in the meaning of a spec. `old` or `new` is None if that spec does not have the key."""
+
     mark: Mark
     key: str
-    """Such as `attributions.supported.cutoff`, in the new spec's names."""
+    """A dotted path with the new spec's names, such as `attributions.supported.cutoff`."""
     old: str | None
     new: str | None
-    """None for what is not there."""
     reason: str
     file: str | None = None
     line: int | None = None
-    """Where the new spec has the key, or the nearest one above it."""
+    """The line of the key in the new spec, or else of its nearest parent."""
 
 
-def in_order(changes: Iterable[Change]) -> list[Change]:
-    """The weaker first, and each once."""
+def weaker_first(changes: Iterable[Change]) -> list[Change]:
+    """Return the changes without duplicates, sorted by mark."""
     return sorted(dict.fromkeys(changes), key=lambda change: list(Mark).index(change.mark))
 
 
-class FileEdit(NamedTuple):
-    """A file that differs between two revisions, by its real path. None where it is not there."""
-
-    before: Path | None
-    after: Path | None
-    only_moved: bool = False
-
-    def undone(self) -> "FileEdit":
-        return FileEdit(self.after, self.before, self.only_moved)
-
-
-class Judgement(NamedTuple):
+class Assessment(NamedTuple):
     mark: Mark
     reason: str
 
 
-def weaker(reason: str) -> Judgement:
-    return Judgement(Mark.WEAKER, reason)
+def weaker(reason: str) -> Assessment:
+    return Assessment(Mark.WEAKER, reason)
 
 
-def stronger(reason: str) -> Judgement:
-    return Judgement(Mark.STRONGER, reason)
+def stronger(reason: str) -> Assessment:
+    return Assessment(Mark.STRONGER, reason)
 
 
-def neutral(reason: str) -> Judgement:
-    return Judgement(Mark.NEUTRAL, reason)
+def neutral(reason: str) -> Assessment:
+    return Assessment(Mark.NEUTRAL, reason)

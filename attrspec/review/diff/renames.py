@@ -1,12 +1,13 @@
-"""Gives an old design the new one's names, for the domains and sets that were renamed.
+"""Detects renamed domains and sets, and gives the old design the new names.
 
-A wrong guess can only make the report longer: what is paired here is then compared key by key.
+A wrong match can only make the report longer, because whatever is matched here is then compared key by key.
 """
 
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any
 
-from attrspec.review.diff.outline import differences, outline
+from attrspec.review.diff.canonical import canonical_form, differences
 from attrspec.spec.design import Design, comparisons
 from attrspec.spec.loading import Draft
 from attrspec.spec.model import Spec
@@ -15,115 +16,126 @@ from attrspec.spec.resolution import resolve
 from attrspec.syntax.expressions import Expr, parse_expression
 from attrspec.syntax.tree import KeyPath, Span
 
-Names = Mapping[str, str]
+Renames = Mapping[str, str]
 
 
 def with_new_names(old: Design, new: Design) -> Design:
     if old.spec.domains.keys() - new.spec.domains.keys():
-        old = _renamed(old, "domains", _domain_names(old, new))
+        old = _apply_renames(old, "domains", _match_domains(old, new))
     if old.sets.keys() - new.sets.keys():
-        old = _renamed(old, "attributions", _set_names(old, new))
+        old = _apply_renames(old, "attributions", _match_sets(old, new))
     return old
 
 
-def _paired(old: Mapping[str, Any], new: Mapping[str, Any], cost: Callable[[str, str, Names], float | None]) -> Names:
-    """The nearest two of the names that went and came, again and again. A cost of None keeps two apart."""
-    gone, come = [name for name in old if name not in new], [name for name in new if name not in old]
-    names: dict[str, str] = {}
+def _match_greedily(
+    old: Mapping[str, Any], new: Mapping[str, Any], distance: Callable[[str, str, Renames], float | None]
+) -> Renames:
+    """Match removed names with added ones, closest pair first. A distance of None forbids a match."""
+    removed, added = [name for name in old if name not in new], [name for name in new if name not in old]
+    renames: dict[str, str] = {}
     while True:
-        costs = {}
-        for pair in ((before, after) for before in gone for after in come):
-            if (own := cost(*pair, names)) is not None:
-                costs[pair] = own
-            if own == 0:
+        distances = {}
+        for pair in product(removed, added):
+            if (pair_distance := distance(*pair, renames)) is not None:
+                distances[pair] = pair_distance
+            if pair_distance == 0:
                 break
-        if not costs:
-            return names
-        before, after = min(costs, key=costs.__getitem__)
-        names[before] = after
-        gone.remove(before)
-        come.remove(after)
+        if not distances:
+            return renames
+        old_name, new_name = min(distances, key=distances.__getitem__)
+        renames[old_name] = new_name
+        removed.remove(old_name)
+        added.remove(new_name)
 
 
-def _domain_names(old: Design, new: Design) -> Names:
-    before, after = outline(old)["domains"], outline(new)["domains"]
+def _match_domains(old: Design, new: Design) -> Renames:
+    """Match domains that read the same data. The distance counts differing keys, and ties go by the sets over them."""
+    old_domains, new_domains = canonical_form(old)["domains"], canonical_form(new)["domains"]
 
-    def readers(design: Design, name: str) -> set[str]:
-        return {found.name for found in design.judged if found.scope == name}
+    def sets_over(design: Design, name: str) -> set[str]:
+        return {judged.name for judged in design.judged if judged.scope == name}
 
-    def cost(went: str, came: str, _: Names) -> float | None:
-        keys = [path[0] for path, *_ in differences(before[went], after[came])]
-        return None if {"path", "field"} & {*keys} else len(keys) + (readers(old, went) != readers(new, came)) / 2
-
-    return _paired(before, after, cost)
-
-
-def _set_names(old: Design, new: Design) -> Names:
-    before, after = outline(old)["attributions"], outline(new)["attributions"]
-    asked_before, asked_after = _asked(old), _asked(new)
-
-    def cost(went: str, came: str, names: Names) -> float | None:
-        entry = {key: _in_set(own, names) if isinstance(own, Expr) else own for key, own in before[went].items()}
-        keys = [path for path, *_ in differences(entry, after[came])]
-        asked_alike = asked_before[went] == asked_after[came]
-        if () in keys or ({("evaluator",), ("set",)} & {*keys} and not (asked_alike and asked_before[went])):
+    def distance(old_name: str, new_name: str, _: Renames) -> float | None:
+        keys = [difference.path[0] for difference in differences(old_domains[old_name], new_domains[new_name])]
+        if "path" in keys or "field" in keys:
             return None
-        return len(keys) + (not asked_alike) / 2
+        return len(keys) + (0 if sets_over(old, old_name) == sets_over(new, new_name) else 0.5)
 
-    return _paired(before, after, cost)
-
-
-def _asked(design: Design) -> dict[str, set[object]]:
-    """What is required of each set."""
-    asked: dict[str, set[object]] = {name: set() for name in design.sets}
-    for measure, *bound in (found for line in design.requirements for found in comparisons(line.condition)):
-        for position, node in enumerate(measure.set.walk() if measure.set else ()):
-            if node.kind == "name":
-                asked[node.text].add((measure.property, position, *bound))
-    return asked
+    return _match_greedily(old_domains, new_domains, distance)
 
 
-def _in_set(expr: Expr, names: Names) -> Expr:
+def _match_sets(old: Design, new: Design) -> Renames:
+    """Match sets that have the same evaluator or expression, or else the same requirements."""
+    old_sets, new_sets = canonical_form(old)["attributions"], canonical_form(new)["attributions"]
+    old_bounds, new_bounds = _bounds_by_set(old), _bounds_by_set(new)
+
+    def distance(old_name: str, new_name: str, renames: Renames) -> float | None:
+        entry = old_sets[old_name]
+        entry = entry | {key: _rename_sets(value, renames) for key, value in entry.items() if isinstance(value, Expr)}
+        paths = [difference.path for difference in differences(entry, new_sets[new_name])]
+        same_bounds = old_bounds[old_name] == new_bounds[new_name]
+        if () in paths or ({("evaluator",), ("set",)} & {*paths} and not (same_bounds and old_bounds[old_name])):
+            return None
+        return len(paths) + (0 if same_bounds else 0.5)
+
+    return _match_greedily(old_sets, new_sets, distance)
+
+
+def _bounds_by_set(design: Design) -> dict[str, set[object]]:
+    """Return a fingerprint of what is required of each set, which does not depend on any set's name."""
+    bounds: dict[str, set[object]] = {name: set() for name in design.sets}
+    for requirement in design.requirements:
+        for measure, relation, bound in comparisons(requirement.condition):
+            for position, node in enumerate(measure.set.walk() if measure.set else ()):
+                if node.kind == "name":
+                    bounds[node.text].add((measure.property, position, relation, bound))
+    return bounds
+
+
+def _rename_sets(expr: Expr, renames: Renames) -> Expr:
     if expr.kind == "name":
-        return expr._replace(text=names.get(expr.text, expr.text))
-    return expr._replace(args=tuple(_in_set(arg, names) for arg in expr.args))
+        return expr._replace(text=renames.get(expr.text, expr.text))
+    return expr._replace(args=tuple(_rename_sets(arg, renames) for arg in expr.args))
 
 
-def _in_requirement(expr: Expr, names: Names) -> Expr:
-    """A name outside a call, such as `seconds`, is a property."""
-    rename = _in_set if expr.kind == "call" else _in_requirement
-    return expr._replace(args=tuple(rename(arg, names) for arg in expr.args))
+def _rename_in_requirement(expr: Expr, renames: Renames) -> Expr:
+    # A name outside a call, such as `seconds`, is a property and not a set.
+    rename = _rename_sets if expr.kind == "call" else _rename_in_requirement
+    return expr._replace(args=tuple(rename(arg, renames) for arg in expr.args))
 
 
 class _RenamedOrigin(Origin):
-    def __init__(self, design: Design, section: str, names: Names) -> None:
-        self.inner, self.use_case = design.spec.origin, design.use_case
-        self.root, self.loaded_in = self.inner.root, self.inner.loaded_in
-        self.written: dict[KeyPath, KeyPath] = {(section, new): (section, old) for old, new in names.items()}
+    """Finds where a renamed entry was written, by looking it up under its old name."""
+
+    def __init__(self, design: Design, section: str, renames: Renames) -> None:
+        self.original, self.use_case = design.spec.origin, design.use_case
+        self.root, self.loaded_in = self.original.root, self.original.loaded_in
+        self.old_paths: dict[KeyPath, KeyPath] = {(section, new): (section, old) for old, new in renames.items()}
 
     def span(self, path: KeyPath, word: str = "", at_key: bool = False) -> Span | None:
-        return self.inner.span((*self.written.get(path[:2], path[:2]), *path[2:]), word, at_key)
+        return self.original.span((*self.old_paths.get(path[:2], path[:2]), *path[2:]), word, at_key)
 
 
-def _renamed(design: Design, section: str, names: Names) -> Design:
-    if not names:
+def _apply_renames(design: Design, section: str, renames: Renames) -> Design:
+    """Rename entries of `domains` or `attributions`, and their references. If that breaks the design, do nothing."""
+    if not renames:
         return design
     data = design.spec.model_dump(exclude_none=True)
-    data[section] = {names.get(name, name): entry for name, entry in data[section].items()}
-    entries = list(data["attributions"].values())
+    data[section] = {renames.get(name, name): entry for name, entry in data[section].items()}
+    sets = list(data["attributions"].values())
     if section == "domains":
-        holders = [(data.get("records", {}), "from"), (data.get("model", {}).get("training", {}), "data")]
-        holders += [(entry, "domain") for entry in entries]
-        holders += [(entry.get(role, {}), "control") for entry in entries for role in ("evaluator", "oracle")]
-        for holder, key in holders:
-            holder |= {key: names[holder[key]]} if holder.get(key) in names else {}
+        references = [(data.get("records", {}), "from"), (data.get("model", {}).get("training", {}), "data")]
+        references += [(entry, "domain") for entry in sets]
+        references += [(entry.get(role, {}), "control") for entry in sets for role in ("evaluator", "oracle")]
+        for parent, key in references:
+            if parent.get(key) in renames:
+                parent[key] = renames[parent[key]]
     else:
-        for entry in entries:
-            entry |= {
-                key: str(_in_set(parse_expression(entry[key]), names)) for key in entry.keys() & {"within", "set"}
-            }
-        data["require"] = [str(_in_requirement(parse_expression(text), names)) for text in data["require"]]
+        for entry in sets:
+            for key in entry.keys() & {"within", "set"}:
+                entry[key] = str(_rename_sets(parse_expression(entry[key]), renames))
+        data["require"] = [str(_rename_in_requirement(parse_expression(text), renames)) for text in data["require"]]
     spec = Spec.model_validate(data)
-    spec._origin = _RenamedOrigin(design, section, names)
-    renamed, faults = resolve(Draft(spec, [], []))
-    return design if faults else renamed
+    spec._origin = _RenamedOrigin(design, section, renames)
+    renamed, errors = resolve(Draft(spec, [], []))
+    return design if errors else renamed

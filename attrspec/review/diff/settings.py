@@ -1,136 +1,138 @@
-"""Judges a difference outside the sets and the requirements."""
+"""Assesses a difference in the use case, records, model, units, domains or waivers."""
 
 from attrspec.diagnostics import listed
-from attrspec.review.diff.changes import Judgement, neutral, stronger, weaker
-from attrspec.review.diff.containment import condition_implies
-from attrspec.review.diff.demands import Demands
-from attrspec.review.diff.movement import ANY, GAINS, LOSES, Move, judged
-from attrspec.review.diff.outline import Difference
-from attrspec.review.diff.sets import option_rigour
-from attrspec.rules.fit import providers
+from attrspec.review.diff.canonical import Difference
+from attrspec.review.diff.changes import Assessment, neutral, stronger, weaker
+from attrspec.review.diff.effects import GAINS, LOSES, UNKNOWN, BoundAnalysis, Effect, effect_of_candidates
+from attrspec.review.diff.implication import condition_implies
+from attrspec.review.diff.sets import assess_option_rigour
+from attrspec.rules.use_case import providers
 from attrspec.spec.design import Design, JudgedSet
 from attrspec.spec.use_cases import UseCase
 
-_SIZES = ("count", "coverage")
-_SUBJECTS = {"records": "other records", "units": "other units", "model": "another model, or other outputs of it"}
+_SUBJECTS = {"records": "different records", "units": "different units", "model": "a different model or outputs"}
 
 
-def judge_setting(difference: Difference, demands: Demands) -> Judgement:
+def assess_setting(difference: Difference, bounds: BoundAnalysis) -> Assessment:
     path, old, new = difference
     match path:
         case ("name" | "description",):
-            return neutral("it is for the reader")
+            return neutral("it is only documentation")
         case ("waive", rule):
             if old and new:
-                return neutral("the waiver has another reason")
-            return weaker(f"`{rule}` no longer stops this design") if new else stronger(f"`{rule}` is enforced again")
+                return neutral("only the waiver's reason changed")
+            return weaker(f"`{rule}` is no longer enforced") if new else stronger(f"`{rule}` is enforced again")
         case ("domains", _):
-            return neutral("a domain counts only through what reads it")
+            return neutral("a domain matters only where it is used")
         case ("domains", str(name), "trusted"):
-            return _trust(demands.old, name, new)
+            return _assess_trust(bounds.old, name, new)
         case ("domains", str(name), *_):
-            return _domain(name, difference, demands)
-        case ("units", _) if judgement := _more_units(difference, demands):
-            return judgement
-        case ("model" | "units", *_) if judgement := option_rigour(difference):
-            return judgement
-    return _other_subject(demands, _SUBJECTS.get(str(path[0]), "another design"))
+            return _assess_domain(name, difference, bounds)
+        case ("units", _) if assessment := _assess_added_units(difference, bounds):
+            return assessment
+        case ("model" | "units", *_) if assessment := assess_option_rigour(difference):
+            return assessment
+    return _assess_new_subject(bounds, _SUBJECTS.get(str(path[0]), "a different design"))
 
 
-def _other_subject(demands: Demands, subject: str) -> Judgement:
-    if demands.all or demands.old.requirements:
-        return weaker(f"a pass is now about {subject}, and says nothing of the old")
+def _assess_new_subject(bounds: BoundAnalysis, subject: str) -> Assessment:
+    """Assess a change in what is being tested, which voids every old guarantee."""
+    if bounds.all or bounds.old.requirements:
+        return weaker(f"the spec now tests {subject}, so a pass does not show that the old spec would pass")
     return neutral("nothing is required")
 
 
-def _trust(old: Design, name: str, trusted: bool) -> Judgement:
+def _assess_trust(old: Design, name: str, trusted: bool) -> Assessment:
     if not trusted:
         return weaker("nobody vouches for its sources any more")
     needed = [providers(old, need) for need in old.use_case.needs] if old.use_case.trusted else []
     for sets in needed:
-        if any(name in own.facts.domains for own in sets) and any(old.trusted(own.facts) for own in sets):
-            return weaker("its sources are now taken for true, beside those that were")
-    return stronger("its sources are vouched for")
+        if any(name in judged.facts.domains for judged in sets) and any(old.trusted(judged.facts) for judged in sets):
+            return weaker("its sources now count as ground truth, in addition to those that already did")
+    return stronger("its sources are now vouched for")
 
 
-def _domain(name: str, difference: Difference, demands: Demands) -> Judgement:
+def _assess_domain(name: str, difference: Difference, bounds: BoundAnalysis) -> Assessment:
     (_, _, key, *_), old, new = difference
-    design, spec = demands.old, demands.old.spec
+    design, spec = bounds.old, bounds.old.spec
     if spec.model and spec.model.training and spec.model.training.data == name:
-        return _other_subject(demands, "a model that is trained on other data")
-    # The erased rows are also the probes, and are judged as the domain of their set.
-    is_erased = design.use_case.erases and any(name in own.facts.domains for own in design.judged)
+        return _assess_new_subject(bounds, "a model that is trained on different data")
+    # In an erasure check the erased rows are both the records and a set's domain. Assess them as the domain.
+    is_erased = design.use_case.erases and any(name in judged.facts.domains for judged in design.judged)
     if spec.records and spec.records.from_ == name and not is_erased:
-        return _other_subject(demands, _SUBJECTS["records"])
-    # A record's own sources are all in the prompt, whatever is left as candidates.
-    if (
-        spec.model
-        and spec.domains[name].kind == "context"
-        and (spec.domains[name].path or key not in ("where", "as_of"))
-    ):
-        return _other_subject(demands, "a model that is shown another context")
-    move = ANY
+        return _assess_new_subject(bounds, _SUBJECTS["records"])
+    # `where` and `as_of` select the candidates among a record's own sources, but all of them stay in the prompt.
+    keeps_prompt = not spec.domains[name].path and key in ("where", "as_of")
+    if spec.model and spec.domains[name].kind == "context" and not keeps_prompt:
+        return _assess_new_subject(bounds, "a model that is given a different context")
+    effect = UNKNOWN
     if key == "as_of" and None in (old, new):
         if new is None and (design.use_case.trusted or "future-evidence" in design.use_case.rules):
             return weaker("a later source may now decide an earlier claim")
         if "future-evidence" in design.use_case.rules:
             return stronger("no later source can decide an earlier claim")
-        move = LOSES if new else GAINS
+        effect = LOSES if new else GAINS
     elif key == "where":
-        gains = bool(old) and not (new and condition_implies(new.form, old.form))
-        move = Move(gains, loses=bool(new) and not (old and condition_implies(old.form, new.form)))
-        if not move.shifts:
-            return neutral("the two conditions admit the same sources")
-    moves = {found.name: _candidates(move, found) for found in design.judged if found.scope == name}
-    moves |= {str(use.path[1]): ANY for use in design.scorers if use.options.get("control") == name}
-    return demands.judge(moves)
+        gains = bool(old) and not (new and condition_implies(new.normalized, old.normalized))
+        loses = bool(new) and not (old and condition_implies(old.normalized, new.normalized))
+        if not (gains or loses):
+            return neutral("the two conditions select the same sources")
+        effect = Effect(gains, loses)
+    effects = {judged.name: _effect_of_sources(effect, judged) for judged in design.judged if judged.scope == name}
+    effects |= {str(use.path[1]): UNKNOWN for use in design.scorers if use.options.get("control") == name}
+    return bounds.assess(effects)
 
 
-def _candidates(move: Move, found: JudgedSet) -> Move:
-    """A φ that reads the whole domain, as BM25 does, changes with it."""
-    whole = [own for own in found.rankings if any(use.declaration.scope == "domain" for use in own.scorers.values())]
-    relative = found.evaluator.declaration.scope == "domain" and found.evaluator.declaration.family == "contributive"
-    if relative or any(ranking.narrows for ranking in whole):
-        move = ANY
-    return judged(move, found, found.rankings) | Move(reranks=bool(whole))
+def _effect_of_sources(effect: Effect, judged: JudgedSet) -> Effect:
+    """Return the effect on a set of an effect on its domain. Scores that use corpus statistics, as BM25 does, shift."""
+    corpus_rankings = [
+        stage for stage in judged.rankings if any(use.declaration.scope == "domain" for use in stage.scorers.values())
+    ]
+    evaluator = judged.evaluator.declaration
+    is_relative = evaluator.scope == "domain" and evaluator.family == "contributive"
+    if is_relative or any(ranking.narrows for ranking in corpus_rankings):
+        effect = UNKNOWN
+    return effect_of_candidates(effect, judged, judged.rankings) | Effect(reranks=bool(corpus_rankings))
 
 
-def _more_units(difference: Difference, demands: Demands) -> Judgement | None:
-    """None unless the new units hold all that the old ones did, and no bound is helped by their number."""
+def _assess_added_units(difference: Difference, bounds: BoundAnalysis) -> Assessment | None:
+    """Return `stronger` if the new units include all old ones, and having more units helps no bound. Else None."""
     (_, key), old, new = difference
-    matching = all(
-        {"exact_match", "measured"} <= own.evaluator.traits and not own.rankings for own in demands.old.judged
-    )
-    strides = {design.spec.units.window_stride for design in (demands.old, demands.new)}
     if key == "skip" and not new:
-        # Further units add to a count, and thin a share out.
-        helped = [own for own in demands.all if own.floor == (own.property == "count") and own.property in _SIZES]
-        return None if any(own.text for own in helped) else stronger("text that is no claim has to pass too")
+        # More units raise a count and dilute a coverage.
+        helped = (("count", True), ("coverage", False))
+        if any(bound.requirement and (bound.property, bound.is_lower) in helped for bound in bounds.all):
+            return None
+        return stronger("text that makes no claim now has to pass too")
     if not (old and new and key in ("size", "stride") and new < old):
         return None
-    finer = old % new == 0 if key == "stride" else matching and strides == {1} and not demands.old.joins
-    if finer and demands.all and all(own.property == "count" and not own.floor for own in demands.all):
-        return stronger("whatever the old windows found, the new ones find too")
+    only_exact_match = all(
+        {"exact_match", "measured"} <= judged.evaluator.traits and not judged.rankings for judged in bounds.old.judged
+    )
+    strides = {design.spec.units.window_stride for design in (bounds.old, bounds.new)}
+    is_finer = old % new == 0 if key == "stride" else only_exact_match and strides == {1} and not bounds.old.joins
+    if is_finer and bounds.all and all(bound.property == "count" and not bound.is_lower for bound in bounds.all):
+        return stronger("the new windows find everything that the old ones did")
     return None
 
 
-def judge_use_case(old: UseCase, new: UseCase) -> Judgement:
-    before, after = _asks(old), _asks(new)
-    if lost := [own for own in before if own not in after]:
-        return weaker(f"the spec is no longer held to {listed(lost)}")
-    if gained := [own for own in after if own not in before]:
-        return stronger(f"the spec is now also held to {listed(gained)}")
+def assess_use_case(old: UseCase, new: UseCase) -> Assessment:
+    old_constraints, new_constraints = _constraints(old), _constraints(new)
+    if dropped := [constraint for constraint in old_constraints if constraint not in new_constraints]:
+        return weaker(f"the use case no longer enforces {listed(dropped)}")
+    if added := [constraint for constraint in new_constraints if constraint not in old_constraints]:
+        return stronger(f"the use case now also enforces {listed(added)}")
     if old.finding != new.finding:
-        return neutral(f"it asks the same of the spec, and its finding is `{new.finding}`")
-    return neutral("it asks the same of the spec")
+        return neutral(f"it enforces the same constraints, and its finding is now `{new.finding}`")
+    return neutral("it enforces the same constraints")
 
 
-def _asks(case: UseCase) -> list[str]:
-    """Its `defaults` and `skips` show in the keys that they fill."""
+def _constraints(case: UseCase) -> list[str]:
+    """Return what a use case enforces. Its `defaults` and `skips` are omitted, as they show in the keys they fill."""
     flags = {"training": case.training, "trusted": case.trusted, "joined": case.joined, "erasure": case.erases}
     return [
         *(f"needs: {need}" for need in case.needs),
-        *(f"requires: {demand}" for demand in case.requires),
-        *(flag for flag, holds in flags.items() if holds),
+        *(f"requires: {bound}" for bound in case.requires),
+        *(flag for flag, is_set in flags.items() if is_set),
         *case.rules,
     ]

@@ -1,88 +1,181 @@
-"""Finds the two versions of a spec, in files or in git, and has them compared."""
+"""The entry points of `diff`, which load two versions of a spec from files or from git and compare them."""
 
+import errno
 import os
+import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from attrspec.errors import RunError, SpecError
-from attrspec.review.diff.changes import Change, Mark, in_order
-from attrspec.review.diff.designs import compare
+from attrspec.review.diff.canonical import FileEdit
+from attrspec.review.diff.changes import Change, Mark, weaker_first
+from attrspec.review.diff.compare import compare
 from attrspec.spec.design import Design
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
-from attrspec.syntax.boundary import AllowPaths
-from attrspec.syntax.files import read_document
+from attrspec.syntax.boundary import AllowPaths, Boundary
+from attrspec.syntax.discovery import NO_SPEC, chain_of, find_specs, is_searched, is_spec, is_whole
+from attrspec.syntax.files import MAX_SIZE, decode_document, open_regular, read_document
+from attrspec.syntax.tree import Document
 
-if TYPE_CHECKING:
-    from attrspec.review.diff.revisions import Revision
-
-Given: TypeAlias = Spec | str | os.PathLike[str]
+SpecOrPath: TypeAlias = Spec | str | os.PathLike[str]
 
 
-def between(old: Given, new: Given, revision: str | None = None, allow_paths: AllowPaths = ()) -> list[Change]:
-    """As `attrspec.diff`."""
-    (before, then), (after, now) = _located(old, revision, allow_paths), _located(new, None, allow_paths)
-    designs = _whole(before, then, allow_paths), _whole(after, now, allow_paths)
-    return compare(*designs, then.edits(now) if then else [edit.undone() for edit in now.edits()] if now else [])
+class Revision:
+    """Reads files as they were in a git revision.
+
+    The user's text reaches git only on standard input, so it can never be taken for an option.
+    """
+
+    def __init__(self, name: str, spec: Path, allow_paths: AllowPaths) -> None:
+        self.name, self.label = name, f"{name}:{spec}"
+        self._objects: dict[str, bytes] = {}
+        self.boundary = Boundary.around(spec, allow_paths)
+        # Start git at the top of the work tree. A folder below it may be a link to another repository, or a bare
+        # repository that a pull request committed, whose configuration can name programs for git to run.
+        self.root = self.boundary.tree or next(filter(os.path.isdir, [spec.absolute(), *spec.absolute().parents]))
+        self.root = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel").removesuffix(b"\n")))
+        commit, *type_and_size = self._cat_file(f"{name}^{{commit}}").partition(b"\n")[0].split()
+        if type_and_size[:1] != [b"commit"] or len(type_and_size) != 2:
+            help = "name a branch, a tag or a commit; in a shallow clone, fetch it first"
+            raise RunError(self.label, f"git knows no revision `{name}`", help)
+        self.commit = commit.decode()
+        if not self.locate(spec).is_relative_to(self.root):
+            raise RunError(self.label, f"the spec is outside the repository at `{self.root}`")
+
+    def read(self, path: Path) -> Document:
+        """Parse the file as of this revision. A file outside the repository has no history, and is read from disk."""
+        location = self.locate(path)
+        if not location.is_relative_to(self.root):
+            self.boundary.require(path)
+            return read_document(path)
+        header, _, body = self._cat_file(f"{self.commit}:{location.relative_to(self.root).as_posix()}").partition(b"\n")
+        match header.split():
+            case [_, b"blob", size] if size.isdigit():
+                return decode_document(path, body[: int(size)])
+            case [b"symlink", size]:
+                target = self.root / os.fsdecode(body[: int(size)])
+                self.boundary.require(target)
+                with open_regular(target) as file:
+                    return decode_document(path, file.read(MAX_SIZE + 1))
+        raise FileNotFoundError(errno.ENOENT, f"`{self.name}` has no such file")
+
+    def has_spec(self, path: Path) -> bool:
+        """Return whether the file was a complete spec in this revision, and not only a base for others."""
+        try:
+            chain = chain_of(self.read(path), self.read, self.boundary.allowed)
+        except OSError:
+            return False
+        return is_spec(chain) and is_whole(chain)
+
+    def edits(self, later: "Revision | None" = None) -> list[FileEdit]:
+        """Return the tracked files that differ between this revision and `later`, or else the work tree."""
+        if later and later.root != self.root:
+            return []
+        commits = [self.commit, later.commit] if later else [self.commit]
+        listing = self._git("diff", "--name-status", "--find-renames", "-z", *commits, "--")
+        fields, edits = iter(os.fsdecode(listing).split("\0")[:-1]), []
+        for status in fields:
+            old = self.root / next(fields)
+            new = self.root / next(fields) if status[0] == "R" else old
+            edits.append(FileEdit(None if status == "A" else old, None if status == "D" else new, status == "R100"))
+        return edits
+
+    def locate(self, path: Path) -> Path:
+        """Return the absolute path, resolving only the symlinks outside the repository. Git resolves those inside."""
+        path = Path(os.path.abspath(path))  # noqa: PTH100, which would keep `..`
+        for folder in [*reversed(path.parents), path]:
+            if Path(os.path.realpath(folder)) == self.root:
+                return self.root / path.relative_to(folder)
+        return Path(os.path.realpath(path.parent)) / path.name
+
+    def _cat_file(self, name: str) -> bytes:
+        if any(character in name for character in "\n\r\0"):
+            raise RunError(self.label, "a revision or a path cannot contain a line break")
+        if name not in self._objects:
+            self._objects[name] = self._git("cat-file", "--batch", "--follow-symlinks", stdin=os.fsencode(name) + b"\n")
+        return self._objects[name]
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        try:
+            process = subprocess.run(["git", *arguments], input=stdin, cwd=self.root, capture_output=True, check=False)
+        except OSError as error:
+            raise RunError(self.label, f"cannot run git: {error.strerror}", "install it, or name two files") from None
+        if process.returncode:
+            reason = process.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise RunError(self.label, f"git cannot read the revision: {reason}")
+        return process.stdout
+
+
+def between(
+    old: SpecOrPath, new: SpecOrPath, revision: str | None = None, allow_paths: AllowPaths = ()
+) -> list[Change]:
+    """Return the changes from `old` to `new`. `attrspec.diff` documents the arguments."""
+    old_spec, old_revision = _split_revision(old, revision, allow_paths)
+    new_spec, new_revision = _split_revision(new, None, allow_paths)
+    designs = _load_design(old_spec, old_revision, allow_paths), _load_design(new_spec, new_revision, allow_paths)
+    if old_revision:
+        return compare(*designs, old_revision.edits(new_revision))
+    return compare(*designs, [edit.inverse() for edit in new_revision.edits()] if new_revision else [])
 
 
 def since(revision: str, paths: Iterable[Path], allow_paths: AllowPaths = ()) -> list[Change]:
-    """Of every spec at these paths, also one that came, went or moved."""
-    return in_order(change for path in paths for change in _since(revision, path, allow_paths))
+    """Return the changes since a git revision to all specs at these paths, including added, deleted and moved ones."""
+    return weaker_first(change for path in paths for change in _changes_under(path, revision, allow_paths))
 
 
-def _since(name: str, path: Path, allow_paths: AllowPaths) -> Iterator[Change]:
-    from attrspec.review.diff.revisions import Revision
-    from attrspec.syntax.discovery import NO_SPEC, find_specs, is_searched
-
-    then = Revision(name, path, allow_paths)
-    edits, top = then.edits(), then.located(path)
+def _changes_under(path: Path, revision_name: str, allow_paths: AllowPaths) -> Iterator[Change]:
+    revision = Revision(revision_name, path, allow_paths)
+    edits, top = revision.edits(), revision.locate(path)
     specs, _, errors = find_specs([path] if os.path.lexists(path) else [], allow_paths)
-    present = {then.located(spec): spec for spec in specs}
-    touched = (edit.before for edit in edits if edit.before and is_searched(Path(edit.before.name)))
-    # The specs that are no longer where they were.
-    left = [own for own in touched if own not in present and then.had_spec(own)]
-    moved = {edit.after: edit.before for edit in edits if edit.before in left}
-    for place, spec in present.items():
-        converted = (own for own in left if own.with_suffix("") == place.with_suffix(""))
-        # Of a link and its target, only one is listed.
-        old = next(filter(then.had_spec, (place, place.resolve())), None) or moved.get(place) or next(converted, None)
-        left = [own for own in left if own != old]
-        new = _whole(spec, None, allow_paths)
+    current = {revision.locate(spec): spec for spec in specs}
+    touched = (edit.old for edit in edits if edit.old and is_searched(Path(edit.old.name)))
+    unmatched = [file for file in touched if file not in current and revision.has_spec(file)]
+    moved_from = {edit.new: edit.old for edit in edits if edit.old in unmatched}
+    for location, spec in current.items():
+        # `find_specs` lists only one of a symlink and its target, so try both.
+        in_place = next(filter(revision.has_spec, (location, location.resolve())), None)
+        converted = (file for file in unmatched if file.with_suffix("") == location.with_suffix(""))
+        old = in_place or moved_from.get(location) or next(converted, None)
+        unmatched = [file for file in unmatched if file != old]
+        new_design = _load_design(spec, None, allow_paths)
         if old:
-            yield from compare(_whole(Path(os.path.relpath(old)), then, allow_paths), new, edits)
+            yield from compare(_load_design(Path(os.path.relpath(old)), revision, allow_paths), new_design, edits)
         else:
-            yield Change(Mark.NEUTRAL, "spec", None, str(spec), "it is new, and `explain` reviews it", str(spec), 1)
-    gone = [own for own in left if own == top or (own.is_relative_to(top) and is_searched(own.relative_to(top)))]
-    for own in gone:
-        yield Change(Mark.WEAKER, "spec", os.path.relpath(own), None, "it is gone, and all that it required")
+            yield Change(Mark.NEUTRAL, "spec", None, str(spec), "it is new; review it with `explain`", str(spec), 1)
+    below_top = (file for file in unmatched if file.is_relative_to(top))
+    deleted = [file for file in below_top if file == top or is_searched(file.relative_to(top))]
+    for file in deleted:
+        yield Change(Mark.WEAKER, "spec", os.path.relpath(file), None, "it was removed, with all of its requirements")
     for error in errors:
-        if not (gone and error.message == NO_SPEC):
+        if not (deleted and error.message == NO_SPEC):
             raise error
-    if not (specs or gone):
-        raise RunError(str(path), f"there is no such spec, and `{name}` had none")
+    if not (specs or deleted):
+        raise RunError(str(path), f"there is no such spec, and `{revision_name}` had none")
 
 
-def _located(spec: Given, revision: str | None, allow_paths: AllowPaths) -> "tuple[Spec | Path, Revision | None]":
+def _split_revision(
+    spec: SpecOrPath, revision: str | None, allow_paths: AllowPaths
+) -> tuple[Spec | Path, Revision | None]:
+    """Return the spec, and the revision to read it from. `REV:FILE` names both, unless a file has that name."""
     if revision is None and isinstance(spec, str) and ":" in os.path.splitdrive(spec)[1] and not os.path.lexists(spec):
         revision, _, spec = spec.partition(":")
     if revision is None:
         return spec if isinstance(spec, Spec) else Path(spec), None
     if isinstance(spec, Spec):
         raise TypeError("only a file has revisions")
-    from attrspec.review.diff.revisions import Revision
-
     return Path(spec), Revision(revision, Path(spec), allow_paths)
 
 
-def _whole(spec: Spec | Path, revision: "Revision | None", allow_paths: AllowPaths) -> Design:
-    """A design with nothing left out. Its rules may still find errors in it."""
+def _load_design(spec: Spec | Path, revision: Revision | None, allow_paths: AllowPaths) -> Design:
+    """Load a design without running the rules. Raises SpecError if the spec is malformed."""
     if isinstance(spec, Path) and spec.is_dir():
         help = "name the spec's file, or compare a folder with `--against REV`"
         raise RunError(str(spec), "this is a folder, and OLD and NEW are one spec each", help)
-    design, faults = resolve(draft_of(spec, revision.read if revision else read_document, allow_paths))
-    if faults:
-        raise SpecError([own._replace(file=f"{revision.name}:{own.file}") if revision else own for own in faults])
+    design, errors = resolve(draft_of(spec, revision.read if revision else read_document, allow_paths))
+    if errors:
+        prefix = f"{revision.name}:" if revision else ""
+        raise SpecError([error._replace(file=f"{prefix}{error.file}") if prefix else error for error in errors])
     return design

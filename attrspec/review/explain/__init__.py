@@ -1,1 +1,1 @@
-"""Rules, use cases, scorers and specs in plain sentences, for `explain` and the reference pages."""
+"""`attrspec explain`: describes a spec, rule, use case, scorer or property in plain sentences."""

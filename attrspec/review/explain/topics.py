@@ -1,52 +1,53 @@
-"""Finds what a name or a file stands for."""
+"""Looks up the topic of `explain`, and writes the pages for rules, use cases, scorers and properties."""
 
 from collections.abc import Iterator
 
-from attrspec.diagnostics import nearest
+from attrspec.diagnostics import Level, nearest
 from attrspec.errors import RunError
-from attrspec.review.explain.blocks import Block, Heading, code
-from attrspec.review.explain.reference import about_property, about_rule, about_scorer, about_use_case
-from attrspec.review.explain.specs import about_spec
+from attrspec.review.explain.blocks import Block, Bullets, Heading, Table, code, join_words
+from attrspec.review.explain.specs import explain_spec
 from attrspec.rules import RULES, review
-from attrspec.spec.declarations import declarations, declared
+from attrspec.rules.registry import Rule
+from attrspec.rules.use_case import needs_of
+from attrspec.spec.declarations import Declaration, Option, declarations, declared
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model import Spec
 from attrspec.spec.properties import PROPERTIES
 from attrspec.spec.resolution import resolve
-from attrspec.spec.use_cases import is_use_case, use_case, use_case_names
+from attrspec.spec.use_cases import UseCase, is_use_case, use_case, use_case_names
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.tree import Document
 
 
 def about_name(name: str) -> list[Block]:
-    """Raises RunError if it names nothing, or a scorer that cannot be used."""
+    """Return the page for a rule, use case, property or scorer. Raises RunError if it is unknown or unusable."""
     if name in RULES:
-        return [Heading(f"The rule {code(name)}", 1), *about_rule(RULES[name])]
+        return [Heading(f"The rule {code(name)}", 1), *_explain_rule(RULES[name])]
     if name in use_case_names():
-        return [Heading(f"The use case {code(name)}", 1), *about_use_case(use_case(name))]
+        return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(use_case(name))]
     if name in PROPERTIES:
-        return [Heading(f"The property {code(name)}", 1), *about_property(name)]
+        return [Heading(f"The property {code(name)}", 1), _explain_property(name)]
     if scorer := declared(name):
         kind = "relevance function" if scorer.family == "relevance" else f"{scorer.family} evaluator"
         return [Heading(f"The {kind} {code(name)}", 1), *about_scorer(scorer)]
     guess = nearest(name, [*RULES, *use_case_names(), *PROPERTIES, *declarations()])
     help = f"did you mean `{guess}`?" if guess else "`attrspec explain` lists the names"
-    raise RunError(None, f"`{name}` is no file, rule, use case, scorer or property", help)
+    raise RunError(None, f"`{name}` is not a file, rule, use case, scorer or property", help)
 
 
 def about_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
-    """Raises SpecError for a team's use case that has faults."""
+    """Return the page for a spec or a team's use case. Raises SpecError if the use case is malformed."""
     name = "<spec>" if isinstance(file, Spec) else str(file.file.path)
     if isinstance(file, Document) and is_use_case(file):
         from attrspec.spec.use_cases.team import read_use_case
 
-        return [Heading(f"The use case {code(name)}", 1), *about_use_case(read_use_case(name, file))]
-    design, faults = resolve(draft_of(file, allow_paths=allow_paths))
-    return list(about_spec(name, design, review(design, faults)))
+        return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(read_use_case(name, file))]
+    design, load_errors = resolve(draft_of(file, allow_paths=allow_paths))
+    return list(explain_spec(name, design, review(design, load_errors)))
 
 
 def index() -> Iterator[Block]:
-    """Every name, and the scorers that are installed and cannot be used."""
+    """Yield the page that lists every topic, and the installed scorers that cannot be used."""
     from attrspec.spec.plugins import installed, offered
 
     for title, names in (
@@ -61,3 +62,59 @@ def index() -> Iterator[Block]:
             installed(name)
         except RunError as error:
             yield from (Heading(f"Not usable: {code(name)}"), str(error))
+
+
+def _explain_use_case(case: UseCase) -> Iterator[Block]:
+    if needs := [(need.what, need.why) for need in needs_of(case)]:
+        yield from (f"A spec for {case.title} needs:", Table(("what", "why"), needs))
+    else:
+        yield f"A spec for {case.title} may have any sets and any requirements."
+    sentences = [f"Its report starts with the finding {code(case.finding)}."]
+    sentences += [f"{code(key)} defaults to {code(value)}." for key, value in case.defaults.items()]
+    if not case.skips:
+        sentences.append("Text that makes no claim is not skipped.")
+    yield " ".join(sentences)
+    if case.rules:
+        yield "These rules apply to it, besides those for every spec:"
+        yield Bullets([f"{code(name)}: {RULES[name].explanation}" for name in case.rules])
+
+
+def _explain_rule(rule: Rule) -> Iterator[Block]:
+    yield rule.explanation
+    level = "an error, and stops `run`" if rule.level is Level.ERROR else "a warning, and fails only `check --strict`"
+    cases = map(use_case, use_case_names())
+    names = [code(case.name) for case in cases if rule.name in (*case.rules, *(need.rule for need in needs_of(case)))]
+    scope = f" Of the built-in use cases, it applies to {join_words(names)}." if names else ""
+    waiver = code(f"waive: {{{rule.name}: REASON}}")
+    waiving = f"Waive it with {waiver}." if rule.waivable else "It cannot be waived, because the spec could not run."
+    yield f"It is {level}.{scope} {waiving}"
+
+
+def about_scorer(scorer: Declaration) -> Iterator[Block]:
+    """Yield a scorer's description and its table of options. docs/reference.md shows the same blocks."""
+    sentences = [scorer.summary, f"Range {scorer.range[0]:g} to {scorer.range[1]:g}."]
+    if scorer.family == "relevance":
+        sentences.append(f"It cannot be an evaluator: {scorer.caveat}.")
+    else:
+        sentences.append(f"Default cutoff {scorer.default_cutoff:.3g}.")
+    if scorer.needs:
+        model = "the model's weights" if scorer.needs == "weights" else "a model that generates text"
+        sentences.append(f"It needs {model}, and a domain of kind {join_words(map(code, scorer.domains), 'or')}.")
+    if scorer.plugin:
+        sentences.append(f"It comes from {code(scorer.plugin.package)} {scorer.plugin.version}.")
+    yield " ".join(sentences)
+    if scorer.options:
+        yield Table(("option", "type", "default", "meaning"), [_option_row(*item) for item in scorer.options.items()])
+
+
+def _option_row(name: str, option: Option) -> tuple[str, ...]:
+    kind = option.type if isinstance(option.type, str) else ", ".join(map(code, option.type))
+    default = "required" if option.required else "" if option.default is None else code(option.default)
+    note = f" For text that is not English, the default is {code(option.multilingual)}." if option.multilingual else ""
+    return code(name), kind, default, option.summary + note
+
+
+def _explain_property(name: str) -> str:
+    definition = PROPERTIES[name]
+    usage = f"Write it as {code(definition.signature(name))}. Range 0 to {definition.high:g}."
+    return f"{definition.summary} {usage}" + (" The set needs an `oracle`." if definition.oracle else "")
