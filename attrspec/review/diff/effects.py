@@ -47,10 +47,9 @@ def effect_of_candidates(effect: Effect, judged: JudgedSet, rankings: Sequence[R
     effect = Effect(effect.gains, effect.loses, reranks=effect.reranks and not rankings)
     if not effect.changes_pairs:
         return effect
-    options = judged.evaluator.options
-    interact = (
-        options.get("joint") or options.get("method", "leave_out") != "leave_out" or options.get("together", 1) > 1
-    )
+    use = judged.evaluator
+    # An estimated removal effect is fitted to, or shares its retraining with, the other candidates.
+    interact = use.options.get("joint") or (use.declaration.cost == "intervention" and not use.measured)
     return (UNKNOWN if interact or any(ranking.top for ranking in rankings) else effect)._replace(filters=True)
 
 
