@@ -24,7 +24,7 @@ def disjoint(left, right):
 
 
 @pytest.mark.parametrize(
-    ("one", "right", "expected"),
+    ("left", "right", "expected"),
     [
         ('source.lang == "en"', 'source.lang == "de"', True),
         ('source.lang in ["en", "fr"]', '"de" == source.lang', True),
