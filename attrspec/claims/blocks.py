@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeAlias
 
-from attrspec.claims.english.headings import is_statement
-from attrspec.claims.english.parsing import parse, tokens_of
+from attrspec.claims.english.parsing import is_statement, parse, tokens_of
 from attrspec.text.citation_markers import RAISED, markers_in
-from attrspec.text.code_fences import code_spans
+from attrspec.text.markdown import BULLET, code_spans, starts_item
 from attrspec.text.reasoning import blanked
-from attrspec.text.segmentation import BULLET, TextSpan, starts_item, trimmed
+from attrspec.text.segmentation import TextSpan, trimmed
 
 Kind: TypeAlias = Literal["paragraph", "item", "heading", "code", "table header", "row", "references"]
 

@@ -9,17 +9,25 @@ from typing import NamedTuple
 from attrspec.claims.blocks import Block, blocks, cells
 from attrspec.claims.english.answers import is_bare, joined, opening_answer, yes_or_no
 from attrspec.claims.english.clauses import Clause, clauses
-from attrspec.claims.english.headings import is_statement, may_claim
-from attrspec.claims.english.parsing import auxiliary, base_of, capitalized, parse, tokens_of, uncapitalized
+from attrspec.claims.english.parsing import (
+    auxiliary,
+    base_of,
+    capitalized,
+    is_statement,
+    may_claim,
+    parse,
+    tokens_of,
+    uncapitalized,
+)
 from attrspec.claims.english.pronouns import Topic, resolved, topic_of_question
 from attrspec.claims.english.requests import is_question, question_in, wanted_by
-from attrspec.claims.markup import kept_spans
-from attrspec.claims.plain import is_line_start, without
+from attrspec.claims.plain import Marked, kept_spans
 from attrspec.claims.skips import Reason, end_of_refusal, reason_to_skip
 from attrspec.text import english_words as en
 from attrspec.text.citation_markers import Marker
 from attrspec.text.languages import language_of
-from attrspec.text.segmentation import BULLET, TextSpan, marked_sentences, trimmed, words
+from attrspec.text.markdown import BULLET
+from attrspec.text.segmentation import TextSpan, marked_sentences, trimmed, words
 
 _ITEM = re.compile(BULLET)
 _ANNOUNCES = re.compile(r"(?:\w+[,!] )?(?:(?:here|below)(?: is| are|['’]s)|the following (?:is|are)) ", re.IGNORECASE)
@@ -45,28 +53,6 @@ class Statement(NamedTuple):
     """Its own, or else those that close its sentence or its lead-in."""
     question: str = ""
     skip: Reason | None = None
-
-
-class Marked:
-    """A text with its markers."""
-
-    def __init__(self, text: str, markers: Sequence[Marker]) -> None:
-        self.text, self.markers = text, markers
-        self._starts = [marker.start for marker in markers]
-
-    def within(self, start: int, end: int) -> tuple[Marker, ...]:
-        return tuple(self.markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)])
-
-    def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
-        """A span as a text of its own."""
-        whole = (marker for marker in self.within(start, end) if marker.end <= end)
-        return self.text[start:end], [own._replace(start=own.start - start, end=own.end - start) for own in whole]
-
-    def plain(self, start: int, end: int) -> str:
-        text, markers = self.part(start, end)
-        # A list may run within a line, but a block quote cannot: a `>` there, as in a table's cell, compares.
-        compares = ">" in text and text.lstrip().startswith(">") and not is_line_start(self.text, start)
-        return without(text, markers, starts_line=not compares)
 
 
 class _Lead(NamedTuple):

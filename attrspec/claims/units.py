@@ -10,15 +10,15 @@ import regex
 
 from attrspec.claims.citations.resolving import Citation
 from attrspec.claims.citations.structured import with_structured
-from attrspec.claims.plain import is_line_start, plain, without
+from attrspec.claims.plain import Marked, is_line_start, plain, without
 from attrspec.claims.skips import Skipped
-from attrspec.claims.statements import Marked, Statement, statements
+from attrspec.claims.statements import Statement, statements
 from attrspec.data.records import Record, with_reasoning
 from attrspec.data.values import as_list, as_number, as_text, is_blank
 from attrspec.errors import RunError
 from attrspec.spec.model import Units
 from attrspec.text.citation_markers import Marker, markers_in
-from attrspec.text.numerals import with_whole_numbers, without_outer_punctuation
+from attrspec.text.number_boundaries import with_whole_numbers, without_outer_punctuation
 from attrspec.text.reasoning import blanked, markup_spans, reasoning_spans
 from attrspec.text.segmentation import TextSpan, sentences, trimmed, words
 

@@ -18,7 +18,8 @@ from attrspec.data.stored_corpus import StoredCorpus, Watch
 from attrspec.data.training_rows import teaches
 from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile, Listing, spec_files
+from attrspec.files.listing import Listing, spec_files
+from attrspec.files.opening import DataFile
 from attrspec.spec.facts import names_rows_of
 from attrspec.spec.model import Spec
 from attrspec.store.array_cache import ArrayCache

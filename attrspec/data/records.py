@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from attrspec.data.chats import CHAT, Exchange, Extras, Message, last_exchange, read_chat, reply_message
-from attrspec.data.formats import formatted
-from attrspec.data.ids import Ids
-from attrspec.data.message_content import reasoning_of
-from attrspec.data.rows import MISSING, Row
+from attrspec.data.chats import CHAT, Exchange, Extras, Message, last_exchange, read_chat, reasoning_of, reply_message
+from attrspec.data.rows import MISSING, Ids, Row, formatted
 from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.errors import RunError
 from attrspec.spec.model import RecordFields, Spec

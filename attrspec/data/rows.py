@@ -1,16 +1,27 @@
 """A row of the user's data, and the paths into it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from attrspec.data.values import as_list, is_blank, unpacked
+from attrspec.data.values import as_list, as_number, as_text, is_blank, parse_time, unpacked
 from attrspec.diagnostics import listed, nearest
 from attrspec.errors import RunError
+from attrspec.store.ledger import Ledger
 
 T = TypeVar("T")
 
 MISSING: Any = object()
+
+TOP_ROWS = 20
+"""The header is among these."""
+
+_NUMBERS = {
+    "decimal_point": (re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?([eE][-+]?\d+)?"), ",", "1,234.5"),
+    "decimal_comma": (re.compile(r"[-+]?(\d{1,3}(\.\d{3})+|\d*)(,\d+)?([eE][-+]?\d+)?"), ".", "1.234,5"),
+}
 
 
 class Row(NamedTuple):
@@ -106,3 +117,79 @@ def _follow(value: Any, steps: Sequence[str]) -> Any:
     if any(item is MISSING for item in found):
         return MISSING
     return _Gathered(part for item in found for part in (item if isinstance(item, list) else [item]))
+
+
+def find_header(top: Iterable[Sequence[str]], wanted: Sequence[str]) -> int | None:
+    """The position of the first row that names a wanted column.
+
+    Above it may stand titles, which fill fewer cells than it does. So a row of data is never taken for the header.
+    """
+    columns, widest = columns_of(wanted), 0
+    for position, cells in enumerate(top):
+        filled = [cell for cell in cells if cell]
+        if len(filled) > widest and columns & set(map(fold, filled)):
+            return position
+        widest = max(widest, len(filled))
+    return None
+
+
+class Header:
+    def __init__(self, cells: Sequence[str], wanted: Sequence[str], place: str, help: str) -> None:
+        """`help` is for a row that does not fit."""
+        self.names, self.help = [cell.strip() for cell in cells], help
+        if twice := [name for name, count in Counter(self.names).items() if name and count > 1]:
+            raise RunError(place, f"two columns are called `{twice[0]}`", "rename one of them")
+        if not columns_of(wanted) & set(map(fold, self.names)):
+            Row(dict.fromkeys(filter(None, self.names)), place).read(wanted[0], str, "name the column under `fields`")
+        self.width = max(index + 1 for index, name in enumerate(self.names) if name)
+
+    def row(self, cells: Sequence[Any], place: str) -> Row:
+        if len(cells) != self.width and (len(cells) < self.width or "".join(map(str, cells[self.width :])).strip()):
+            raise RunError(place, f"the row has {len(cells)} cells, and the header {self.width}", self.help)
+        data = dict(zip(self.names, cells, strict=False))
+        data.pop("", None)
+        return Row(data, place)
+
+
+class Ids:
+    """The ids of one collection: each row's own, or else a default. No two are the same."""
+
+    def __init__(self, field: str | None, in_memory: int = 2_000_000) -> None:
+        self.field = field
+        self.places = Ledger[str](in_memory)
+
+    def next(self, row: Row, default: str | None = None) -> str:
+        """The default of `default` is the row's 1-based position."""
+        field = self.field or "id"
+        if row.has(field):
+            return self.claim(row.read(field, as_text).strip(), row.place)
+        if self.field:
+            row.read(field, as_text, "every row needs the id that `fields.id` names")
+            raise RunError(row.place, f"the field `{field}` is empty", "every row needs the id that `fields.id` names")
+        return self.claim(default or str(len(self.places) + 1), row.place)
+
+    def claim(self, id: str, place: str) -> str:
+        if (earlier := self.places.enter(id, place)) is not None:
+            help = "give each row an id of its own, or name another field as `fields: {id: …}`"
+            raise RunError(place, f"the id `{id}` is already used at {earlier}", help)
+        return id
+
+
+def formatted(row: Row, formats: Mapping[str, str]) -> Row:
+    """With each of those fields as an ISO date or a number, which can be read in only one way."""
+    for path, format in formats.items():
+        if row.has(path) and isinstance(row.get(path), str):
+            value = row.read(path, partial(_unambiguous, format), f"`formats` gives it as `{format}`")
+            names = [name for name in row.data if fold(str(name)) == fold(path)]
+            row = Row({**row.data, **dict.fromkeys([path] if path in names else names or [path], value)}, row.place)
+    return row
+
+
+def _unambiguous(format: str, value: Any) -> str | float:
+    text = value.strip()
+    if format not in _NUMBERS:
+        return text if text.isdecimal() and len(text) > 6 else parse_time(text, format).isoformat()
+    spelling, thousands, example = _NUMBERS[format]
+    if not spelling.fullmatch(text := re.sub(r"(?<=\d)[\s'’](?=\d{3})", thousands, text)):
+        raise ValueError(f"is `{text}`, not a number like {example}")
+    return as_number(text.replace(thousands, "").replace(",", "."))

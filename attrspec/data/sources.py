@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 
 from attrspec.data import training_rows as examples
 from attrspec.data.chats import Exchange
-from attrspec.data.formats import formatted
-from attrspec.data.ids import Ids
 from attrspec.data.records import Record
-from attrspec.data.rows import MISSING, Row, as_row
+from attrspec.data.rows import MISSING, Ids, Row, as_row, formatted
 from attrspec.data.tables.reading import is_table, read_table
 from attrspec.data.values import as_list, as_text
-from attrspec.documents.pages import Pages, pages_of_group, pages_within
+from attrspec.documents.document import Pages, pages_of_group, pages_within
 from attrspec.documents.reading import read_document
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain, Split
 from attrspec.text.segmentation import paragraphs, passages, sentences
 

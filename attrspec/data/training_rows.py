@@ -2,8 +2,7 @@
 
 import json
 
-from attrspec.data.chats import CHAT, Exchange, Extras, Turn, last_exchange, read_chat
-from attrspec.data.message_content import reasoning_of
+from attrspec.data.chats import CHAT, Exchange, Extras, Turn, last_exchange, read_chat, reasoning_of
 from attrspec.data.rows import Row
 from attrspec.data.values import as_text
 from attrspec.diagnostics import listed

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 from attrspec.text.citation_markers import RAISED
 
 Role: TypeAlias = Literal["inline", "block", "row", "cell", "raised", "verbatim", "unseen"]

@@ -1,19 +1,18 @@
 """A document's text from a file, by the reader that its ending calls for."""
 
-from typing import Any, NamedTuple
+import re
+from typing import Any
 
-from attrspec.documents.front_matter import front_matter
+import yaml
+
+from attrspec.documents.document import DocumentText
 from attrspec.documents.markup import read_docx, read_html
-from attrspec.documents.pages import Pages
 from attrspec.documents.pdf import read_pdf
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
+from attrspec.syntax.yaml_limits import TooLargeError, require_small
 
-
-class DocumentText(NamedTuple):
-    text: str
-    metadata: dict[str, Any]
-    pages: Pages = ()
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
 
 def read_document(file: DataFile) -> DocumentText:
@@ -37,3 +36,20 @@ def read_document(file: DataFile) -> DocumentText:
     if not document.text.strip():
         file.remarks["documents with no text"] = file.name
     return document
+
+
+def front_matter(text: str, file: DataFile) -> dict[str, Any]:
+    """A document's metadata, with its values as written."""
+    match = _FRONT_MATTER.match(text)
+    if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):
+        return {}
+    try:
+        require_small(match[1])
+        fields = yaml.load(match[1], Loader=yaml.CBaseLoader)
+    except TooLargeError as error:
+        raise RunError(f"{file.path}:{error.line + 2}", f"the front matter {error.fault}", error.help) from None
+    except yaml.YAMLError as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + 2
+        message = f"the front matter is not valid YAML: {getattr(error, 'problem', 'it cannot be read')}"
+        raise RunError(f"{file.path}:{line}", message, "put a value that holds `: ` in quotes") from None
+    return fields if isinstance(fields, dict) else {}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.store.array_cache import Arrays
-from attrspec.text.search_terms import spaced, stems, terms
+from attrspec.text.normalization import spaced, stems, terms
 
 K1 = 1.2
 B = 0.75

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from attrspec.store.array_cache import Arrays, in_memory
 from attrspec.text.normalization import Spelling
-from attrspec.text.numerals import number_across
+from attrspec.text.number_boundaries import number_across
 from attrspec.text.segmentation import UNSPACED, TextSpan
 
 SCANNED = 1_000_000

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import regex
 
 from attrspec.text import english_words as en
-from attrspec.text.dates import MONTHS, dates_spelt_alike
-from attrspec.text.quantities import Quantity, quantities, written_out
-from attrspec.text.search_terms import terms
+from attrspec.text.normalization import terms
+from attrspec.text.quantities import MONTHS, Quantity, dates_spelt_alike, quantities, written_out
 from attrspec.text.segmentation import UNSPACED
 
 Keys: TypeAlias = frozenset[Hashable]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.english_words import NEGATIONS
-from attrspec.text.search_terms import terms
+from attrspec.text.normalization import terms
 
 _NEGATIVE = re.compile(
     r"none|nobody|nothing|without|against|hard|difficult\w*|un(able|likely|less|til)|impossible|free|"

@@ -1,11 +1,13 @@
 """One spelling for texts that differ only in line wrapping, quote style, Unicode form or case."""
 
+import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 import regex
+import Stemmer
 from numpy.typing import NDArray
 
 from attrspec.text.segmentation import UNSPACED, TextSpan
@@ -21,6 +23,9 @@ _SAME = {
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
+
+_TERM = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
+_ASCII_FOLDED = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 
 
 class _TranslationTable(dict[int, str]):
@@ -75,3 +80,32 @@ class Spelling:
 @cache
 def spelling(normalize: bool, ignore_case: bool) -> Spelling:
     return Spelling(normalize, ignore_case)
+
+
+class _Stemmers(threading.local):
+    """A stemmer keeps state, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.english = Stemmer.Stemmer("english", 100_000)
+
+
+_STEMMERS = _Stemmers()
+
+
+def terms(text: str) -> list[str]:
+    return stems(spaced(text).split())
+
+
+def spaced(text: str) -> str:
+    """Its runs of letters and digits, case-folded, with only spaces between them."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLDED).decode()
+    # The pattern is slow, and most words are ASCII in most texts.
+    folded = unicodedata.normalize("NFKC", text).casefold().encode(errors="replace").translate(_ASCII_FOLDED).decode()
+    return " ".join([own if own.isascii() else " ".join(_TERM.findall(own)) for own in folded.split()])
+
+
+def stems(found: list[str]) -> list[str]:
+    """With English endings removed."""
+    stemmed: list[str] = _STEMMERS.english.stemWords(found)
+    return stemmed

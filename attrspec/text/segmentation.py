@@ -12,14 +12,12 @@ import sentencex
 
 from attrspec.text.citation_markers import Marker, marker_spans, markers_in
 from attrspec.text.languages import language_of
+from attrspec.text.markdown import BULLET, starts_item
 
 TextSpan: TypeAlias = tuple[int, int]
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 """Scripts that are written without spaces. Each of their characters counts as a word."""
-
-BULLET = r"(?:(?:[-*+•⁃◦]|\d{1,3}[.)])[ \t]|(?:\d{1,3}|[一二三四五六七八九十])、|\d{1,3}\.(?=[\u4e00-\u9fff]))"
-"""What starts a list item."""
 
 _WORD = regex.compile(rf"[{UNSPACED}][\p{{M}}\p{{P}}]*|[^\s{UNSPACED}]+")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
@@ -82,12 +80,6 @@ def marked_sentences(text: str, markers: Sequence[Marker], language: str) -> lis
             if found["text"].strip():
                 cuts.add(start + found["end_index"] - len(found["text"].lstrip()))
     return [(start, end) for start, end in _between(text, cuts) if _LETTER.search(text, start, end)]
-
-
-def starts_item(bullet: str, line_before: str, in_list: bool) -> bool:
-    """In hard-wrapped prose, a line may start with the number that ends a sentence."""
-    number = bullet.strip(".)、 \t")
-    return in_list or not number.isdecimal() or number == "1" or not line_before.rstrip()[-1:].islower()
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:

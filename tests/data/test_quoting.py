@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from attrspec.data.tables.reading import read_table
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 
 def outputs(name, text):

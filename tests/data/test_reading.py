@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import attrspec
 from attrspec.data.tables import json_rows
 from attrspec.data.values import as_number
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 CSV = 'id,input,output\n007,Where?,"Café, on\nthe left."\nq2,,Second.\n'
 ROWS = [{"id": "007", "input": "Where?", "output": "Café, on\nthe left."}, {"id": "q2", "output": "Second."}]

@@ -16,7 +16,7 @@ from conftest import matching_spec, run, sources
 import attrspec
 from attrspec.data.tables.reading import read_table
 from attrspec.data.values import as_time
-from attrspec.files.data_file import list_files
+from attrspec.files.listing import list_files
 
 
 def rows(path):

@@ -18,9 +18,9 @@ import attrspec
 from attrspec.cli.main import commands
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source, group, split
-from attrspec.documents.pages import page_numbers
+from attrspec.documents.document import page_numbers
 from attrspec.documents.reading import read_document
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 from attrspec.spec.model import Split
 from attrspec.text.segmentation import sentences
 

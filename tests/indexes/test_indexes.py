@@ -25,9 +25,9 @@ from attrspec.indexes.vectors import Neighbours, Vectors, graph, stacked
 from attrspec.store import array_cache as shelf
 from attrspec.store.array_cache import ArrayCache, in_memory
 from attrspec.store.serialization import pack, unpack
-from attrspec.text import search_terms as terms
+from attrspec.text import normalization as terms
 from attrspec.text.normalization import spelling
-from attrspec.text.numerals import number_across
+from attrspec.text.number_boundaries import number_across
 
 DOCS = [{"id": f"d{n}", "text": f"The cat number {n} sat.", "date": f"2020-01-{n % 28 + 1:02}"} for n in range(300)]
 RANKED = {"relevance": {"function": "bm25 * recency(source.date)", "top": 3}}

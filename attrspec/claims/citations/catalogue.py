@@ -11,8 +11,7 @@ from urllib.parse import unquote
 
 from attrspec.data.sources import Source
 from attrspec.diagnostics import listed
-from attrspec.text.citation_locators import ENDING, is_file
-from attrspec.text.citation_markers import CitationLabel
+from attrspec.text.citation_markers import ENDING, CitationLabel, is_file
 
 _NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{ENDING})?")
 _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGNORECASE)

@@ -7,8 +7,7 @@ from typing import Any
 from attrspec.claims.blocks import blocks
 from attrspec.data.rows import Row
 from attrspec.data.values import as_list, as_text
-from attrspec.text.citation_locators import ENDING, located, pages_in
-from attrspec.text.citation_markers import CitationLabel
+from attrspec.text.citation_markers import ENDING, CitationLabel, located, pages_in
 from attrspec.text.reasoning import blanked, reasoning_spans
 
 _ENTRY = re.compile(r"\\?[\[【]\^?(\d{1,6})\\?[\]】](?!\():?|^[ \t]*(\d{1,6})[.)] ", re.MULTILINE)

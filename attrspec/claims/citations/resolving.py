@@ -12,8 +12,7 @@ from attrspec.data.domains import OpenDomain, View
 from attrspec.data.records import Record
 from attrspec.data.sources import Source
 from attrspec.data.tables.reading import is_table
-from attrspec.text.citation_locators import is_file
-from attrspec.text.citation_markers import CitationLabel, Marker
+from attrspec.text.citation_markers import CitationLabel, Marker, is_file
 
 Status: TypeAlias = Literal["found", "unverifiable", "left out", "unknown"]
 

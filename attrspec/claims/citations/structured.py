@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from attrspec.data.message_content import CITATION_FIELDS, TextPart, parts_of, read_content
+from attrspec.data.chats import CITATION_FIELDS, TextPart, parts_of, read_content
 from attrspec.data.records import Record
 from attrspec.data.values import as_list, as_number, as_text, is_blank
 from attrspec.diagnostics import listed

@@ -1,19 +1,24 @@
 """Rows from CSV and TSV files."""
 
 import csv
+import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from attrspec.data.rows import Row
-from attrspec.data.tables.headers import TOP_ROWS, Header, find_header
+from attrspec.data.rows import TOP_ROWS, Header, Row, find_header
 from attrspec.data.values import Cell, SemicolonCell
 from attrspec.errors import RunError
 from attrspec.files import limits
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 _DELIMITERS = ",;\t|"
 _NUMBERED_ID = re.compile(r"[A-Za-z_-]{0,20}(\d{1,18})")
+
+# A formula, a number and most dates start with something other than a letter. The rest are `TRUE` and `Mar-1`.
+_CONVERTED = re.compile(
+    r"[\W\d_]|(?:true|false)\s*$|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d[\d\W]*$", re.IGNORECASE
+)
 
 
 def read_csv(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
@@ -130,3 +135,25 @@ def _layout(top: list[str], wanted: Sequence[str], usual: str) -> tuple[int, str
         return position, mark
     first = next(position for position, line in enumerate(top) if line.strip())
     return first, max(_DELIMITERS, key=top[first].count)
+
+
+def guarded(text: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would run it or read it as something else."""
+    return f"'{text}" if _CONVERTED.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """
+    >>> unguarded(guarded("007")), unguarded("'tis")
+    ('007', "'tis")
+    """
+    return cell[1:] if cell and guarded(cell[1:]) == cell else cell
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
+    """It starts with the byte-order mark by which Excel knows UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+    )
+    return f"\ufeff{text.getvalue()}"

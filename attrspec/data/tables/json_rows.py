@@ -9,7 +9,7 @@ from attrspec.data.rows import MISSING, Row, as_row, columns_of, fold
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
 from attrspec.files import limits
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 _TOKEN = re.compile(r"[^\s\ufeff]")
 _CHUNK = 2**20

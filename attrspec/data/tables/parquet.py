@@ -7,7 +7,7 @@ from typing import Any
 from attrspec.data.rows import Row
 from attrspec.errors import RunError
 from attrspec.files import limits
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 _BATCH = 256
 

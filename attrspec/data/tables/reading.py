@@ -9,7 +9,7 @@ from attrspec.data.tables.parquet import read_parquet
 from attrspec.data.tables.workbooks import read_workbook
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 _READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {
     ".jsonl": read_jsonl,

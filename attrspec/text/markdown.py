@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+BULLET = r"(?:(?:[-*+•⁃◦]|\d{1,3}[.)])[ \t]|(?:\d{1,3}|[一二三四五六七八九十])、|\d{1,3}\.(?=[\u4e00-\u9fff]))"
+"""What starts a list item."""
+
 _FENCE = re.compile(r"^[ \t]*+(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<info>(?:[ \t]*+[^`\s]++)*+)[^\S\n]*+$", re.MULTILINE)
 _TEXT_LANGUAGES = ("", "text", "txt", "plain", "plaintext")
 _MARKDOWN = ("markdown", "md")
@@ -48,3 +51,9 @@ def _line_alone(fence: re.Match[str]) -> tuple[int, int]:
 def _is_prose(info: str, content: str) -> bool:
     language = info.lower()
     return language in _MARKDOWN or (language in _TEXT_LANGUAGES and bool(_SENTENCE.search(content)))
+
+
+def starts_item(bullet: str, line_before: str, in_list: bool) -> bool:
+    """In hard-wrapped prose, a line may start with the number that ends a sentence."""
+    number = bullet.strip(".)、 \t")
+    return in_list or not number.isdecimal() or number == "1" or not line_before.rstrip()[-1:].islower()

@@ -1,0 +1,170 @@
+"""x"""
+
+import codecs
+import glob
+import mimetypes
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from attrspec.diagnostics import nearest
+from attrspec.errors import RunError
+from attrspec.files.opening import DataFile
+from attrspec.spec.origin import Origin
+from attrspec.syntax.boundary import Boundary
+from attrspec.syntax.tree import KeyPath
+
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "_success", "_metadata", "_common_metadata")
+_MAX_POINTER_BYTES = 1024
+_POINTERS = {
+    "Git LFS": re.compile(rb"version https://(git-lfs|hawser)\.github\.com/spec/v1\r?\n(ext-.*\n)*oid \w+:"),
+    "git-annex": re.compile(rb"(/|(\.\./)*\.git/)annex/objects/\S+\s*\Z"),
+}
+_NOT_FETCHED = {
+    "Git LFS": ("this is a Git LFS pointer, not the file's content", "run `git lfs pull`"),
+    "git-annex": (
+        "this is a git-annex pointer, not the file's content",
+        "run `git annex get`, which is git-annex's `git lfs pull`",
+    ),
+}
+
+
+class Listing(NamedTuple):
+    files: list[DataFile]
+    images: list[str]
+    """Pictures that stand among the documents. They hold no text to read."""
+
+
+def spec_files(origin: Origin, at: KeyPath, pattern: str, encoding: str | None) -> Listing:
+    """List the files that a spec names at this key."""
+    return list_files(origin.folder(at), pattern, encoding, origin.place(at), origin.boundary_at(at))
+
+
+def given_files(origin: Origin, pattern: str, encoding: str | None) -> Listing:
+    """List the files that the user names for a spec. They may be anywhere, but not behind a link out of a work tree."""
+    return list_files(Path(), pattern, encoding, None, Boundary(allowed=origin.boundary.allowed))
+
+
+def list_files(
+    folder: Path, pattern: str, encoding: str | None, place: str | None, boundary: Boundary | None = None
+) -> Listing:
+    """A file, a folder's files at any depth, or a glob's. Hidden files are no part of a folder or a glob.
+
+    `book.xlsx#May` is one sheet of a workbook. Raises RunError for a path that leaves the boundary, and for a file that
+    does not have its content. Without a boundary every link is followed, which no path from a spec may be given.
+    """
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111, as Path's raises for an unknown user
+    path = folder / pattern
+    sheet = None
+    try:
+        if not os.path.lexists(path) and (in_workbook := re.fullmatch(r"(.*\.xls[xm])#(.+)", pattern, re.IGNORECASE)):
+            pattern, sheet = in_workbook.groups()
+            path = folder / pattern
+        fixed, wildcards = (pattern, []) if os.path.lexists(path) else split_glob(pattern)
+        root = folder / fixed
+        if boundary:
+            boundary.require(root)
+        if not wildcards and os.path.lexists(path) and not path.is_dir():
+            return Listing([_with_content(_listed_file(path, path.name, encoding, sheet))], [])
+        search = _FolderSearch(boundary and boundary.searching(root, folder))
+        matches = list(search.matches(root, wildcards)) if root.is_dir() else []
+        found = sorted({file for match in matches for file in search.walk(match)})
+        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet) for file in found]
+        images = {file.name for file in files if (mimetypes.guess_type(file.path)[0] or "").startswith("image/")}
+        documents = [_with_content(file) for file in files if file.name not in images]
+    except OSError as error:
+        raise RunError(place, f"cannot read `{error.filename}`: {error.strerror}") from None
+    if not matches:
+        may_list = boundary is None or boundary.contains(path.parent)
+        guess = nearest(path.name, [other.name for other in path.parent.glob("*")]) if may_list else None
+        help = f"did you mean `{guess}`?" if guess else f"paths are relative to `{folder.resolve()}`"
+        raise RunError(place, f"no file, folder or match for `{path}`", help)
+    return Listing(documents, sorted(images))
+
+
+def split_glob(pattern: str) -> tuple[str, list[str]]:
+    """Return the path up to the first part with a wildcard, and the parts from there on.
+
+    A final slash gives an empty last part.
+    """
+    fixed = re.split(r"[*?[]", pattern)[0]
+    if fixed == pattern:
+        return pattern, []
+    start = max(fixed.rfind("/"), fixed.rfind(os.sep)) + 1
+    return pattern[:start], pattern[start:].replace(os.sep, "/").split("/")
+
+
+def require_outside(path: Path, folder: Path, help: str) -> None:
+    """Raises RunError if what is written to `path` would be read as part of this folder of data."""
+    path, folder = path.resolve(), Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
+    is_within = path.is_relative_to(folder) and folder.is_dir()
+    if is_within and not any(part.startswith(".") for part in path.relative_to(folder).parts):
+        raise RunError(str(path), f"this is within `{folder}`, all of which is read as data", help)
+
+
+class _FolderSearch(NamedTuple):
+    """Expands globs and folders one level at a time, so that no folder outside the boundary is ever listed."""
+
+    boundary: Boundary | None
+
+    def matches(self, path: Path, parts: Sequence[str]) -> Iterator[Path]:
+        """Yield what the parts of a glob match below the path."""
+        if not parts:
+            yield path
+        elif not path.is_dir():
+            return
+        elif not parts[0]:
+            yield from self.matches(path, parts[1:])
+        elif parts[0] == "**":
+            yield from self.matches(path, parts[1:] or ["*"])
+            for child in path.iterdir() if parts[1:] else ():
+                if not child.name.startswith(".") and child.is_dir() and not _loops(self._checked(child)):
+                    yield from self.matches(child, parts)
+        else:
+            for name in glob.glob(parts[0], root_dir=path):  # noqa: PTH207, as Path's matches hidden files
+                if len(parts) == 1 or (path / name).is_dir():
+                    yield from self.matches(self._checked(path / name), parts[1:])
+
+    def walk(self, path: Path) -> Iterator[Path]:
+        """Yield the path itself, or the files below it if it is a folder."""
+        if not path.is_dir():
+            yield path
+            return
+        for child in path.iterdir():
+            is_skipped = child.name.startswith((".", "~$")) or child.name.lower() in _SYSTEM_FILES
+            if not is_skipped and not _loops(self._checked(child)):
+                yield from self.walk(child)
+
+    def _checked(self, child: Path) -> Path:
+        """Its folder is inside the boundary, so only a link, `..` or `.git` can lead outside."""
+        if self.boundary and (child.name.startswith(".") or child.is_symlink()):
+            self.boundary.require(child)
+        return child
+
+
+def _loops(child: Path) -> bool:
+    return child.is_symlink() and Path(os.path.realpath(child.parent)).is_relative_to(os.path.realpath(child))
+
+
+def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None) -> DataFile:
+    try:
+        return DataFile.at(path, name, encoding, sheet)
+    except FileNotFoundError:
+        if not path.is_symlink():
+            raise
+        if "annex/objects/" in path.readlink().as_posix():
+            raise RunError(str(path), *_NOT_FETCHED["git-annex"]) from None
+        help = "restore its target; if the data is kept apart from git, fetch it, as with `git lfs pull` or `dvc pull`"
+        raise RunError(str(path), "this is a link to a file that does not exist", help) from None
+
+
+def _with_content(file: DataFile) -> DataFile:
+    """Raise RunError if the file is only the pointer that a checkout has until the content is fetched."""
+    if file.stamp[0] <= _MAX_POINTER_BYTES:
+        head = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        for tool, pointer in _POINTERS.items():
+            if pointer.match(head):
+                raise RunError(str(file.path), *_NOT_FETCHED[tool])
+    return file

@@ -1,0 +1,186 @@
+"""Finds, unpacks and decodes the user's files."""
+
+import gzip
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TextIO, cast
+
+from attrspec.errors import RunError
+from attrspec.files import limits
+from attrspec.syntax.files import require_regular
+
+_GZIP = (".gz", ".gzip")
+
+# With every encoding that chardet knows, it takes short Western files for DOS or Macintosh ones.
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_KNOWN = (*UNICODE, *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030", "big5")
+_STRETCH = 2**16
+_WORDS = 10_000
+_LEAST_FIT = 1 / 3
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: Path
+    name: str
+    """Its path within the folder that the spec names."""
+    encoding: str | None
+    stamp: tuple[int, ...]
+    """Differs once the file has been written to."""
+    sheet: str | None = None
+    """The one to read, of a workbook."""
+    remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """What reading it has found for the run's notes: each kind of remark, and the part that it is about."""
+
+    @classmethod
+    def at(cls, path: Path, name: str, encoding: str | None, sheet: str | None = None) -> "DataFile":
+        status = path.stat()
+        require_regular(path, status.st_mode)
+        return cls(path, name, encoding, (status.st_size, status.st_mtime_ns, status.st_ctime_ns), sheet)
+
+    @cached_property
+    def ending(self) -> str:
+        """In lower case, and without that of gzip."""
+        return (Path(self.path.stem) if self._gzipped else self.path).suffix.lower()
+
+    @contextmanager
+    def opened(self) -> Iterator[TextIO]:
+        """As text, whose lines end in a plain newline."""
+        try:
+            with self._raw() as raw:
+                encoding = self.encoding or self._guessed
+                with io.TextIOWrapper(raw, encoding) as text:
+                    yield text
+        except UnicodeError:
+            raise self._undecodable(encoding) from None
+        except LookupError:
+            raise RunError(str(self.path), f"unknown encoding `{encoding}`", "use a name such as `cp1252`") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.damaged("gzip", error) from None
+        except OSError as error:
+            raise self._unreadable(error) from None
+
+    def lines(self) -> Iterator[str]:
+        with self.opened() as text:
+            for number, line in enumerate(iter(partial(text.readline, limits.MAX_ROW + 1), ""), 1):
+                if len(line) > limits.MAX_ROW:
+                    raise limits.too_long(f"{self.path}:{number}", "line", limits.MAX_ROW)
+                yield line
+
+    def text(self) -> str:
+        parts, size = [], 0
+        with self.opened() as text:
+            while part := text.read(2**24):
+                parts.append(part)
+                if (size := size + len(part)) > limits.MAX_DOCUMENT:
+                    raise limits.too_long(str(self.path), "document", limits.MAX_DOCUMENT)
+        return "".join(parts).removeprefix("\ufeff")
+
+    def require_small_archive(self, kind: str) -> None:
+        """For the formats that are zip files."""
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+        except (zipfile.BadZipFile, OSError, NotImplementedError, ValueError) as error:
+            raise self.damaged(kind, error) from None
+        if unpacked > limits.most_unpacked(self.stamp[0]):
+            raise limits.unpacks_too_far(str(self.path))
+
+    def damaged(self, kind: str, error: Exception) -> RunError:
+        help = "it may be cut short, locked with a password, or of another kind than its name says"
+        return RunError(str(self.path), f"cannot read the file as {kind}: {error}", help)
+
+    def sha256(self) -> str:
+        try:
+            with self.path.open("rb") as raw:
+                return hashlib.file_digest(raw, "sha256").hexdigest()
+        except OSError as error:
+            raise self._unreadable(error) from None
+
+    @property
+    def _gzipped(self) -> bool:
+        return self.path.suffix.lower() in _GZIP
+
+    def _raw(self) -> BinaryIO:
+        if self._gzipped and self._unpacks_too_far:
+            raise limits.unpacks_too_far(str(self.path))
+        return cast(BinaryIO, gzip.open(self.path) if self._gzipped else self.path.open("rb"))
+
+    @cached_property
+    def _unpacks_too_far(self) -> bool:
+        with self.path.open("rb") as packed, gzip.open(packed) as raw:
+            while raw.read(2**20):
+                if raw.tell() > limits.most_unpacked(packed.tell()):
+                    return True
+        return False
+
+    @cached_property
+    def _guessed(self) -> str:
+        with self._raw() as raw:
+            name, rival = guess_encoding(raw)
+        if rival:
+            raise self._ambiguous(name, rival)
+        if name not in UNICODE:
+            self.remarks[f"files that are not Unicode, and were read as {name} (`encoding` names another)"] = self.name
+        return name
+
+    def _ambiguous(self, *encodings: str) -> RunError:
+        with self._raw() as raw:
+            words = ((number, word) for number, line in enumerate(raw, 1) for word in line.split())
+            readings = ((number, [word.decode(own, "replace")[:60] for own in encodings]) for number, word in words)
+            line, texts = next((own for own in readings if len(set(own[1])) > 1), (1, ["one text", "another"]))
+        either = " or ".join(f"`{text}` in {encoding}" for text, encoding in zip(texts, encodings, strict=True))
+        help = f"save it as UTF-8, or give the right code page beside its `path`, such as `encoding: {encodings[1]}`"
+        return RunError(f"{self.path}:{line}", f"the file is not Unicode, and this could be {either}", help)
+
+    def _unreadable(self, error: OSError) -> RunError:
+        return RunError(str(self.path), f"cannot read the file: {error.strerror}")
+
+    def _undecodable(self, encoding: str) -> RunError:
+        with self._raw() as raw, io.TextIOWrapper(raw, encoding, "replace") as text:
+            line = next((number for number, own in enumerate(text, 1) if "\ufffd" in own), 1)
+        help = "save it as UTF-8, or give its code page beside its `path`: `encoding: cp1252` for Western Windows"
+        return RunError(f"{self.path}:{line}", f"the text is not {encoding.upper().removesuffix('-SIG')}", help)
+
+
+class Guess(NamedTuple):
+    encoding: str
+    rival: str = ""
+    """One that gives another text, and fits the words that are not ASCII far better."""
+
+
+def guess_encoding(raw: BinaryIO) -> Guess:
+    """From the first stretch that is not ASCII, which may stand far into a large file.
+
+    Bytes that are no text, and UTF-8 with stray bytes, are called UTF-8, so that they are refused at their line.
+    """
+    import chardet
+
+    stretches = iter(lambda: raw.read(_STRETCH) + raw.readline(_STRETCH), b"")
+    sample = next(stretches, b"")
+    if sample.isascii():
+        sample = next((stretch for stretch in stretches if not stretch.isascii()), sample)
+    name = (chardet.detect(sample, include_encodings=_KNOWN)["encoding"] or "utf-8").lower()
+    if name in UNICODE:
+        return Guess(name)
+    # The guess goes by all of the text, so plain English outvotes the few words that a code page decides.
+    words = b" ".join(islice(_accented(chain([sample], stretches)), _WORDS))
+    as_utf_8 = words.decode(errors="replace")
+    if 2 * as_utf_8.count("\ufffd") <= sum(not letter.isascii() for letter in as_utf_8):
+        return Guess("utf-8")
+    fits = chardet.detect_all(words, ignore_threshold=True, include_encodings=_KNOWN)
+    close = [own["encoding"] or name for own in fits if own["confidence"] >= _LEAST_FIT * fits[0]["confidence"]]
+    agrees = words.decode(name, "replace") in (words.decode(own, "replace") for own in close)
+    return Guess(name, "" if agrees else close[0].lower())
+
+
+def _accented(stretches: Iterator[bytes]) -> Iterator[bytes]:
+    return (word for own in stretches if not own.isascii() for word in own.split() if not word.isascii())
