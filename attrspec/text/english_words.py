@@ -28,6 +28,9 @@ CONJUNCTIONS = _words("and or but nor")
 CONDITIONS = _words("if unless when whenever provided providing assuming once until except otherwise suppose")
 SUBORDINATORS = _words("that which who whom whose where because although though whether why how what while whereas")
 NEGATIONS = _words("not never no cannot neither nor hardly")
+"""Words that negate what follows them."""
+NEGATIVE_WORDS = NEGATIONS | _words("none nobody nothing without")
+"""The negations, and the pronouns and prepositions that contain one."""
 ADVERBS = _words(
     "also then later now still often always never not already soon first just even thus therefore sometimes once again"
 )

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrspec.text.content_words import FUNCTION_WORDS
-from attrspec.text.english_words import NEGATIONS
+from attrspec.text.english_words import NEGATIONS, NEGATIVE_WORDS
 from attrspec.text.normalization import terms
 
 _NEGATIVE = re.compile(
-    r"none|nobody|nothing|without|against|hard|difficult\w*|un(able|likely|less|til)|impossible|free|"
+    r"against|hard|difficult\w*|un(able|likely|less|til)|impossible|free|"
     r"(lack|fail|refus|declin|avoid|prevent|prohibit|forbid|reject|exclud|absen)\w*|den(y|ie[sd])|ban(s|ned)?|few|little"
 )
 _STOP = re.compile(r"(?<=[.!?;]) (?=[A-Z])")
 _TOKEN = re.compile(r"\w+(?:['’]t)?|[.;:!?,]")
 # "Not only" and "No. 5" deny nothing.
 _NO_DENIAL = re.compile(r"(?:\bnot|n['’]t) (?:only|just|merely)\b|\bor not\b|\bno\. ?(?=\d)|^no,")
+_CONTRACTIONS = ("n't", "n’t")
 _REACH = 8
 
 
@@ -26,6 +27,11 @@ class _Term(NamedTuple):
     affirmed: bool
     """Whether nothing negative stands near it."""
     neighbours: frozenset[str]
+
+
+def has_negation(text: str) -> bool:
+    """Return whether the text has a negative word, such as "never", "without" or "isn't"."""
+    return any(token in NEGATIVE_WORDS or token.endswith(_CONTRACTIONS) for token in _TOKEN.findall(text.lower()))
 
 
 def differ_in_negation(claim: str, evidence: str) -> bool:
@@ -55,8 +61,10 @@ def _denies(denying: list[_Term], other: list[_Term], needs_neighbour: bool) -> 
 
 def _terms(text: str) -> Iterator[_Term]:
     tokens = _TOKEN.findall(_NO_DENIAL.sub(" ", text.lower()))
-    negations = {at for at, token in enumerate(tokens) if token in NEGATIONS or token.endswith(("n't", "n’t"))}
-    negatives = negations | {at for at, token in enumerate(tokens) if _NEGATIVE.fullmatch(token)}
+    negations = {at for at, token in enumerate(tokens) if token in NEGATIONS or token.endswith(_CONTRACTIONS)}
+    negatives = negations | {
+        at for at, token in enumerate(tokens) if token in NEGATIVE_WORDS or _NEGATIVE.fullmatch(token)
+    }
     content = [
         at for at, token in enumerate(tokens) if token.isalnum() and token not in FUNCTION_WORDS and at not in negations
     ]
