@@ -4,12 +4,17 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.metadata import version
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 Remembered: TypeAlias = Callable[[object, Callable[[], Any]], Any]
 """Gives what was computed for a key before, or computes it."""
 
-_SAMPLE = 2000
+_SAMPLE_CHARACTERS = 2000
+_CHUNK_CHARACTERS, _CHUNKS = 600, 7
+_MIN_PROBABILITY, _MAX_ENGLISH_RATIO = 0.15, 0.02
+"""To call a text foreign, py3langid must give another language this probability, and English this fraction of it."""
+
+_NOT_LATIN = re.compile(r"[^\x00-\u024f]")
 _SCRIPTS = {
     "hy": re.compile(r"[\u0531-\u0586]"),
     "el": re.compile(r"[\u0386-\u03ce]"),
@@ -19,9 +24,15 @@ _SCRIPTS = {
 _KAZAKH = re.compile(r"[әғқңөұүһ]")
 _RUSSIAN = re.compile(r"[ыэё]|ь(?!о)")
 _WORD = re.compile(r"[^\W\d]+")
-# Frequent words, less those that are also English.
+# No other major language has these words.
+_ONLY_ENGLISH = frozenset(
+    """the and that with are this from have has not you they she were which their been would what when who does did can
+    its it""".split()  # noqa: SIM905
+)
+_WORDS_PER_ENGLISH_WORD = 14
+# The lists of other languages leave out words that are also English.
 _COMMON = {
-    "en": "the of and to is in that it for was with are on as this be by at from have has not you we they he she a an",
+    "en": " ".join(_ONLY_ENGLISH) + " of to is in for was on as be by at we he a an",
     "de": "der das und ist nicht ein eine den von vom mit sich auf für sind wurde dem im zu auch wird des sie ich",
     "da": "og er det på af ikke til jeg med som har den en et hvad være blev fra vi de",
     "nl": "het een van en niet dat op zijn voor met ook werd wordt aan naar ik de",
@@ -32,74 +43,80 @@ _COMMON = {
     "pl": "się nie jest na że w z jak od oraz są przez dla był",
     "sk": "sa je na že v aj ako bol bola sú pre ale ktorý za však",
 }
-_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
+_STOP_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
+
+
+class _LanguageGuess(NamedTuple):
+    language: str
+    is_english: bool | None
+    """None if the script and the stop words leave it uncertain."""
 
 
 def language_of(text: str) -> str:
-    """A code that sentencex knows. It is English unless the start of the text shows another."""
-    sample = text[:_SAMPLE].casefold()
-    words = _WORD.findall(sample)
-    if not sample.isascii():
-        letters = sum(map(len, words))
-        script = next((code for code, own in _SCRIPTS.items() if 2 * len(own.findall(sample)) > letters), None)
-        if script == "ru":
-            return "kk" if _KAZAKH.search(sample) else "ru" if _RUSSIAN.search(sample) else "bg"
-        if script:
-            return script
-    distinct = set(words)
-    best = max(_WORDS, key=lambda language: len(distinct & _WORDS[language]))
-    return best if len(distinct & _WORDS[best]) > 1 else "en"
-
-
-# Frequent English words that no other large language has.
-_ONLY_ENGLISH = frozenset(
-    """the and that with are this from have has not you they she were which their been would what when who does did can
-    its it""".split()  # noqa: SIM905
-)
-_NOT_LATIN = re.compile(r"[^\x00-\u024f]")
-_STRETCH, _STRETCHES = 600, 7
-_SURE, _UNLIKELY = 0.15, 0.02
+    """Return a language code that sentencex knows. It is `en` unless the start of the text indicates another."""
+    return _guess(text[:_SAMPLE_CHARACTERS]).language
 
 
 def is_english(text: str, remembered: Remembered, foreign: float = 1 / 3) -> bool:
-    """Whether no more than this share is `foreign`, as far as can be told. Names and numbers alone count as English."""
-    doubtful, stretches = _doubtful(text)
-    # The identifier is slow to load and to ask, so it gets only the stretches that could decide.
-    if len(doubtful) <= foreign * stretches:
+    """Return whether at most the share `foreign` of the text is in other languages, judging by a sample of chunks.
+
+    A chunk that has only names and numbers counts as English.
+    """
+    suspects, total = _doubtful(text)
+    if len(suspects) <= foreign * total:
         return True
-    count: int = remembered([_identity(), doubtful], lambda: sum(map(_is_foreign, doubtful)))
-    return count <= foreign * stretches
+    count: int = remembered([_identity(), suspects], lambda: sum(map(_is_foreign, suspects)))
+    return count <= foreign * total
+
+
+def _guess(text: str) -> _LanguageGuess:
+    words = _WORD.findall(text)
+    if not text.isascii():
+        letters = "".join(words)
+        if 2 * len(_NOT_LATIN.findall(letters)) > len(letters):
+            return _LanguageGuess(_language_of_script(words), is_english=False)
+    lowered = list(map(str.lower, words))
+    if _WORDS_PER_ENGLISH_WORD * sum(map(_ONLY_ENGLISH.__contains__, lowered)) >= len(words):
+        return _LanguageGuess("en", is_english=True)
+    distinct = set(lowered)
+    best = max(_STOP_WORDS, key=lambda language: len(distinct & _STOP_WORDS[language]))
+    language = best if len(distinct & _STOP_WORDS[best]) > 1 else "en"
+    has_only_names = not any(map(str.islower, words))
+    return _LanguageGuess(language, is_english=True if has_only_names else None)
+
+
+def _language_of_script(words: list[str]) -> str:
+    """Return the language that a non-Latin script indicates. The rules for `en` split other scripts, such as Han."""
+    text, half = " ".join(words).casefold(), sum(map(len, words)) / 2
+    code = next((code for code, script in _SCRIPTS.items() if len(script.findall(text)) > half), "en")
+    if code == "ru":
+        return "kk" if _KAZAKH.search(text) else "ru" if _RUSSIAN.search(text) else "bg"
+    return code
+
+
+# The cache is by chunk, because a cache of whole texts would keep thousands of large documents in memory.
+_guess_chunk = lru_cache(maxsize=16384)(_guess)
 
 
 def _doubtful(text: str) -> tuple[list[str], int]:
-    """Those of some stretches, spread evenly, that do not look English, and how many were looked at."""
-    starts = range(0, max(len(text) - _STRETCH // 2, 1), max(_STRETCH, len(text) // _STRETCHES))
-    return [own for start in starts if not _looks_english(own := text[start : start + _STRETCH])], len(starts)
+    """Sample evenly spaced chunks. Return those that are not clearly English, and the size of the sample."""
+    starts = range(0, max(len(text) - _CHUNK_CHARACTERS // 2, 1), max(_CHUNK_CHARACTERS, len(text) // _CHUNKS))
+    chunks = (text[start : start + _CHUNK_CHARACTERS] for start in starts)
+    return [chunk for chunk in chunks if not _guess_chunk(chunk).is_english], len(starts)
 
 
-# By stretch, as a cache of whole texts would keep thousands of large documents in memory.
-@lru_cache(maxsize=16384)
-def _looks_english(text: str) -> bool:
-    words = _WORD.findall(text)
-    common = sum(map(_ONLY_ENGLISH.__contains__, map(str.lower, words)))
-    return not _has_other_script(text) and (14 * common >= len(words) or not any(map(str.islower, words)))
-
-
-def _has_other_script(text: str) -> bool:
-    letters = "" if text.isascii() else "".join(_WORD.findall(text))
-    return 2 * len(_NOT_LATIN.findall(letters)) > len(letters)
-
-
-def _is_foreign(text: str) -> bool:
-    if _has_other_script(text):
+def _is_foreign(chunk: str) -> bool:
+    if _guess_chunk(chunk).is_english is False:
         return True
-    ranked = _identifier().rank(text)
-    return bool(ranked[0][0] != "en" and ranked[0][1] > _SURE and dict(ranked)["en"] < _UNLIKELY * ranked[0][1])
+    ranking = _identifier().rank(chunk)
+    language, probability = ranking[0]
+    is_likely = language != "en" and probability > _MIN_PROBABILITY
+    return bool(is_likely and dict(ranking)["en"] < _MAX_ENGLISH_RATIO * probability)
 
 
 @cache
 def _identity() -> list[object]:
-    return ["py3langid", version("py3langid"), _SURE, _UNLIKELY]
+    return ["py3langid", version("py3langid"), _MIN_PROBABILITY, _MAX_ENGLISH_RATIO]
 
 
 @cache
