@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from attrspec.data import training_rows as examples
+from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Ids, Row, as_row, formatted
-from attrspec.data.tables.reading import is_table, read_table
+from attrspec.data.tables.reading import TABLE_READERS, is_table, read_table
 from attrspec.data.values import as_list, as_text
+from attrspec.diagnostics import listed
 from attrspec.documents.document import Pages, pages_of_group, pages_within
-from attrspec.documents.reading import read_document
+from attrspec.documents.reading import DOCUMENT_READERS, read_document
+from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain, Split
 from attrspec.text.segmentation import paragraphs, passages, sentences
@@ -47,22 +49,27 @@ def sources_in_files(files: Iterable[DataFile], domain: Domain, named: Mapping[s
     """A row that has only an id takes the rest from the source of that id in `named`."""
     ids, field = Ids(domain.fields.id), domain.fields.text or "text"
     id_field, formats, trained_on = domain.fields.id or "id", domain.formats, domain.trained_on
+    key_fields = [field, *(training_rows.FIELDS if trained_on else ()), *([id_field] if named else ())]
     for file in files:
         if is_table(file):
             row = None
-            for row in read_table(file, [field, *examples.FIELDS * trained_on, *[id_field] * bool(named)]):
+            for row in read_table(file, key_fields):
                 row = Row({id_field: row.data[field]}, row.place) if named and _is_bare_id(row, field, named) else row
                 row = formatted(row, formats)
                 id = ids.next(row)
                 if trained_on and not domain.fields.text and row.has(field):
-                    examples.require_all_in_text(row)
+                    training_rows.require_all_in_text(row)
                 yield _example(id, row, field, named.get(id)) if trained_on else _source(id, row, field)
             if row is None:
                 file.remarks["tables with no rows"] = file.name
-        else:
+        elif file.ending in DOCUMENT_READERS:
             text, metadata, pages = read_document(file)
             row = formatted(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
             yield _source(ids.next(row, file.name), row, field)._replace(pages=pages)
+        else:
+            supported = listed([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
+            help = f"use one of {supported}; to leave the file out, use a glob such as `**/*.md`"
+            raise RunError(str(file.path), f"cannot read sources from a {file.ending} file", help)
 
 
 def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
@@ -92,12 +99,12 @@ def _is_bare_id(row: Row, field: str, named: Mapping[str, Source]) -> bool:
 
 
 def _example(id: str, row: Row, field: str, named: Source | None) -> Source:
-    exchange = None if row.has(field) else examples.exchange_in(row)
+    exchange = None if row.has(field) else training_rows.exchange_in(row)
     if exchange is None and row.get(field) is MISSING and named:
         return named._replace(row=Row({**row.data, **named.row.data}, row.place))
     if exchange is None:
         return _source(id, row, field)
-    return _source(id, Row({**row.data, field: examples.text_of(exchange)}, row.place), field)._replace(
+    return _source(id, Row({**row.data, field: training_rows.text_of(exchange)}, row.place), field)._replace(
         exchange=exchange
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from attrspec.documents.document import DocumentText
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.text.citation_markers import RAISED
@@ -142,17 +143,17 @@ def _raised(text: str) -> str:
     return text.translate(_RAISE) if re.fullmatch(r"[-−]?[0-9]*\s*", text) else text
 
 
-def read_html(file: DataFile) -> str:
+def read_html(file: DataFile) -> DocumentText:
     from lxml import etree
 
     parser = etree.HTMLParser(target=_Html(), encoding="utf-8", huge_tree=True)
     text: str = etree.fromstring(file.text().encode() + b"\n", parser)
     for fault in parser.error_log.filter_from_fatals():
         raise RunError(f"{file.path}:{fault.line}", f"cannot read the page from here on: {fault.message.strip()}")
-    return text
+    return DocumentText(text, {})
 
 
-def read_docx(file: DataFile) -> str:
+def read_docx(file: DataFile) -> DocumentText:
     """The body, and then its notes, headers, footers, comments and diagrams."""
     from docx.opc.package import OpcPackage
     from lxml import etree
@@ -167,4 +168,4 @@ def read_docx(file: DataFile) -> str:
     # For a damaged package, python-docx lets through whatever its parts raise.
     except Exception as error:
         raise file.damaged("DOCX", error) from None
-    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+    return DocumentText("\n\n".join(dict.fromkeys(filter(None, texts))), {})

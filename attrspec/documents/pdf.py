@@ -12,7 +12,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from attrspec.documents.document import Pages
+from attrspec.documents.document import DocumentText, Pages
 from attrspec.errors import RunError
 from attrspec.files import limits
 from attrspec.files.opening import DataFile
@@ -42,7 +42,7 @@ class Line(NamedTuple):
     """Of its font."""
 
 
-def read_pdf(file: DataFile) -> tuple[str, Pages]:
+def read_pdf(file: DataFile) -> DocumentText:
     import pypdfium2
 
     pages: list[list[Line]] = []
@@ -64,14 +64,15 @@ def read_pdf(file: DataFile) -> tuple[str, Pages]:
     if scans:
         kind = "pages that are only a scan or a picture, in which no evidence can be found without OCR"
         file.remarks[kind] = f"{file.name} p. {', '.join(scans)}"
-    return reflowed(pages)
+    text, page_starts = reflowed(pages)
+    return DocumentText(text, {}, page_starts)
 
 
 def _require_small_streams(file: DataFile) -> None:
     """PDFium unpacks whatever a page needs, and has no limit. It leaves pictures packed."""
     import pikepdf
 
-    most, unpacked = limits.most_unpacked(file.stamp[0]), 0
+    most, unpacked = limits.most_unpacked(file.stamp.size), 0
     bounds: Any = {f"{kind}_max_memory": min(most, 2**32 - 1) for kind in ("flate", "run_length", "png", "tiff")}
     earlier: Any = pikepdf.settings.set_qpdf_limits(**bounds)
     try:

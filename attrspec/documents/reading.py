@@ -1,6 +1,10 @@
-"""A document's text from a file, by the reader that its ending calls for."""
+"""Chooses a document's reader by its file extension.
+
+To add a format, write a function like `read_text`, and list it in `DOCUMENT_READERS`.
+"""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -15,30 +19,28 @@ from attrspec.syntax.yaml_limits import TooLargeError, require_small
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
 
+def read_text(file: DataFile) -> DocumentText:
+    text = file.text()
+    return DocumentText(text, _front_matter(text, file))
+
+
+DOCUMENT_READERS: dict[str, Callable[[DataFile], DocumentText]] = {
+    **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ""), read_text),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
+    ".docx": read_docx,
+    ".pdf": read_pdf,
+}
+
+
 def read_document(file: DataFile) -> DocumentText:
-    match file.ending:
-        case ".txt" | ".text" | ".md" | ".markdown" | ".mdx" | ".rst" | "":
-            text = file.text()
-            document = DocumentText(text, front_matter(text, file))
-        case ".html" | ".htm" | ".xhtml":
-            document = DocumentText(read_html(file), {})
-        case ".docx":
-            document = DocumentText(read_docx(file), {})
-        case ".pdf":
-            text, pages = read_pdf(file)
-            return DocumentText(text, {}, pages)
-        case _:
-            help = (
-                "sources are text, Markdown, HTML, PDF or DOCX, or rows of JSONL, JSON, CSV, Parquet or xlsx;"
-                " to leave the file out, use a glob such as `**/*.md`"
-            )
-            raise RunError(str(file.path), f"cannot read sources from a {file.ending} file", help)
+    """Read a file whose extension is in `DOCUMENT_READERS`."""
+    document = DOCUMENT_READERS[file.ending](file)
     if not document.text.strip():
         file.remarks["documents with no text"] = file.name
     return document
 
 
-def front_matter(text: str, file: DataFile) -> dict[str, Any]:
+def _front_matter(text: str, file: DataFile) -> dict[str, Any]:
     """A document's metadata, with its values as written."""
     match = _FRONT_MATTER.match(text)
     if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):

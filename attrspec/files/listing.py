@@ -162,7 +162,7 @@ def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None)
 
 def _with_content(file: DataFile) -> DataFile:
     """Raise RunError if the file is only the pointer that a checkout has until the content is fetched."""
-    if file.stamp[0] <= _MAX_POINTER_BYTES:
+    if file.stamp.size <= _MAX_POINTER_BYTES:
         head = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
         for tool, pointer in _POINTERS.items():
             if pointer.match(head):

@@ -27,14 +27,21 @@ _WORDS = 10_000
 _LEAST_FIT = 1 / 3
 
 
+class FileStamp(NamedTuple):
+    """The metadata that changes when a file is written to."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
 @dataclass(frozen=True)
 class DataFile:
     path: Path
     name: str
     """Its path within the folder that the spec names."""
     encoding: str | None
-    stamp: tuple[int, ...]
-    """Differs once the file has been written to."""
+    stamp: FileStamp
     sheet: str | None = None
     """The one to read, of a workbook."""
     remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
@@ -44,7 +51,7 @@ class DataFile:
     def at(cls, path: Path, name: str, encoding: str | None, sheet: str | None = None) -> "DataFile":
         status = path.stat()
         require_regular(path, status.st_mode)
-        return cls(path, name, encoding, (status.st_size, status.st_mtime_ns, status.st_ctime_ns), sheet)
+        return cls(path, name, encoding, FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns), sheet)
 
     @cached_property
     def ending(self) -> str:
@@ -56,7 +63,7 @@ class DataFile:
         """As text, whose lines end in a plain newline."""
         try:
             with self._raw() as raw:
-                encoding = self.encoding or self._guessed
+                encoding = self.encoding or self._detected_encoding
                 with io.TextIOWrapper(raw, encoding) as text:
                     yield text
         except UnicodeError:
@@ -91,7 +98,7 @@ class DataFile:
                 unpacked = sum(member.file_size for member in archive.infolist())
         except (zipfile.BadZipFile, OSError, NotImplementedError, ValueError) as error:
             raise self.damaged(kind, error) from None
-        if unpacked > limits.most_unpacked(self.stamp[0]):
+        if unpacked > limits.most_unpacked(self.stamp.size):
             raise limits.unpacks_too_far(str(self.path))
 
     def damaged(self, kind: str, error: Exception) -> RunError:
@@ -123,23 +130,24 @@ class DataFile:
         return False
 
     @cached_property
-    def _guessed(self) -> str:
+    def _detected_encoding(self) -> str:
         with self._raw() as raw:
-            name, rival = guess_encoding(raw)
-        if rival:
-            raise self._ambiguous(name, rival)
+            name, alternative = _detect_encoding(raw)
+        if alternative:
+            raise self._ambiguous(name, alternative)
         if name not in UNICODE:
             self.remarks[f"files that are not Unicode, and were read as {name} (`encoding` names another)"] = self.name
         return name
 
-    def _ambiguous(self, *encodings: str) -> RunError:
+    def _ambiguous(self, first: str, second: str) -> RunError:
+        """Return an error that shows the first word that the two encodings decode differently."""
         with self._raw() as raw:
             words = ((number, word) for number, line in enumerate(raw, 1) for word in line.split())
-            readings = ((number, [word.decode(own, "replace")[:60] for own in encodings]) for number, word in words)
-            line, texts = next((own for own in readings if len(set(own[1])) > 1), (1, ["one text", "another"]))
-        either = " or ".join(f"`{text}` in {encoding}" for text, encoding in zip(texts, encodings, strict=True))
-        help = f"save it as UTF-8, or give the right code page beside its `path`, such as `encoding: {encodings[1]}`"
-        return RunError(f"{self.path}:{line}", f"the file is not Unicode, and this could be {either}", help)
+            readings = ((n, word.decode(first, "replace"), word.decode(second, "replace")) for n, word in words)
+            line, a, b = next(((n, a, b) for n, a, b in readings if a[:60] != b[:60]), (1, "one text", "another"))
+        message = f"the file is not Unicode, and this could be `{a[:60]}` in {first} or `{b[:60]}` in {second}"
+        help = f"save it as UTF-8, or give the right code page beside its `path`, such as `encoding: {second}`"
+        return RunError(f"{self.path}:{line}", message, help)
 
     def _unreadable(self, error: OSError) -> RunError:
         return RunError(str(self.path), f"cannot read the file: {error.strerror}")
@@ -151,36 +159,27 @@ class DataFile:
         return RunError(f"{self.path}:{line}", f"the text is not {encoding.upper().removesuffix('-SIG')}", help)
 
 
-class Guess(NamedTuple):
-    encoding: str
-    rival: str = ""
-    """One that gives another text, and fits the words that are not ASCII far better."""
+def _detect_encoding(raw: BinaryIO) -> tuple[str, str | None]:
+    """Return chardet's encoding for the file, and any other that fits its non-ASCII words far better.
 
-
-def guess_encoding(raw: BinaryIO) -> Guess:
-    """From the first stretch that is not ASCII, which may stand far into a large file.
-
-    Bytes that are no text, and UTF-8 with stray bytes, are called UTF-8, so that they are refused at their line.
+    Binary data and UTF-8 with stray bytes are reported as UTF-8, so that decoding fails at the right line.
     """
     import chardet
 
-    stretches = iter(lambda: raw.read(_STRETCH) + raw.readline(_STRETCH), b"")
-    sample = next(stretches, b"")
-    if sample.isascii():
-        sample = next((stretch for stretch in stretches if not stretch.isascii()), sample)
+    chunks = iter(lambda: raw.read(_STRETCH) + raw.readline(_STRETCH), b"")
+    first = next(chunks, b"")
+    non_ascii = (chunk for chunk in chain([first], chunks) if not chunk.isascii())
+    sample = next(non_ascii, first)
     name = (chardet.detect(sample, include_encodings=_KNOWN)["encoding"] or "utf-8").lower()
     if name in UNICODE:
-        return Guess(name)
-    # The guess goes by all of the text, so plain English outvotes the few words that a code page decides.
-    words = b" ".join(islice(_accented(chain([sample], stretches)), _WORDS))
+        return name, None
+    # Plain English outweighs the few words that depend on the code page, so those words are checked alone.
+    accented = (word for chunk in chain([sample], non_ascii) for word in chunk.split() if not word.isascii())
+    words = b" ".join(islice(accented, _WORDS))
     as_utf_8 = words.decode(errors="replace")
     if 2 * as_utf_8.count("\ufffd") <= sum(not letter.isascii() for letter in as_utf_8):
-        return Guess("utf-8")
+        return "utf-8", None
     fits = chardet.detect_all(words, ignore_threshold=True, include_encodings=_KNOWN)
-    close = [own["encoding"] or name for own in fits if own["confidence"] >= _LEAST_FIT * fits[0]["confidence"]]
-    agrees = words.decode(name, "replace") in (words.decode(own, "replace") for own in close)
-    return Guess(name, "" if agrees else close[0].lower())
-
-
-def _accented(stretches: Iterator[bytes]) -> Iterator[bytes]:
-    return (word for own in stretches if not own.isascii() for word in own.split() if not word.isascii())
+    likely = [fit["encoding"] or name for fit in fits if fit["confidence"] >= _LEAST_FIT * fits[0]["confidence"]]
+    agrees = words.decode(name, "replace") in (words.decode(encoding, "replace") for encoding in likely)
+    return name, None if agrees else likely[0].lower()

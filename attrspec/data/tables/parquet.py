@@ -20,7 +20,7 @@ def read_parquet(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
     try:
         with ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as table:
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > limits.most_unpacked(file.stamp[0]):
+            if sum(group.total_byte_size for group in groups) > limits.most_unpacked(file.stamp.size):
                 raise limits.unpacks_too_far(path)
             names = table.schema_arrow.names
             if twice := [name for name in names if names.count(name) > 1]:

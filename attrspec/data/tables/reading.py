@@ -11,7 +11,7 @@ from attrspec.diagnostics import listed
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 
-_READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {
+TABLE_READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {
     ".jsonl": read_jsonl,
     ".ndjson": read_jsonl,
     ".json": read_json,
@@ -24,11 +24,11 @@ _READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {
 
 
 def is_table(file: DataFile) -> bool:
-    return file.ending in _READERS
+    return file.ending in TABLE_READERS
 
 
 def read_table(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
     """`wanted` holds fields of which a row needs one. They tell where the rows are, and name a bare string."""
     if not is_table(file):
-        raise RunError(str(file.path), "cannot read rows from this kind of file", f"use one of {listed(_READERS)}")
-    return _READERS[file.ending](file, wanted)
+        raise RunError(str(file.path), "cannot read rows from this kind of file", f"use one of {listed(TABLE_READERS)}")
+    return TABLE_READERS[file.ending](file, wanted)
