@@ -96,7 +96,9 @@ def cells(text: str, row: Block) -> list[TextSpan]:
     edges = [edge.start() for edge in _CELL_EDGE.finditer(text, row.start, row.end) if edge[1]]
     starts, ends = [row.start, *(edge + 1 for edge in edges)], [*edges, row.end]
     spans = list(zip(starts, ends, strict=True))
-    return spans[text[row.start] == "|" : len(spans) - (edges[-1:] == [row.end - 1])]
+    if edges and edges[-1] == row.end - 1:
+        spans.pop()
+    return spans[1:] if text[row.start] == "|" else spans
 
 
 def _lines(text: str) -> Iterator[_Line]:

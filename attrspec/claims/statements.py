@@ -93,8 +93,9 @@ class _Reader:
                     self._row(block)
                 case "heading" if self._claims(heading := self.output.plain(start, end)):
                     self._sentence(start, end, starts_item=False, alone=False)
-                    is_lead = is_statement(heading) or may_claim(heading, self.language)
-                    self.leads = [_Lead(-1, Statement(start, end, heading), None, self.topic)] * is_lead
+                    self.leads = []
+                    if is_statement(heading) or may_claim(heading, self.language):
+                        self.leads.append(_Lead(-1, Statement(start, end, heading), None, self.topic))
                 case reason:
                     self.found.append(Statement(start, end, self.output.plain(start, end), skip=reason))
                     if reason == "heading":
@@ -190,7 +191,8 @@ class _Reader:
             claim, answer, question = part.claim, "", ""
             if self.answering and not index and (opening := opening_answer(claim, self.question)):
                 (answer, question), claim = opening[0], capitalized(opening[1])
-                answer += "." * answer[-1:].isalnum()
+                if answer[-1:].isalnum():
+                    answer += "."
             if connective := _CONNECTIVE.match(claim):
                 claim = capitalized(claim[connective.end() :])
                 claim = f"{claim[:-1]}." if claim.endswith("?") else claim

@@ -11,7 +11,7 @@ import regex
 from attrspec.claims.citations.resolving import Citation
 from attrspec.claims.citations.structured import with_structured
 from attrspec.claims.plain import Marked, is_line_start, plain, without
-from attrspec.claims.skips import Skipped
+from attrspec.claims.skips import Reason, Skipped
 from attrspec.claims.statements import Statement, statements
 from attrspec.data.records import Record, with_reasoning
 from attrspec.data.values import as_list, as_number, as_text, is_blank
@@ -100,9 +100,7 @@ def cut(
     if cited and record.message:
         markers, cited_spans = with_structured(record, markers)
     output = Marked(text, markers)
-    skipped = (
-        [] if audit else [Skipped(record.id, *span, record.output[span[0] : span[1]], "reasoning") for span in hidden]
-    )
+    skipped = [] if audit else [_skipped(record, span, "reasoning") for span in hidden]
     if units.kind == "given":
         given = _given(record, units.field or "units", text)
         found = [_with_markers(unit, output) for unit in given if not _is_within(unit, hidden)]
@@ -114,17 +112,20 @@ def cut(
     else:
         read = _statements(record, output, units, skips)
         claims = [statement for statement in read if not statement.skip]
-        skipped += [
-            Skipped(record.id, start, end, record.output[start:end], reason)
-            for start, end, *_, reason in read
-            if reason
-        ]
+        skipped += [_skipped(record, (part.start, part.end), part.skip) for part in read if part.skip]
         if units.kind == "output":
             # In an audit, each thought and the answer are compared with the sources apart.
             claims = _joined(claims, _sections(text, hidden if audit else []))
-        found = [Unit(record, *claim[:3], question=claim.question, markers=claim.markers) for claim in claims]
+        found = [
+            Unit(record, part.start, part.end, part.claim, question=part.question, markers=part.markers)
+            for part in claims
+        ]
     result = Cut(found, sorted(skipped, key=lambda span: span.start))
     return _with_cited_spans(record, result, cited_spans) if cited_spans else result
+
+
+def _skipped(record: Record, span: TextSpan, reason: Reason) -> Skipped:
+    return Skipped(record.id, *span, record.output[span[0] : span[1]], reason)
 
 
 def _sections(text: str, hidden: Sequence[TextSpan]) -> list[TextSpan]:

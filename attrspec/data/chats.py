@@ -80,7 +80,10 @@ def reply_message(row: Row, field: str, chat: Sequence[Turn]) -> Mapping[str, An
     parent, _, name = field.rpartition(".")
     if name not in CONTENT_FIELDS:
         return None
-    holders = as_list(row.get(parent)) if parent else [row.data] * ("role" in row.data)
+    if parent:
+        holders = as_list(row.get(parent))
+    else:
+        holders = [row.data] if "role" in row.data else []
     if len(holders) != 1 or not isinstance(holders[0], Mapping):
         return None
     beside = {key: value for key, value in holders[0].items() if key not in CONTENT_FIELDS}

@@ -53,8 +53,8 @@ def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator
     for before, turn in earlier:
         id = f"{source.id}#turn{len(before) + 1}"
         if turn["role"] == "assistant":
-            history, prompt, _, _, extras = last_exchange([*before, turn], source.row)
-            yield Record(id, prompt, turn["content"], 1, source.row, history, extras=extras)
+            partial = last_exchange([*before, turn], source.row)
+            yield Record(id, partial.prompt, turn["content"], 1, source.row, partial.history, extras=partial.extras)
         else:
             history = tuple((message["role"], message["content"]) for message in before)
             extras, (start, rest) = Extras(before, tools=tools).dumps(), _split(turn["content"], prefix)

@@ -75,8 +75,8 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
     for row in rows:
         row = formatted(row, formats)
         id = ids.next(row)
-        (history, input, reply, _, extras), message = _exchange(row, fields, generates=spec.model is not None)
-        output = reply or ""
+        exchange, message = _exchange(row, fields, generates=spec.model is not None)
+        input, output = exchange.prompt, exchange.reply or ""
         weight = row.read(fields.weight, as_weight) if fields.weight else 1.0
         standard: dict[str, Any] = {"id": id, "input": input, "output": output}
         if fields.time:
@@ -93,10 +93,10 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
             output,
             weight,
             row.completed(standard),
-            history,
-            pending=reply is None,
+            exchange.history,
+            pending=exchange.reply is None,
             message=message,
-            extras=extras,
+            extras=exchange.extras,
         )
         # A reply that is all reasoning is not blank.
         yield record if output.strip() else with_reasoning(record)

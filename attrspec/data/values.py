@@ -40,7 +40,9 @@ def unpacked(value: Any) -> Any:
 
 def _literal(text: str) -> list[Any] | dict[Any, Any]:
     def respelt(match: re.Match[str]) -> str:
-        return match[1] + "," * bool(match[2]) if match[1] else "None" * (match[3] == "nan")
+        if match[1]:
+            return f"{match[1]}," if match[2] else match[1]
+        return "None" if match[3] == "nan" else ""
 
     if not isinstance(value := ast.literal_eval(_ITEM.sub(respelt, text)), list | dict):
         raise ValueError(text)

@@ -127,9 +127,9 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
     for match in _CANDIDATE.finditer(blanked(text, code_spans(text))):
         body = next(filter(None, match.group("body", "double", "wide", "round", "aside", "escaped")), "").strip()
         start, end = match.span()
-        if match["after"] and _INTRODUCED.search(text, max(start - _NEAR, 0), match.start("after")):
-            labels = _labels(match["after"], ids, closes=True, wide=False)
-            found += [Marker(*match.span("after"), labels)] if labels else []
+        is_source_line = match["after"] and _INTRODUCED.search(text, max(start - _NEAR, 0), match.start("after"))
+        if is_source_line and (labels := _labels(match["after"], ids, closes=True, wide=False)):
+            found.append(Marker(*match.span("after"), labels))
         before = text[max(start - _NEAR, 0) : start]
         if raised := match["raised"]:
             goes_on = found and _BETWEEN.fullmatch(text, found[-1].end, start)
@@ -143,7 +143,8 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
             follows = follows and not _GOES_ON.match(text, end)
             found.append(_link(match, body, follows or (closes and before.endswith("(")), closes))
         elif match["aside"]:
-            found += [Marker(start, end, labels)] if (labels := _aside(body, ids, closes or follows)) else []
+            if labels := _aside(body, ids, closes or follows):
+                found.append(Marker(start, end, labels))
         elif (match["body"] or match["escaped"]) and (start == subscript_end or _is_code(body, before, text, end)):
             subscript_end = end
         elif labels := _labels(
@@ -210,7 +211,8 @@ def _labels(body: str, ids: Container[str], closes: bool, wide: bool) -> tuple[C
         # In 【4:0†a.pdf】, 4 counts the messages and 0 the search results, from zero.
         number = int(dagger[2]) + 1 if dagger[2] else int(dagger[1])
         file = [dagger[3]] if "." in (dagger[3] or "") or dagger[3] in ids else []
-        return (CitationLabel(body, (*file, body.partition("†")[0]), range(number, number + 1), "file" * bool(file)),)
+        names = (*file, body.partition("†")[0])
+        return (CitationLabel(body, names, range(number, number + 1), prefix="file" if file else ""),)
     if body in ids:
         return (_numbered(body) or CitationLabel(body, (body,)),)
     if _YEAR.fullmatch(body):

@@ -69,7 +69,8 @@ def marked_sentences(text: str, markers: Sequence[Marker], language: str) -> lis
     for start, end, is_item in _blocks(text):
         edges |= {start} if is_item else {start, end}
         # The full stop of "1." ends no sentence.
-        masks += [(start, end, "X")] * is_item
+        if is_item:
+            masks.append((start, end, "X"))
     masked = list(text)
     for start, end, filler in masks:
         masked[start:end] = filler * (end - start)

@@ -45,7 +45,7 @@ class Catalogue:
                 self.numbered.setdefault(match[1].casefold(), {}).setdefault(int(match[2]), source)
             if _ENDING.search(source.id):
                 self.files[_stem(source.id)].append(source)
-            urls = [source.id] * ("://" in source.id) + [source.row.get(field) for field in _URL_FIELDS]
+            urls = [source.id if "://" in source.id else None, *map(source.row.get, _URL_FIELDS)]
             for url in (url for url in urls if isinstance(url, str) and url.strip()):
                 self.urls.setdefault(_address(url), source)
         titled = ((source.row.get("title"), source) for source in reversed(given))
@@ -71,7 +71,9 @@ class Catalogue:
                 return Named()
         path = unquote(re.split("[?#]", label.url)[0])
         # A site need not have the folders that the files have.
-        linked = [path, *[path.rpartition("/")[2]] * ("://" in path)] if _ENDING.search(path) else []
+        linked = [path] if _ENDING.search(path) else []
+        if linked and "://" in path:
+            linked.append(path.rpartition("/")[2])
         for name in (*linked, *label.names):
             if name.isdecimal() and label.numbers:
                 continue

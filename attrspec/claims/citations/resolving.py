@@ -153,7 +153,8 @@ def citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Cita
             by_domain = [list(_in_domain(unknown, label, name, domain)) for name, domain in domains.items()]
             found += dict.fromkeys(own for cited in by_domain for own in cited if own.source)
             faults = [next((own for own in cited if not own.source), None) for cited in by_domain]
-            found += [max(filter(None, faults), key=lambda own: len(own.hint))] if all(faults) else []
+            if all(faults):
+                found.append(max(filter(None, faults), key=lambda own: len(own.hint)))
     return tuple(found)
 
 

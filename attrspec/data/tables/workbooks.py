@@ -128,7 +128,8 @@ def cell_markup(archive: ZipFile, sheet: str) -> CellMarkup:
     found = CellMarkup({}, {})
     (path,) = (target for _, kind, target in _related(archive, "") if kind == "officeDocument")
     book, parts = _parsed(archive, path), list(_related(archive, path))
-    padding = {} if not (styles := [own for _, kind, own in parts if kind == "styles"]) else _padding(archive, *styles)
+    styles = [target for _, kind, target in parts if kind == "styles"]
+    padding = _padding(archive, *styles) if styles else {}
     named = next(own for own in book.iterfind("{*}sheets/{*}sheet") if own.get("name") == sheet)
     path = next(target for id, _, target in parts if id in named.xpath("@*[local-name() = 'id']"))
     if not padding and not _FORMULA.search(archive.read(path)):
