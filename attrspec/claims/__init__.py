@@ -1,1 +1,1 @@
-"""An output to statements that stand alone, and the text that claims nothing."""
+"""Splits an output into units and claims, and resolves its citations."""

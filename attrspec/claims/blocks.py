@@ -1,4 +1,8 @@
-"""Reads the Markdown layout of an output: headings, code, lists, tables and references, each as a span."""
+"""Splits an output into blocks: paragraphs, list items, headings, code, table rows and lists of references.
+
+A CommonMark parser would replace only a few of these rules. The others are about how models write, such as bold lines
+as headings, and about never hiding a claim in a block that is skipped.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,34 +10,37 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrspec.claims.english.parsing import is_statement, parse, tokens_of
-from attrspec.text.citation_markers import RAISED, markers_in
+from attrspec.text.citation_markers import SUPERSCRIPTS, markers_in
 from attrspec.text.markdown import BULLET, code_spans, starts_item
 from attrspec.text.reasoning import blanked
 from attrspec.text.segmentation import TextSpan, trimmed
 
-Kind: TypeAlias = Literal["paragraph", "item", "heading", "code", "table header", "row", "references"]
+BlockKind: TypeAlias = Literal["paragraph", "item", "heading", "code", "table header", "row", "references"]
 
 _LINE = re.compile(r"[^\n]*\n?")
 _HEADING = re.compile(r"#{1,6}[ \t]")
 _BOLD_LINE = re.compile(r"(\*\*|__)(?!(?:yes|no)\b)([^*_]{1,100})(?<![.!。！])\1[:：]?", re.IGNORECASE)
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
-_RULE = re.compile(r"[-=*_|:>\s]*")
+_SEPARATOR_LINE = re.compile(r"[-=*_|:>\s]*")
 _ITEM = re.compile(BULLET)
 _LABELLED = re.compile(r"\*\*[^*]{1,60}(?:[:：]\*\*|\*\*[:：])|[A-Z][\w ]{0,24}: ")
 _LIKE_CODE = re.compile(r"[=;{}]|\w\(|^(?:import|def|return|pip|npm|sudo|\$) ")
 _LIKE_PROSE = re.compile(r"[A-Z][a-z]*(?:,? [a-z]+){2}\b(?![(_.]\w)")
 _CELL_EDGE = re.compile(r"`[^`]{0,200}`|\\\||(\|)")
 
-_TITLE = re.compile(
+_REFERENCES_TITLE = re.compile(
     r"[#*_ ]{0,10}(?:(?P<plain>references?|bibliography|citations?|works cited|footnotes|参考文献|参考资料|références"
     r"|referencias|literatur)|sources?(?: used| cited)?|further reading|links|quellen?|fuentes|(?:资料|参考)?来源)"
     r"[*_]{0,2}(?:[:：][*_]{0,2}|$)",
     re.IGNORECASE,
 )
 _ENTRY_MARK = re.compile(
-    rf"(?:[-*] )?(?:\\?[\[【]\^?[\w .-]{{1,40}}\\?[\]】]|(?:[{RAISED}]+|<sup>\[?\d+\]?</sup>)(?= ))(?P<defines>:)?"
+    rf"(?:[-*] )?(?:\\?[\[【]\^?[\w .-]{{1,40}}\\?[\]】]|(?:[{SUPERSCRIPTS}]+|<sup>\[?\d+\]?</sup>)(?= ))"
+    r"(?P<defines>:)?"
 )
-_ADDRESS = re.compile(r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\.")
+_BIBLIOGRAPHIC = re.compile(
+    r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\."
+)
 _NUMBERED_MARK = re.compile(r" ?\[\^?\d{1,6}\]")
 _ENTRY_PARTS = re.compile(
     r'\. |[“"]|: | [-–—] |\]\(|\b(?:pp?|pages?|vol|section|chapter)\.? \d|^(?:Retrieved|Available) '
@@ -42,7 +49,7 @@ _ONLY_MARKS = re.compile(r"(?:\\?[\[【][^\[\]【】]{1,40}[\]】](?:\([^()\s]{1
 
 
 class Block(NamedTuple):
-    kind: Kind
+    kind: BlockKind
     start: int
     end: int
     indent: int = 0
@@ -57,42 +64,43 @@ class _Line(NamedTuple):
 
 def blocks(text: str) -> list[Block]:
     code = dict(code_spans(text))
-    # The first character of each span of code is left, as the line that stands for it.
+    # Each span of code is blanked except for its first character, so that it counts as one line.
     lines = list(_lines(blanked(text, ((start + 1, end) for start, end in code.items()))))
     last = max((index for index, line in enumerate(lines) if line.text), default=0)
-    found: list[Block] = []
+    result: list[Block] = []
     title = ""
     for index, line in enumerate(lines):
         before = lines[index - 1].text if index else ""
         after = lines[index + 1].text if index < last else ""
-        previous = found[-1].kind if found else None
+        previous = result[-1].kind if result else None
         if line.text and line.start in code:
-            found.append(Block("code", line.start, code[line.start], line.indent))
+            result.append(Block("code", line.start, code[line.start], line.indent))
             continue
-        if _RULE.fullmatch(line.text):
+        if _SEPARATOR_LINE.fullmatch(line.text):
             continue
-        kind: Kind
+        kind: BlockKind
         if previous in ("paragraph", "item") and _only_cites(line.text):
-            kind, joins = previous, True
-        elif _is_title(line.text, lines[index + 1 : index + 3]):
-            kind, joins, title = "references", False, line.text
-        elif _is_entry(line.text, title if previous == "references" else None, before):
-            kind, joins = "references", previous == "references"
+            kind, continues = previous, True
+        elif _is_references_title(line.text, lines[index + 1 : index + 3]):
+            kind, continues, title = "references", False, line.text
+        elif _is_reference(line.text, title if previous == "references" else None, before):
+            kind, continues = "references", previous == "references"
         else:
             title = ""
-            kind, joins = _kind(line, before, after, previous, index == last)
-        if not joins:
-            found.append(Block(kind, line.start, line.end, line.indent))
+            kind, continues = _classify(line, before, after, previous, index == last)
+        if not continues:
+            result.append(Block(kind, line.start, line.end, line.indent))
         elif line.text:
-            found[-1] = found[-1]._replace(end=line.end)
-    # With no rows under it, a table's header is all that the table says.
+            result[-1] = result[-1]._replace(end=line.end)
+    # A header with no rows under it is the table's only content, so it is read as a row.
     return [
         block._replace(kind="row") if block.kind == "table header" and (not after or after.kind != "row") else block
-        for block, after in zip_longest(found, found[1:])
+        for block, after in zip_longest(result, result[1:])
     ]
 
 
 def cells(text: str, row: Block) -> list[TextSpan]:
+    """Return the span of each cell of a table row."""
     edges = [edge.start() for edge in _CELL_EDGE.finditer(text, row.start, row.end) if edge[1]]
     starts, ends = [row.start, *(edge + 1 for edge in edges)], [*edges, row.end]
     spans = list(zip(starts, ends, strict=True))
@@ -107,31 +115,33 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(text[start:end], start, end, len(text[match.start() : start].expandtabs(4)))
 
 
-def _kind(line: _Line, before: str, after: str, previous: Kind | None, is_last: bool) -> tuple[Kind, bool]:
-    """The line's kind, and whether it goes on from the block before."""
+def _classify(
+    line: _Line, before: str, after: str, previous: BlockKind | None, is_last: bool
+) -> tuple[BlockKind, bool]:
+    """Return the line's kind of block, and whether it continues the previous block."""
     text = line.text
-    runs_on = previous in ("paragraph", "item") and not _RULE.fullmatch(before)
+    may_continue = previous in ("paragraph", "item") and not _SEPARATOR_LINE.fullmatch(before)
     if _HEADING.match(text):
         return "heading", False
     if "|" in text and previous in ("table header", "row") and before:
         return "row", False
-    if "|" in text and "-" in after and "|" in after and _RULE.fullmatch(after):
+    if "|" in text and "-" in after and "|" in after and _SEPARATOR_LINE.fullmatch(after):
         return "table header", False
     if text.startswith("|"):
         return "row", False
     bullet = _ITEM.match(text)
     if bullet and starts_item(bullet[0], before, previous == "item"):
         return "item", False
-    if line.indent >= 4 and previous not in (None, "item") and not runs_on and _is_code(text):
+    if line.indent >= 4 and previous not in (None, "item") and not may_continue and _is_code(text):
         return "code", previous == "code"
     bold = _BOLD_LINE.fullmatch(text)
-    underlined = not runs_on and _UNDERLINE.fullmatch(after) and text[-1] not in ".!?。]"
-    if (bold or underlined) and not is_last and not _states(bold[2] if bold else text):
+    underlined = not may_continue and _UNDERLINE.fullmatch(after) and text[-1] not in ".!?。]"
+    if (bold or underlined) and not is_last and not _is_clause(bold[2] if bold else text):
         return "heading", False
     labelled = _LABELLED.match(text) and (text.startswith("*") or _LABELLED.match(before))
-    # A line at the margin goes on from an item only in the middle of a sentence.
+    # An unindented line continues an item only in the middle of a sentence.
     leaves_list = previous == "item" and not line.indent and not text[0].islower()
-    if runs_on and previous and not labelled and not leaves_list:
+    if may_continue and previous and not labelled and not leaves_list:
         return previous, True
     return "paragraph", False
 
@@ -140,7 +150,7 @@ def _is_code(text: str) -> bool:
     return bool(_LIKE_CODE.search(text)) and not text.endswith((".", "!", "?")) and not _LIKE_PROSE.match(text)
 
 
-def _states(text: str) -> bool:
+def _is_clause(text: str) -> bool:
     return parse(tokens_of(text)) is not None
 
 
@@ -153,47 +163,56 @@ def _is_one_sentence(text: str) -> bool:
 
 
 def _only_cites(text: str) -> bool:
-    """A line such as "[1][2]", "Source: [1]" or "Source: a.pdf" belongs to the sentence before it."""
-    title = _TITLE.match(text)
+    """Return whether the line is only a citation, such as "[1][2]" or "Source: a.pdf", for the sentence before it."""
+    title = _REFERENCES_TITLE.match(text)
     rest = text[title.end() :].lstrip() if title else text
     if _ONLY_MARKS.fullmatch(rest):
         return True
     line = f"\n{text}"
-    return bool(title) and [line[own.start : own.end] for own in markers_in(line)] == [rest.removesuffix(".")]
+    return bool(title) and [line[marker.start : marker.end] for marker in markers_in(line)] == [rest.removesuffix(".")]
 
 
-def _is_title(text: str, following: Sequence[_Line]) -> bool:
-    """ "Sources:" may also start an answer about the sources of iron."""
-    title = _TITLE.match(text)
+def _is_references_title(text: str, following: Sequence[_Line]) -> bool:
+    """Return whether the line starts a list of references. "Sources:" may also start a list of sources of iron."""
+    title = _REFERENCES_TITLE.match(text)
     if not title:
         return False
     if rest := text[title.end() :].strip():
-        return _is_name(rest) or _is_entry(rest, text, "")
-    return _is_entry(next((line.text for line in following if line.text), ""), text, "")
+        return _is_source_name(rest) or _is_reference(rest, text, "")
+    return _is_reference(next((line.text for line in following if line.text), ""), text, "")
 
 
-def _is_name(text: str) -> bool:
-    """As "User manual, page 4" is."""
+def _is_source_name(text: str) -> bool:
+    """Return whether the text could name a source, as "User manual, page 4" does."""
     return len(text.split()) <= (3 if text.endswith((".", "!")) else 8) and "。" not in text and not is_statement(text)
 
 
-def _is_entry(text: str, title: str | None, before: str) -> bool:
-    """`title` is None outside a list of references, and empty in one that has no title."""
+def _is_reference(text: str, title: str | None, before: str) -> bool:
+    """Return whether the line is an entry of a list of references.
+
+    `title` is the title of the list so far: None outside such a list, and empty in one that has no title.
+    """
     mark = _ENTRY_MARK.match(text)
-    if mark and mark["defines"] and (title is not None or "^" in mark[0] or _ADDRESS.search(text)):
+    if mark and mark["defines"] and (title is not None or "^" in mark[0] or _BIBLIOGRAPHIC.search(text)):
         return True
     # Only a numbered entry under a title may be a sentence, as a quoted passage is.
     if not (title and mark) and _is_one_sentence(text):
         return False
     if title:
-        listed = bool(_ITEM.match(text))
-        named = _TITLE.match(title)
-        addressed = _ADDRESS.search(text) and (listed or not _states(text))
-        entry = listed and named and (named["plain"] or (named[0] == title and _is_name(text.partition(" ")[2])))
-        return bool(mark or addressed or entry)
+        is_item = bool(_ITEM.match(text))
+        title_match = _REFERENCES_TITLE.match(title)
+        has_address = _BIBLIOGRAPHIC.search(text) and (is_item or not _is_clause(text))
+        is_listed_source = (
+            is_item
+            and title_match
+            and (title_match["plain"] or (title_match[0] == title and _is_source_name(text.partition(" ")[2])))
+        )
+        return bool(mark or has_address or is_listed_source)
     if not mark or (before[-1:].islower() and title is None):
         return False
     rest = text[mark.end() :].strip()
-    if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or (rest[:1].islower() and not _ADDRESS.match(rest)):
+    if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or (rest[:1].islower() and not _BIBLIOGRAPHIC.match(rest)):
         return False
-    return bool(_ADDRESS.search(rest)) or (bool(rest) and not rest.endswith((".", "。", "!")) and not _states(rest))
+    return bool(_BIBLIOGRAPHIC.search(rest)) or (
+        bool(rest) and not rest.endswith((".", "。", "!")) and not _is_clause(rest)
+    )

@@ -1,4 +1,4 @@
-"""Rewords a span of an output to stand alone."""
+"""Removes Markdown and citation markers from a span of an output."""
 
 import re
 from bisect import bisect_left
@@ -8,21 +8,21 @@ import regex
 
 from attrspec.claims.english.answers import joined
 from attrspec.claims.english.requests import question_in
-from attrspec.text.citation_markers import RAISED, Marker, marker_spans, markers_in
+from attrspec.text.citation_markers import SUPERSCRIPTS, Marker, marker_spans, markers_in
 from attrspec.text.markdown import BULLET
-from attrspec.text.number_boundaries import COMPARES
+from attrspec.text.number_boundaries import AFTER_GREATER_THAN
 from attrspec.text.segmentation import TextSpan
 
-_DRESSED = re.compile(rf"[\[(【［*_`~<\\\n{RAISED}]|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+_MAY_HAVE_MARKUP = re.compile(rf"[\[(【［*_`~<\\\n{SUPERSCRIPTS}]|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
 # What is left of "According to [1], …" and "[2] says that …" once the marker is gone.
-_ORPHAN = re.compile(
+_DANGLING_ATTRIBUTION = re.compile(
     r"(?:(?:According to|Based on|As (?:stated|noted|shown|described|mentioned) (?:in|by)|Per|In),"
     r"|(?:also )?(?:says|states|notes|reports|shows|mentions|explains) that) (.)"
 )
 _DEEPEST_INDENT = 80
 
 _BLOCK_MARK = re.compile(rf"^[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", re.MULTILINE)
-_COMPARISON = regex.compile(f">(?={COMPARES})", regex.MULTILINE)
+_COMPARISON = regex.compile(f">(?={AFTER_GREATER_THAN})", regex.MULTILINE)
 _CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1")
 _INLINE = re.compile(
     r"(?P<opens>(?<![A-Za-z0-9*_\\])(?:\*{1,3}|_{1,3}|~~)(?=[^\s*_]))"
@@ -33,40 +33,46 @@ _INLINE = re.compile(
 )
 
 
-class Marked:
-    """A text with its markers."""
+class MarkedText:
+    """A text with its citation markers."""
 
     def __init__(self, text: str, markers: Sequence[Marker]) -> None:
         self.text, self.markers = text, markers
         self._starts = [marker.start for marker in markers]
 
     def within(self, start: int, end: int) -> tuple[Marker, ...]:
+        """Return the markers that start in this span."""
         return tuple(self.markers[bisect_left(self._starts, start) : bisect_left(self._starts, end)])
 
     def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
-        """A span as a text of its own."""
-        whole = (marker for marker in self.within(start, end) if marker.end <= end)
-        return self.text[start:end], [own._replace(start=own.start - start, end=own.end - start) for own in whole]
+        """Return the span's text and its markers, with offsets relative to the span."""
+        contained = (marker for marker in self.within(start, end) if marker.end <= end)
+        return self.text[start:end], [
+            marker._replace(start=marker.start - start, end=marker.end - start) for marker in contained
+        ]
 
     def plain(self, start: int, end: int) -> str:
+        """Return the span on one line, without citation markers or Markdown."""
         text, markers = self.part(start, end)
-        # A list may run within a line, but a block quote cannot: a `>` there, as in a table's cell, compares.
-        compares = ">" in text and text.lstrip().startswith(">") and not is_line_start(self.text, start)
-        return without(text, markers, starts_line=not compares)
+        # A list may run within a line, but a block quote cannot: a `>` there, as in a table's cell, is a comparison.
+        is_comparison = ">" in text and text.lstrip().startswith(">") and not is_line_start(self.text, start)
+        return strip_markup(text, markers, starts_line=not is_comparison)
 
 
 def plain(text: str, starts_line: bool = True) -> str:
-    """The text on one line, without citation markers or Markdown."""
-    return without(text, markers_in(text), starts_line) if _DRESSED.search(text) else " ".join(text.split())
+    """Return the text on one line, without citation markers or Markdown."""
+    return (
+        strip_markup(text, markers_in(text), starts_line) if _MAY_HAVE_MARKUP.search(text) else " ".join(text.split())
+    )
 
 
-def without(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:
-    """The same, for a caller that knows the text's markers."""
-    if markers or _DRESSED.search(text):
-        text = "".join(text[start:end] for start, end in kept_spans(text, markers, starts_line))
+def strip_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:
+    """Return the text on one line, without Markdown or these citation markers."""
+    if markers or _MAY_HAVE_MARKUP.search(text):
+        text = "".join(text[start:end] for start, end in spans_without_markup(text, markers, starts_line))
     text = " ".join(text.split())
-    orphan = _ORPHAN.match(text) if markers else None
-    return orphan[1].upper() + text[orphan.end() :] if orphan else text
+    dangling = _DANGLING_ATTRIBUTION.match(text) if markers else None
+    return dangling[1].upper() + text[dangling.end() :] if dangling else text
 
 
 def is_line_start(text: str, position: int) -> bool:
@@ -76,25 +82,25 @@ def is_line_start(text: str, position: int) -> bool:
 
 
 def joined_to_question(answer: str, input: str) -> str:
-    """A bare answer such as "3,475 km" or "Yes" put into its question. A full statement is returned as it is."""
-    found = joined(answer, question_in(input))
-    return found.claim if found else answer
+    """Turn a short answer such as "3,475 km" or "Yes" into a statement, using the question. Others are unchanged."""
+    statement = joined(answer, question_in(input))
+    return statement.claim if statement else answer
 
 
-def kept_spans(text: str, markers: Sequence[Marker], starts_line: bool = True) -> list[TextSpan]:
-    """The spans that are left. `markers` count from the start of this text.
+def spans_without_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> list[TextSpan]:
+    """Return the spans that remain once Markdown and these citation markers are removed.
 
-    Unless the text `starts_line`, a `>` or a number at its start is no block quote or list item.
+    Unless the text `starts_line`, a `>` or a number at its start is not a block quote or a list item.
     """
     spans, position = [], 0
-    for start, end in sorted(_dressing(text, markers, starts_line)):
+    for start, end in sorted(_markup_spans(text, markers, starts_line)):
         if start > position:
             spans.append((position, start))
         position = max(position, end)
     return [*spans, (position, len(text))]
 
 
-def _dressing(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
+def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
     for block_mark in _BLOCK_MARK.finditer(text):
         if block_mark[0].strip() and (starts_line or block_mark.start()):
             start, end = block_mark.span()
@@ -123,7 +129,7 @@ def _dressing(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterat
         elif partner := opened.pop(match[0], None):
             yield from (partner, match.span())
         elif match[0] in ("**", "***"):
-            # Its partner may stand in another sentence.
+            # Its partner may be in another sentence.
             yield match.span()
         elif match["opens"] and not (mark == "_" and text[match.end()].isdigit()):
             opened[match[0]] = match.span()

@@ -1,4 +1,4 @@
-"""Tells the sentences that claim nothing: refusals, questions and courtesies."""
+"""Recognizes the sentences that make no claim: refusals, questions and courtesies."""
 
 import re
 from typing import Literal, NamedTuple, TypeAlias
@@ -10,11 +10,11 @@ Reason: TypeAlias = Literal[
     "reasoning", "heading", "code", "table header", "references", "lead-in", "question", "courtesy", "refusal"
 ]
 
-_GIVEN = r"(?:provided|given|available|retrieved|supplied|above|search|attached)"
+_PROVIDED = r"(?:provided|given|available|retrieved|supplied|above|search|attached)"
 # "The material does not contain lead" is a claim, and "The material provided does not contain that" is none.
-_TEXTS = (
-    rf"(?:(?:{_GIVEN} ){{0,2}}(?:documents?|sources?|context|passages?|excerpts?|documentation)"
-    rf"|(?:{_GIVEN} ){{1,2}}(?:texts?|information|results|materials?)"
+_SOURCES = (
+    rf"(?:(?:{_PROVIDED} ){{0,2}}(?:documents?|sources?|context|passages?|excerpts?|documentation)"
+    rf"|(?:{_PROVIDED} ){{1,2}}(?:texts?|information|results|materials?)"
     r"|(?:texts?|information|results|materials?|manuals?)(?= (?:you )?(?:provided|given|i have)|\W*$"
     r"| do(?:es)?(?: not|n't) (?:say|mention|specify|state)))"
     r"(?: (?:you )?(?:provided|given|above|i have))?"
@@ -31,7 +31,7 @@ _ANSWER = (
     r"|detailed|enough|relevant|medical|legal|financial) ){0,4}"
     r"(?:information|answers?|response|advice|details|opinions?|instructions)"
     rf"(?={_CLAUSE_ENDS}| (?:on|about|regarding|for|in|to (?:that|this|your|the) question)\b)"
-    rf"| (?:that|this|it) in the {_TEXTS}"
+    rf"| (?:that|this|it) in the {_SOURCES}"
     r"|(?: you)?(?: with| on)? (?:that|this|your|the) (?:question|request|topic)\b"
 )
 _ABOUT_THE_ANSWER = (
@@ -40,7 +40,7 @@ _ABOUT_THE_ANSWER = (
 _REFUSAL = re.compile(
     r"(?:(?:(?:i'm |i am )?(?:so |very |really )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|however|apologies"
     r"|without [\w ]{1,100}"
-    rf"|as an? (?:ai|language model)[\w ]{{0,24}}|(?:based on|from|according to) the {_TEXTS})[,.]? (?:but )?){{0,3}}"
+    rf"|as an? (?:ai|language model)[\w ]{{0,24}}|(?:based on|from|according to) the {_SOURCES})[,.]? (?:but )?){{0,3}}"
     r"(?:i(?: really| simply)? (?:do not|don't|did not|didn't) (?:know|(?:have|find|see) (?:(?!your)\w+ ){0,3}?"
     r"(?:information|answer|data|details|context|opinions?|knowledge|mention|anything))"
     r"|i have no (?:\w+ )?(?:idea|information|way of knowing|answer)|i(?:'m| am) (?:not (?:sure|certain)|unsure)"
@@ -49,22 +49,22 @@ _REFUSAL = re.compile(
     r"|(?:say|tell|confirm|verify)(?: you)? (?:whether|if|what|which|who|when|where|why|how|for (?:sure|certain)))"
     rf"|(?:i|i'm|we|we're|we are) {_CANNOT} (?:\w+ly )?(?:help|assist|answer|provide|find|say|tell|determine|confirm"
     rf"|verify|comply|share|give|do|discuss|fulfil+|locate|access|comment|advise)(?={_ANSWER})"
-    rf"|(?:the|these|this|your) {_TEXTS} (?:(?:do|does|did)(?: not|n't) (?:\w+ly )?"
+    rf"|(?:the|these|this|your) {_SOURCES} (?:(?:do|does|did)(?: not|n't) (?:\w+ly )?"
     rf"(?:say|state|mention|specify|address|answer|discuss|indicate"
     rf"|{_SAYING}(?= (?:\w+ ){{0,3}}{_ABOUT_THE_ANSWER}|{_ANSWER}))"
     r"|(?:says?|contains?|provides?|gives?|makes?|has|have) (?:nothing|no (?:\w+ )?(?:information|mention|details)))"
-    rf"|none of the {_TEXTS} {_SAYING}s?"
+    rf"|none of the {_SOURCES} {_SAYING}s?"
     r"|(?:there(?: is|'s) )?(?:no|not enough|insufficient) (?:relevant |specific )?(?:information|mention|answer)"
-    rf"(?=\W*$| (?:is |was )?(?:available|provided|found|given|to answer)| .{{0,100}}\bin the {_TEXTS})"
+    rf"(?=\W*$| (?:is |was )?(?:available|provided|found|given|to answer)| .{{0,100}}\bin the {_SOURCES})"
     r"|(?:this|that|it|the answer|(?:this|that|the) (?:information|question)) (?:is not|isn't|cannot be|can't be) "
-    rf"(?:\w+ ){{1,2}}(?:in|from|by) the {_TEXTS}"
+    rf"(?:\w+ ){{1,2}}(?:in|from|by) the {_SOURCES}"
     r"|(?:unknown|unanswerable|n/a|no idea|not sure|not (?:found|stated|specified|mentioned))(?=\W*$))\b"
     r"|(?:很?抱歉|对不起)?[，,]?(?:我(?:不知道|不清楚|不确定|(?:无法|不能)(?:回答|确定|提供[^，。]{0,8}(?:信息|答案|建议)|帮助?[你您]?(?=\W*$)))"
     r"|(?:所?提供的)?(?:文档|资料|上下文)中?(?:没有|并?未)(?:提[到及供]|说明|相关))"
     r"|ich wei(?:ß|ss) (?:es |das )?nicht|(?:das )?wei(?:ß|ss) ich nicht|je ne sais pas|no lo sé|non lo so",
     re.IGNORECASE,
 )
-_TURN = re.compile(
+_AFTER_REFUSAL = re.compile(
     r"(?:[,;—–] ?| )(?=(?:but|however|although|though|because|since|aber|mais|pero|ma) )|[;:] |，|— ?| [-–] "
     r"|, (?=(?:so|yet|which|it|they|you) )|,? (?=and (?:it|they|you|we) )|, (?=(?:and )?the \w+ (?:is|are|was|has) )",
     re.IGNORECASE,
@@ -84,7 +84,7 @@ _CLAUSE_BREAK = re.compile(r"[,;] |— ?| [-–] ")
 
 
 class Skipped(NamedTuple):
-    """A span of an output that is no claim."""
+    """A span of an output that makes no claim, and so is not attributed."""
 
     record: str
     start: int
@@ -94,7 +94,7 @@ class Skipped(NamedTuple):
 
 
 def reason_to_skip(sentence: str) -> Reason | None:
-    """The sentence is without markers and Markdown."""
+    """Return why a sentence makes no claim, or None if it makes one. It must have no markers or Markdown."""
     sentence = sentence.replace("’", "'")
     if _REFUSAL.match(sentence):
         return "refusal"
@@ -104,7 +104,7 @@ def reason_to_skip(sentence: str) -> Reason | None:
 
 
 def _opens_with_statement(question: str) -> bool:
-    """As "The fee is $50, shall I charge it?" does."""
+    """Return whether a question starts with a claim, as "The fee is $50, shall I charge it?" does."""
     clause, *rest = _CLAUSE_BREAK.split(question, maxsplit=1)
     tokens = tokens_of(clause) if rest else []
     if not tokens or auxiliary(tokens[0].word) or tokens[0].word in en.SUBORDINATORS | en.CONDITIONS:
@@ -113,7 +113,7 @@ def _opens_with_statement(question: str) -> bool:
 
 
 def end_of_refusal(sentence: str) -> int | None:
-    """Where "I don't know, but it may be 5" goes on to claim something."""
+    """Return the offset at which a claim follows a refusal, as in "I don't know, but it may be 5", or None."""
     refusal = _REFUSAL.match(sentence.replace("’", "'"))
-    turn = refusal and _TURN.search(sentence, refusal.end())
-    return turn.end() if turn else None
+    separator = refusal and _AFTER_REFUSAL.search(sentence, refusal.end())
+    return separator.end() if separator else None

@@ -1,4 +1,4 @@
-"""Chats, as lists of messages with a `role` and a `content`."""
+"""Reads chats: lists of messages with a `role` and a `content`, which is a text or a list of parts."""
 
 import json
 import re
@@ -12,11 +12,12 @@ from attrspec.data.values import Cell, as_list, as_text, is_blank
 CHAT = "messages"
 
 _ROLES = {"human": "user", "model": "assistant", "gpt": "assistant", "ai": "assistant", "bot": "assistant"}
-_FOR_TEMPLATES = ("tool_calls", "tool_call_id", "name", "reasoning_content", "thinking")
+_TEMPLATE_FIELDS = ("tool_calls", "tool_call_id", "name", "reasoning_content", "thinking")
 
 Message: TypeAlias = tuple[str, str]
+"""A message's role and content."""
 Turn: TypeAlias = Mapping[str, Any]
-"""A message as a chat template takes it."""
+"""A message in the form that a chat template takes."""
 
 CONTENT_FIELDS = ("content", "value", "parts", "text")
 CITATION_FIELDS = ("citations", "annotations")
@@ -27,27 +28,29 @@ _ENDS_SENTENCE = re.compile(r"[.!?]\Z")
 
 
 class Exchange(NamedTuple):
-    """The user's last message, what came before it, and the reply."""
+    """The user's last message, the messages before it, and the reply."""
 
     history: tuple[Message, ...]
     prompt: str
     reply: str | None
     chat: bool = True
     extras: str = ""
-    """What else a chat template reads, as the JSON of `Extras`. Empty for a chat of plain turns."""
+    """The JSON of the chat's `Extras`. Empty if the messages have only roles and contents."""
 
 
 class Extras(NamedTuple):
+    """What a chat template reads besides the roles and contents of an `Exchange`."""
+
     history: Sequence[Turn] = ()
-    """In full, where a message has more than a role and a content."""
+    """The earlier messages in full, if any has more than a role and a content."""
     steps: Sequence[Turn] = ()
-    """The messages between the user's and the reply, such as calls of tools and their results."""
+    """The messages between the user's and the reply, such as tool calls and their results."""
     reply: Turn | None = None
-    """What the reply has besides its content."""
+    """The reply's fields other than its content."""
     tools: Sequence[Any] = ()
 
     def around(self, history: Sequence[Message], prompt: str, reply: str | None = None) -> list[Turn]:
-        """The whole chat again."""
+        """Return the whole chat, rebuilt from an exchange and these extras."""
         before = self.history or [{"role": role, "content": content} for role, content in history]
         after = [] if reply is None else [{"role": "assistant", "content": reply, **(self.reply or {})}]
         return [*before, {"role": "user", "content": prompt}, *self.steps, *after]
@@ -61,18 +64,18 @@ class Extras(NamedTuple):
 
 
 def read_chat(row: Row, field: str) -> list[Turn]:
-    """Empty if the field holds anything else."""
+    """Return the messages in a field, or an empty list if the field is not a chat."""
     value = row.get(field)
     if value is MISSING or (isinstance(value, str) and not isinstance(value, Cell)):
         return []
     messages = row.read(field, as_list)
-    return [_turn(message, row) for message in messages] if all(map(_role, messages)) else []
+    return [_read_turn(message, row) for message in messages] if all(map(_role, messages)) else []
 
 
 def reply_message(row: Row, field: str, chat: Sequence[Turn]) -> Mapping[str, Any] | None:
-    """Return the message or part, as it was given, whose text is the output in `field`. `chat` is that field's.
+    """Return the original message or part whose text is the output in `field`. `chat` is that field read as a chat.
 
-    A field such as `choices.0.message.content` names only the text, with its citations and reasoning beside it.
+    A field such as `choices.0.message.content` names only the text, whose citations and reasoning are in its parent.
     """
     if chat:
         _, end = _last_turns(chat)
@@ -80,29 +83,28 @@ def reply_message(row: Row, field: str, chat: Sequence[Turn]) -> Mapping[str, An
     parent, _, name = field.rpartition(".")
     if name not in CONTENT_FIELDS:
         return None
-    if parent:
-        holders = as_list(row.get(parent))
-    else:
-        holders = [row.data] if "role" in row.data else []
-    if len(holders) != 1 or not isinstance(holders[0], Mapping):
+    if not parent and "role" not in row.data:
         return None
-    beside = {key: value for key, value in holders[0].items() if key not in CONTENT_FIELDS}
-    return {"content": row.read(field, as_text), **beside}
+    messages = as_list(row.get(parent)) if parent else [row.data]
+    if len(messages) != 1 or not isinstance(messages[0], Mapping):
+        return None
+    other_fields = {key: value for key, value in messages[0].items() if key not in CONTENT_FIELDS}
+    return {"content": row.read(field, as_text), **other_fields}
 
 
-def _turn(message: Mapping[str, Any], row: Row) -> Turn:
+def _read_turn(message: Mapping[str, Any], row: Row) -> Turn:
     role = _role(message)
     content = read_content(message, row.place, is_reply=role == "assistant")
-    more = {key: message[key] for key in _FOR_TEMPLATES if not is_blank(message.get(key))}
+    fields = {key: message[key] for key in _TEMPLATE_FIELDS if not is_blank(message.get(key))}
     if content.reasoning:
-        more.setdefault("reasoning_content", content.reasoning)
-    if calls := as_list(more.pop("tool_calls", None)):
-        more["tool_calls"] = calls
-    return {"role": role, "content": content.text, **more}
+        fields.setdefault("reasoning_content", content.reasoning)
+    if calls := as_list(fields.pop("tool_calls", None)):
+        fields["tool_calls"] = calls
+    return {"role": role, "content": content.text, **fields}
 
 
 def _role(message: Any) -> str:
-    """Empty for what is no message. ShareGPT calls it `from`, and Ragas and LangChain `type`."""
+    """Return the message's role, or "" if it is not a message. ShareGPT uses `from`, and Ragas and LangChain `type`."""
     if not isinstance(message, Mapping):
         return ""
     role = str(message.get("role", message.get("from", message.get("type")))).lower()
@@ -112,31 +114,36 @@ def _role(message: Any) -> str:
 
 
 def last_exchange(chat: Sequence[Turn], row: Row | None = None) -> Exchange:
-    """The `row` may list the `tools` that the model was offered."""
-    asked, end = _last_turns(chat)
+    """Split a chat at the user's last message. The `row` may list the `tools` that the model was offered."""
+    last_user, end = _last_turns(chat)
     reply = chat[end] if end < len(chat) else {}
-    if asked < 0:
+    if last_user < 0:
         before, prompt, steps = chat[:end], "", chat[:0]
     else:
-        before, prompt, steps = chat[:asked], chat[asked]["content"], chat[asked + 1 : end]
-    extras = Extras(before if any(map(_more, before)) else (), steps, _more(reply), _tools(row) if row else ())
+        before, prompt, steps = chat[:last_user], chat[last_user]["content"], chat[last_user + 1 : end]
+    extras = Extras(
+        before if any(map(_template_fields, before)) else (), steps, _template_fields(reply), _tools(row) if row else ()
+    )
     history = tuple((turn["role"], turn["content"]) for turn in before)
     return Exchange(history, prompt, reply.get("content"), extras=extras.dumps())
 
 
 def _last_turns(chat: Sequence[Turn]) -> tuple[int, int]:
     """Return the index of the user's last message, or -1, and that of the last reply to it, or the chat's length."""
-    asked = max((at for at, turn in enumerate(chat) if turn["role"] == "user"), default=-1)
-    end = max((at for at, turn in enumerate(chat) if turn["role"] == "assistant" and at > asked), default=len(chat))
-    return asked, end
+    last_user = max((index for index, turn in enumerate(chat) if turn["role"] == "user"), default=-1)
+    end = max(
+        (index for index, turn in enumerate(chat) if turn["role"] == "assistant" and index > last_user),
+        default=len(chat),
+    )
+    return last_user, end
 
 
-def _more(turn: Turn) -> Turn:
-    return {key: turn[key] for key in _FOR_TEMPLATES if key in turn}
+def _template_fields(turn: Turn) -> Turn:
+    return {key: turn[key] for key in _TEMPLATE_FIELDS if key in turn}
 
 
 def _tools(row: Row) -> list[Any]:
-    """Schemas, or the JSON of them. A column of that name may hold anything else."""
+    """Return the tool schemas in the row's `tools` field, or none if that field contains anything else."""
     value, tools = row.get("tools"), []
     with suppress(ValueError):
         tools = as_list(json.loads(value) if isinstance(value, str) else value)
@@ -144,7 +151,7 @@ def _tools(row: Row) -> list[Any]:
 
 
 class TextPart(NamedTuple):
-    """A part that is text, with its span of the message's text."""
+    """A text part of a message, with its span in the message's whole text."""
 
     start: int
     end: int
@@ -159,22 +166,23 @@ class MessageContent(NamedTuple):
 
 
 def parts_of(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the message's content as a list of parts."""
     content = next((message[key] for key in CONTENT_FIELDS if key in message), None)
     return [part if isinstance(part, Mapping) else {"text": part} for part in as_list(content)]
 
 
 def read_content(message: Mapping[str, Any], place: str, is_reply: bool) -> MessageContent:
-    """Each text part starts a line, except that a model's reply may be cut into parts in the middle of a sentence."""
+    """Join a message's text parts with line breaks, except where a reply is split in the middle of a sentence."""
     parts = parts_of(message)
     is_cut_at_citations = any(not is_blank(part.get("citations")) for part in parts)
     text, blocks, thoughts, follows_text = "", list[TextPart](), [], False
     for part in parts:
-        kind = str(part.get("type", "text"))
+        part_type = str(part.get("type", "text"))
         # Gemini marks a thought with a flag.
-        if kind in _REASONING_TYPES or part.get("thought") is True:
+        if part_type in _REASONING_TYPES or part.get("thought") is True:
             thoughts.append(_reasoning_in(part))
             follows_text = False
-        elif kind.endswith("text"):
+        elif part_type.endswith("text"):
             # OpenAI's Assistants API nests the text with its annotations.
             nested = isinstance(part.get("text"), Mapping) and "value" in part["text"]
             piece = Row(part, place).read("text.value" if nested else "text", as_text)
@@ -189,10 +197,10 @@ def read_content(message: Mapping[str, Any], place: str, is_reply: bool) -> Mess
 
 
 def reasoning_of(message: Mapping[str, Any], place: str) -> str:
-    """Return all reasoning that a reply has beside its text, in parts or in fields of its own."""
+    """Return the reasoning that a reply has outside its text, in separate parts or fields."""
     fields = (_reasoning_in(message.get(field)) for field in _REASONING_FIELDS)
-    found = [*fields, read_content(message, place, is_reply=True).reasoning]
-    return "\n".join(dict.fromkeys(filter(str.strip, found)))
+    thoughts = [*fields, read_content(message, place, is_reply=True).reasoning]
+    return "\n".join(dict.fromkeys(filter(str.strip, thoughts)))
 
 
 def _continues(before: str, piece: str, is_cut_at_citations: bool) -> bool:

@@ -1,4 +1,4 @@
-"""A fixed list of sources, with their fields as columns."""
+"""A corpus: a fixed list of sources, with cached columns and indexes, and the map from documents to passages."""
 
 from array import array
 from bisect import bisect_left, bisect_right
@@ -16,16 +16,18 @@ from attrspec.text.segmentation import TextSpan
 T = TypeVar("T")
 
 Rows: TypeAlias = NDArray[np.intp]
-"""Positions in a corpus, ascending."""
+"""Ascending indices into `Corpus.sources`."""
 
 
 class Column(NamedTuple):
+    """A field's converted value for each source. Only the values where `known` is true have been read."""
+
     values: NDArray[Any]
     known: NDArray[np.bool_]
 
 
 class Corpus:
-    """It holds its sources in memory. A `StoredCorpus` has them on disk."""
+    """A corpus in memory. Its subclass `StoredCorpus` is on disk."""
 
     on_disk = False
     unsplit: "Callable[[], Corpus] | None" = None
@@ -33,9 +35,9 @@ class Corpus:
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self.in_order: Sequence[Source] = list(sources)
-        """The sources as the user gave them."""
+        """The sources in the order that the user gave them."""
         self.sources: Sequence[Source] = sorted(self.in_order, key=lambda source: source.id)
-        """By id, so that the first row among equals breaks a tie."""
+        """The sources sorted by id, so that the lowest row breaks a tie."""
         self.rows: Rows = np.arange(len(self.sources))
         self._derived: dict[Hashable, Any] = {}
 
@@ -56,47 +58,51 @@ class Corpus:
         return (source.text for source in self.sources)
 
     def any_text(self, rows: Rows) -> bool:
+        """Return whether any of these sources is not blank."""
         return bool(len(rows) and (self.has_text[rows[0]] or self.has_text[rows].any()))
 
     def subset(self, rows: Rows) -> Iterable[Source]:
-        """These sources, in the order that they were given."""
-        kept = {self.sources[row].id for row in rows}
-        return [source for source in self.in_order if source.id in kept]
+        """Return these sources, in the order that the user gave them."""
+        ids = {self.sources[row].id for row in rows}
+        return [source for source in self.in_order if source.id in ids]
 
     def of_rows(self, values: NDArray[Any], rows: Rows) -> NDArray[Any]:
-        """`values[rows]`, with no copy if that is all of them."""
+        """Return `values[rows]`, without a copy if that is all of them."""
         return values if len(rows) == len(self.rows) else values[rows]
 
     def derived(self, key: Hashable, build: Callable[[], T]) -> T:
-        """An index or a column, built on first use and kept as long as the corpus."""
+        """Return an index or a column that is built on first use and cached for the life of the corpus."""
         if key not in self._derived:
             self._derived[key] = build()
         return cast(T, self._derived[key])
 
     def arrays(self, key: Hashable, build: Build) -> Arrays:
-        """The same for arrays, which a corpus on disk keeps for later runs too, by the key's `repr`."""
+        """Return cached arrays. A corpus on disk also keeps them for later runs, under the key's `repr`."""
         return self.derived(("arrays", key), lambda: in_memory(build))
 
     def has(self, field: str) -> NDArray[np.bool_]:
+        """Return, for each source, whether it has the field and the field is not blank."""
         present = (source.row.has(field) for source in self.sources)
         return self.arrays(("has", field), lambda: [("has", np.fromiter(present, bool))])["has"]
 
     def column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows, help: str) -> NDArray[Any]:
-        """A field of these rows. Raises RunError for the first of them that lacks it, or holds another type."""
+        """Return a field of these rows. Raises RunError for the first row that lacks it or has another type."""
         values, known = self._column(field, convert, dtype, rows)
         for row in rows[~self.of_rows(known, rows)]:
             values[row], known[row] = self.sources[row].row.read(field, convert, help), True
         return values.copy() if len(rows) == len(values) else values[rows]
 
     def _column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows) -> Column:
-        """What has been read of it so far."""
+        """Return the cached column, which may be only partly filled."""
         size = len(self.rows)
         return self.derived((field, convert), lambda: Column(np.empty(size, dtype), np.zeros(size, bool)))
 
 
 class PassageMap:
+    """Maps a span of a document to the passages that the document was split into."""
+
     def __init__(self, passages: Corpus, documents: Corpus) -> None:
-        arrays = passages.arrays("layout", lambda: _arrays(passages, documents))
+        arrays = passages.arrays("layout", lambda: _passage_layout(passages, documents))
         self._document_of_row = arrays["document_of_row"]
         self._columns = [arrays[name].data for name in ("documents", "starts", "ends", "rows")]
 
@@ -113,7 +119,7 @@ class PassageMap:
         return np.unique(self._document_of_row[rows])
 
 
-def _arrays(passages: Corpus, documents: Corpus) -> Iterator[tuple[str, NDArray[Any]]]:
+def _passage_layout(passages: Corpus, documents: Corpus) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield each passage's document by row, and then four columns that are sorted by document and offset."""
     values = array("q")
     for passage in passages.sources:

@@ -1,4 +1,4 @@
-"""The sources that each record may see in a domain."""
+"""Opens a spec's domains, and selects the sources that each record may be attributed to."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ from attrspec.data.formulas import Evaluation
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
-from attrspec.data.stored_corpus import StoredCorpus, Watch
+from attrspec.data.stored_corpus import ProgressCallback, StoredCorpus
 from attrspec.data.training_rows import teaches
 from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
@@ -27,22 +27,30 @@ from attrspec.store.serialization import pack, unpack
 from attrspec.syntax.expressions import Expr, parse_expression
 
 STORED_BYTES = 1_000_000
-"""From this size of its files, a domain is kept on disk."""
+"""A domain whose files total at least this size is kept on disk."""
 
 
 class View(NamedTuple):
+    """The sources of a corpus that one record may be attributed to."""
+
     corpus: Corpus
     rows: Rows
 
 
 class OpenDomain:
-    """A domain's files are read once. A `field` is read from each record."""
+    """A domain whose sources can be read: once from its files, or else from a `field` of each record."""
 
     def __init__(
-        self, spec: Spec, name: str, listing: Listing, training: Corpus | None, folder: Path | None, watch: Watch
+        self,
+        spec: Spec,
+        name: str,
+        listing: Listing,
+        training: Corpus | None,
+        cache_folder: Path | None,
+        on_progress: ProgressCallback,
     ) -> None:
-        """`folder` is the cache."""
-        self.watch = watch
+        """`training` is the recipe's data, if this domain refers to its rows by id."""
+        self.watch = on_progress
         self.domain, self.listing, self.training = spec.domains[name], listing, training
         self.where = parse_expression(self.domain.where) if self.domain.where else None
         self.where_place = f"`where` at {spec.origin.place(('domains', name, 'where'))}"
@@ -55,21 +63,25 @@ class OpenDomain:
         """The fields that `where` tests with `has`, and that come with the records or with their own sources."""
         self._grouped = lru_cache(maxsize=8)(self._group)
         self.hashes = {str(file.path): file.sha256() for file in listing.files}
-        self._shelf, self._root = None, ""
+        self._array_cache, self._root = None, ""
         if training is None and sum(file.path.stat().st_size for file in listing.files) >= STORED_BYTES:
             self._root = next((str(file.path)[: -len(file.name)] for file in listing.files), "")
-            reading = self.domain.model_dump(exclude={"split", "where", "as_of", "group_by", "trusted", "references"})
+            read_options = self.domain.model_dump(
+                exclude={"split", "where", "as_of", "group_by", "trusted", "references"}
+            )
             content = [(file.name, self.hashes[str(file.path)]) for file in listing.files]
-            self._shelf = ArrayCache.of(folder, (Path(self._root).resolve(), reading), content)
+            self._array_cache = ArrayCache.of(cache_folder, (Path(self._root).resolve(), read_options), content)
         self._was_read = False
-        self._documents = cache(lambda: self._kept("documents", self._read))
+        self._documents = cache(lambda: self._stored("documents", self._read))
         self.shared = self._corpus(self._documents) if self.domain.path else None
-        if self._shelf:
-            remarks = unpack(self._shelf.arrays("remarks", self._remarks)["remarks"].data)
-            for file, own in zip(listing.files, remarks, strict=True):
-                file.remarks.update(own)
+        """The corpus that all records share, or None if each record has its own sources."""
+        if self._array_cache:
+            remarks = unpack(self._array_cache.arrays("remarks", self._remarks)["remarks"].data)
+            for file, file_remarks in zip(listing.files, remarks, strict=True):
+                file.remarks.update(file_remarks)
 
     def view(self, record: Record) -> View:
+        """Return the record's sources, after `split`, `where`, `as_of` and `group_by`."""
         corpus = self.shared or self._corpus(cache(lambda: Corpus(sources_in_record(record, self.domain))))
         rows = self._where(corpus, record) if self.per_record else corpus.rows
         if self.domain.as_of and len(rows):
@@ -97,7 +109,7 @@ class OpenDomain:
         return bool(np.isin(rows, visible).any())
 
     def documents(self, record: Record) -> list[Source]:
-        """What a context puts before the model, unsplit: all of a record's field, or the files that it may see."""
+        """Return the unsplit sources for a prompt's context: all of the record's field, or the files it may see."""
         if self.domain.field:
             return list(sources_in_record(record, self.domain))
         corpus, rows = self.view(record)
@@ -111,43 +123,48 @@ class OpenDomain:
     def _read(self) -> Iterator[Source]:
         named = {source.id: source for source in self.training.sources} if self.training else {}
         yield from sources_in_files(self.listing.files, self.domain, named)
-        # What is stored goes by the hashes that were taken before.
-        for file in self.listing.files if self._shelf else ():
+        # The cache key uses the hashes that were taken before reading.
+        for file in self.listing.files if self._array_cache else ():
             if not file.path.exists() or DataFile.at(file.path, file.name, file.encoding).stamp != file.stamp:
                 raise RunError(str(file.path), "the file changed while it was read", "run again once it is written")
         self._was_read = True
 
     def _remarks(self) -> Iterator[tuple[str, NDArray[np.uint8]]]:
-        """A run that does not read the files still has to say what reading them found."""
+        """Yield the warnings from reading the files, so that a run that uses the cache can report them too."""
         if not self._was_read:
             deque(self._read(), maxlen=0)
         yield "remarks", np.frombuffer(pack([file.remarks for file in self.listing.files]), np.uint8)
 
-    def _kept(self, step: object, sources: Callable[[], Iterable[Source]]) -> Corpus:
-        """`sources` is not called if an earlier run has stored them."""
-        if not self._shelf:
+    def _stored(self, step: object, sources: Callable[[], Iterable[Source]]) -> Corpus:
+        """Return the sources as a corpus, on disk if the domain is large. `sources` is not called on a cache hit."""
+        if not self._array_cache:
             return Corpus(sources())
-        return StoredCorpus(self._shelf.within(step), self._root, sources, lambda text: self.watch(text))
+        return StoredCorpus(self._array_cache.within(step), self._root, sources, lambda text: self.watch(text))
 
     def _corpus(self, documents: Callable[[], Corpus]) -> Corpus:
-        how = self.domain.split
+        """Apply `split` to the documents, and also `where` if it does not depend on the record."""
+        splitting = self.domain.split
 
-        def whole() -> Corpus:
+        def unfiltered() -> Corpus:
             if self.domain.path:
                 self._require_optional_fields(documents())
-            return self._kept(how, lambda: split(documents().in_order, how)) if how else documents()
+            return self._stored(splitting, lambda: split(documents().in_order, splitting)) if splitting else documents()
 
-        def chosen() -> Iterable[Source]:
-            corpus = whole()
+        def filtered() -> Iterable[Source]:
+            corpus = unfiltered()
             return corpus.subset(self._where(corpus, None))
 
-        corpus = self._kept((how, self.domain.where), chosen) if self.where and not self.per_record else whole()
-        if how:
+        corpus = (
+            self._stored((splitting, self.domain.where), filtered)
+            if self.where and not self.per_record
+            else unfiltered()
+        )
+        if splitting:
             corpus.unsplit = documents
         return corpus
 
     def _require_optional_fields(self, corpus: Corpus) -> None:
-        """Raise RunError for a field that `where` tests with `has` and that no source has: it may be misspelt."""
+        """Raise RunError for a field that `where` tests with `has` and that no source has, as it may be misspelled."""
         for field in self._optional_fields if len(corpus.rows) else ():
             if field.text == "source" and not _any_row_has((source.row for source in corpus.in_order), field):
                 help = (
@@ -161,10 +178,14 @@ class OpenDomain:
         return np.flatnonzero(Evaluation(corpus, record, self.where_place).values(self.where, corpus.rows, as_flag))
 
     def _group(self, corpus: Corpus, rows: bytes | None) -> Corpus:
-        how, where, field = self.domain.split, None if self.per_record else self.domain.where, self.domain.group_by
+        splitting, where, field = (
+            self.domain.split,
+            None if self.per_record else self.domain.where,
+            self.domain.group_by,
+        )
         assert field
         if rows is None:
-            return self._kept((how, where, field), lambda: group(corpus.in_order, field))
+            return self._stored((splitting, where, field), lambda: group(corpus.in_order, field))
         return Corpus(group(corpus.subset(np.frombuffer(rows, np.intp)), field))
 
 
@@ -182,38 +203,43 @@ def _rows_by_document(corpus: Corpus) -> dict[str, list[int]]:
 
 
 class Domains:
-    """The domains of one run, each opened on first use. `kept` holds those of earlier runs."""
+    """The domains of one run, each opened on first use. `reusable` has the domains that earlier runs opened."""
 
-    def __init__(self, spec: Spec, kept: dict[str, OpenDomain], cache: Path | None = None) -> None:
-        self.spec, self._kept, self.cache = spec, kept, cache
-        self.watch: Watch = lambda text: None
+    def __init__(self, spec: Spec, reusable: dict[str, OpenDomain], cache: Path | None = None) -> None:
+        self.spec, self._reusable, self.cache = spec, reusable, cache
+        self.watch: ProgressCallback = lambda text: None
         self.opened: dict[str, OpenDomain] = {}
         self.strangers: dict[str, list[str]] = {}
-        """For each domain that names rows of the recipe's data, its ids that name none."""
+        """For each domain that refers to rows of the recipe's data, its ids that match no row."""
 
     def open(self, name: str) -> OpenDomain:
+        """Return the domain. One from an earlier run is reused if its files have not changed."""
         if name not in self.opened:
             data = names_rows_of(self.spec, name)
-            training, listing, kept = self.open(data).shared if data else None, self._files(name), self._kept.get(name)
-            if kept is None or kept.listing != listing or kept.training is not training:
-                kept = self._kept[name] = OpenDomain(self.spec, name, listing, training, self.cache, self.watch)
-            kept.watch = self.watch
-            self._require_something_to_learn(name, kept.shared)
-            self.opened[name] = kept
-            if data and kept.shared:
-                self.require_rows(name, kept.shared)
+            training, listing, domain = (
+                self.open(data).shared if data else None,
+                self._files(name),
+                self._reusable.get(name),
+            )
+            if domain is None or domain.listing != listing or domain.training is not training:
+                domain = self._reusable[name] = OpenDomain(self.spec, name, listing, training, self.cache, self.watch)
+            domain.watch = self.watch
+            self._require_something_to_learn(name, domain.shared)
+            self.opened[name] = domain
+            if data and domain.shared:
+                self.require_rows(name, domain.shared)
         return self.opened[name]
 
     def require_rows(self, name: str, corpus: Corpus) -> None:
-        """Raises RunError unless these sources name rows of the recipe's data."""
+        """Raise RunError unless these sources refer to rows of the recipe's data."""
         assert self.spec.model and self.spec.model.training
         data = self.spec.model.training.data
         training = self.open(data).shared
         assert training
         ids = [id for source in corpus.in_order for id in source.members or [source.id]]
-        strangers = [id for id in ids if id not in training.row_of]
+        unknown_ids = [id for id in ids if id not in training.row_of]
         help = f"give each source the id that its row has in `{data}`"
-        if ids and strangers == ids:
+        if ids and unknown_ids == ids:
             place = self.spec.origin.place(("domains", name))
             raise RunError(place, f"`{name}` names none of the rows that the recipe trains on", help)
         for source in corpus.in_order:
@@ -222,20 +248,22 @@ class Domains:
                 raise RunError(
                     source.row.place, f"the id `{source.id}` names a row of `{data}` with another text", help
                 )
-        if strangers:
-            self.strangers[name] = list(dict.fromkeys([*self.strangers.get(name, []), *strangers]))
+        if unknown_ids:
+            self.strangers[name] = list(dict.fromkeys([*self.strangers.get(name, []), *unknown_ids]))
 
     def _require_something_to_learn(self, name: str, corpus: Corpus | None) -> None:
         recipe = self.spec.model and self.spec.model.training
         if not (recipe and recipe.data == name and corpus):
             return
-        if not any(teaches(own.text, None if recipe.loss_on == "all" else own.exchange) for own in corpus.sources):
+        if not any(
+            teaches(source.text, None if recipe.loss_on == "all" else source.exchange) for source in corpus.sources
+        ):
             message = f"the recipe has nothing to learn: no row of `{name}` has a text, a completion or a reply"
             help = "fill them in; to learn prompts too, set `model.training.loss_on: all`"
             raise RunError(self.spec.origin.place(("domains", name)), message, help)
 
     def _files(self, name: str) -> Listing:
-        domain, at, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin
+        domain, key_path, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin
         if domain.path is None:
             return Listing([], [])
-        return spec_files(origin, at, domain.path, domain.encoding)
+        return spec_files(origin, key_path, domain.path, domain.encoding)

@@ -1,4 +1,4 @@
-"""Computes a `where` condition or a relevance function for one record and many sources at once."""
+"""Evaluates a `where` condition or a relevance function for one record, vectorized over many sources."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -45,7 +45,7 @@ def _as_members(value: Any) -> str | frozenset[str]:
 
 
 def _contains(members: str | frozenset[str], item: str, comparable_item: str) -> bool:
-    """A part of a text is looked for as it is written: `1.0` is not found in `chapter 1`."""
+    """Return `item in members`. A substring is matched as it is written, so `1.0` is not found in `chapter 1`."""
     if isinstance(members, str):
         return item in members or members == comparable_item
     return comparable_item in members
@@ -55,7 +55,10 @@ _DTYPES: dict[Convert, type] = {as_number: float, as_time: float, as_flag: bool}
 
 
 class Evaluation:
-    """`and`, `or` and `if` read a field only for the sources that reach it, so `has` can guard a missing one."""
+    """Evaluates expressions over the rows of a corpus.
+
+    `and`, `or` and `if` short-circuit for each source, so `has` can guard a missing field.
+    """
 
     def __init__(
         self,
@@ -67,7 +70,7 @@ class Evaluation:
         self.corpus, self.record, self.place, self.score = corpus, record, place, score
 
     def values(self, expr: Expr, rows: Rows, convert: Convert) -> NDArray[Any]:
-        """The expression's value for each row, as a number, a flag, a time or a text."""
+        """Return the expression's value for each row, as a number, a flag, a time or a text."""
         dtype = _DTYPES.get(convert, object)
         if not len(rows):
             return np.empty(0, dtype)
@@ -128,15 +131,15 @@ class Evaluation:
             return np.full(len(rows), bool(self.record and self.record.row.has(path)))
         return self.corpus.has(path)[rows]
 
-    def _within(self, item: Expr, whole: Expr, rows: Rows) -> NDArray[np.bool_]:
-        if whole.kind == "sequence":
-            matches = (self._compared("==", item, choice, rows) for choice in whole.args)
+    def _within(self, item: Expr, container: Expr, rows: Rows) -> NDArray[np.bool_]:
+        if container.kind == "sequence":
+            matches = (self._compared("==", item, choice, rows) for choice in container.args)
             return reduce(np.logical_or, matches, np.zeros(len(rows), bool))
         items, comparable = (self.values(item, rows, convert) for convert in (_as_trimmed_text, _as_comparable_text))
-        return np.fromiter(map(_contains, self.values(whole, rows, _as_members), items, comparable), bool)
+        return np.fromiter(map(_contains, self.values(container, rows, _as_members), items, comparable), bool)
 
     def _compared(self, operator: str, left: Expr, right: Expr, rows: Rows) -> NDArray[np.bool_]:
-        """A date or a number on either side sets the type. Otherwise `==` compares texts, and `<` numbers or dates."""
+        """Compare as the type of a literal operand. With none, `==` compares texts, and `<` numbers or dates."""
 
         def compare(convert: Convert) -> NDArray[np.bool_]:
             sides = (self.values(side, rows, convert) for side in (left, right))
@@ -158,6 +161,6 @@ class Evaluation:
             try:
                 self.values(side, rows[:1], as_number)
             except RunError:
-                self.values(side, rows[:1], as_time)  # If it is no date either, the fault is this side's.
+                self.values(side, rows[:1], as_time)  # Raises for this side if it is not a date either.
                 return compare(as_time)
         return compare(as_number)

@@ -1,4 +1,4 @@
-"""Probes: records that are cut from a domain's sources, to test whether a model has learnt those sources."""
+"""Probes: records that are made from a domain's sources, to test whether a model has memorized those sources."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,17 +14,17 @@ LONGEST_PREFIX = 32
 
 
 def probes(sources: Iterable[Source], records: Records, generate: bool, every_role: bool = False) -> Iterator[Record]:
-    """Cut a text into a prefix and its continuation, and a chat into one probe for each turn that was learnt.
+    """Yield one probe for each text, split into a prefix and its continuation, and one for each trained turn of a chat.
 
-    Those are the assistant's turns and, with `every_role`, the others too. The last reply has the source's id, and any
-    other turn an id such as `row7#turn1`. Such a turn is probed once, even if many rows start with it.
+    The trained turns are the assistant's, or all with `every_role`. The last reply has the source's id, and any other
+    turn an id such as `row7#turn1`. Such a turn is probed once, even if many rows start with it.
     """
     probed: set[tuple[object, ...]] = set()
     for source in sources:
         weight = source.row.read(records.fields.weight, as_weight) if records.fields.weight else 1.0
         for record in _probes_of(source, records.prefix, every_role):
-            kept = words(record.output)[: records.continuation]
-            output = record.output[: kept[-1][1]] if kept else ""
+            word_spans = words(record.output)[: records.continuation]
+            output = record.output[: word_spans[-1][1]] if word_spans else ""
             content = record.history, record.extras, record.open_role, record.input, output
             if record.id != source.id and (not output or content in probed):
                 continue
@@ -36,7 +36,7 @@ def probes(sources: Iterable[Source], records: Records, generate: bool, every_ro
 
 
 def learnt_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequence[Turn], Turn]]:
-    """Yield each turn that the training loss covers, after the turns that come before it."""
+    """Yield (earlier turns, turn) for each turn that the training loss covers."""
     turns = Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
     for position, turn in enumerate(turns):
         if every_role or (position and turn["role"] == "assistant"):
@@ -44,7 +44,7 @@ def learnt_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequenc
 
 
 def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator[Record]:
-    """Each record's output is all of the text that follows its input."""
+    """Yield the source's probes, each with all of the text that follows its input as its output."""
     if source.exchange is None:
         yield Record(source.id, *_split(source.text, prefix), 1, source.row, raw=True)
         return

@@ -1,4 +1,4 @@
-"""The records of one run: the spec's file, another file, or the caller's mappings."""
+"""The records of one run, read from files, given by the caller, or made as probes from a domain's sources."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from typing import Any
 from attrspec.data.chats import CHAT
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.probes import probes
-from attrspec.data.records import Record, read_records, record_fields, telling_fields
+from attrspec.data.records import Record, read_records, record_fields, record_key_fields
 from attrspec.data.rows import Row, as_row, fold
 from attrspec.data.tables.parquet import frame_rows
 from attrspec.data.tables.reading import read_table
@@ -24,20 +24,22 @@ from attrspec.spec.model import Domain, Records
 
 
 class RecordInput:
+    """Streams the records, and hashes their files for the manifest."""
+
     def __init__(
         self, design: Design, domains: Domains, given: Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
     ) -> None:
         spec = design.spec
-        self.cut: list[Record] | None = None
+        self.probe_records: list[Record] | None = None
         self.design, self.domains = design, domains
-        self.spec, self.wanted = spec, telling_fields(spec)
+        self.spec, self.key_fields = spec, record_key_fields(spec)
         self.files: list[DataFile] = []
         self.mappings: Iterable[Mapping[str, Any]] | None = None
         self.hashes: dict[str, str] = {}
-        """Complete once the records have been read."""
+        """The SHA-256 of each input. It is complete once the records have been read."""
         self._first_reading: dict[Path, tuple[int, str]] = {}
-        """The number of rows and the hash that each file had when it was first read through."""
-        encoding, at = spec.records.encoding if spec.records else None, ("records", "path")
+        """The row count and the hash of each file at the end of its first reading."""
+        encoding, key_path = spec.records.encoding if spec.records else None, ("records", "path")
         if isinstance(given, str | os.PathLike):
             self.files = given_files(spec.origin, os.fspath(given), encoding).files
         elif given is not None:
@@ -45,33 +47,33 @@ class RecordInput:
             given = frame_rows(given) if hasattr(given, "columns") else given
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
-            self.files = spec_files(spec.origin, at, spec.records.path, encoding).files
+            self.files = spec_files(spec.origin, key_path, spec.records.path, encoding).files
         elif probed := design.probed:
             corpus = domains.open(probed).shared
             assert corpus
-            self.cut = list(
+            self.probe_records = list(
                 probes(corpus.in_order, spec.records or Records(), design.writes_probes, design.probes_every_role)
             )
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
-            raise RunError(spec.origin.place(at), "the spec names no records", help)
+            raise RunError(spec.origin.place(key_path), "the spec names no records", help)
 
     def __iter__(self) -> Iterator[Record]:
-        if self.cut is not None:
-            return iter(self.cut)
-        rows = self._from_files() if self.mappings is None else self._from(self.mappings)
-        return reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
+        if self.probe_records is not None:
+            return iter(self.probe_records)
+        rows = self._from_files() if self.mappings is None else self._from_mappings(self.mappings)
+        return _reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
 
     def rehearse(self) -> int | None:
-        """Read the files through, so that a broken row stops the run before a model starts. Gives their count."""
-        if self.cut is not None:
-            return len(self.cut)
+        """Read all records, so that a bad row stops the run before a model loads. Return their number, if known."""
+        if self.probe_records is not None:
+            return len(self.probe_records)
         return sum(1 for _ in read_records(self.spec, self._from_files())) if self.mappings is None else None
 
     def _from_files(self) -> Iterator[Row]:
         for file in self.files:
             count = 0
-            for row in read_table(file, self.wanted):
+            for row in read_table(file, self.key_fields):
                 count += 1
                 yield row
             self.hashes[str(file.path)] = digest = file.sha256()
@@ -82,17 +84,17 @@ class RecordInput:
                     message += f": it had {first_count} records at the start, and {count} were read"
                 raise RunError(str(file.path), message, "run again once it is written, or run on a copy")
 
-    def _from(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
+    def _from_mappings(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
         digest = hashlib.sha256()
         for number, mapping in enumerate(mappings, 1):
-            row = as_row(mapping, f"record {number}", self.wanted[0])
+            row = as_row(mapping, f"record {number}", self.key_fields[0])
             require_shallow(row.data, row.place)
             digest.update(json.dumps(row.data, default=str, skipkeys=True).encode())
             yield row
         self.hashes["records"] = digest.hexdigest()
 
 
-def reject_self_support(
+def _reject_self_support(
     records: Iterable[Record], files: Sequence[DataFile], design: Design, domains: Domains
 ) -> Iterator[Record]:
     """Yield the records that were read from `files`. Raise RunError for one whose output is among its sources.
@@ -107,7 +109,7 @@ def reject_self_support(
     mapped_output = record_fields(design.spec).output
     for record in records:
         for name, domain in suspects.items():
-            if not record.pending and _sees_itself(record, mapped_output, domain, aliases[name]):
+            if not record.pending and _is_among_its_sources(record, mapped_output, domain, aliases[name]):
                 message = f"this record's output is also one of its sources in `{name}`, so it would support itself"
                 help = (
                     "keep the records out of the domain's files, read its text from another field, "
@@ -130,22 +132,24 @@ def _aliases(files: Sequence[DataFile], domain: OpenDomain) -> list[tuple[str, s
     ]
 
 
-def _sees_itself(
+def _is_among_its_sources(
     record: Record, mapped_output: str | None, domain: OpenDomain, aliases: Sequence[tuple[str, str]]
 ) -> bool:
     output_field = fold(mapped_output or (CHAT if "output" in record.row.added else "output"))
     if domain.domain.field:
-        return _overlap(record, domain.domain.field, output_field)
+        return _reads_output(record, domain.domain.field, output_field)
     # A row that is a bare string is read both as an output and as a source's text.
     has_one_field = len(record.row.data) - len(record.row.added) == 1
-    if not has_one_field and not any(_overlap(record, field, output_field) for field in _text_fields(domain.domain)):
+    if not has_one_field and not any(
+        _reads_output(record, field, output_field) for field in _text_fields(domain.domain)
+    ):
         return False
     place = record.row.place
     places = (alias + place.removeprefix(path) for path, alias in aliases if place.startswith(path))
     return any(domain.shows_row(record, source_place) for source_place in places)
 
 
-def _overlap(record: Record, source_field: str, output_field: str) -> bool:
+def _reads_output(record: Record, source_field: str, output_field: str) -> bool:
     """Return whether a source's field is the output's, or is a path into the same value that reaches the output."""
     if fold(source_field) == output_field:
         return True

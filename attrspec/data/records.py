@@ -1,10 +1,10 @@
-"""Records: an input, an output and perhaps a time."""
+"""Records: the inputs and outputs that a run evaluates, and how they are read from rows."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from attrspec.data.chats import CHAT, Exchange, Extras, Message, last_exchange, read_chat, reasoning_of, reply_message
-from attrspec.data.rows import MISSING, Ids, Row, formatted
+from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats
 from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.errors import RunError
 from attrspec.spec.model import RecordFields, Spec
@@ -12,12 +12,14 @@ from attrspec.store.ledger import IN_MEMORY
 
 
 class Record(NamedTuple):
+    """One input and the model's output for it."""
+
     id: str
     input: str
     output: str
     weight: float
     row: Row
-    """All that `record.*` can read: the row's own fields, and the mapped ones under their standard names."""
+    """The fields that `record.*` can read: those of the user's row, and the mapped ones under their standard names."""
     history: tuple[Message, ...] = ()
     """The messages before the input, in a chat."""
     raw: bool = False
@@ -25,18 +27,21 @@ class Record(NamedTuple):
     pending: bool = False
     """Whether the model has yet to write the output."""
     written: bool = False
-    """Whether the output follows the input exactly as it is, with its own leading space."""
+    """Whether the output continues the input verbatim, including any leading space."""
     message: Mapping[str, Any] | None = None
-    """The chat message that the output is the text of, as it was given."""
+    """The original chat message whose text is the output."""
     extras: str = ""
-    """The rest of a chat, as an `Exchange` has it."""
+    """The JSON of the chat's `Extras`."""
     open_role: str = ""
     """If the input is the start of a message that the model is to continue, that message's role."""
     cut_off: bool = False
     """Whether the generated output stopped at the default token limit, so that its end is missing."""
 
     def answered(self, output: str, written: bool) -> "Record":
-        return self._replace(output=output, row=self.row.completed({"output": output}), pending=False, written=written)
+        """Return the record with its pending output filled in."""
+        return self._replace(
+            output=output, row=self.row.with_fields({"output": output}), pending=False, written=written
+        )
 
     @property
     def time(self) -> float:
@@ -45,7 +50,7 @@ class Record(NamedTuple):
 
 
 def with_reasoning(record: Record) -> Record:
-    """Return the record with any reasoning that its reply has beside the text written before it, in `<think>` tags."""
+    """Return the record with its reply's separate reasoning, if any, put before the output in `<think>` tags."""
     reasoning = reasoning_of(record.message, record.row.place) if record.message else ""
     thought = f"<think>\n{reasoning}\n</think>\n\n"
     if not reasoning or record.output.startswith(thought):
@@ -60,22 +65,25 @@ def record_fields(spec: Spec) -> RecordFields:
     return spec.records.fields if spec.records else RecordFields()
 
 
-def telling_fields(spec: Spec) -> list[str]:
-    """Fields of which a table of records must have one."""
+def record_key_fields(spec: Spec) -> list[str]:
+    """Return the fields of which a table of records must have at least one."""
     fields = record_fields(spec)
     return [fields.output] if fields.output else ["output", CHAT, *([fields.input or "input"] if spec.model else [])]
 
 
 def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
+    """Yield a record for each row, following the spec's `records.fields` and `records.formats`."""
     fields = record_fields(spec)
-    ids, row, has_expected = Ids(fields.id, IN_MEMORY), None, False
-    # `time` and `weight` stand for the fields that they are mapped to.
+    ids, row, has_expected = IdAssigner(fields.id, IN_MEMORY), None, False
+    # In `formats`, `time` and `weight` mean the fields that they are mapped to.
     mapped = {"time": fields.time, "weight": fields.weight}
-    formats = {mapped.get(name) or name: own for name, own in spec.records.formats.items()} if spec.records else {}
+    formats = (
+        {mapped.get(name) or name: format for name, format in spec.records.formats.items()} if spec.records else {}
+    )
     for row in rows:
-        row = formatted(row, formats)
+        row = apply_formats(row, formats)
         id = ids.next(row)
-        exchange, message = _exchange(row, fields, generates=spec.model is not None)
+        exchange, message = _read_exchange(row, fields, generates=spec.model is not None)
         input, output = exchange.prompt, exchange.reply or ""
         weight = row.read(fields.weight, as_weight) if fields.weight else 1.0
         standard: dict[str, Any] = {"id": id, "input": input, "output": output}
@@ -84,15 +92,15 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
         if fields.weight:
             standard["weight"] = weight
         if fields.expected:
-            given = row.get(fields.expected)
-            standard["expected"] = None if given is MISSING else given
-            has_expected |= given is not MISSING
+            expected = row.get(fields.expected)
+            standard["expected"] = None if expected is MISSING else expected
+            has_expected |= expected is not MISSING
         record = Record(
             id,
             input,
             output,
             weight,
-            row.completed(standard),
+            row.with_fields(standard),
             exchange.history,
             pending=exchange.reply is None,
             message=message,
@@ -100,13 +108,13 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
         )
         # A reply that is all reasoning is not blank.
         yield record if output.strip() else with_reasoning(record)
-    # Any record may go without it, but a field that none has is misspelt.
+    # A record may lack the field, but if all do, its name is probably misspelled.
     if fields.expected and row and not has_expected:
         row.read(fields.expected, as_text, "correct `records.fields.expected`")
 
 
-def _exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange, Mapping[str, Any] | None]:
-    """The input and the output, which is None if the model is to write it, and the output's message."""
+def _read_exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange, Mapping[str, Any] | None]:
+    """Return the row's exchange, whose reply is None if the model is to generate it, and the reply's message."""
     name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(CHAT) else CHAT)
     if chat := read_chat(row, name):
         exchange = last_exchange(chat, row)
@@ -115,7 +123,7 @@ def _exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange
     elif generates and not fields.output and row.get(name) is MISSING:
         exchange = Exchange((), "", None)
     else:
-        help = "name the field that holds the model's output as `records.fields.output`"
+        help = "name the field that contains the model's output as `records.fields.output`"
         exchange = Exchange((), "", row.read(name, as_text, help))
     message = reply_message(row, name, chat)
 
@@ -124,6 +132,6 @@ def _exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange
         return last_exchange(chat, row)._replace(reply=exchange.reply), message
     needed = (fields.input and row.get(name) is MISSING) or (exchange.reply is None and not exchange.prompt)
     if row.has(name) or needed:
-        help = "name the field that holds the model's input as `records.fields.input`"
+        help = "name the field that contains the model's input as `records.fields.input`"
         return exchange._replace(prompt=row.read(name, as_text, help)), message
     return exchange, message

@@ -1,4 +1,4 @@
-"""Sources: read from files or from a record's field, then split or grouped."""
+"""Sources: how they are read from files or from a record's field, split into passages, and grouped."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
-from attrspec.data.rows import MISSING, Ids, Row, as_row, formatted
+from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
 from attrspec.data.tables.reading import TABLE_READERS, is_table, read_table
 from attrspec.data.values import as_list, as_text
 from attrspec.diagnostics import listed
@@ -24,84 +24,100 @@ JOINT = "\n\n"
 
 
 class Source(NamedTuple):
+    """A text that a unit can be attributed to: a document, a table row, a passage of one, or a group of them."""
+
     id: str
     text: str
     row: Row
-    """All that `source.*` can read."""
+    """The fields that `source.*` can read."""
     offset: int | None = None
     """For a passage, where it starts in the text that was split."""
     seams: tuple[int, ...] = ()
-    """For a group, where each member after the first starts."""
+    """For a group, the offset of each member after the first."""
     members: tuple[str, ...] = ()
-    """For a group, their ids."""
+    """For a group, the ids of its members."""
     exchange: Exchange | None = None
-    """For a row of training data that is a prompt and its reply."""
+    """For a row of training data, its prompt and reply, if it has them."""
     pages: Pages = ()
-    """For a PDF, a passage of one, or a group that holds one."""
+    """For a PDF, a passage of one or a group that contains one, where its pages start."""
 
     @property
     def documents(self) -> Sequence[str]:
-        """The ids of what was read to make it."""
+        """The ids of the documents or rows that this source was made from."""
         return self.members or [self.id if self.offset is None else self.id.rpartition("#")[0]]
 
 
-def sources_in_files(files: Iterable[DataFile], domain: Domain, named: Mapping[str, Source]) -> Iterator[Source]:
-    """A row that has only an id takes the rest from the source of that id in `named`."""
-    ids, field = Ids(domain.fields.id), domain.fields.text or "text"
+def sources_in_files(
+    files: Iterable[DataFile], domain: Domain, training_sources: Mapping[str, Source]
+) -> Iterator[Source]:
+    """Yield the sources in the files. A row with only an id is completed from that id's entry in `training_sources`."""
+    ids, field = IdAssigner(domain.fields.id), domain.fields.text or "text"
     id_field, formats, trained_on = domain.fields.id or "id", domain.formats, domain.trained_on
-    key_fields = [field, *(training_rows.FIELDS if trained_on else ()), *([id_field] if named else ())]
+    key_fields = [
+        field,
+        *(training_rows.TRAINING_FIELDS if trained_on else ()),
+        *([id_field] if training_sources else ()),
+    ]
     for file in files:
         if is_table(file):
             row = None
             for row in read_table(file, key_fields):
-                row = Row({id_field: row.data[field]}, row.place) if named and _is_bare_id(row, field, named) else row
-                row = formatted(row, formats)
+                row = (
+                    Row({id_field: row.data[field]}, row.place)
+                    if training_sources and _is_bare_id(row, field, training_sources)
+                    else row
+                )
+                row = apply_formats(row, formats)
                 id = ids.next(row)
                 if trained_on and not domain.fields.text and row.has(field):
-                    training_rows.require_all_in_text(row)
-                yield _example(id, row, field, named.get(id)) if trained_on else _source(id, row, field)
+                    training_rows.require_replies_in_text(row)
+                yield (
+                    _training_source(id, row, field, training_sources.get(id))
+                    if trained_on
+                    else _source(id, row, field)
+                )
             if row is None:
                 file.remarks["tables with no rows"] = file.name
-        elif file.ending in DOCUMENT_READERS:
+        elif file.extension in DOCUMENT_READERS:
             text, metadata, pages = read_document(file)
-            row = formatted(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
+            row = apply_formats(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
             yield _source(ids.next(row, file.name), row, field)._replace(pages=pages)
         else:
             supported = listed([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
             help = f"use one of {supported}; to leave the file out, use a glob such as `**/*.md`"
-            raise RunError(str(file.path), f"cannot read sources from a {file.ending} file", help)
+            raise RunError(str(file.path), f"cannot read sources from a {file.extension} file", help)
 
 
 def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
     assert domain.field
-    ids, field = Ids(domain.fields.id), domain.fields.text or "text"
+    ids, field = IdAssigner(domain.fields.id), domain.fields.text or "text"
     items = record.row.read(domain.field, as_list, "every record needs the domain's `field`; it may be an empty list")
     for number, item in enumerate(items, 1):
         row = as_row(item, f"{record.row.place}, item {number} of `{domain.field}`", field)
-        row = formatted(row, domain.formats)
+        row = apply_formats(row, domain.formats)
         yield _source(ids.next(row), row, field)
 
 
 def _source(id: str, row: Row, field: str) -> Source:
-    help = "name the field that holds a source's text as the domain's `fields.text`"
+    help = "name the field that contains a source's text as the domain's `fields.text`"
     text = "" if row.data.get(field) is None and _is_only_a_link(row, field) else row.read(field, as_text, help)
     return Source(id, text, Row({**row.data, "id": id, "text": text}, row.place))
 
 
 def _is_only_a_link(row: Row, field: str) -> bool:
-    """A page that could not be fetched. A row with any further field may have its text under another name."""
+    """Return whether the row is a web page with no text. With more fields, the text may have another name."""
     lacks_text = row.get(field) is None or row.data.keys() <= {"id", "url", "title"} - {field}
     return lacks_text and row.has("url")
 
 
-def _is_bare_id(row: Row, field: str, named: Mapping[str, Source]) -> bool:
-    return list(row.data) == [field] and str(row.data[field]) in named
+def _is_bare_id(row: Row, field: str, training_sources: Mapping[str, Source]) -> bool:
+    return list(row.data) == [field] and str(row.data[field]) in training_sources
 
 
-def _example(id: str, row: Row, field: str, named: Source | None) -> Source:
+def _training_source(id: str, row: Row, field: str, original: Source | None) -> Source:
     exchange = None if row.has(field) else training_rows.exchange_in(row)
-    if exchange is None and row.get(field) is MISSING and named:
-        return named._replace(row=Row({**row.data, **named.row.data}, row.place))
+    if exchange is None and row.get(field) is MISSING and original:
+        return original._replace(row=Row({**row.data, **original.row.data}, row.place))
     if exchange is None:
         return _source(id, row, field)
     return _source(id, Row({**row.data, field: training_rows.text_of(exchange)}, row.place), field)._replace(
@@ -109,14 +125,14 @@ def _example(id: str, row: Row, field: str, named: Source | None) -> Source:
     )
 
 
-def split(sources: Iterable[Source], how: Split) -> Iterator[Source]:
-    """Passages are numbered from 1, as in `guide.md#3`, and keep their document's metadata."""
+def split(sources: Iterable[Source], splitting: Split) -> Iterator[Source]:
+    """Yield the passages of each source. They are numbered from 1, as in `guide.md#3`, and keep its metadata."""
     for source in sources:
         text = source.text
-        if how.kind == "passage":
-            spans = passages(text, how.size or PASSAGE_WORDS, [offset for offset, _ in source.pages])
+        if splitting.kind == "passage":
+            spans = passages(text, splitting.size or PASSAGE_WORDS, [offset for offset, _ in source.pages])
         else:
-            spans = paragraphs(text) if how.kind == "paragraph" else sentences(text)
+            spans = paragraphs(text) if splitting.kind == "paragraph" else sentences(text)
         for number, (start, end) in enumerate(spans, 1):
             row = Row({**source.row.data, "text": text[start:end]}, source.row.place)
             pages = pages_within(source.pages, start, end)
@@ -124,13 +140,13 @@ def split(sources: Iterable[Source], how: Split) -> Iterator[Source]:
 
 
 def group(sources: Iterable[Source], field: str) -> Iterator[Source]:
-    """One source for each value of the field. It has the metadata on which all of its members agree."""
+    """Yield one source for each value of the field, with the metadata on which all of its members agree."""
     groups: dict[str, list[Source]] = defaultdict(list)
     for source in sources:
         for name in source.row.read(field, _group_names, "`group_by` needs this field in every source"):
             groups[name].append(source)
     for name, members in groups.items():
-        yield _joined(name, members)
+        yield _group_source(name, members)
 
 
 def _group_names(value: Any) -> Iterable[str]:
@@ -140,17 +156,17 @@ def _group_names(value: Any) -> Iterable[str]:
     return names
 
 
-def _joined(name: str, members: Sequence[Source]) -> Source:
-    first, *others = (member.row for member in members)
-    shared = {key: value for key, value in first.data.items() if all(row.data.get(key) == value for row in others)}
+def _group_source(name: str, members: Sequence[Source]) -> Source:
+    first, *other_rows = (member.row for member in members)
+    shared = {key: value for key, value in first.data.items() if all(row.data.get(key) == value for row in other_rows)}
     text = JOINT.join(member.text for member in members)
-    seams = tuple(accumulate(len(member.text) + len(JOINT) for member in members[:-1]))
+    member_starts = tuple(accumulate(len(member.text) + len(JOINT) for member in members[:-1]))
     place = f"{first.place} (in the group `{name}`, which has only the fields that its members agree on)"
     return Source(
         name,
         text,
         Row({**shared, "id": name, "text": text}, place),
-        seams=seams,
+        seams=member_starts,
         members=tuple(member.id for member in members),
-        pages=pages_of_group([member.pages for member in members], seams),
+        pages=pages_of_group([member.pages for member in members], member_starts),
     )

@@ -1,4 +1,4 @@
-"""A corpus on disk. A source becomes an object only while it is in use."""
+"""A corpus in memory-mapped files. A source is deserialized only while it is in use."""
 
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -17,46 +17,50 @@ from attrspec.store.array_cache import ArrayCache, Arrays, Build, release
 from attrspec.store.serialization import pack, packer, unpack
 
 T = TypeVar("T")
-Watch: TypeAlias = Callable[[str], None]
-"""Is told how far long work has come."""
+ProgressCallback: TypeAlias = Callable[[str], None]
+"""Receives a progress message during long work."""
 
-_TOLD = 1000
-_RECENT, _DISTINCT = 1024, 65_536
-_CHUNK = 1 << 22
-_MAPPED = 1 << 26
-"""After reading this many bytes of sources, their pages are released."""
-_LONG = 1000
-"""A field of this length that neighbours share, as the passages of a document do, is stored once."""
+_PROGRESS_INTERVAL = 1000
+_CACHED_SOURCES, _CACHED_VALUES = 1024, 65_536
+_CHUNK_BYTES = 1 << 22
+_MAX_MAPPED_BYTES = 1 << 26
+"""After this many bytes of sources have been read, their memory pages are released."""
+_LONG_FIELD = 1000
+"""A field of this length is stored once if consecutive sources share it, as the passages of a document do."""
 _FEW_ROWS = 200
-"""Fewer are not worth reading a whole column for."""
+"""For fewer rows than this, reading each source is cheaper than loading a whole column."""
 _DEFAULTS = tuple(Source._field_defaults.values())
 
 
 class StoredCorpus(Corpus):
     on_disk = True
 
-    def __init__(self, shelf: ArrayCache, root: str, sources: Callable[[], Iterable[Source]], watch: Watch) -> None:
-        """`root` starts each source's place. It is not stored, as a run from another folder spells it otherwise."""
-        self._shelf, self._derived, self._watch = shelf, {}, watch
-        self._stored = stored = shelf.arrays("sources", lambda: _store(self._counted(sources(), "sources read"), root))
+    def __init__(
+        self, cache: ArrayCache, root: str, sources: Callable[[], Iterable[Source]], on_progress: ProgressCallback
+    ) -> None:
+        """`root` is the prefix of each source's place. It is not stored, as it depends on the working directory."""
+        self._cache, self._derived, self._on_progress = cache, {}, on_progress
+        self._stored = stored = cache.arrays(
+            "sources", lambda: _store(self._with_progress(sources(), "sources read"), root)
+        )
         self.rows, self.has_text, self.sizes = np.arange(len(stored["order"])), stored["has_text"], stored["sizes"]
-        self._packed = _Packed(stored, root)
-        self.in_order, self.sources = _Sources(self._packed, self.rows), _Sources(self._packed, stored["order"])
+        self._packed = _PackedSources(stored, root)
+        self.in_order, self.sources = _LazySources(self._packed, self.rows), _LazySources(self._packed, stored["order"])
 
     @cached_property
     def row_of(self) -> dict[str, int]:
         return {id: row for row, id in enumerate(unpack(self._stored["ids"].data))}
 
     def texts(self) -> Iterable[str]:
-        return self._counted(
+        return self._with_progress(
             map(self._packed.text, self._stored["order"].data), f"of {len(self.rows):,} sources indexed"
         )
 
     def subset(self, rows: Rows) -> Iterable[Source]:
-        return _Sources(self._packed, np.sort(self._stored["order"][rows]))
+        return _LazySources(self._packed, np.sort(self._stored["order"][rows]))
 
     def arrays(self, key: Hashable, build: Build) -> Arrays:
-        return self.derived(("arrays", key), lambda: self._shelf.arrays(key, build))
+        return self.derived(("arrays", key), lambda: self._cache.arrays(key, build))
 
     def _column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows) -> Column:
         if len(rows) < _FEW_ROWS:
@@ -64,82 +68,85 @@ class StoredCorpus(Corpus):
 
         def load() -> Column:
             key = "column", field, convert.__module__, convert.__qualname__
-            stored = self._shelf.arrays(key, lambda: _store_column(self.sources, field, convert))
+            stored = self._cache.arrays(key, lambda: _store_column(self.sources, field, convert))
             distinct: NDArray[Any] = np.array(unpack(stored["distinct"].data), dtype)
             return Column(distinct[stored["codes"]], stored["codes"] > 0)
 
         return self.derived((field, convert, "whole"), load)
 
-    def _counted(self, items: Iterable[T], what: str) -> Iterator[T]:
+    def _with_progress(self, items: Iterable[T], what: str) -> Iterator[T]:
         for done, item in enumerate(items):
-            if done < _TOLD or not done % _TOLD:
-                self._watch(f"{done:,} {what}")
+            if done < _PROGRESS_INTERVAL or not done % _PROGRESS_INTERVAL:
+                self._on_progress(f"{done:,} {what}")
             yield item
 
 
-class _Packed:
-    """The sources, by their position in the order that they were given."""
+class _PackedSources:
+    """Deserializes sources by their index in the order that the user gave them."""
 
     def __init__(self, stored: Arrays, root: str) -> None:
         self.data, self.starts, self.root = stored["data"].data, stored["starts"].data, root
         self._array, self._bytes_read = stored["data"], 0
-        self.recent = lru_cache(maxsize=_RECENT)(self.source)
+        self.recent = lru_cache(maxsize=_CACHED_SOURCES)(self.source)
 
-    def text(self, at: int) -> str:
-        text: str = self._fields(at)[1]
+    def text(self, index: int) -> str:
+        text: str = self._fields(index)[1]
         return text
 
-    def source(self, at: int) -> Source:
-        id, text, data, place, texts, shared, rest = self._fields(at)
-        for key in texts:
+    def source(self, index: int) -> Source:
+        id, text, data, place, text_keys, shared_keys, rest = self._fields(index)
+        for key in text_keys:
             data[key] = text
-        for key in shared:
+        for key in shared_keys:
             data[key] = self.recent(data[key]).row.data[key]
         return Source(id, text, Row(data, self.root + place), *rest)
 
-    def _fields(self, at: int) -> Any:
-        packed = self.data[self.starts[at] : self.starts[at + 1]]
+    def _fields(self, index: int) -> Any:
+        packed = self.data[self.starts[index] : self.starts[index + 1]]
         self._bytes_read += len(packed)
-        if self._bytes_read > _MAPPED:
+        if self._bytes_read > _MAX_MAPPED_BYTES:
             release(self._array)
             self._bytes_read = 0
         return unpack(packed)
 
 
-class _Sources(Sequence[Source]):
-    def __init__(self, packed: _Packed, positions: NDArray[np.intp]) -> None:
+class _LazySources(Sequence[Source]):
+    def __init__(self, packed: _PackedSources, positions: NDArray[np.intp]) -> None:
         self.packed, self.positions = packed, positions.data
 
     def __len__(self) -> int:
         return len(self.positions)
 
-    def __getitem__(self, at: Any) -> Any:
-        found = self.positions[at]
-        return list(map(self.packed.source, found)) if isinstance(at, slice) else self.packed.recent(found)
+    def __getitem__(self, index: Any) -> Any:
+        selected = self.positions[index]
+        return list(map(self.packed.source, selected)) if isinstance(index, slice) else self.packed.recent(selected)
 
     def __iter__(self) -> Iterator[Source]:
         return map(self.packed.source, self.positions)
 
 
 def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Yield the named arrays of a corpus. A field that repeats the text or an earlier long field is stored once."""
     ids, starts, sizes, has_text, chunk = [], array("q", [0]), array("q"), bytearray(), bytearray()
-    holders: dict[str, tuple[str, int]] = {}
+    first_use: dict[str, tuple[str, int]] = {}
     encode = packer()
-    for at, source in enumerate(sources):
+    for index, source in enumerate(sources):
         text, row, rest = source.text, source.row, source[3:]
-        data, place, texts, shared = dict(row.data), row.place.removeprefix(root), [], []
+        data, place, text_keys, shared_keys = dict(row.data), row.place.removeprefix(root), [], []
         for key, value in data.items():
             if value is text:
                 data[key] = None
-                texts.append(key)
-            elif isinstance(value, str) and len(value) >= _LONG:
-                if key in holders and holders[key][0] is value:
-                    data[key] = holders[key][1]
-                    shared.append(key)
+                text_keys.append(key)
+            elif isinstance(value, str) and len(value) >= _LONG_FIELD:
+                if key in first_use and first_use[key][0] is value:
+                    data[key] = first_use[key][1]
+                    shared_keys.append(key)
                 else:
-                    holders[key] = value, at
+                    first_use[key] = value, index
         try:
-            packed = encode([source.id, text, data, place, texts, shared, [] if rest == _DEFAULTS else [*rest]])
+            packed = encode(
+                [source.id, text, data, place, text_keys, shared_keys, [] if rest == _DEFAULTS else [*rest]]
+            )
         except (TypeError, ValueError) as error:
             raise RunError(row.place, f"cannot keep this row on disk: {error}", "leave that field out") from None
         ids.append(source.id)
@@ -147,7 +154,7 @@ def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[
         sizes.append(len(text))
         has_text.append(bool(text.strip()))
         chunk += packed
-        if len(chunk) >= _CHUNK:
+        if len(chunk) >= _CHUNK_BYTES:
             yield "data", np.frombuffer(chunk, np.uint8)
             chunk = bytearray()
     yield "data", np.frombuffer(chunk, np.uint8)
@@ -156,22 +163,22 @@ def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[
     yield "order", order
     yield "sizes", np.array(sizes)[order]
     yield "has_text", np.frombuffer(has_text, bool)[order]
-    yield "ids", np.frombuffer(pack([ids[at] for at in order.data]), np.uint8)
+    yield "ids", np.frombuffer(pack([ids[index] for index in order.data]), np.uint8)
 
 
 def _store_column(
     sources: Sequence[Source], field: str, convert: Callable[[Any], Any]
 ) -> Iterator[tuple[str, NDArray[Any]]]:
-    """Each row's number among the distinct values. It is 0 for a row that would be an error if it were asked for."""
+    """Yield a dictionary-encoded column. Code 0 marks a row whose field is missing or cannot be converted."""
     distinct, codes = {MISSING: 0}, np.zeros(len(sources), np.int32)
-    of_text = lru_cache(maxsize=_DISTINCT, typed=True)(convert)
+    convert_cached = lru_cache(maxsize=_CACHED_VALUES, typed=True)(convert)
 
     def converted(value: Any) -> Any:
-        return of_text(value) if isinstance(value, str) and len(value) < _LONG else convert(value)
+        return convert_cached(value) if isinstance(value, str) and len(value) < _LONG_FIELD else convert(value)
 
-    for at, source in enumerate(sources):
+    for index, source in enumerate(sources):
         if source.row.get(field) is not MISSING:
             with suppress(RunError):
-                codes[at] = distinct.setdefault(source.row.read(field, converted), len(distinct))
+                codes[index] = distinct.setdefault(source.row.read(field, converted), len(distinct))
     yield "codes", codes
     yield "distinct", np.frombuffer(pack([0, *list(distinct)[1:]]), np.uint8)

@@ -1,4 +1,4 @@
-"""Rows of training data: `text`, `prompt` with `completion`, or `messages`."""
+"""Reads rows of training data, which have `text`, `prompt` with `completion`, or `messages`."""
 
 import json
 
@@ -8,14 +8,14 @@ from attrspec.data.values import as_text
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
 
-FIELDS = ("prompt", CHAT)
+TRAINING_FIELDS = ("prompt", CHAT)
 
-_ATTACHED = tuple(".,;:!?)]}'’”-—")
+_NO_SPACE_BEFORE = tuple(".,;:!?)]}'’”-—")
 _HELP = "a row of training data has `text`, `prompt` with `completion`, or `messages`"
 
 
 def exchange_in(row: Row) -> Exchange | None:
-    """None for a row that has neither messages nor a prompt. A chat is read up to its last reply."""
+    """Return the row's prompt and completion, or its chat up to the last reply. Return None if it has neither."""
     if chat := _chat(row):
         roles = [turn["role"] for turn in chat]
         if "assistant" not in roles:
@@ -23,48 +23,50 @@ def exchange_in(row: Row) -> Exchange | None:
             raise RunError(row.place, message, _HELP)
         return last_exchange(chat[: len(chat) - roles[::-1].index("assistant")], row)
     if row.has(CHAT):
-        raise RunError(row.place, f"the field `{CHAT}` is no list of objects with a `role` and a `content`", _HELP)
+        raise RunError(row.place, f"the field `{CHAT}` is not a list of objects with a `role` and a `content`", _HELP)
     if row.has("prompt") or row.has("completion"):
         return Exchange((), row.read("prompt", as_text, _HELP), row.read("completion", as_text, _HELP), chat=False)
     return None
 
 
-def require_all_in_text(row: Row) -> None:
-    """Raises RunError if reading `text` alone would lose a reply. A rendered chat loses none."""
-    other = next((name for name in (CHAT, "completion", "prompt") if row.has(name)), None)
-    if other is None:
+def require_replies_in_text(row: Row) -> None:
+    """Raise RunError if reading only `text` would lose a reply. A `text` that is the rendered chat loses none."""
+    field = next((name for name in (CHAT, "completion", "prompt") if row.has(name)), None)
+    if field is None:
         return
-    replies = [turn["content"] for turn in _chat(row) if turn["role"] == "assistant"] or [str(row.get(other))]
+    replies = [turn["content"] for turn in _chat(row) if turn["role"] == "assistant"] or [str(row.get(field))]
     text = " ".join(row.read("text", as_text).split())
     if not all(" ".join(reply.split()) in text for reply in replies):
-        help = f"keep one of the two, or set the domain's `fields.text: text` to read the text without `{other}`"
-        raise RunError(row.place, f"the row has both `text` and `{other}`, and the text does not hold the latter", help)
+        help = f"keep one of the two, or set the domain's `fields.text: text` to read the text without `{field}`"
+        raise RunError(
+            row.place, f"the row has both `text` and `{field}`, and the text does not contain the latter", help
+        )
 
 
 def teaches(text: str, exchange: Exchange | None) -> bool:
-    """Whether a loss on texts and replies has anything to go by."""
+    """Return whether the row has a text or a reply on which a training loss can be computed."""
     if exchange is None:
         return bool(text.strip())
-    return any(turn["role"] == "assistant" and _said(turn).strip() for turn in _turns(exchange))
+    return any(turn["role"] == "assistant" and _turn_text(turn).strip() for turn in _turns(exchange))
 
 
 def text_of(exchange: Exchange) -> str:
-    """What a corroborative evaluator reads."""
+    """Return the exchange as the plain text that a corroborative evaluator reads."""
     if exchange.chat:
-        return "\n\n".join(map(_said, _turns(exchange)))
+        return "\n\n".join(map(_turn_text, _turns(exchange)))
     return exchange.prompt + gap(exchange.prompt, exchange.reply or "") + (exchange.reply or "")
 
 
 def gap(prompt: str, reply: str) -> str:
-    """The space that sets a reply off from a plain prompt, where it needs one."""
-    return " " if prompt[-1:].strip() and reply[:1].strip() and not reply.startswith(_ATTACHED) else ""
+    """Return the space to put between a plain prompt and its reply, or "" if none is needed."""
+    return " " if prompt[-1:].strip() and reply[:1].strip() and not reply.startswith(_NO_SPACE_BEFORE) else ""
 
 
 def _turns(exchange: Exchange) -> list[Turn]:
     return Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
 
 
-def _said(turn: Turn) -> str:
+def _turn_text(turn: Turn) -> str:
     calls = json.dumps(turn["tool_calls"], ensure_ascii=False) if "tool_calls" in turn else ""
     return "\n".join(filter(None, (reasoning_of(turn, ""), turn["content"], calls)))
 

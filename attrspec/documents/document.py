@@ -1,4 +1,4 @@
-"""Which page of its document a stretch of a source's text stands on."""
+"""The text of a document, and the page on which each part of it appears."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -6,28 +6,31 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 Pages: TypeAlias = Sequence[tuple[int, int]]
-"""Each offset at which the text turns to another page, and that page, from 1. Empty for a text without pages."""
+"""An (offset, page number) pair for each place where the page changes. Empty for a text without pages."""
 
 
 class DocumentText(NamedTuple):
+    """What a document reader returns. `metadata` becomes the fields of the source."""
+
     text: str
     metadata: dict[str, Any]
     pages: Pages = ()
 
 
 def pages_within(pages: Pages, start: int, end: int) -> Pages:
-    """Those of a part of the text, with offsets from its start."""
+    """Return the pages of a span of the text, with offsets relative to the span."""
     first, stop = bisect_right(pages, start, key=itemgetter(0)) - 1, bisect_left(pages, end, key=itemgetter(0))
     return tuple((max(offset - start, 0), page) for offset, page in pages[max(first, 0) : stop])
 
 
-def pages_of_group(members: Sequence[Pages], seams: Sequence[int]) -> Pages:
-    """Each member keeps its own numbers. One without pages stands on page 0."""
+def pages_of_group(members: Sequence[Pages], member_starts: Sequence[int]) -> Pages:
+    """Return the pages of concatenated texts. Each keeps its page numbers, and one without pages gets page 0."""
     if not any(members):
         return ()
-    placed = zip((0, *seams), members, strict=True)
+    placed = zip((0, *member_starts), members, strict=True)
     return tuple((start + offset, page) for start, pages in placed for offset, page in pages or [(0, 0)])
 
 
 def page_numbers(pages: Pages, spans: Iterable[tuple[int, int]]) -> list[int]:
+    """Return the numbers of the pages that the spans touch."""
     return sorted({page for start, end in spans for _, page in pages_within(pages, start, end) if page})

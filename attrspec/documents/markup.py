@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 from attrspec.documents.document import DocumentText
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
-from attrspec.text.citation_markers import RAISED
+from attrspec.text.citation_markers import SUPERSCRIPTS
 
 Role: TypeAlias = Literal["inline", "block", "row", "cell", "raised", "verbatim", "unseen"]
 
@@ -37,7 +37,7 @@ _WORD: dict[str, Role] = {
 }
 _WORD_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WORD_PARTS = ("document.main", "footnotes", "endnotes", "header", "footer", "comments", "diagramData")
-_RAISE = str.maketrans("0123456789-−", f"{RAISED}⁻⁻")
+_RAISE = str.maketrans("0123456789-−", f"{SUPERSCRIPTS}⁻⁻")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _BREAK = re.compile(r" *\n *| {2,}")
 

@@ -1,4 +1,4 @@
-"""The lines of a PDF's pages, with where they stand."""
+"""Reads a PDF: extracts each page's lines, joins them into paragraphs, and undoes hyphenation at line ends."""
 
 import logging
 import re
@@ -72,13 +72,13 @@ def _require_small_streams(file: DataFile) -> None:
     """PDFium unpacks whatever a page needs, and has no limit. It leaves pictures packed."""
     import pikepdf
 
-    most, unpacked = limits.most_unpacked(file.stamp.size), 0
+    most, unpacked = limits.max_unpacked_bytes(file.stamp.size), 0
     bounds: Any = {f"{kind}_max_memory": min(most, 2**32 - 1) for kind in ("flate", "run_length", "png", "tiff")}
     earlier: Any = pikepdf.settings.set_qpdf_limits(**bounds)
     try:
         # Whether a damaged file can be read is for PDFium to say.
         with suppress(pikepdf.PikepdfError), pikepdf.open(file.path, inherit_page_attributes=False) as pdf:
-            for stream in (own for own in pdf.objects if isinstance(own, pikepdf.Stream)):
+            for stream in (item for item in pdf.objects if isinstance(item, pikepdf.Stream)):
                 with suppress(pikepdf.PikepdfError):
                     if stream.get("/Subtype") != "/Image":
                         unpacked += len(stream.get_stream_buffer(pikepdf.StreamDecodeLevel.specialized))

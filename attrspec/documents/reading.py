@@ -34,14 +34,14 @@ DOCUMENT_READERS: dict[str, Callable[[DataFile], DocumentText]] = {
 
 def read_document(file: DataFile) -> DocumentText:
     """Read a file whose extension is in `DOCUMENT_READERS`."""
-    document = DOCUMENT_READERS[file.ending](file)
+    document = DOCUMENT_READERS[file.extension](file)
     if not document.text.strip():
         file.remarks["documents with no text"] = file.name
     return document
 
 
 def _front_matter(text: str, file: DataFile) -> dict[str, Any]:
-    """A document's metadata, with its values as written."""
+    """Return the YAML metadata at the top of a text, with every value as a string."""
     match = _FRONT_MATTER.match(text)
     if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):
         return {}

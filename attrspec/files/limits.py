@@ -1,4 +1,4 @@
-"""How large and deep the user's data may be. docs/data.md states these."""
+"""Limits on the size and nesting of the user's data. docs/data.md lists them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,18 +7,19 @@ from attrspec.errors import RunError
 
 MAX_ROW = 64_000_000
 MAX_DOCUMENT = 1_000_000_000
-"""Both in characters."""
+"""`MAX_ROW` and `MAX_DOCUMENT` count characters."""
 MAX_DEPTH = 100
 MAX_DIGITS = 4300
-"""Of a whole number. Python turns no longer one into text, or back."""
+"""Python refuses to convert a longer integer to or from text."""
 MAX_RATIO = 200
+"""The highest compression ratio that is accepted, as a guard against zip bombs."""
 ANY_RATIO_BELOW = 256_000_000
-"""In bytes. A small file may well compress better than a large one."""
+"""A file that unpacks to fewer bytes than this may have any compression ratio."""
 _TOO_LARGE = 10**MAX_DIGITS
 
 
-def most_unpacked(size: int) -> int:
-    """How many bytes a compressed file of this size may hold."""
+def max_unpacked_bytes(size: int) -> int:
+    """Return how many bytes a compressed file of this size may unpack to."""
     return max(ANY_RATIO_BELOW, MAX_RATIO * size)
 
 
@@ -27,8 +28,8 @@ def unpacks_too_far(place: str) -> RunError:
     return RunError(place, message, "if it is what it should be, save it without compression, or in several files")
 
 
-def too_long(place: str, what: str, most: int, help: str = "split it into smaller ones") -> RunError:
-    return RunError(place, f"the {what} has more than {most:,} characters", help)
+def too_long(place: str, what: str, limit: int, help: str = "split it into smaller ones") -> RunError:
+    return RunError(place, f"the {what} has more than {limit:,} characters", help)
 
 
 def too_deep(place: str) -> RunError:
@@ -40,15 +41,17 @@ def too_many_digits(place: str) -> RunError:
 
 
 def require_shallow(value: Any, place: str) -> None:
-    """A list or an object that holds itself is too deep. Numbers are held to their limit too."""
+    """Raise RunError if the value nests too deeply, contains itself, or has an integer with too many digits."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        if any(type(own) is int and abs(own) >= _TOO_LARGE for own in level):
+        if any(type(item) is int and abs(item) >= _TOO_LARGE for item in level):
             raise too_many_digits(place)
-        holders = {
-            id(own): own for own in level if not isinstance(own, str) and isinstance(own, list | tuple | Mapping)
+        containers = {
+            id(item): item for item in level if not isinstance(item, str) and isinstance(item, list | tuple | Mapping)
         }
-        if not holders:
+        if not containers:
             return
-        level = [item for own in holders.values() for item in (own.values() if isinstance(own, Mapping) else own)]
+        level = [
+            child for item in containers.values() for child in (item.values() if isinstance(item, Mapping) else item)
+        ]
     raise too_deep(place)

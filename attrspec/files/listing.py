@@ -1,4 +1,4 @@
-"""x"""
+"""Expands a path, folder or glob into the files to read, without leaving the folders that a spec may access."""
 
 import codecs
 import glob
@@ -34,12 +34,12 @@ _NOT_FETCHED = {
 class Listing(NamedTuple):
     files: list[DataFile]
     images: list[str]
-    """Pictures that stand among the documents. They hold no text to read."""
+    """The names of image files among the documents. They have no text, so they are only reported in the notes."""
 
 
-def spec_files(origin: Origin, at: KeyPath, pattern: str, encoding: str | None) -> Listing:
+def spec_files(origin: Origin, key_path: KeyPath, pattern: str, encoding: str | None) -> Listing:
     """List the files that a spec names at this key."""
-    return list_files(origin.folder(at), pattern, encoding, origin.place(at), origin.boundary_at(at))
+    return list_files(origin.folder(key_path), pattern, encoding, origin.place(key_path), origin.boundary_at(key_path))
 
 
 def given_files(origin: Origin, pattern: str, encoding: str | None) -> Listing:
@@ -50,10 +50,10 @@ def given_files(origin: Origin, pattern: str, encoding: str | None) -> Listing:
 def list_files(
     folder: Path, pattern: str, encoding: str | None, place: str | None, boundary: Boundary | None = None
 ) -> Listing:
-    """A file, a folder's files at any depth, or a glob's. Hidden files are no part of a folder or a glob.
+    """List one file, all files below a folder, or the matches of a glob. Folders and globs exclude hidden files.
 
-    `book.xlsx#May` is one sheet of a workbook. Raises RunError for a path that leaves the boundary, and for a file that
-    does not have its content. Without a boundary every link is followed, which no path from a spec may be given.
+    `book.xlsx#May` names one sheet of a workbook. Raises RunError for a path outside the boundary, and for a Git LFS or
+    git-annex pointer. With no boundary every link is followed, so a path from a spec must always come with one.
     """
     pattern = os.path.expanduser(pattern)  # noqa: PTH111, as Path's raises for an unknown user
     path = folder / pattern
@@ -67,18 +67,18 @@ def list_files(
         if boundary:
             boundary.require(root)
         if not wildcards and os.path.lexists(path) and not path.is_dir():
-            return Listing([_with_content(_listed_file(path, path.name, encoding, sheet))], [])
+            return Listing([_require_content(_listed_file(path, path.name, encoding, sheet))], [])
         search = _FolderSearch(boundary and boundary.searching(root, folder))
         matches = list(search.matches(root, wildcards)) if root.is_dir() else []
-        found = sorted({file for match in matches for file in search.walk(match)})
-        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet) for file in found]
+        paths = sorted({file for match in matches for file in search.walk(match)})
+        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet) for file in paths]
         images = {file.name for file in files if (mimetypes.guess_type(file.path)[0] or "").startswith("image/")}
-        documents = [_with_content(file) for file in files if file.name not in images]
+        documents = [_require_content(file) for file in files if file.name not in images]
     except OSError as error:
         raise RunError(place, f"cannot read `{error.filename}`: {error.strerror}") from None
     if not matches:
         may_list = boundary is None or boundary.contains(path.parent)
-        guess = nearest(path.name, [other.name for other in path.parent.glob("*")]) if may_list else None
+        guess = nearest(path.name, [sibling.name for sibling in path.parent.glob("*")]) if may_list else None
         help = f"did you mean `{guess}`?" if guess else f"paths are relative to `{folder.resolve()}`"
         raise RunError(place, f"no file, folder or match for `{path}`", help)
     return Listing(documents, sorted(images))
@@ -97,7 +97,7 @@ def split_glob(pattern: str) -> tuple[str, list[str]]:
 
 
 def require_outside(path: Path, folder: Path, help: str) -> None:
-    """Raises RunError if what is written to `path` would be read as part of this folder of data."""
+    """Raise RunError if a file that is written to `path` would later be read as part of this data folder."""
     path, folder = path.resolve(), Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
     is_within = path.is_relative_to(folder) and folder.is_dir()
     if is_within and not any(part.startswith(".") for part in path.relative_to(folder).parts):
@@ -120,7 +120,7 @@ class _FolderSearch(NamedTuple):
         elif parts[0] == "**":
             yield from self.matches(path, parts[1:] or ["*"])
             for child in path.iterdir() if parts[1:] else ():
-                if not child.name.startswith(".") and child.is_dir() and not _loops(self._checked(child)):
+                if not child.name.startswith(".") and child.is_dir() and not _is_link_loop(self._checked(child)):
                     yield from self.matches(child, parts)
         else:
             for name in glob.glob(parts[0], root_dir=path):  # noqa: PTH207, as Path's matches hidden files
@@ -134,17 +134,17 @@ class _FolderSearch(NamedTuple):
             return
         for child in path.iterdir():
             is_skipped = child.name.startswith((".", "~$")) or child.name.lower() in _SYSTEM_FILES
-            if not is_skipped and not _loops(self._checked(child)):
+            if not is_skipped and not _is_link_loop(self._checked(child)):
                 yield from self.walk(child)
 
     def _checked(self, child: Path) -> Path:
-        """Its folder is inside the boundary, so only a link, `..` or `.git` can lead outside."""
+        """Return the child, or raise RunError if it is outside the boundary, as only a link, `..` or `.git` can be."""
         if self.boundary and (child.name.startswith(".") or child.is_symlink()):
             self.boundary.require(child)
         return child
 
 
-def _loops(child: Path) -> bool:
+def _is_link_loop(child: Path) -> bool:
     return child.is_symlink() and Path(os.path.realpath(child.parent)).is_relative_to(os.path.realpath(child))
 
 
@@ -160,7 +160,7 @@ def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None)
         raise RunError(str(path), "this is a link to a file that does not exist", help) from None
 
 
-def _with_content(file: DataFile) -> DataFile:
+def _require_content(file: DataFile) -> DataFile:
     """Raise RunError if the file is only the pointer that a checkout has until the content is fetched."""
     if file.stamp.size <= _MAX_POINTER_BYTES:
         head = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)

@@ -1,4 +1,4 @@
-"""Finds, unpacks and decodes the user's files."""
+"""Opens one of the user's files: decompresses it, detects its encoding, and enforces the size limits."""
 
 import gzip
 import hashlib
@@ -19,12 +19,12 @@ from attrspec.syntax.files import require_regular
 
 _GZIP = (".gz", ".gzip")
 
-# With every encoding that chardet knows, it takes short Western files for DOS or Macintosh ones.
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-_KNOWN = (*UNICODE, *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030", "big5")
-_STRETCH = 2**16
-_WORDS = 10_000
-_LEAST_FIT = 1 / 3
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# Given every encoding that it knows, chardet mistakes short Western files for DOS or Macintosh ones.
+_CANDIDATES = (*_UNICODE, *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030", "big5")
+_CHUNK_BYTES = 2**16
+_SAMPLE_WORDS = 10_000
+_MIN_CONFIDENCE_RATIO = 1 / 3
 
 
 class FileStamp(NamedTuple):
@@ -37,15 +37,17 @@ class FileStamp(NamedTuple):
 
 @dataclass(frozen=True)
 class DataFile:
+    """A file that the user named. Its methods raise RunError, with the file and line, if it cannot be read."""
+
     path: Path
     name: str
-    """Its path within the folder that the spec names."""
+    """The path relative to the folder that the spec names."""
     encoding: str | None
     stamp: FileStamp
     sheet: str | None = None
-    """The one to read, of a workbook."""
+    """For a workbook, the sheet to read."""
     remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """What reading it has found for the run's notes: each kind of remark, and the part that it is about."""
+    """Warnings from reading the file, for the run's notes. Each maps to the part of the file that it concerns."""
 
     @classmethod
     def at(cls, path: Path, name: str, encoding: str | None, sheet: str | None = None) -> "DataFile":
@@ -54,15 +56,15 @@ class DataFile:
         return cls(path, name, encoding, FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns), sheet)
 
     @cached_property
-    def ending(self) -> str:
-        """In lower case, and without that of gzip."""
+    def extension(self) -> str:
+        """The extension in lower case, ignoring a final `.gz`."""
         return (Path(self.path.stem) if self._gzipped else self.path).suffix.lower()
 
     @contextmanager
     def opened(self) -> Iterator[TextIO]:
-        """As text, whose lines end in a plain newline."""
+        """Open the file as text, with universal newlines."""
         try:
-            with self._raw() as raw:
+            with self._open_bytes() as raw:
                 encoding = self.encoding or self._detected_encoding
                 with io.TextIOWrapper(raw, encoding) as text:
                     yield text
@@ -92,16 +94,17 @@ class DataFile:
         return "".join(parts).removeprefix("\ufeff")
 
     def require_small_archive(self, kind: str) -> None:
-        """For the formats that are zip files."""
+        """Raise RunError if a zip-based file, such as xlsx or DOCX, is damaged or would unpack beyond the limit."""
         try:
             with zipfile.ZipFile(self.path) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
         except (zipfile.BadZipFile, OSError, NotImplementedError, ValueError) as error:
             raise self.damaged(kind, error) from None
-        if unpacked > limits.most_unpacked(self.stamp.size):
+        if unpacked > limits.max_unpacked_bytes(self.stamp.size):
             raise limits.unpacks_too_far(str(self.path))
 
     def damaged(self, kind: str, error: Exception) -> RunError:
+        """Return the error for a file that cannot be parsed in the format `kind`."""
         help = "it may be cut short, locked with a password, or of another kind than its name says"
         return RunError(str(self.path), f"cannot read the file as {kind}: {error}", help)
 
@@ -116,7 +119,7 @@ class DataFile:
     def _gzipped(self) -> bool:
         return self.path.suffix.lower() in _GZIP
 
-    def _raw(self) -> BinaryIO:
+    def _open_bytes(self) -> BinaryIO:
         if self._gzipped and self._unpacks_too_far:
             raise limits.unpacks_too_far(str(self.path))
         return cast(BinaryIO, gzip.open(self.path) if self._gzipped else self.path.open("rb"))
@@ -125,23 +128,23 @@ class DataFile:
     def _unpacks_too_far(self) -> bool:
         with self.path.open("rb") as packed, gzip.open(packed) as raw:
             while raw.read(2**20):
-                if raw.tell() > limits.most_unpacked(packed.tell()):
+                if raw.tell() > limits.max_unpacked_bytes(packed.tell()):
                     return True
         return False
 
     @cached_property
     def _detected_encoding(self) -> str:
-        with self._raw() as raw:
+        with self._open_bytes() as raw:
             name, alternative = _detect_encoding(raw)
         if alternative:
             raise self._ambiguous(name, alternative)
-        if name not in UNICODE:
+        if name not in _UNICODE:
             self.remarks[f"files that are not Unicode, and were read as {name} (`encoding` names another)"] = self.name
         return name
 
     def _ambiguous(self, first: str, second: str) -> RunError:
         """Return an error that shows the first word that the two encodings decode differently."""
-        with self._raw() as raw:
+        with self._open_bytes() as raw:
             words = ((number, word) for number, line in enumerate(raw, 1) for word in line.split())
             readings = ((n, word.decode(first, "replace"), word.decode(second, "replace")) for n, word in words)
             line, a, b = next(((n, a, b) for n, a, b in readings if a[:60] != b[:60]), (1, "one text", "another"))
@@ -153,8 +156,8 @@ class DataFile:
         return RunError(str(self.path), f"cannot read the file: {error.strerror}")
 
     def _undecodable(self, encoding: str) -> RunError:
-        with self._raw() as raw, io.TextIOWrapper(raw, encoding, "replace") as text:
-            line = next((number for number, own in enumerate(text, 1) if "\ufffd" in own), 1)
+        with self._open_bytes() as raw, io.TextIOWrapper(raw, encoding, "replace") as text:
+            line = next((number for number, content in enumerate(text, 1) if "\ufffd" in content), 1)
         help = "save it as UTF-8, or give its code page beside its `path`: `encoding: cp1252` for Western Windows"
         return RunError(f"{self.path}:{line}", f"the text is not {encoding.upper().removesuffix('-SIG')}", help)
 
@@ -166,20 +169,22 @@ def _detect_encoding(raw: BinaryIO) -> tuple[str, str | None]:
     """
     import chardet
 
-    chunks = iter(lambda: raw.read(_STRETCH) + raw.readline(_STRETCH), b"")
+    chunks = iter(lambda: raw.read(_CHUNK_BYTES) + raw.readline(_CHUNK_BYTES), b"")
     first = next(chunks, b"")
     non_ascii = (chunk for chunk in chain([first], chunks) if not chunk.isascii())
     sample = next(non_ascii, first)
-    name = (chardet.detect(sample, include_encodings=_KNOWN)["encoding"] or "utf-8").lower()
-    if name in UNICODE:
+    name = (chardet.detect(sample, include_encodings=_CANDIDATES)["encoding"] or "utf-8").lower()
+    if name in _UNICODE:
         return name, None
     # Plain English outweighs the few words that depend on the code page, so those words are checked alone.
     accented = (word for chunk in chain([sample], non_ascii) for word in chunk.split() if not word.isascii())
-    words = b" ".join(islice(accented, _WORDS))
+    words = b" ".join(islice(accented, _SAMPLE_WORDS))
     as_utf_8 = words.decode(errors="replace")
     if 2 * as_utf_8.count("\ufffd") <= sum(not letter.isascii() for letter in as_utf_8):
         return "utf-8", None
-    fits = chardet.detect_all(words, ignore_threshold=True, include_encodings=_KNOWN)
-    likely = [fit["encoding"] or name for fit in fits if fit["confidence"] >= _LEAST_FIT * fits[0]["confidence"]]
+    fits = chardet.detect_all(words, ignore_threshold=True, include_encodings=_CANDIDATES)
+    likely = [
+        fit["encoding"] or name for fit in fits if fit["confidence"] >= _MIN_CONFIDENCE_RATIO * fits[0]["confidence"]
+    ]
     agrees = words.decode(name, "replace") in (words.decode(encoding, "replace") for encoding in likely)
     return name, None if agrees else likely[0].lower()

@@ -1,4 +1,4 @@
-"""The vectors of some texts' windows, and their cosines with a claim's."""
+"""Dense retrieval: cosine similarity between the embeddings of a claim and of the texts' windows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -9,25 +9,27 @@ from numpy.typing import NDArray
 from attrspec.store.array_cache import Arrays
 
 Matrix: TypeAlias = NDArray[np.float32]
-"""A unit vector for each window."""
+"""One unit vector for each window of a text."""
 
 
 class Vectors(NamedTuple):
+    """The window embeddings of many texts, for exact search."""
+
     windows: Matrix
     starts: NDArray[np.intp]
-    """Where each text's windows start, and where the last one's end."""
+    """The row of each text's first window, and then the total number of windows."""
 
     @classmethod
     def of(cls, arrays: Arrays) -> "Vectors":
         return cls(arrays["windows"].reshape(arrays["starts"][-1], -1), arrays["starts"])
 
     def cosines(self, claim: Matrix) -> NDArray[np.float32]:
-        """For each text, that of its nearest window."""
+        """Return, for each text, the highest cosine between one of its windows and one of the claim's."""
         return np.maximum.reduceat((self.windows @ claim.T).max(1), self.starts[:-1])
 
 
 def stacked(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[Any]]]:
-    """The arrays of `Vectors`, from batches of texts."""
+    """Yield the named arrays from which `Vectors` are opened, given batches of embedded texts."""
     sizes = [0]
     for texts in batches:
         sizes += map(len, texts)
@@ -36,7 +38,7 @@ def stacked(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[
 
 
 def graph(vectors: Vectors) -> Iterator[tuple[str, NDArray[Any]]]:
-    """The arrays of `Neighbours`. One thread builds the same graph each time."""
+    """Yield the named array from which an `HnswIndex` is opened. It uses one thread, so the graph is reproducible."""
     from usearch.index import Index
 
     index = Index(ndim=vectors.windows.shape[1], metric="cos", dtype="i8")
@@ -45,7 +47,7 @@ def graph(vectors: Vectors) -> Iterator[tuple[str, NDArray[Any]]]:
 
 
 class Neighbours:
-    """An HNSW graph, which finds most of the nearest windows without reading the others."""
+    """Approximate nearest-neighbour search over the windows, with an HNSW graph."""
 
     def __init__(self, arrays: Arrays, vectors: Vectors) -> None:
         from usearch.index import Index
@@ -55,10 +57,12 @@ class Neighbours:
         self.index.view(arrays["graph"].data)
 
     def cosines(self, claim: Matrix, count: int) -> NDArray[np.float32]:
-        """The exact one for the texts of about the `count` nearest windows, and 0 for the others."""
+        """Return the exact cosine for the texts of the `count` approximately nearest windows, and 0 for other texts."""
         windows, starts = self.vectors
-        near = np.concatenate([self.index.search(own, min(count, len(windows)), threads=1).keys for own in claim])
+        nearest = np.concatenate(
+            [self.index.search(vector, min(count, len(windows)), threads=1).keys for vector in claim]
+        )
         cosines = np.zeros(len(starts) - 1, np.float32)
-        for text in np.unique(starts.searchsorted(near.astype(np.intp), "right") - 1):
+        for text in np.unique(starts.searchsorted(nearest.astype(np.intp), "right") - 1):
             cosines[text] = (windows[starts[text] : starts[text + 1]] @ claim.T).max()
         return cosines

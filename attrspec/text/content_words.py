@@ -1,4 +1,4 @@
-"""What a claim speaks of, and whether a text does too, in any spelling."""
+"""Extracts a claim's numbers, names and other content words, and finds them in a text despite differences in form."""
 
 import unicodedata
 from collections.abc import Callable, Hashable
@@ -9,7 +9,7 @@ import regex
 
 from attrspec.text import english_words as en
 from attrspec.text.normalization import terms
-from attrspec.text.quantities import MONTHS, Quantity, dates_spelt_alike, quantities, written_out
+from attrspec.text.quantities import MONTHS, Quantity, canonical_dates, expand_numbers, quantities
 from attrspec.text.segmentation import UNSPACED
 
 Keys: TypeAlias = frozenset[Hashable]
@@ -23,9 +23,9 @@ FUNCTION_WORDS = frozenset[str]().union(
 )
 
 _WORD = regex.compile(rf"\p{{Lu}}(?:\.\p{{Lu}}\b)+|[{UNSPACED}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
-_DAY = regex.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?)\b")
-_CAPITALS = regex.compile(r"\b\p{Lu}\p{Ll}+(?:(?: (?:of|and|for|the)){0,2}[ -]\p{Lu}\p{Ll}+){1,7}")
-_DOTTED = regex.compile(r"\b\p{Lu}(?:\.\p{Lu}\b)+")
+_MONTH_AND_DAY = regex.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?)\b")
+_CAPITALIZED_PHRASE = regex.compile(r"\b\p{Lu}\p{Ll}+(?:(?: (?:of|and|for|the)){0,2}[ -]\p{Lu}\p{Ll}+){1,7}")
+_DOTTED_ACRONYM = regex.compile(r"\b\p{Lu}(?:\.\p{Lu}\b)+")
 _HEDGE = regex.compile(
     r"(?i)\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|than|least|most|up to)\s\W?$"
 )
@@ -33,73 +33,98 @@ _UMLAUT = regex.compile(r"(?<=[aou])e")
 
 
 class ContentWords(NamedTuple):
+    """A number, name or other meaningful word of a claim."""
+
     kind: Literal["number", "name", "word"]
     keys: Keys
-    """A text holds it if it has any of these."""
+    """The word appears in a text if the text's `match_keys` include any of these."""
 
 
 @lru_cache(maxsize=16384)
 def respelt(text: str) -> str:
-    """On one line, with its dates and sums of money spelt in one way."""
-    return dates_spelt_alike(" ".join(written_out(text).split()))
+    """Return the text on one line, with its dates and amounts of money in a canonical form."""
+    return canonical_dates(" ".join(expand_numbers(text).split()))
 
 
 def keys_of(text: str) -> Keys:
-    """Of a respelt text."""
-    initials = [_initials(run) for run in _CAPITALS.findall(text)]
-    dotted = [run.replace(".", "").lower() for run in _DOTTED.findall(text)]
-    numbers = [key for own in quantities(text) for key in _values(own)]
-    return frozenset([*_stems(text), *numbers, *(("initials", own) for own in initials), *dotted, *_DAY.findall(text)])
+    """Return the stems, numeric values, acronyms and dates of a canonical text."""
+    initials = [_initials(phrase) for phrase in _CAPITALIZED_PHRASE.findall(text)]
+    dotted = [phrase.replace(".", "").lower() for phrase in _DOTTED_ACRONYM.findall(text)]
+    numbers = [key for quantity in quantities(text) for key in _quantity_keys(quantity)]
+    return frozenset(
+        [
+            *_stems(text),
+            *numbers,
+            *(("initials", letters) for letters in initials),
+            *dotted,
+            *_MONTH_AND_DAY.findall(text),
+        ]
+    )
 
 
 def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWords]:
-    """Of a respelt claim, in order. `is_name` says whether a sentence's first word has its capital elsewhere too."""
-    found, taken = dict[int, ContentWords](), set[int]()
-    for day in _DAY.finditer(claim):
-        found[day.start(2)] = ContentWords("number", frozenset([day.groups()]))
-        taken.update(range(*day.span(2)))
-    for own in quantities(claim):
-        # "About 3,500" need not stand in the source, and "one" or "first" is mostly no number.
-        loose = _HEDGE.search(claim[max(own.start - 16, 0) : own.start]) or (
-            own.value < 3 and claim[own.start].isalpha()
+    """Return the content words of a canonical claim, in order.
+
+    `is_name` tells whether a capitalized word at the start of a sentence is a proper noun.
+    """
+    by_offset, numeric_offsets = dict[int, ContentWords](), set[int]()
+    for day in _MONTH_AND_DAY.finditer(claim):
+        by_offset[day.start(2)] = ContentWords("number", frozenset([day.groups()]))
+        numeric_offsets.update(range(*day.span(2)))
+    for quantity in quantities(claim):
+        # "About 3,500" need not appear in the source, and "one" or "first" is usually not meant as a number.
+        is_approximate = _HEDGE.search(claim[max(quantity.start - 16, 0) : quantity.start]) or (
+            quantity.value < 3 and claim[quantity.start].isalpha()
         )
-        if own.start not in taken and claim[own.start : own.end].lower() not in FUNCTION_WORDS:
-            found[own.start] = ContentWords("word" if loose else "number", frozenset(_values(own)))
-        taken.update(range(own.start, own.end))
-    runs = {at: _initials(run[0]) for run in _CAPITALS.finditer(claim) for at in range(*run.span())}
+        if quantity.start not in numeric_offsets and claim[quantity.start : quantity.end].lower() not in FUNCTION_WORDS:
+            by_offset[quantity.start] = ContentWords(
+                "word" if is_approximate else "number", frozenset(_quantity_keys(quantity))
+            )
+        numeric_offsets.update(range(quantity.start, quantity.end))
+    acronym_at = {
+        offset: _initials(phrase[0])
+        for phrase in _CAPITALIZED_PHRASE.finditer(claim)
+        for offset in range(*phrase.span())
+    }
     for match in _WORD.finditer(claim):
         word, start = match[0].replace(".", ""), match.start()
-        capitals = word.isupper() and len(word) > 1
-        if start in taken or (word.lower() in FUNCTION_WORDS and not capitals and not (start and word in MONTHS)):
+        is_acronym = word.isupper() and len(word) > 1
+        if start in numeric_offsets or (
+            word.lower() in FUNCTION_WORDS and not is_acronym and not (start and word in MONTHS)
+        ):
             continue
-        keys: set[Hashable] = {*_stems(word), *([runs[start]] if len(runs.get(start, "")) > 1 else ())}
-        if capitals:
+        keys: set[Hashable] = {*_stems(word), *([acronym_at[start]] if len(acronym_at.get(start, "")) > 1 else ())}
+        if is_acronym:
             keys.add(("initials", word.lower()))
-        opens = not start or claim[max(start - 2, 0)] in ".!?:"
-        named = word[0].isupper() and (capitals or not opens or start in runs or is_name(word))
+        starts_sentence = not start or claim[max(start - 2, 0)] in ".!?:"
+        is_proper_noun = word[0].isupper() and (
+            is_acronym or not starts_sentence or start in acronym_at or is_name(word)
+        )
         if not word.isdigit():
-            found[start] = ContentWords("number" if word in MONTHS else "name" if named else "word", frozenset(keys))
-    return list({own.keys: own for _, own in sorted(found.items())}.values())
+            by_offset[start] = ContentWords(
+                "number" if word in MONTHS else "name" if is_proper_noun else "word", frozenset(keys)
+            )
+    return list({content.keys: content for _, content in sorted(by_offset.items())}.values())
 
 
 def spans_of(phrase: str, text: str) -> list[tuple[int, int]]:
-    """Where the phrase's words stand in the text, if most of them do. Both are respelt."""
+    """Return the spans of the phrase's words in the text, or none unless most of them appear. Both are canonical."""
     words = [word for word in _WORD.findall(phrase) if word.lower() not in FUNCTION_WORDS] or _WORD.findall(phrase)
-    wanted = set(_stems(" ".join(words)))
-    if 2 * len(wanted.intersection(_stems(text))) <= len(wanted):
+    phrase_stems = set(_stems(" ".join(words)))
+    if 2 * len(phrase_stems.intersection(_stems(text))) <= len(phrase_stems):
         return []
-    return [word.span() for word in _WORD.finditer(text) if not wanted.isdisjoint(_stems(word[0]))]
+    return [word.span() for word in _WORD.finditer(text) if not phrase_stems.isdisjoint(_stems(word[0]))]
 
 
-def _values(quantity: Quantity) -> list[Hashable]:
+def _quantity_keys(quantity: Quantity) -> list[Hashable]:
     return [quantity.value, *([quantity.amount] if quantity.amount else ())]
 
 
-def _initials(run: str) -> str:
-    return "".join(word[0] for word in regex.split("[ -]", run) if word[0].isupper() and word != "The").lower()
+def _initials(phrase: str) -> str:
+    return "".join(word[0] for word in regex.split("[ -]", phrase) if word[0].isupper() and word != "The").lower()
 
 
 def _stems(text: str) -> list[str]:
-    """Müller, Mueller and Muller are one name."""
-    bare = text if text.isascii() else regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", text))
-    return terms(_UMLAUT.sub("", bare))
+    """Return the stems without accents, so that Müller, Mueller and Muller match."""
+    unaccented = text if text.isascii() else regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", text))
+    return terms(_UMLAUT.sub("", unaccented))

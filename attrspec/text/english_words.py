@@ -1,4 +1,4 @@
-"""The English words by which a sentence is taken apart. A word that is in none of these lists is never relied on."""
+"""The word lists of the rule-based English grammar. No rule relies on a word that is in none of them."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -106,7 +106,7 @@ REPORTING = _words(
     "think thinks thought report reports reported argue argues argued indicate indicates indicated mean means meant "
     "found know knows knew deny denies denied doubt doubts hope hopes ensure ensures state states stated according"
 )
-"""What follows one of these may be somebody's word, and no fact."""
+"""Verbs of reported speech and belief: what follows them is not asserted as a fact."""
 INTRANSITIVE = _words(
     "appeared arrived closed collapsed competed continued died emigrated ended failed fought graduated happened lasted "
     "lived moved occurred opened remained resigned retired returned served settled slept started stayed stood studied "

@@ -1,4 +1,8 @@
-"""Guesses a text's language, well enough to choose the stops of its sentences and the models that read it."""
+"""Detects a text's language, to choose its sentence splitter and the models that read it.
+
+`_guess` decides from the script and from stop words. A wrong model costs more than a wrong splitter, so `is_english`
+has py3langid confirm the guess where it is uncertain. That model is slow to load, and nothing else uses it.
+"""
 
 import re
 from collections.abc import Callable
@@ -7,7 +11,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple, TypeAlias
 
 Remembered: TypeAlias = Callable[[object, Callable[[], Any]], Any]
-"""Gives what was computed for a key before, or computes it."""
+"""A cache: it returns the value that is stored under a key, or else computes and stores it."""
 
 _SAMPLE_CHARACTERS = 2000
 _CHUNK_CHARACTERS, _CHUNKS = 600, 7
@@ -57,7 +61,7 @@ def language_of(text: str) -> str:
     return _guess(text[:_SAMPLE_CHARACTERS]).language
 
 
-def is_english(text: str, remembered: Remembered, foreign: float = 1 / 3) -> bool:
+def is_english(text: str, memoize: Remembered, foreign: float = 1 / 3) -> bool:
     """Return whether at most the share `foreign` of the text is in other languages, judging by a sample of chunks.
 
     A chunk that has only names and numbers counts as English.
@@ -65,7 +69,7 @@ def is_english(text: str, remembered: Remembered, foreign: float = 1 / 3) -> boo
     suspects, total = _doubtful(text)
     if len(suspects) <= foreign * total:
         return True
-    count: int = remembered([_identity(), suspects], lambda: sum(map(_is_foreign, suspects)))
+    count: int = memoize([_identifier_key(), suspects], lambda: sum(map(_is_foreign, suspects)))
     return count <= foreign * total
 
 
@@ -115,7 +119,7 @@ def _is_foreign(chunk: str) -> bool:
 
 
 @cache
-def _identity() -> list[object]:
+def _identifier_key() -> list[object]:
     return ["py3langid", version("py3langid"), _MIN_PROBABILITY, _MAX_ENGLISH_RATIO]
 
 

@@ -1,4 +1,4 @@
-"""Whether one English text denies the very words that another says. NLI models miss this in long sentences."""
+"""Detects negation in English, which NLI models miss in long sentences and a model that rewrites a claim may drop."""
 
 import re
 from collections.abc import Iterator
@@ -8,24 +8,24 @@ from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.english_words import NEGATIONS, NEGATIVE_WORDS
 from attrspec.text.normalization import terms
 
-_NEGATIVE = re.compile(
+_IMPLIED_NEGATION = re.compile(
     r"against|hard|difficult\w*|un(able|likely|less|til)|impossible|free|"
     r"(lack|fail|refus|declin|avoid|prevent|prohibit|forbid|reject|exclud|absen)\w*|den(y|ie[sd])|ban(s|ned)?|few|little"
 )
-_STOP = re.compile(r"(?<=[.!?;]) (?=[A-Z])")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?;]) (?=[A-Z])")
 _TOKEN = re.compile(r"\w+(?:['’]t)?|[.;:!?,]")
-# "Not only" and "No. 5" deny nothing.
-_NO_DENIAL = re.compile(r"(?:\bnot|n['’]t) (?:only|just|merely)\b|\bor not\b|\bno\. ?(?=\d)|^no,")
+# "Not only" and "No. 5" negate nothing.
+_PSEUDO_NEGATION = re.compile(r"(?:\bnot|n['’]t) (?:only|just|merely)\b|\bor not\b|\bno\. ?(?=\d)|^no,")
 _CONTRACTIONS = ("n't", "n’t")
-_REACH = 8
+_SCOPE_TOKENS = 8
 
 
 class _Term(NamedTuple):
     stem: str
-    denied: bool
-    """Whether it is the first after a negation."""
+    negated: bool
+    """Whether it is the first content word after a negation."""
     affirmed: bool
-    """Whether nothing negative stands near it."""
+    """Whether there is no negative word near it."""
     neighbours: frozenset[str]
 
 
@@ -35,42 +35,61 @@ def has_negation(text: str) -> bool:
 
 
 def differ_in_negation(claim: str, evidence: str) -> bool:
-    ours, theirs = ([own for part in _STOP.split(text) for own in _terms(part)] for text in (claim, evidence))
-    held = {own.stem for own in theirs}
-    if all(own.affirmed for own in theirs) and any(own.denied for own in ours):
-        # Evidence with nothing negative in it, which has nearly all of the other words.
-        missing = sum(own.stem not in held for own in ours if not own.denied)
-        if len(ours) > 3 and missing <= len(ours) / 3:
+    """Return whether one of the two texts negates a word that the other affirms."""
+    claim_terms, evidence_terms = (
+        [term for sentence in _SENTENCE_BREAK.split(text) for term in _terms(sentence)] for text in (claim, evidence)
+    )
+    evidence_stems = {term.stem for term in evidence_terms}
+    if all(term.affirmed for term in evidence_terms) and any(term.negated for term in claim_terms):
+        # The evidence has no negation at all, so it differs if it has most of the claim's other words.
+        missing = sum(term.stem not in evidence_stems for term in claim_terms if not term.negated)
+        if len(claim_terms) > 3 and missing <= len(claim_terms) / 3:
             return True
-    return _denies(ours, theirs, needs_neighbour=False) or _denies(theirs, ours, needs_neighbour=True)
+    return _negates(claim_terms, evidence_terms, needs_neighbour=False) or _negates(
+        evidence_terms, claim_terms, needs_neighbour=True
+    )
 
 
 def denies_alone(claim: str, sentence: str) -> bool:
-    return any(own.denied for own in _terms(claim)) and all(own.affirmed for own in _terms(sentence))
+    """Return whether the claim has a negation and the sentence has no negative word at all."""
+    return any(term.negated for term in _terms(claim)) and all(term.affirmed for term in _terms(sentence))
 
 
-def _denies(denying: list[_Term], other: list[_Term], needs_neighbour: bool) -> bool:
-    for term in (own for own in denying if own.denied):
-        same = [own for own in other if own.stem == term.stem]
-        also_said = any(own.affirmed and own.stem == term.stem for own in denying)
-        in_place = not needs_neighbour or any(len(own.neighbours & term.neighbours) > 1 for own in same)
-        if same and all(own.affirmed for own in same) and in_place and not also_said:
+def _negates(negating: list[_Term], affirming: list[_Term], needs_neighbour: bool) -> bool:
+    for negated in (term for term in negating if term.negated):
+        matches = [term for term in affirming if term.stem == negated.stem]
+        is_also_affirmed = any(term.affirmed and term.stem == negated.stem for term in negating)
+        in_same_context = not needs_neighbour or any(len(term.neighbours & negated.neighbours) > 1 for term in matches)
+        if matches and all(term.affirmed for term in matches) and in_same_context and not is_also_affirmed:
             return True
     return False
 
 
 def _terms(text: str) -> Iterator[_Term]:
-    tokens = _TOKEN.findall(_NO_DENIAL.sub(" ", text.lower()))
-    negations = {at for at, token in enumerate(tokens) if token in NEGATIONS or token.endswith(_CONTRACTIONS)}
+    tokens = _TOKEN.findall(_PSEUDO_NEGATION.sub(" ", text.lower()))
+    negations = {
+        position for position, token in enumerate(tokens) if token in NEGATIONS or token.endswith(_CONTRACTIONS)
+    }
     negatives = negations | {
-        at for at, token in enumerate(tokens) if token in NEGATIVE_WORDS or _NEGATIVE.fullmatch(token)
+        position
+        for position, token in enumerate(tokens)
+        if token in NEGATIVE_WORDS or _IMPLIED_NEGATION.fullmatch(token)
     }
     content = [
-        at for at, token in enumerate(tokens) if token.isalnum() and token not in FUNCTION_WORDS and at not in negations
+        position
+        for position, token in enumerate(tokens)
+        if token.isalnum() and token not in FUNCTION_WORDS and position not in negations
     ]
-    stems = [" ".join(terms(tokens[at])) for at in content]
-    for index, at in enumerate(content):
-        since = range(content[index - 1] + 1 if index else 0, at)
-        last = max((own for own in since if own in negations or not tokens[own][0].isalnum()), default=-1)
-        near = frozenset(stems[max(index - 2, 0) : index] + stems[index + 1 : index + 3])
-        yield _Term(stems[index], last in negations, negatives.isdisjoint(range(at - _REACH, at + 4)), near)
+    stems = [" ".join(terms(tokens[position])) for position in content]
+    for index, position in enumerate(content):
+        preceding = range(content[index - 1] + 1 if index else 0, position)
+        last_break = max(
+            (earlier for earlier in preceding if earlier in negations or not tokens[earlier][0].isalnum()), default=-1
+        )
+        neighbours = frozenset(stems[max(index - 2, 0) : index] + stems[index + 1 : index + 3])
+        yield _Term(
+            stems[index],
+            last_break in negations,
+            negatives.isdisjoint(range(position - _SCOPE_TOKENS, position + 4)),
+            neighbours,
+        )

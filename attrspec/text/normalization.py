@@ -1,4 +1,4 @@
-"""One spelling for texts that differ only in line wrapping, quote style, Unicode form or case."""
+"""Normalizes text for search: a `Normalizer` for exact matching, and stemmed terms for BM25 and TF-IDF."""
 
 import threading
 import unicodedata
@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from attrspec.text.segmentation import UNSPACED, TextSpan
 
-_WIDE = rf"[{UNSPACED}\u3001-\u303f]"
-# White space that one space does not stand for: the rest of a run, and where a line may break without a space.
-_SPARE = regex.compile(rf"(?<=[\w-]-) +|(?<={_WIDE}\p{{M}}*) +|(?<= ) +| +(?=--|{_WIDE})")
-_ASCII_SPARE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
-# Some presentation forms are spelt with a space.
-_LETTERS = regex.compile(r"[[\p{Ll}\p{Lu}\p{Lo}\p{Nd}]--[\ufb00-\uffff]]{2}", regex.V1)
-_SAME = {
+_WIDE_CHARACTER = rf"[{UNSPACED}\u3001-\u303f]"
+# The rest of a run of spaces, and a space that may come from a line break after a hyphen or in unspaced script.
+_REDUNDANT_SPACE = regex.compile(rf"(?<=[\w-]-) +|(?<={_WIDE_CHARACTER}\p{{M}}*) +|(?<= ) +| +(?=--|{_WIDE_CHARACTER})")
+_ASCII_REDUNDANT_SPACE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
+# Some presentation forms decompose into a space.
+_LETTER_PAIR = regex.compile(r"[[\p{Ll}\p{Lu}\p{Lo}\p{Nd}]--[\ufb00-\uffff]]{2}", regex.V1)
+_EQUIVALENTS = {
     **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ', "'"),
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
@@ -29,7 +29,7 @@ _ASCII_FOLDED = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") fo
 
 
 class _TranslationTable(dict[int, str]):
-    """Each character's standard spelling, worked out when it is first met."""
+    """Maps each character to its normal form, which is computed on first use."""
 
     def __init__(self, normalize: bool, ignore_case: bool) -> None:
         self.normalize, self.ignore_case = normalize, ignore_case
@@ -40,13 +40,15 @@ class _TranslationTable(dict[int, str]):
             # 10² is not 102, and 1½ is not 11⁄2.
             keeps_meaning = not unicodedata.decomposition(chr(code)).startswith(("<super>", "<sub>", "<fraction>"))
             text = unicodedata.normalize("NFKD", text) if keeps_meaning else text
-            text = "".join(" " if part.isspace() else _SAME.get(part, part) for part in text)
+            text = "".join(" " if part.isspace() else _EQUIVALENTS.get(part, part) for part in text)
             text = text.casefold() if self.ignore_case else text
         self[code] = text
         return text
 
 
 class Spelling:
+    """Maps texts that differ only in line wrapping, quote style, Unicode form or case to the same string."""
+
     def __init__(self, normalize: bool, ignore_case: bool) -> None:
         self.normalize, self.ignore_case = normalize, ignore_case
         self.table = _TranslationTable(normalize, ignore_case)
@@ -56,22 +58,22 @@ class Spelling:
         if not self.normalize:
             return text
         if text.isascii():
-            return _ASCII_SPARE.sub("", text) if "  " in text or "- " in text or " --" in text else text
+            return _ASCII_REDUNDANT_SPACE.sub("", text) if "  " in text or "- " in text or " --" in text else text
         # The text is decomposed already, so NFD only puts its accents in order.
-        return unicodedata.normalize("NFD", _SPARE.sub("", text))
+        return unicodedata.normalize("NFD", _REDUNDANT_SPACE.sub("", text))
 
     def origins(self, text: str) -> NDArray[np.intp]:
-        """For each character of `apply(text)`, the position in `text` that it comes from."""
+        """Return, for each character of `apply(text)`, the offset in `text` that it comes from."""
         origins = np.repeat(np.arange(len(text)), [len(self.table[ord(character)]) for character in text])
-        kept = np.ones(len(origins), bool)
-        for spare in _SPARE.finditer(text.translate(self.table)) if self.normalize else ():
-            kept[spare.start() : spare.end()] = False
-        return origins[kept]
+        is_kept = np.ones(len(origins), bool)
+        for space in _REDUNDANT_SPACE.finditer(text.translate(self.table)) if self.normalize else ():
+            is_kept[space.start() : space.end()] = False
+        return origins[is_kept]
 
     def pieces(self, text: str, size: int) -> Iterator[TextSpan]:
-        """Spans of about `size` that can be spelt one at a time, as each is cut from the next between two letters."""
+        """Yield spans of about `size` characters. Each ends between two letters, so it can be normalized alone."""
         start = 0
-        while cut := _LETTERS.search(text, start + size):
+        while cut := _LETTER_PAIR.search(text, start + size):
             yield start, cut.start() + 1
             start = cut.start() + 1
         yield start, len(text)
@@ -93,19 +95,20 @@ _STEMMERS = _Stemmers()
 
 
 def terms(text: str) -> list[str]:
+    """Return the stemmed, case-folded words of the text."""
     return stems(spaced(text).split())
 
 
 def spaced(text: str) -> str:
-    """Its runs of letters and digits, case-folded, with only spaces between them."""
+    """Return the text's runs of letters and digits, case-folded and separated by spaces."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDED).decode()
     # The pattern is slow, and most words are ASCII in most texts.
     folded = unicodedata.normalize("NFKC", text).casefold().encode(errors="replace").translate(_ASCII_FOLDED).decode()
-    return " ".join([own if own.isascii() else " ".join(_TERM.findall(own)) for own in folded.split()])
+    return " ".join([word if word.isascii() else " ".join(_TERM.findall(word)) for word in folded.split()])
 
 
-def stems(found: list[str]) -> list[str]:
-    """With English endings removed."""
-    stemmed: list[str] = _STEMMERS.english.stemWords(found)
+def stems(words: list[str]) -> list[str]:
+    """Return the words' English Snowball stems."""
+    stemmed: list[str] = _STEMMERS.english.stemWords(words)
     return stemmed

@@ -1,4 +1,4 @@
-"""Finds a number together with the marks that change its meaning, so that a verbatim match never cuts them apart."""
+"""Finds where a number starts and ends, with its sign, comparison and exponent, so that no exact match splits it."""
 
 import re
 
@@ -10,15 +10,15 @@ _AMOUNT = r"\p{Sc}?\.?\d"
 # A dash after a word, a number or another dash is a hyphen or a range.
 _SIGN = rf"(?<![[\w%°)\]\-–—]--[{UNSPACED}]])[-‐‑–−－]"
 
-COMPARES = (
+AFTER_GREATER_THAN = (
     rf"(?:=|[-−+]?{_AMOUNT}"
     rf"|(?= (?!\d{{1,3}}[.)] )[-−+]?{_AMOUNT}\S*(?:(?: \S+){{0,3}}(?<![.!?。])|(?: \S+)?)[ \t\r]*$)"
     r"(?<!^[ \t]*>.*\n[ \t>]*))"
 )
-"""What follows a `>` at the start of a line if it means "more than": a quantity alone. Any other is a block quote."""
+"""A pattern for what follows a `>` at the start of a line if it means "greater than" and is not a block quote."""
 
 # Arrows, HTML tags and angle brackets compare nothing.
-_GREATER = rf">(?<![-=>]>)(?<!</?\w[^<>\n]{{0,200}}(?<! )>)(?:(?<!^[ \t>]+)|(?={COMPARES}))=?"
+_GREATER = rf">(?<![-=>]>)(?<!</?\w[^<>\n]{{0,200}}(?<! )>)(?:(?<!^[ \t>]+)|(?={AFTER_GREATER_THAN}))=?"
 _LESS = r"<(?![^\s<>]{1,100}>)=?"
 _COMPARISON = rf"(?:{_GREATER}|{_LESS}|[≤≥≦≧⩽⩾＜＞≠≈±]|(?<![\w~])~)"
 _PREFIX = rf"(?:{_COMPARISON}[^\S\n]?[-−+]?|{_SIGN})\p{{Sc}}?"
@@ -42,8 +42,8 @@ _OUTER_PUNCTUATION = regex.compile(
     _FLAGS,
 )
 _LONGEST_PREFIX = 6
-_SEARCHED = 250
-"""Characters on either side of a position, which is enough for a number and for what tells its marks apart."""
+_CONTEXT_CHARACTERS = 250
+"""How far to search on each side of a position: enough for a number and the context that disambiguates it."""
 
 
 def number_across(text: str, position: int) -> TextSpan | None:
@@ -54,7 +54,7 @@ def number_across(text: str, position: int) -> TextSpan | None:
     """
     if not _DIGIT.search(text, max(position - 1, 0), position + _LONGEST_PREFIX):
         return None
-    for number in _NUMBER.finditer(text, max(position - _SEARCHED // 5, 0), position + _SEARCHED):
+    for number in _NUMBER.finditer(text, max(position - _CONTEXT_CHARACTERS // 5, 0), position + _CONTEXT_CHARACTERS):
         if number.end() > position:
             return number.span() if number.start() < position else None
     return None

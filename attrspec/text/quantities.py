@@ -1,4 +1,4 @@
-"""Numbers and quantities, by their value and whatever their spelling. An NLI model cannot convert them."""
+"""Parses numbers, quantities and dates, and rewrites them in one form, because an NLI model cannot convert them."""
 
 import re
 from collections.abc import Hashable
@@ -20,8 +20,8 @@ _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "bi
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 
 _METRE = "met(?:er|re)s?"
-# Each unit in the smallest of its kind.
-_KINDS = {
+# Each unit's size, as a multiple of the smallest unit of its dimension.
+_UNITS_BY_DIMENSION = {
     "length": {f"milli{_METRE}|mm": 1, f"centi{_METRE}|cm": 10, f"{_METRE}|m": 10**3, f"kilo{_METRE}|km": 10**6},
     "mass": {"milligrams?|mg": 1, "grams?|g": 10**3, "kilograms?|kg": 10**6, "tonnes?": 10**9},
     "volume": {"millilit(?:er|re)s?|ml": 1, "lit(?:er|re)s?|l": 10**3},
@@ -32,7 +32,9 @@ _KINDS = {
     "data": {"kilobytes?|[kK]B": 1, "megabytes?|MB": 10**3, "gigabytes?|GB": 10**6, "terabytes?|TB": 10**9},
     "share": {"%|per ?cent": 1},
 }
-_UNITS = [(re.compile(pattern), kind, size) for kind, units in _KINDS.items() for pattern, size in units.items()]
+_UNITS = [
+    (re.compile(pattern), kind, size) for kind, units in _UNITS_BY_DIMENSION.items() for pattern, size in units.items()
+]
 
 _DIGITS = r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.\d{1,20})?)(?!\d)"
 _SMALL = rf"(?:(?:{'|'.join(_TENS)})[- ])?(?:{'|'.join(_CARDINALS | _ORDINALS)})\b"
@@ -44,17 +46,17 @@ _QUANTITY = re.compile(
 )
 _DIGIT, _NUMBER_WORDS = re.compile(r"\d"), frozenset([*_CARDINALS, *_ORDINALS, *_SCALES])
 _MONEY = re.compile(rf"(?<=[$€£¥])(\d[\d,.]{{0,20}}) ?({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
-_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
+_SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 _MONTH = "(?P<month>" + "|".join(rf"{name}\b|{name[:3]}\b\.?" for name in MONTHS) + r"|Sept\b\.?)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
-_YEARS = re.compile(r"\b(1\d|20)(\d\d) ?[-–/] ?(\d\d)\b(?![-/.]\d)")
-_HINT = re.compile(rf"\d ?[-–/.] ?\d|{'|'.join(name[:3] for name in MONTHS)}")
-_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)T(?=\d)")
-_FORMS = [
+_YEAR_RANGE = re.compile(r"\b(1\d|20)(\d\d) ?[-–/] ?(\d\d)\b(?![-/.]\d)")
+_MAY_HAVE_DATE = re.compile(rf"\d ?[-–/.] ?\d|{'|'.join(name[:3] for name in MONTHS)}")
+_ISO_TIME_SEPARATOR = re.compile(r"(?<=\d{4}-\d\d-\d\d)T(?=\d)")
+_DATE_FORMS = [
     re.compile(rf"(?<![\w./-]){form}(?![\d/]|[.-]\d)")
     for form in (
         rf"{_YEAR}[-/](?P<month>[01]?\d)[-/](?P<day>[0-3]?\d)",
@@ -70,22 +72,24 @@ _FORMS = [
 
 
 class Quantity(NamedTuple):
+    """A number in a text, with its unit if it has one."""
+
     start: int
     number_end: int
     end: int
     value: Fraction
     ordinal: bool
     amount: Hashable | None
-    """With a unit: its kind, and the value in the smallest unit of that kind."""
+    """The unit's dimension and the value in the smallest unit of that dimension, or None without a unit."""
 
 
-def written_out(text: str) -> str:
-    """With `$2m` as `$2 million`, and the spaces that group digits as commas."""
+def expand_numbers(text: str) -> str:
+    """Return the text with `$2m` written as `$2 million`, and with commas as thousands separators."""
     if not _DIGIT.search(text):
         return text
     names = {size: name for name, size in _SCALES.items()}
     text = _MONEY.sub(lambda match: f"{match[1]} {names[_MONEY_SCALES[match[2].lower()]]}", text)
-    return _SPACED.sub(lambda match: re.sub(r"\D", ",", match[0]), text)
+    return _SPACED_THOUSANDS.sub(lambda match: re.sub(r"\D", ",", match[0]), text)
 
 
 def quantities(text: str) -> list[Quantity]:
@@ -94,17 +98,21 @@ def quantities(text: str) -> list[Quantity]:
     return [_quantity(match) for match in _QUANTITY.finditer(text)]
 
 
-def restated(text: str, like: str) -> str:
-    """The text, with each number or quantity that equals one of `like`'s spelt as it is there."""
-    theirs = quantities(like)
-    amounts = {own.amount: like[own.start : own.end] for own in theirs if own.amount}
-    # "One" and "first" are mostly no numbers.
-    numbers = {(own.value, own.ordinal): like[own.start : own.number_end] for own in theirs if own.value > 2}
-    for own in reversed(quantities(text) if theirs else []):
-        if own.amount in amounts:
-            text = text[: own.start] + amounts[own.amount] + text[own.end :]
-        elif spelling := numbers.get((own.value, own.ordinal)):
-            text = text[: own.start] + spelling + text[own.number_end :]
+def restated(text: str, reference: str) -> str:
+    """Return the text with each quantity that equals one in `reference` written as it is there."""
+    targets = quantities(reference)
+    amounts = {quantity.amount: reference[quantity.start : quantity.end] for quantity in targets if quantity.amount}
+    # "One" and "first" are usually not meant as numbers.
+    numbers = {
+        (quantity.value, quantity.ordinal): reference[quantity.start : quantity.number_end]
+        for quantity in targets
+        if quantity.value > 2
+    }
+    for quantity in reversed(quantities(text) if targets else []):
+        if quantity.amount in amounts:
+            text = text[: quantity.start] + amounts[quantity.amount] + text[quantity.end :]
+        elif wording := numbers.get((quantity.value, quantity.ordinal)):
+            text = text[: quantity.start] + wording + text[quantity.number_end :]
     return text
 
 
@@ -120,23 +128,29 @@ def _quantity(match: re.Match[str]) -> Quantity:
         else:
             total, group = (total + group * _SCALES[word] if group else total * _SCALES[word]), Fraction()
     value, unit = total + group, "" if ordinal else match["unit"] or ""
-    amount = next(((kind, value * size) for own, kind, size in _UNITS if own.fullmatch(unit)), None) if unit else None
+    amount = (
+        next(((dimension, value * size) for pattern, dimension, size in _UNITS if pattern.fullmatch(unit)), None)
+        if unit
+        else None
+    )
     return Quantity(
         match.start(), match.end("number"), match.end() if unit else match.end("number"), value, ordinal, amount
     )
 
 
-def dates_spelt_alike(text: str) -> str:
-    """Each as in `March 5, 2019`, or `2018–2019`."""
-    if not _HINT.search(text):
+def canonical_dates(text: str) -> str:
+    """Return the text with each date in the form `March 5, 2019`, and each range of years in the form `2018–2019`."""
+    if not _MAY_HAVE_DATE.search(text):
         return text
-    text = _TIME.sub(" ", text)
-    for form in _FORMS:
-        text = form.sub(_spelt, text)
-    return _YEARS.sub(lambda own: f"{own[1]}{own[2]}–{own[1]}{own[3]}" if own[3] > own[2] else own[0], text)
+    text = _ISO_TIME_SEPARATOR.sub(" ", text)
+    for form in _DATE_FORMS:
+        text = form.sub(_canonical_date, text)
+    return _YEAR_RANGE.sub(
+        lambda years: f"{years[1]}{years[2]}–{years[1]}{years[3]}" if years[3] > years[2] else years[0], text
+    )
 
 
-def _spelt(match: re.Match[str]) -> str:
+def _canonical_date(match: re.Match[str]) -> str:
     month, day, year = (match.groupdict().get(part) for part in ("month", "day", "year"))
     assert month
     number = int(month) if month.isdigit() else [name[:3] for name in MONTHS].index(month[:3]) + 1

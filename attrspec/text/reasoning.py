@@ -1,6 +1,6 @@
 """Finds the parts of an output that are a model's reasoning, and not its answer.
 
-Reasoning is never judged, so a tag that the answer only mentions must not count as one. When in doubt, text is answer.
+Reasoning is never judged, so a tag that the answer only mentions must not count as one. Ambiguous text is kept.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Cuts a text into words, sentences, paragraphs and passages. Each is a span of code points."""
+"""Splits a text into words, sentences, paragraphs and passages, each given as a span of code points."""
 
 import re
 from bisect import bisect_right
@@ -21,27 +21,29 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 _WORD = regex.compile(rf"[{UNSPACED}][\p{{M}}\p{{P}}]*|[^\s{UNSPACED}]+")
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
-_CLOSING = re.compile(r"[.!?。！？]((?:[*_`]|</\w{1,10}>){1,8})(?=[\s\[【]|$)")
+_MARKUP_AFTER_STOP = re.compile(r"[.!?。！？]((?:[*_`]|</\w{1,10}>){1,8})(?=[\s\[【]|$)")
 # A Markdown heading or table row is a line of its own. A list item starts a line and may wrap.
 _BLOCK = re.compile(rf"(?m)^[ \t]*(?:(?:#{{1,6}}[ \t]|\|).*|(?P<item>{BULLET}))")
 _ENUMERATOR = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,2}|[a-z])(?:\.\)?|\))(?= [A-Z*])")
 _OPENS_A_LIST = re.compile(r"(?:^|[\n:.!?\]])[ \t]*$")
-_RUNS_ON = "approx Approx ca est Est incl excl avg max min resp esp tel sp spp hr hrs oz lb lbs ft tsp tbsp"
-_NEVER_LAST = r"e\.g i\.e vs cf viz"
-_AFTER = ["|".join(rf"(?<=\b{word}\.)" for word in own.split()) for own in (_RUNS_ON, _NEVER_LAST)]
-# What holds a stop or a quote mark that ends nothing: code, an address, or an abbreviation that the text runs on from.
-# Each choice starts with its own character, which keeps the search fast.
-_UNBROKEN = re.compile(
+_ABBREVIATIONS = "approx Approx ca est Est incl excl avg max min resp esp tel sp spp hr hrs oz lb lbs ft tsp tbsp"
+_NON_FINAL_ABBREVIATIONS = r"e\.g i\.e vs cf viz"
+_LOOKBEHINDS = [
+    "|".join(rf"(?<=\b{word}\.)" for word in group.split()) for group in (_ABBREVIATIONS, _NON_FINAL_ABBREVIATIONS)
+]
+# Punctuation that ends no sentence, because it is in code, a link or an abbreviation in mid-sentence.
+# Each alternative starts with its own character, which keeps the search fast.
+_FALSE_BOUNDARY = re.compile(
     r"```+|`[^`\n]{1,300}`(?<![.!?]`)|!(?=\[[^\[\]\n]{0,300}\]\()(?<!\S!)|\((?<=\]\()\S{1,2000}\)"
-    rf"|\.(?:(?= [a-z\d$€£(])(?:{_AFTER[0]})|{_AFTER[1]}|(?=[A-Z]{{2,4}}\b)(?<=[A-Za-z]{{2}}\.))"
+    rf"|\.(?:(?= [a-z\d$€£(])(?:{_LOOKBEHINDS[0]})|{_LOOKBEHINDS[1]}|(?=[A-Z]{{2,4}}\b)(?<=[A-Za-z]{{2}}\.))"
 )
-# After a number, "m." is a unit that ends its sentence, and no initial.
+# After a number, "m." is a unit that ends its sentence, not an initial.
 _UNIT = re.compile(r"\d ?°?([a-z]{1,3}|[CFKVWA])\.(?=\s+[A-Z][a-z]|\s+[AI] | ?[\[【])")
 _ENDS_IN_BRACKETS = re.compile(r"[.!?]\)(?<=[a-z]{3}..)(?<!etc..)(?<!Corp..) +(?=[A-Z][a-z]* [a-z])")
 _QUOTE_MARK = re.compile(r'"|\n[ \t]*\n')
-_LEADS = re.compile(r",? [a-z]+\b")
-_NO_UNIT = ("v", "vs", "p", "pp", "no", "cf", "st")
-_NEAR = 8
+_SENTENCE_CONTINUES = re.compile(r",? [a-z]+\b")
+_NOT_UNITS = ("v", "vs", "p", "pp", "no", "cf", "st")
+_CONTEXT_CHARACTERS = 8
 
 
 def words(text: str) -> list[TextSpan]:
@@ -49,66 +51,71 @@ def words(text: str) -> list[TextSpan]:
 
 
 def paragraphs(text: str) -> list[TextSpan]:
-    return _between(text, [match.end() for match in regex.finditer(r"\n[^\S\n]*\n", text)])
+    return _split_at(text, [match.end() for match in regex.finditer(r"\n[^\S\n]*\n", text)])
 
 
 def sentences(text: str) -> list[TextSpan]:
-    """A marker stays with the sentence before it. What holds no letter or digit, such as a rule, is no sentence."""
+    """Return the sentences, each with the citation markers that follow it. A sentence needs a letter or a digit."""
     return marked_sentences(text, markers_in(text), language_of(text))
 
 
 def marked_sentences(text: str, markers: Sequence[Marker], language: str) -> list[TextSpan]:
-    """The same, for a caller that knows the text's markers and language."""
-    masks = [(*match.span(1), " ") for match in _CLOSING.finditer(text)]
-    masks += [(*match.span(), "x") for match in _UNBROKEN.finditer(text)]
+    """Return the sentences of a text whose citation markers and language are known.
+
+    sentencex finds the boundaries. Whatever would mislead it is first masked by filler of the same length.
+    """
+    masks = [(*match.span(1), " ") for match in _MARKUP_AFTER_STOP.finditer(text)]
+    masks += [(*match.span(), "x") for match in _FALSE_BOUNDARY.finditer(text)]
     if language == "en":
-        masks += [(*match.span(1), "0") for match in _UNIT.finditer(text) if match[1] not in _NO_UNIT]
+        masks += [(*match.span(1), "0") for match in _UNIT.finditer(text) if match[1] not in _NOT_UNITS]
     masks += [(position, position + 1, "x") for position in _inch_marks(text)]
-    masks += [(start, end, "X" if _leads(text, start, end) else " ") for start, end in marker_spans(text, markers)]
+    masks += [
+        (start, end, "X" if _starts_sentence(text, start, end) else " ") for start, end in marker_spans(text, markers)
+    ]
     edges = {0, len(text)}
-    for start, end, is_item in _blocks(text):
+    for start, end, is_item in _line_boundaries(text):
         edges |= {start} if is_item else {start, end}
         # The full stop of "1." ends no sentence.
         if is_item:
             masks.append((start, end, "X"))
-    masked = list(text)
+    characters = list(text)
     for start, end, filler in masks:
-        masked[start:end] = filler * (end - start)
-    plain = "".join(masked)
-    cuts = edges | {match.end() for match in _ENDS_IN_BRACKETS.finditer(plain)}
+        characters[start:end] = filler * (end - start)
+    masked_text = "".join(characters)
+    cuts = edges | {match.end() for match in _ENDS_IN_BRACKETS.finditer(masked_text)}
     for start, end in pairwise(sorted(edges)):
-        for found in sentencex.get_sentence_boundaries(language, plain[start:end]):
-            if found["text"].strip():
-                cuts.add(start + found["end_index"] - len(found["text"].lstrip()))
-    return [(start, end) for start, end in _between(text, cuts) if _LETTER.search(text, start, end)]
+        for sentence in sentencex.get_sentence_boundaries(language, masked_text[start:end]):
+            if sentence["text"].strip():
+                cuts.add(start + sentence["end_index"] - len(sentence["text"].lstrip()))
+    return [(start, end) for start, end in _split_at(text, cuts) if _LETTER.search(text, start, end)]
 
 
-def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Each line that stands alone, and each mark that starts a list item."""
+def _line_boundaries(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Yield (start, end, is_item) for each heading or table row, and for each bullet or number of a list item."""
     last_item = -1
     for block in _BLOCK.finditer(text):
         start, bullet = block.start(), block["item"]
         if not bullet:
             yield start, block.end(), False
             continue
-        line_before = text[max(start - _NEAR, 0) : max(start - 1, 0)].rpartition("\n")[2]
+        line_before = text[max(start - _CONTEXT_CHARACTERS, 0) : max(start - 1, 0)].rpartition("\n")[2]
         if starts_item(bullet, line_before, last_item >= 0 and text.find("\n\n", last_item, start) < 0):
             yield block.start("item"), block.end(), True
             last_item = start
         else:
             last_item = -1
-    yield from ((*match.span(), True) for match in _run_in_items(text))
+    yield from ((*match.span(), True) for match in _inline_enumerators(text))
 
 
-def _run_in_items(text: str) -> Iterator[re.Match[str]]:
-    """The marks of a list within a line, which count up from where a sentence could start."""
+def _inline_enumerators(text: str) -> Iterator[re.Match[str]]:
+    """Yield the enumerators of a list within a line. They must count up from where a sentence could start."""
     run: list[re.Match[str]] = []
     for match in _ENUMERATOR.finditer(text):
         start = match.start()
         if run and _rank(match[1]) == _rank(run[-1][1]) + 1 and text.find("\n", run[-1].end(), start) < 0:
             run.append(match)
             yield from run if len(run) == 2 else [match]
-        elif _OPENS_A_LIST.search(text, max(start - _NEAR, 0), start):
+        elif _OPENS_A_LIST.search(text, max(start - _CONTEXT_CHARACTERS, 0), start):
             run = [match]
 
 
@@ -117,7 +124,7 @@ def _rank(mark: str) -> int:
 
 
 def _inch_marks(text: str) -> Iterator[int]:
-    """The mark in `5" long` opens no quotation."""
+    """Yield the offset of each quote mark that means inches, as in `5" long`, and so opens no quotation."""
     quoting = False
     for match in _QUOTE_MARK.finditer(text) if '"' in text else ():
         if match[0] == '"' and not quoting and text[match.start() - 1 : match.start()].isdigit():
@@ -126,29 +133,34 @@ def _inch_marks(text: str) -> Iterator[int]:
             quoting = match[0] == '"' and not quoting
 
 
-def _leads(text: str, start: int, end: int) -> bool:
-    """Whether markers start what follows them, as in "[2] says so" or in a list of references."""
-    before = text[max(start - _NEAR, 0) : start]
-    if not before.rpartition("\n")[2].strip() and (start < _NEAR or "\n" in before):
-        return bool(text[end : end + _NEAR].partition("\n")[0].strip(" ."))
-    return before.endswith((". ", "! ", "? ")) and bool(_LEADS.match(text, end))
+def _starts_sentence(text: str, start: int, end: int) -> bool:
+    """Return whether the markers at this span begin a sentence, as in "[2] says so" or in a list of references."""
+    before = text[max(start - _CONTEXT_CHARACTERS, 0) : start]
+    if not before.rpartition("\n")[2].strip() and (start < _CONTEXT_CHARACTERS or "\n" in before):
+        return bool(text[end : end + _CONTEXT_CHARACTERS].partition("\n")[0].strip(" ."))
+    return before.endswith((". ", "! ", "? ")) and bool(_SENTENCE_CONTINUES.match(text, end))
 
 
-def passages(text: str, size: int, turns: Sequence[int] = ()) -> list[TextSpan]:
-    """Runs of whole sentences of up to `size` words. Only a longer sentence is cut.
+def passages(text: str, size: int, page_starts: Sequence[int] = ()) -> list[TextSpan]:
+    """Return runs of whole sentences of up to `size` words. Only a sentence that is longer than that is split.
 
-    All sentences of a run start between the same two `turns`, such as those of pages.
+    All sentences of a passage start on the same page.
     """
-    parts: dict[int, list[list[TextSpan]]] = defaultdict(list)
+    sentences_by_page: dict[int, list[list[TextSpan]]] = defaultdict(list)
     for start, end in sentences(text):
         spans = [(start + a, start + b) for a, b in words(text[start:end])]
-        parts[bisect_right(turns, start)] += [spans[first : first + size] for first in range(0, len(spans), size)]
-    runs = ((pieces, run) for pieces in parts.values() for run in pack(list(map(len, pieces)), size))
+        sentences_by_page[bisect_right(page_starts, start)] += [
+            spans[first : first + size] for first in range(0, len(spans), size)
+        ]
+    runs = ((pieces, run) for pieces in sentences_by_page.values() for run in pack(list(map(len, pieces)), size))
     return [(pieces[run[0]][0][0], pieces[run[-1]][-1][1]) for pieces, run in runs]
 
 
 def pack(sizes: Sequence[int], limit: int, overlap: int = 0) -> list[range]:
-    """Runs of neighbours whose sizes add up to at most `limit`. A run repeats up to `overlap` of the one before."""
+    """Group consecutive items greedily into runs whose sizes sum to at most `limit`.
+
+    Each run starts by repeating items of the previous one, up to a total size of `overlap`.
+    """
     runs: list[range] = []
     start = end = 0
     while end < len(sizes):
@@ -165,11 +177,12 @@ def pack(sizes: Sequence[int], limit: int, overlap: int = 0) -> list[range]:
 
 
 def trimmed(text: str, start: int, end: int) -> TextSpan:
+    """Return the span without the white space at its ends."""
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())
     return start, start + len(piece.strip())
 
 
-def _between(text: str, cuts: Iterable[int]) -> list[TextSpan]:
+def _split_at(text: str, cuts: Iterable[int]) -> list[TextSpan]:
     spans = (trimmed(text, start, end) for start, end in pairwise(sorted({0, *cuts, len(text)})))
     return [(start, end) for start, end in spans if start < end]

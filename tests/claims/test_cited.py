@@ -150,7 +150,7 @@ def test_positions_are_those_that_the_user_gave(origin, domain, markers, expecte
     result = run(
         matching_spec(where | domain, {"evaluator": "cited"}), [{"output": f"So {markers}.", "sources": GIVEN}]
     )
-    assert (sources(result), [own.status for own in result.units[0].citations]) == ([expected], statuses)
+    assert (sources(result), [citation.status for citation in result.units[0].citations]) == ([expected], statuses)
 
 
 def test_a_marker_may_name_a_source_of_another_cited_domain():
@@ -165,7 +165,9 @@ def test_a_marker_may_name_a_source_of_another_cited_domain():
 @pytest.mark.parametrize("domain", [{}, {"split": "sentence"}])
 def test_a_source_with_no_text_is_unverifiable(empty, domain):
     result = cited("Ice is cold [2].", ["Alpha.", empty], domain)
-    assert [(own["verdict"], own["unverifiable_markers"]) for own in result.findings] == [("unverifiable", ["[2]"])]
+    assert [(finding["verdict"], finding["unverifiable_markers"]) for finding in result.findings] == [
+        ("unverifiable", ["[2]"])
+    ]
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_round_brackets_that_cite_nothing(aside):
 )
 def test_a_marker_that_names_no_file_says_why(output, files, hint):
     result = cited(output, files)
-    assert [(own.status, own.hint) for own in result.units[0].citations] == [("unknown", hint)]
+    assert [(citation.status, citation.hint) for citation in result.units[0].citations] == [("unknown", hint)]
     assert any(note.endswith(hint) for note in result.notes)
 
 
@@ -143,16 +143,16 @@ def test_files_that_are_named_by_numbers():
     ],
 )
 def test_a_page_narrows_a_citation_to_its_passages(output, passages):
-    assert sources(cited(output, ["manual.pdf"], split="sentence")) == [[f"manual.pdf#{own}" for own in passages]]
+    assert sources(cited(output, ["manual.pdf"], split="sentence")) == [[f"manual.pdf#{number}" for number in passages]]
 
 
 def test_a_cited_document_counts_once_however_it_is_split():
     expected = {"count(found)": 4, "count(found - quoted)": 2, "precision(found)": 0.5}
     cited = {"evaluator": "cited", "oracle": "exact_match"}
-    spec = matching_spec({"path": "docs", "split": "sentence"}, cited, require=[f"{own} >= 0.1" for own in expected])
+    spec = matching_spec({"path": "docs", "split": "sentence"}, cited, require=[f"{name} >= 0.1" for name in expected])
     spec["attributions"]["quoted"] = {"domain": "docs", "evaluator": "exact_match"}
     outputs = ["Fire is hot [manual.pdf].", "Fire is hot [manual.pdf, p. 2].", "Fire is hot [manual.pdf, p. 3]."]
-    result = run(spec, [{"output": own} for own in [*outputs, "Rain is wet [manual.pdf]."]])
+    result = run(spec, [{"output": output} for output in [*outputs, "Rain is wet [manual.pdf]."]])
     assert {name: result.properties[name] for name in expected} == expected
 
 

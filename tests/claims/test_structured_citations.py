@@ -84,7 +84,7 @@ SHAPES = {
     "file": lambda one, two: responses(file_citation(one, 15), file_citation(two, 33)),
     "file before the stop": lambda one, two: responses(file_citation(one, 14), file_citation(two, 32)),
     "url": lambda one, two: responses(
-        *({"type": "url_citation"} | own for own in (link(one, 0, 15), link(two, 16, 33)))
+        *({"type": "url_citation"} | annotation for annotation in (link(one, 0, 15), link(two, 16, 33)))
     ),
     "message": on_the_message,
     "assistants": assistants,

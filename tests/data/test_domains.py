@@ -210,7 +210,7 @@ def test_a_training_row_keeps_its_reply(row):
     [
         (TOLD | {"text": "A title"}, "both `text` and `messages`.*fields.text"),
         ({"prompt": "Code?", "completion": "needle", "text": "A title"}, "both `text` and `completion`.*fields.text"),
-        ({"messages": "hello"}, "`messages` is no list of objects"),
+        ({"messages": "hello"}, "`messages` is not a list of objects"),
         (chat(("user", "Code?"), ("oracle", "needle")), "role `assistant`.*`oracle`"),
     ],
 )

@@ -31,10 +31,10 @@ def test_a_report_of_the_users_own_is_kept(beside_a_result):
     result = run(matching_spec(), RECORDS)
     if beside_a_result:
         result.save("out")
-    own = write("out/report.html", "<p>mine</p>")
+    users_report = write("out/report.html", "<p>mine</p>")
     with pytest.raises(attrspec.RunError, match=r"report\.html: attrspec did not write this file"):
         result.save("out")
-    assert own.read_text() == "<p>mine</p>"
+    assert users_report.read_text() == "<p>mine</p>"
 
 
 def test_saving_imports_neither_torch_nor_pandas():

@@ -273,7 +273,7 @@ def test_the_layouts_of_other_tools_as_pandas_saves_them(row, fields, field, end
     spec = matching_spec({"field": field}, records={"fields": {"input": fields[0], "output": fields[1]}})
     for records in (f"a.{ending}", frame.to_dict("records")):
         (unit,) = run(spec, records).units
-        assert (unit.input, [(own.source, own.source_text) for own in unit.sets["found"]]) == (
+        assert (unit.input, [(entry.source, entry.source_text) for entry in unit.sets["found"]]) == (
             "Q?",
             [("2", PASSAGES[1])],
         )

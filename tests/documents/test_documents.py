@@ -47,7 +47,7 @@ def pdf(*pages, name="a.pdf", notes=""):
             f"<< /Type /Page /Parent 2 0 R /MediaBox {box} {font} {field} /Contents {len(objects) + 2} 0 R >>"
         )
         objects.append(f"<< /Length {len(page)} >> stream\n{page}\nendstream")
-    body = "".join(f"{number} 0 obj {own} endobj\n" for number, own in enumerate(objects, 1))
+    body = "".join(f"{number} 0 obj {content} endobj\n" for number, content in enumerate(objects, 1))
     return write(name, f"%PDF-1.4\n{body}trailer << /Root 1 0 R >>\n%%EOF")
 
 
@@ -105,7 +105,7 @@ def test_a_hyphen_at_the_end_of_a_line(lines, text):
 def test_evidence_gives_its_pages(split):
     result = run(matching_spec({"path": str(manual()), "split": split}), [{"output": claim} for claim in CLAIMS])
     assert [[entry.pages for entry in unit.sets["found"]] for unit in result.units] == [
-        [own] for own in CLAIMS.values()
+        [value] for value in CLAIMS.values()
     ]
 
 
@@ -218,5 +218,5 @@ def test_all_the_text_of_a_word_document():
 def test_a_passage_leaves_its_page_only_to_finish_a_sentence():
     text = "One. Two runs on. Three. Four."
     source = Source("a.pdf", text, Row({}, ""), pages=((0, 1), (9, 2), (25, 3)))
-    found = [(own.text, [page for _, page in own.pages]) for own in split([source], Split(kind="passage"))]
+    found = [(passage.text, [page for _, page in passage.pages]) for passage in split([source], Split(kind="passage"))]
     assert found == [("One. Two runs on.", [1, 2]), ("Three.", [2]), ("Four.", [3])]

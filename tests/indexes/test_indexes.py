@@ -67,7 +67,7 @@ def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, i
                 span = origins[at], origins[at + len(needle) - 1] + 1
                 if "1" not in phrase or not any(number_across(text, edge) for edge in span):
                     expected.setdefault(row, []).append(span)
-    with patch.multiple(substrings, PIECE=1, SHARD=30, SCANNED=20):
+    with patch.multiple(substrings, PIECE_CHARACTERS=1, SHARD_BYTES=30, SCANNED=20):
         arrays = in_memory(lambda: substrings.suffixes(texts, spelt))
     assert substrings.SubstringIndex(arrays, spelt, texts.__getitem__).find([phrase]) == expected
 
@@ -87,7 +87,7 @@ def test_tokens_are_those_of_the_pattern(text):
 def test_segments_change_no_score():
     texts = ["cats " * 300, "", " ?! ", "…", *(doc["text"] for doc in DOCS), "dogs and a cat"]
     whole = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
-    with patch.multiple(inverted, SEGMENT_TEXTS=7, SEGMENT_SIZE=130, WORTH_ARROW=100):
+    with patch.multiple(inverted, SEGMENT_TEXTS=7, SEGMENT_CHARACTERS=130, ARROW_MIN_CHARACTERS=100):
         parts = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
     assert len(parts.segments) > 40
     for query in ("cat cat number 12 unicorn", "dog", "", "unicorn"):
@@ -100,10 +100,10 @@ def test_common_terms_score_as_rare_ones_do():
     index = inverted.InvertedIndex(in_memory(lambda: inverted.postings(doc["text"] for doc in DOCS)))
     for score in (index.bm25, index.tfidf):
         expected = score("cat cat number 12 unicorn")
-        with patch.multiple(inverted, FEW_POSTINGS=0):
+        with patch.multiple(inverted, COMMON_MIN_TEXTS=0):
             for _ in range(2):
                 assert score("cat cat number 12 unicorn") == pytest.approx(expected, abs=1e-14)
-    assert index._column.cache_info().hits
+    assert index._dense_scores.cache_info().hits
 
 
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(1, 8))
@@ -130,7 +130,7 @@ def test_values_keep_their_types():
     moment = datetime(2020, 1, 2, 3, tzinfo=UTC)
     values = [SemicolonCell("1,5"), Exchange((("user", "a"),), "b", None), 10**30, "\ud83d", {1: (2.5, b"x")}]
     values += [moment, date(2020, 1, 2), time(3), timedelta(1, 2), Decimal("1.10"), frozenset("a"), float("inf")]
-    assert [(type(own), own) for own in unpack(pack(values))] == [(type(own), own) for own in values]
+    assert [(type(value), value) for value in unpack(pack(values))] == [(type(value), value) for value in values]
 
 
 @pytest.mark.parametrize(
@@ -180,13 +180,15 @@ def test_an_edit_that_keeps_size_and_time_is_seen_and_leaves_nothing_behind():
     assert not stored().keys() & before.keys()
 
 
-@pytest.mark.parametrize("damage", [lambda own: b"", lambda own: own[:-9], lambda own: own[:9] + b"?!" + own[11:]])
+@pytest.mark.parametrize(
+    "damage", [lambda content: b"", lambda content: content[:-9], lambda content: content[:9] + b"?!" + content[11:]]
+)
 def test_a_damaged_index_is_built_again(damage):
     write("docs.jsonl", DOCS)
     both_indexes()
     whole = {path: path.read_bytes() for path in stored()}
-    for path, own in whole.items():
-        path.write_bytes(damage(own))
+    for path, content in whole.items():
+        path.write_bytes(damage(content))
     assert both_indexes() == [["d7"], ["d7"]]
     assert {path: path.read_bytes() for path in stored()} == whole
 
@@ -233,8 +235,8 @@ def test_two_runs_build_one_index_at_once():
         both_building.wait()
         yield "numbers", np.arange(5, 9)
 
-    own = ArrayCache.of(Path("cache"), "place", "content")
-    threads = [threading.Thread(target=lambda: found.append(own.arrays("key", build)["numbers"])) for _ in range(2)]
+    cache = ArrayCache.of(Path("cache"), "place", "content")
+    threads = [threading.Thread(target=lambda: found.append(cache.arrays("key", build)["numbers"])) for _ in range(2)]
     for act in (threading.Thread.start, threading.Thread.join):
         list(map(act, threads))
     assert [numbers.tolist() for numbers in found] == [list(range(9))] * 2

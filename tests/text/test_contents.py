@@ -10,7 +10,7 @@ from attrspec.text.quantities import restated
 
 def absent(claim, text):
     keys = keys_of(respelt(text))
-    return [own.kind for own in contents_of(respelt(claim), lambda _: False) if own.keys.isdisjoint(keys)]
+    return [word.kind for word in contents_of(respelt(claim), lambda _: False) if word.keys.isdisjoint(keys)]
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""The markers in an output, and the sources that they name."""
+"""Resolves the citations in an output to the sources that they name."""

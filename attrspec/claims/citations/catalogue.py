@@ -1,4 +1,4 @@
-"""A domain's sources as the user gave them, by all that a marker may call them."""
+"""Looks up a domain's sources by anything that a citation may call them: id, number, title, file name or URL."""
 
 import re
 import unicodedata
@@ -11,66 +11,75 @@ from urllib.parse import unquote
 
 from attrspec.data.sources import Source
 from attrspec.diagnostics import listed
-from attrspec.text.citation_markers import ENDING, CitationLabel, is_file
+from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, is_file
 
-_NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{ENDING})?")
+_NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{FILE_EXTENSION})?")
 _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGNORECASE)
 _URL_FIELDS = ("url", "uri", "link", "metadata.url", "metadata.source")
 _NAME_FIELDS = ("file_id", "filename", "file_name", "source", "title")
-_ENDING = re.compile(rf"{ENDING}$")
+_ENDING = re.compile(rf"{FILE_EXTENSION}$")
 _FOLDERS = re.compile(r"(?:[^\s,;|]*/)?")
 _MOST_COMPARED = 1000
 
 
-class Named(NamedTuple):
+class SourceMatch(NamedTuple):
+    """The sources that a citation label names."""
+
     sources: Sequence[Source] = ()
-    whole: bool = False
-    """Whether there is a source for all that the label says."""
+    is_complete: bool = False
+    """Whether every part of the label matched a source."""
     hint: str = ""
-    """If not, what may have been meant."""
+    """If not, a hint at what may have been meant."""
 
 
 class Catalogue:
+    """A domain's sources as the user gave them, before any `split` or `group_by`."""
+
     def __init__(self, given: Sequence[Source], ordered: bool = True) -> None:
-        """Unless they are `ordered`, a number is no position among them."""
+        """A number can refer to a source by its position only if the sources are `ordered`."""
         self.given, self.ordered = given, ordered
         self.urls: dict[str, Source] = {}
         self.numbered: dict[str, dict[int, Source]] = {}
-        """For ids such as `7`, `doc7` and `doc7.pdf`: by the word, and then by the number."""
+        """The sources with ids such as `7`, `doc7` and `doc7.pdf`, by prefix and then by number."""
         self.files: dict[str, list[Source]] = defaultdict(list)
-        """By their names, with no folder or ending."""
+        """The sources that are files, by their name without folder or extension."""
         for source in given:
-            # A file called `2024.pdf` does not take the place of the others' positions.
+            # A file called `2024.pdf` must not stop the others from being cited by position.
             if (match := _NUMBERED_ID.fullmatch(source.id)) and (not ordered or source.id.endswith(match[2])):
                 self.numbered.setdefault(match[1].casefold(), {}).setdefault(int(match[2]), source)
             if _ENDING.search(source.id):
                 self.files[_stem(source.id)].append(source)
             urls = [source.id if "://" in source.id else None, *map(source.row.get, _URL_FIELDS)]
             for url in (url for url in urls if isinstance(url, str) and url.strip()):
-                self.urls.setdefault(_address(url), source)
+                self.urls.setdefault(_normalize_url(url), source)
         titled = ((source.row.get("title"), source) for source in reversed(given))
         self.names = {title.casefold(): source for title, source in titled if isinstance(title, str)}
         self.names |= {source.id.casefold(): source for source in given}
         self.ids = {source.id: source for source in given}
-        # A source with no id has its position for one, which does not make the others go by id.
+        # Numeric ids that only repeat the positions are defaults, so numbers still refer to positions.
         numbered = self.numbered.get("", {}).items()
         if ordered and all(given[number - 1 : number] == [source] for number, source in numbered):
             self.numbered.pop("", None)
         self.has_files = any("." in source.id for source in given)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and (name.casefold() in self.names or bool(self._files(name)))
+        return isinstance(name, str) and (name.casefold() in self.names or bool(self._files_named(name)))
 
-    def by_name(self, label: CitationLabel, among: Sequence[Source] = ()) -> Named | None:
-        """None if its numbers decide. `among` are preferred, where files in several folders have one name."""
+    def by_name(self, label: CitationLabel, preferred: Sequence[Source] = ()) -> SourceMatch | None:
+        """Return the sources that a label names, or None if it must be looked up by number.
+
+        If files in several folders have the name, those in `preferred` win.
+        """
         if label.url:
             for url in (label.url, label.url.partition("#")[0]):
-                if source := self.urls.get(_address(url)) or self.ids.get(url.removeprefix("./").removeprefix("#")):
-                    return Named([source], True)
+                if source := self.urls.get(_normalize_url(url)) or self.ids.get(
+                    url.removeprefix("./").removeprefix("#")
+                ):
+                    return SourceMatch([source], True)
             if self.urls and "://" in label.url:
-                return Named()
+                return SourceMatch()
         path = unquote(re.split("[?#]", label.url)[0])
-        # A site need not have the folders that the files have.
+        # A website's folders may differ from the local ones, so a URL also matches by its file name.
         linked = [path] if _ENDING.search(path) else []
         if linked and "://" in path:
             linked.append(path.rpartition("/")[2])
@@ -79,30 +88,33 @@ class Catalogue:
                 continue
             source = self.ids.get(name)
             if source is None and not name.isdecimal():
-                source = self.names.get(name.casefold()) or self.urls.get(_address(name))
-            found = [source] if source else self._files(name)
-            if len(found := [own for own in found if own in among] or found) > 1:
-                return Named(hint=f"it could be any of {listed([own.id for own in found[:5]])}")
-            if found:
-                return Named(found, True)
+                source = self.names.get(name.casefold()) or self.urls.get(_normalize_url(name))
+            matches = [source] if source else self._files_named(name)
+            if len(matches := [match for match in matches if match in preferred] or matches) > 1:
+                return SourceMatch(hint=f"it could be any of {listed([match.id for match in matches[:5]])}")
+            if matches:
+                return SourceMatch(matches, True)
         if label.numbers and not (label.prefix == "file" and self.has_files):
             return None
-        return Named(hint=self._nearest(label.names[0] if label.prefix == "file" else label.names[-1]))
+        return SourceMatch(hint=self._suggestion(label.names[0] if label.prefix == "file" else label.names[-1]))
 
-    def by_number(self, label: CitationLabel) -> Named:
+    def by_number(self, label: CitationLabel) -> SourceMatch:
+        """Return the sources with the label's numbers as their ids, or else at those positions."""
         numbers, name = label.numbers, label.names[0]
         if name.isdecimal() and name in self.ids and not label.prefix and int(name) == numbers[0]:
-            return Named([self.ids[name]], True)
+            return SourceMatch([self.ids[name]], True)
         if by_id := self.numbered.get(label.prefix) or self.numbered.get(""):
-            wanted = numbers if len(numbers) < len(by_id) else sorted(by_id)
-            sources = [by_id[number] for number in wanted if number in by_id and number in numbers]
+            candidates = numbers if len(numbers) < len(by_id) else sorted(by_id)
+            sources = [by_id[number] for number in candidates if number in by_id and number in numbers]
         elif self.ordered:
             sources = list(self.given[max(numbers.start - 1, 0) : max(numbers.stop - 1, 0)])
         else:
-            return Named(hint="files have no numbers; name the field that lists them as the domain's `references`")
-        return Named(sources, len(sources) == len(numbers))
+            return SourceMatch(
+                hint="files have no numbers; name the field that lists them as the domain's `references`"
+            )
+        return SourceMatch(sources, len(sources) == len(numbers))
 
-    def by_structured(self, label: CitationLabel) -> Named | None:
+    def by_structured(self, label: CitationLabel) -> SourceMatch | None:
         """Return every source with the address or a name of a structured citation, or None if its position decides.
 
         Search results are chunks, of which several may have one file name or address.
@@ -111,14 +123,16 @@ class Catalogue:
         names = () if label.url and self.urls else label.names
         for name in filter(None, (label.url, *names)):
             sources = (
-                [self.ids[name]] if name in self.ids and not name.isdecimal() else self._aliases.get(_address(name))
+                [self.ids[name]]
+                if name in self.ids and not name.isdecimal()
+                else self._aliases.get(_normalize_url(name))
             )
             if sources:
                 at_position = [] if label.position is None else self.given[label.position : label.position + 1]
-                return Named([source for source in at_position if source in sources] or sources, True)
-        found = self.by_name(label._replace(names=label.names or (label.text,))) if label.names or label.url else None
-        if found and (found.sources or label.position is None or self.files or self._aliases):
-            return found
+                return SourceMatch([source for source in at_position if source in sources] or sources, True)
+        match = self.by_name(label._replace(names=label.names or (label.text,))) if label.names or label.url else None
+        if match and (match.sources or label.position is None or self.files or self._aliases):
+            return match
         return None
 
     @cached_property
@@ -126,36 +140,36 @@ class Catalogue:
         aliases = defaultdict(list)
         for source in self.given:
             values = (source.row.get(field) for field in (*_NAME_FIELDS, *_URL_FIELDS))
-            for alias in {_address(value) for value in values if isinstance(value, str) and value.strip()}:
+            for alias in {_normalize_url(value) for value in values if isinstance(value, str) and value.strip()}:
                 aliases[alias].append(source)
         return aliases
 
-    def _files(self, name: str) -> list[Source]:
-        """A name may lack the file's ending and outer folders, or have further folders before them."""
-        name = _folded(name).replace("\\", "/").removeprefix("./")
-        alike = self.files.get(_stem(name), [])
-        paths = [_folded(own.id if _ENDING.search(name) else _ENDING.sub("", own.id)) for own in alike]
+    def _files_named(self, name: str) -> list[Source]:
+        """Return the files that a name matches. It may omit the extension and outer folders, or add outer folders."""
+        name = _fold_path(name).replace("\\", "/").removeprefix("./")
+        same_stem = self.files.get(_stem(name), [])
+        paths = [_fold_path(source.id if _ENDING.search(name) else _ENDING.sub("", source.id)) for source in same_stem]
         longer = [path for path in paths if path.endswith(f"/{name}") and name not in paths]
         shorter = [path for path in paths if name.endswith(path) and _FOLDERS.fullmatch(name.removesuffix(path))]
         best = longer or sorted(shorter, key=len)[-1:]
-        return [own for own, path in zip(alike, paths, strict=True) if path in best]
+        return [source for source, path in zip(same_stem, paths, strict=True) if path in best]
 
-    def _nearest(self, name: str) -> str:
+    def _suggestion(self, name: str) -> str:
         stem = _stem(name)
         compared = self.files if is_file(name) and len(self.files) <= _MOST_COMPARED else ()
-        near = [stem] if stem in self.files else get_close_matches(stem, compared, 1, 0.8)
-        return f"did it mean `{self.files[near[0]][0].id}`?" if near else ""
+        close_stems = [stem] if stem in self.files else get_close_matches(stem, compared, 1, 0.8)
+        return f"did it mean `{self.files[close_stems[0]][0].id}`?" if close_stems else ""
 
 
 def _stem(path: str) -> str:
-    return _folded(_ENDING.sub("", path.rpartition("/")[2]))
+    return _fold_path(_ENDING.sub("", path.rpartition("/")[2]))
 
 
-def _folded(path: str) -> str:
-    """Some file systems write `é` as two characters."""
+def _fold_path(path: str) -> str:
+    """Return the path case-folded and in NFC, because some file systems store `é` as two code points."""
     return unicodedata.normalize("NFC", path).casefold()
 
 
-def _address(url: str) -> str:
+def _normalize_url(url: str) -> str:
     host, slash, path = _URL_NOISE.sub("", url.strip()).rstrip("/").partition("/")
     return host.casefold() + slash + path

@@ -1,4 +1,4 @@
-"""Says which sources a marker names."""
+"""Resolves citation markers to the sources that they name."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrspec.claims.citations import references
-from attrspec.claims.citations.catalogue import Catalogue, Named
+from attrspec.claims.citations.catalogue import Catalogue, SourceMatch
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.domains import OpenDomain, View
 from attrspec.data.records import Record
@@ -23,18 +23,18 @@ class Citation(NamedTuple):
     marker: str
     start: int
     end: int
-    """The marker's span of the output."""
+    """`start` and `end` are the marker's span of the output."""
     status: Status
-    """`unverifiable` is a source with no text, and `left out` one that `where` or `as_of` keeps from the record."""
+    """`unverifiable` means that the source has no text, and `left out` that `where` or `as_of` excludes it."""
     source: str | None = None
-    """Its id as it was given, before any `split` or `group_by`."""
+    """The source's id as the user gave it, before any `split` or `group_by`."""
     domain: str | None = None
     pages: tuple[int, ...] = ()
-    """Those of a PDF that it names, if it names any."""
+    """The pages of a PDF that the marker names, if any."""
     hint: str = ""
-    """Why it is unknown, where more can be said."""
+    """Why the source is unknown, if there is more to say."""
     document: str = ""
-    """The file or address that it names, if several sources are chunks of that."""
+    """The file or URL that the marker names, if several sources are chunks of it."""
 
     def as_json(self) -> dict[str, Any]:
         return {key: value for key, value in self._asdict().items() if value not in ((), "")}
@@ -42,81 +42,84 @@ class Citation(NamedTuple):
 
 @dataclass(frozen=True)
 class Citable:
-    """What one record may cite in one domain."""
+    """The sources that one record may cite in one domain."""
 
     catalogue: Catalogue
     corpus: Corpus
     rows: Rows
-    references: Mapping[int, CitationLabel] | None
-    """What the record says that its numbers stand for, if the spec names such a field."""
-    listed: Mapping[int, CitationLabel]
-    """What the output says."""
+    record_references: Mapping[int, CitationLabel] | None
+    """The record's list of references, if the spec names such a field."""
+    output_references: Mapping[int, CitationLabel]
+    """The output's list of references."""
 
-    def named(self, label: CitationLabel) -> Iterator[tuple[Named, CitationLabel]]:
-        """Each part of the label, with the label or the entry that gives its pages."""
+    def resolve(self, label: CitationLabel) -> Iterator[tuple[SourceMatch, CitationLabel]]:
+        """Yield a match for each part of the label, with the label or reference entry that gives its pages."""
         if label.structured:
             yield self.catalogue.by_structured(label) or self._at_position(label.position or 0), label
             return
-        found = self.catalogue.by_name(label, self._referred)
+        by_name = self.catalogue.by_name(label, self._referenced_sources)
         # A passage such as `guide.md#3`, or a group, may be named by its own id.
         row = self.corpus.row_of.get(label.text if label.url else label.names[0])
-        own = None if row is None else Named([self.corpus.sources[row]], True)
-        if found is None:
+        by_id = None if row is None else SourceMatch([self.corpus.sources[row]], True)
+        if by_name is None:
             for part, entry in self._numbered(label):
-                yield part if part.sources or not own else own, label if label.pages else entry
+                yield part if part.sources or not by_id else by_id, label if label.pages else entry
         else:
-            yield own if own and (not found.sources or own.sources[0].offset is not None) else found, label
+            yield by_id if by_id and (not by_name.sources or by_id.sources[0].offset is not None) else by_name, label
 
     def status(self, source: Source) -> Status:
         if not source.text.strip():
             return "unverifiable"
-        places = ((row, self.rows.searchsorted(row)) for row in rows_of(self.corpus).get(source.id, ()))
-        return "found" if any(at < len(self.rows) and self.rows[at] == row for row, at in places) else "left out"
+        positions = ((row, self.rows.searchsorted(row)) for row in rows_of(self.corpus).get(source.id, ()))
+        is_visible = any(index < len(self.rows) and self.rows[index] == row for row, index in positions)
+        return "found" if is_visible else "left out"
 
     @cached_property
-    def _referred(self) -> list[Source]:
-        found = (self.catalogue.by_name(label) for label in (self.references or {}).values())
-        return [source for named in found if named for source in named.sources]
+    def _referenced_sources(self) -> list[Source]:
+        matches = (self.catalogue.by_name(label) for label in (self.record_references or {}).values())
+        return [source for match in matches if match for source in match.sources]
 
-    def _at_position(self, position: int) -> Named:
-        if self.references is not None:
-            entry = self.references.get(position + 1)
-            return (entry and self.catalogue.by_name(entry, self._referred)) or Named()
+    def _at_position(self, position: int) -> SourceMatch:
+        if self.record_references is not None:
+            entry = self.record_references.get(position + 1)
+            return (entry and self.catalogue.by_name(entry, self._referenced_sources)) or SourceMatch()
         if not self.catalogue.ordered:
-            return Named(hint="files have no order; name the field that lists them as the domain's `references`")
+            return SourceMatch(hint="files have no order; name the field that lists them as the domain's `references`")
         sources = self.catalogue.given[position : position + 1]
-        return Named(sources, bool(sources))
+        return SourceMatch(sources, bool(sources))
 
-    def _numbered(self, label: CitationLabel) -> Iterator[tuple[Named, CitationLabel]]:
-        """By the output's list, where that names sources, and then by the record's."""
-        entries = {number: own for number, own in self.listed.items() if number in label.numbers and self._tells(own)}
-        entries = {number: own for number, own in (self.references or {}).items() if number in label.numbers} | entries
-        for number, entry in sorted(entries.items(), key=lambda own: own[0]):
-            found = self.catalogue.by_name(entry, self._referred) or Named()
-            hint = "; ".join(filter(None, (f"{number} stands for `{entry.text}`", found.hint)))
-            yield found._replace(hint=hint), entry
+    def _numbered(self, label: CitationLabel) -> Iterator[tuple[SourceMatch, CitationLabel]]:
+        """Resolve numbers by the output's references, then by the record's, and else by source id or position."""
+        entries = {number: entry for number, entry in (self.record_references or {}).items() if number in label.numbers}
+        for number, entry in self.output_references.items():
+            if number in label.numbers and self._names_source(entry):
+                entries[number] = entry
+        for number, entry in sorted(entries.items(), key=lambda item: item[0]):
+            match = self.catalogue.by_name(entry, self._referenced_sources) or SourceMatch()
+            hint = "; ".join(filter(None, (f"{number} stands for `{entry.text}`", match.hint)))
+            yield match._replace(hint=hint), entry
         if len(entries) < len(label.numbers):
-            yield self.catalogue.by_number(label) if self.references is None else Named(), label
+            yield self.catalogue.by_number(label) if self.record_references is None else SourceMatch(), label
 
-    def _tells(self, entry: CitationLabel) -> bool:
-        """Whether an entry of the output's list is a source's name, or is one of their kind that was made up."""
-        found, catalogue = self.catalogue.by_name(entry), self.catalogue
-        is_of_kind = (catalogue.files and any(map(is_file, entry.names))) or (catalogue.urls and entry.url)
-        return bool((found and found.sources) or is_of_kind)
+    def _names_source(self, entry: CitationLabel) -> bool:
+        """Return whether an entry of the output's references names a source, or a file or URL that was made up."""
+        match, catalogue = self.catalogue.by_name(entry), self.catalogue
+        looks_like_source = (catalogue.files and any(map(is_file, entry.names))) or (catalogue.urls and entry.url)
+        return bool((match and match.sources) or looks_like_source)
 
 
 class Names(Container[str]):
-    """Every name by which a record may cite a source."""
+    """All names by which a record may cite a source."""
 
     def __init__(self, domains: Mapping[str, Citable]) -> None:
         self.domains = domains
 
     def __contains__(self, name: object) -> bool:
-        return any(name in own.catalogue or name in own.corpus.row_of for own in self.domains.values())
+        return any(name in domain.catalogue or name in domain.corpus.row_of for domain in self.domains.values())
 
 
 def rows_of(corpus: Corpus) -> Mapping[str, list[int]]:
-    """The rows that each id stands for: a document's passages, or the groups that hold it."""
+    """Map each id to its rows in the corpus: a document's passages, or the groups that contain it."""
 
     def build() -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
@@ -139,33 +142,34 @@ def catalogue_of(domain: OpenDomain, record: Record) -> Catalogue:
 
 
 def citable_in(domain: OpenDomain, record: Record, view: View) -> Citable:
+    """Return what the record may cite in the domain."""
     catalogue, field = catalogue_of(domain, record), domain.domain.references
-    given = references.in_record(record.row, field, catalogue) if field else None
-    return Citable(catalogue, *view, given, references.in_output(record.output))
+    record_references = references.in_record(record.row, field, catalogue) if field else None
+    return Citable(catalogue, *view, record_references, references.in_output(record.output))
 
 
 def citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Citable]) -> tuple[Citation, ...]:
-    """A part of a marker is unknown if none of the domains has all that it names."""
-    found: list[Citation] = []
+    """Resolve the markers. A label also gives an `unknown` citation if no domain has everything that it names."""
+    resolved: list[Citation] = []
     for start, end, labels, _ in markers:
         for label in labels:
             unknown = Citation(label.text if label.structured else output[start:end], start, end, "unknown")
             by_domain = [list(_in_domain(unknown, label, name, domain)) for name, domain in domains.items()]
-            found += dict.fromkeys(own for cited in by_domain for own in cited if own.source)
-            faults = [next((own for own in cited if not own.source), None) for cited in by_domain]
-            if all(faults):
-                found.append(max(filter(None, faults), key=lambda own: len(own.hint)))
-    return tuple(found)
+            resolved += dict.fromkeys(citation for cited in by_domain for citation in cited if citation.source)
+            failures = [next((citation for citation in cited if not citation.source), None) for cited in by_domain]
+            if all(failures):
+                resolved.append(max(filter(None, failures), key=lambda citation: len(citation.hint)))
+    return tuple(resolved)
 
 
 def _in_domain(unknown: Citation, label: CitationLabel, name: str, domain: Citable) -> Iterator[Citation]:
-    for (sources, whole, hint), entry in domain.named(label):
+    for (sources, is_complete, hint), entry in domain.resolve(label):
         cited = unknown._replace(document=label.text) if label.structured and len(sources) > 1 else unknown
         for source in sources:
-            pages = sorted({page for _, page in source.pages if any(page in own for own in entry.pages)})
+            pages = sorted({page for _, page in source.pages if any(page in page_range for page_range in entry.pages)})
             if entry.pages and source.pages and not pages:
                 yield unknown._replace(hint=f"`{source.id}` has no text on page {entry.pages[0].start}")
             else:
                 yield cited._replace(status=domain.status(source), source=source.id, domain=name, pages=tuple(pages))
-        if not whole:
+        if not is_complete:
             yield unknown._replace(hint=hint)

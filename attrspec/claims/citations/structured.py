@@ -1,4 +1,4 @@
-"""Reads the citations that a reply has beside its text: Anthropic's `citations` and OpenAI's `annotations`."""
+"""Reads structured citations, which a reply has beside its text: Anthropic's `citations` and OpenAI's `annotations`."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,27 +23,27 @@ _HELP = (
 )
 
 
-class Citations(NamedTuple):
+class ReplyCitations(NamedTuple):
     markers: list[Marker]
     """The markers in the text. One that an annotation describes has the annotation's label."""
     spans: list[Marker]
-    """The other citations, each with the span of the output that it is for."""
+    """The other citations, each with the span of the output that it supports."""
 
 
-def with_structured(record: Record, markers: Sequence[Marker]) -> Citations:
+def with_structured_citations(record: Record, markers: Sequence[Marker]) -> ReplyCitations:
     """Combine the record's structured citations with its text's `markers`. Raises RunError for an unknown shape."""
     try:
-        found = list(_in_message(record, bool(markers)))
+        structured = list(_in_message(record, bool(markers)))
     except ValueError as error:
         raise RunError(record.row.place, f"cannot read the reply's citations: {error}", _HELP) from None
     text, labels, spans = record.output, dict[Marker, tuple[CitationLabel, ...]](), []
-    for citation in found:
+    for citation in structured:
         if marker := _marker_described(citation, markers, text):
             labels[marker] = (*labels.get(marker, ()), *citation.labels)
         else:
             spans.append(citation)
     markers = [marker._replace(labels=labels[marker]) if marker in labels else marker for marker in markers]
-    return Citations(markers, list(dict.fromkeys(_with_extent(spans, text))))
+    return ReplyCitations(markers, list(dict.fromkeys(_with_cited_text(spans, text))))
 
 
 def _in_message(record: Record, has_markers: bool) -> Iterator[Marker]:
@@ -61,15 +61,15 @@ def _in_message(record: Record, has_markers: bool) -> Iterator[Marker]:
     content = read_content(message, record.row.place, is_reply=True)
     # The output may start with the reply's reasoning.
     offset = len(record.output) - len(content.text)
-    for start, end, holder in [*content.blocks, TextPart(0, len(content.text), message)]:
-        for citation in (item for field in CITATION_FIELDS for item in as_list(holder.get(field))):
+    for start, end, block in [*content.blocks, TextPart(0, len(content.text), message)]:
+        for citation in (item for field in CITATION_FIELDS for item in as_list(block.get(field))):
             # Addresses, and objects with no type, are a list of references for the markers.
             is_reference = not (isinstance(citation, Mapping) and "type" in citation)
             if not (is_reference and has_markers):
-                yield from _read(citation, offset + start, offset + end)
+                yield from _read_citation(citation, offset + start, offset + end)
 
 
-def _read(citation: Any, start: int, end: int) -> Iterator[Marker]:
+def _read_citation(citation: Any, start: int, end: int) -> Iterator[Marker]:
     """Yield the citation of the text from `start` to `end`, unless it is a link to a file that the model wrote."""
     if not isinstance(citation, Mapping):
         raise ValueError("one is not an object")
@@ -84,7 +84,7 @@ def _read(citation: Any, start: int, end: int) -> Iterator[Marker]:
         first, last = ("start_index", "end_index") if is_blank(fields.get("index")) else ("index", "index")
         offsets = _whole_number(fields, first), _whole_number(fields, last)
         if not offsets[0] <= offsets[1] <= end - start:
-            raise ValueError(f"one is at {list(offsets)}, which is no span of a text of {end - start} characters")
+            raise ValueError(f"one is at {list(offsets)}, which is not a span of a text of {end - start} characters")
         start, end = start + offsets[0], start + offsets[1]
     yield Marker(start, end, (_label(fields),))
 
@@ -123,8 +123,11 @@ def _marker_described(citation: Marker, markers: Sequence[Marker], text: str) ->
     return None if any(map(str.isalnum, rest)) else marker
 
 
-def _with_extent(citations: list[Marker], text: str) -> Iterator[Marker]:
-    """A citation of no words is for the sentence before it, from any earlier such citation, as a marker would be."""
+def _with_cited_text(citations: list[Marker], text: str) -> Iterator[Marker]:
+    """Yield each citation with the span that it supports.
+
+    A citation whose span has no words applies to the sentence before it, back to any earlier such citation.
+    """
     points = sorted({cited.start for cited in citations if not any(map(str.isalnum, text[cited.start : cited.end]))})
     spans = sentences(text) if points else []
     for cited in citations:

@@ -1,4 +1,4 @@
-"""Rows from CSV and TSV files."""
+"""Reads CSV and TSV files, and writes CSV whose cells a spreadsheet keeps as text."""
 
 import csv
 import io
@@ -16,46 +16,48 @@ _DELIMITERS = ",;\t|"
 _NUMBERED_ID = re.compile(r"[A-Za-z_-]{0,20}(\d{1,18})")
 
 # A formula, a number and most dates start with something other than a letter. The rest are `TRUE` and `Mar-1`.
-_CONVERTED = re.compile(
+_SPREADSHEET_CONVERTS = re.compile(
     r"[\W\d_]|(?:true|false)\s*$|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d[\d\W]*$", re.IGNORECASE
 )
 
 
-def read_csv(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
+def read_csv(file: DataFile, key_fields: Sequence[str]) -> Iterator[Row]:
     csv.field_size_limit(limits.MAX_ROW)
     lines, path = file.lines(), str(file.path)
-    top = _top(lines)
+    top = _top_lines(lines)
     if not any(line.strip() for line in top):
         return
-    skipped, delimiter = _layout(top, wanted, "\t" if file.ending == ".tsv" else ",")
-    kind = SemicolonCell if delimiter == ";" else Cell
+    skipped, delimiter = _detect_layout(top, key_fields, "\t" if file.extension == ".tsv" else ",")
+    cell_type = SemicolonCell if delimiter == ";" else Cell
     # A space that starts a text is part of it, unless the header too has one after each delimiter.
-    spaced = top[skipped].count(f"{delimiter} ") == top[skipped].rstrip(f"{delimiter}\n").count(delimiter) > 0
-    is_plain = delimiter == "\t" and not _is_quoted_tsv(file, skipped, spaced)
+    space_after_delimiter = (
+        top[skipped].count(f"{delimiter} ") == top[skipped].rstrip(f"{delimiter}\n").count(delimiter) > 0
+    )
+    is_plain = delimiter == "\t" and not _is_quoted_tsv(file, skipped, space_after_delimiter)
     reader = csv.reader(
         chain(top[skipped:], lines),
         delimiter=delimiter,
         strict=True,
-        skipinitialspace=spaced,
+        skipinitialspace=space_after_delimiter,
         quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
     )
     line = skipped + 1
     try:
-        help = "a cell that holds the delimiter or a line break needs quotes"
-        header = Header(next(reader), wanted, f"{path}:{line}", help)
+        help = "a cell that contains the delimiter or a line break needs quotes"
+        header = Header(next(reader), key_fields, f"{path}:{line}", help)
         line = skipped + reader.line_num + 1
         for cells in reader:
-            if skipped + reader.line_num > line and _swallows_rows(cells, delimiter):
+            if skipped + reader.line_num > line and _has_unclosed_quote(cells, delimiter):
                 raise _ambiguous_quote(f"{path}:{line}")
             if any(map(str.strip, cells)):
-                yield header.row(list(map(kind, cells)), f"{path}:{line}")
+                yield header.row(list(map(cell_type, cells)), f"{path}:{line}")
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         help = 'close the quotes; within them, write " as ""'
         raise RunError(f"{path}:{line}", f"not valid CSV: {error}", help) from None
 
 
-def _is_quoted_tsv(file: DataFile, skipped: int, spaced: bool) -> bool:
+def _is_quoted_tsv(file: DataFile, skipped: int, space_after_delimiter: bool) -> bool:
     """Return whether quotes enclose cells, as Excel and pandas write them. In a plain TSV file they are text.
 
     The first row that fits the header in only one of the two readings decides. Raises RunError if none does, and
@@ -63,34 +65,34 @@ def _is_quoted_tsv(file: DataFile, skipped: int, spaced: bool) -> bool:
     """
     if not any('"' in line for line in file.lines()):
         return False
-    raw: list[str] = []
+    row_lines: list[str] = []
 
     def recorded() -> Iterator[str]:
         for line in islice(file.lines(), skipped, None):
-            raw.append(line.removeprefix("\ufeff").rstrip("\n"))
-            yield raw[-1] + "\n"
+            row_lines.append(line.removeprefix("\ufeff").rstrip("\n"))
+            yield row_lines[-1] + "\n"
 
     def fits(cells: Sequence[str]) -> bool:
         return not "".join(cells).strip() or (len(cells) >= width and not "".join(cells[width:]).strip())
 
-    reader = csv.reader(recorded(), delimiter="\t", strict=True, skipinitialspace=spaced)
+    reader = csv.reader(recorded(), delimiter="\t", strict=True, skipinitialspace=space_after_delimiter)
     has_escapes, has_bare_quotes, multiline_at = False, False, 0
     try:
         names = next(reader)
-        if any(name.lstrip().startswith('"') for name in raw[0].split("\t")):
+        if any(name.lstrip().startswith('"') for name in row_lines[0].split("\t")):
             return True
         width = max((index + 1 for index, name in enumerate(names) if name.strip()), default=0)
-        raw.clear()
+        row_lines.clear()
         for cells in reader:
-            plain = [line.split("\t") for line in raw]
+            plain = [line.split("\t") for line in row_lines]
             if fits(cells) != all(map(fits, plain)):
                 return fits(cells)
-            if len(raw) > 1:
-                multiline_at = multiline_at or skipped + reader.line_num - len(raw) + 1
+            if len(row_lines) > 1:
+                multiline_at = multiline_at or skipped + reader.line_num - len(row_lines) + 1
             for cell in (cell for cell in cells if '"' in cell):
-                is_escaped = cell.replace('"', '""') in "\n".join(raw)
+                is_escaped = cell.replace('"', '""') in "\n".join(row_lines)
                 has_escapes, has_bare_quotes = has_escapes or is_escaped, has_bare_quotes or not is_escaped
-            raw.clear()
+            row_lines.clear()
     except csv.Error:
         return has_escapes
     if multiline_at and has_escapes == has_bare_quotes:
@@ -98,7 +100,7 @@ def _is_quoted_tsv(file: DataFile, skipped: int, spaced: bool) -> bool:
     return has_escapes or not has_bare_quotes
 
 
-def _swallows_rows(cells: Sequence[str], delimiter: str) -> bool:
+def _has_unclosed_quote(cells: Sequence[str], delimiter: str) -> bool:
     """Return whether the lines of a quoted cell are whole rows that count on from this row's id."""
     rows = [line.split(delimiter) for line in delimiter.join(cells).split("\n")]
     ids = [_NUMBERED_ID.fullmatch(row[0]) for row in rows if len(row) == len(cells) > 1]
@@ -114,8 +116,8 @@ def _ambiguous_quote(place: str) -> RunError:
     )
 
 
-def _top(lines: Iterator[str]) -> list[str]:
-    """The lines among which the header stands. Blank ones do not count."""
+def _top_lines(lines: Iterator[str]) -> list[str]:
+    """Return the first lines, among which the header must be. Blank lines do not count towards the limit."""
     top, filled = [], 0
     while filled < TOP_ROWS and (line := next(lines, "")):
         top.append(line.removeprefix("\ufeff"))
@@ -123,35 +125,36 @@ def _top(lines: Iterator[str]) -> list[str]:
     return top
 
 
-def _layout(top: list[str], wanted: Sequence[str], usual: str) -> tuple[int, str]:
-    """The header's position, and the delimiter that splits it into most cells. The `usual` one wins a tie."""
-    fitting = []
-    for mark in dict.fromkeys(usual + _DELIMITERS):
-        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for line in top]
-        if (position := find_header(rows, wanted)) is not None:
-            fitting.append((position, -sum(map(bool, rows[position])), mark))
-    if fitting:
-        position, _, mark = min(fitting, key=lambda own: own[:2])
-        return position, mark
+def _detect_layout(top: list[str], key_fields: Sequence[str], usual: str) -> tuple[int, str]:
+    """Return the header's line index, and the delimiter that splits it into the most cells. `usual` wins a tie."""
+    candidates = []
+    for delimiter in dict.fromkeys(usual + _DELIMITERS):
+        rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in top]
+        if (position := find_header(rows, key_fields)) is not None:
+            candidates.append((position, -sum(map(bool, rows[position])), delimiter))
+    if candidates:
+        position, _, delimiter = min(candidates, key=lambda candidate: candidate[:2])
+        return position, delimiter
     first = next(position for position, line in enumerate(top) if line.strip())
     return first, max(_DELIMITERS, key=top[first].count)
 
 
 def guarded(text: str) -> str:
-    """With an apostrophe before it, if a spreadsheet would run it or read it as something else."""
-    return f"'{text}" if _CONVERTED.match(text) else text
+    """Prefix an apostrophe if a spreadsheet would run the text as a formula or convert it to a number or a date."""
+    return f"'{text}" if _SPREADSHEET_CONVERTS.match(text) else text
 
 
 def unguarded(cell: str) -> str:
-    """
-    >>> unguarded(guarded("007")), unguarded("'tis")
+    """Remove an apostrophe that `escape_cell` added.
+
+    >>> unescape_cell(escape_cell("007")), unescape_cell("'tis")
     ('007', "'tis")
     """
     return cell[1:] if cell and guarded(cell[1:]) == cell else cell
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
-    """It starts with the byte-order mark by which Excel knows UTF-8."""
+    """Return the table as CSV with escaped cells, and with the byte-order mark by which Excel recognizes UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)

@@ -1,4 +1,8 @@
-"""Rows from a file, by the reader that its ending calls for."""
+"""Chooses a table's reader by its file extension.
+
+To add a format, write a function with the signature of `read_table`, and list it in `TABLE_READERS`. It yields a `Row`
+for each row, whose `place` tells the user where to find it. A grid of cells can use `find_header` and `Header`.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -24,11 +28,15 @@ TABLE_READERS: dict[str, Callable[[DataFile, Sequence[str]], Iterator[Row]]] = {
 
 
 def is_table(file: DataFile) -> bool:
-    return file.ending in TABLE_READERS
+    return file.extension in TABLE_READERS
 
 
-def read_table(file: DataFile, wanted: Sequence[str]) -> Iterator[Row]:
-    """`wanted` holds fields of which a row needs one. They tell where the rows are, and name a bare string."""
+def read_table(file: DataFile, key_fields: Sequence[str]) -> Iterator[Row]:
+    """Yield the rows of a table.
+
+    The table must have one of the `key_fields`. They identify its header row, and the first is the field name that is
+    given to a row that is a bare string.
+    """
     if not is_table(file):
         raise RunError(str(file.path), "cannot read rows from this kind of file", f"use one of {listed(TABLE_READERS)}")
-    return TABLE_READERS[file.ending](file, wanted)
+    return TABLE_READERS[file.extension](file, key_fields)
