@@ -34,6 +34,7 @@ _ONLY_ENGLISH = frozenset(
     its it""".split()  # noqa: SIM905
 )
 _WORDS_PER_ENGLISH_WORD = 14
+"""A text counts as English if at least one word in this many is from `_ONLY_ENGLISH`."""
 # The lists of other languages leave out words that are also English.
 _COMMON = {
     "en": " ".join(_ONLY_ENGLISH) + " of to is in for was on as be by at we he a an",
@@ -80,13 +81,12 @@ def _guess(text: str) -> _LanguageGuess:
         if 2 * len(_NOT_LATIN.findall(letters)) > len(letters):
             return _LanguageGuess(_language_of_script(words), is_english=False)
     lowered = list(map(str.lower, words))
-    if _WORDS_PER_ENGLISH_WORD * sum(map(_ONLY_ENGLISH.__contains__, lowered)) >= len(words):
-        return _LanguageGuess("en", is_english=True)
     distinct = set(lowered)
     best = max(_STOP_WORDS, key=lambda language: len(distinct & _STOP_WORDS[language]))
     language = best if len(distinct & _STOP_WORDS[best]) > 1 else "en"
+    has_english_words = _WORDS_PER_ENGLISH_WORD * sum(map(_ONLY_ENGLISH.__contains__, lowered)) >= len(words)
     has_only_names = not any(map(str.islower, words))
-    return _LanguageGuess(language, is_english=True if has_only_names else None)
+    return _LanguageGuess(language, is_english=True if has_english_words or has_only_names else None)
 
 
 def _language_of_script(words: list[str]) -> str:
