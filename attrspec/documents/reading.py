@@ -21,7 +21,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(
 
 def read_text(file: DataFile) -> DocumentText:
     text = file.text()
-    return DocumentText(text, _front_matter(text, file))
+    return DocumentText(text, front_matter(text, file))
 
 
 DOCUMENT_READERS: dict[str, Callable[[DataFile], DocumentText]] = {
@@ -40,7 +40,7 @@ def read_document(file: DataFile) -> DocumentText:
     return document
 
 
-def _front_matter(text: str, file: DataFile) -> dict[str, Any]:
+def front_matter(text: str, file: DataFile) -> dict[str, Any]:
     """Return the YAML metadata at the top of a text, with every value as a string."""
     match = _FRONT_MATTER.match(text)
     if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):

@@ -169,7 +169,7 @@ def test_citations_keep_their_spans_after_a_thought():
         ({"content": [block(TEXT), {"type": "reference", "reference_ids": [0]}]}, "part of the type `reference`"),
         (responses({"type": "video_citation"}), "the type `video_citation`"),
         (responses({"type": "url_citation", "url": "https://example.org"}), "`start_index`"),
-        (responses(file_citation(DOCS[0], 99)), "no span of a text of 33 characters"),
+        (responses(file_citation(DOCS[0], 99)), "not a span of a text of 33 characters"),
         (anthropic(located(None), located(0)), "names no source"),
     ],
 )

@@ -21,8 +21,8 @@ LONG_TEXTS = f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 10_000}]\n"
 CAPPED = """
 import pathlib, resource, time
 import attrspec.api, attrspec.syntax.yaml_reader
-from attrspec.files.data_file import DataFile
-from attrspec.documents.front_matter import front_matter
+from attrspec.files.opening import DataFile
+from attrspec.documents.reading import front_matter
 
 seconds = int(time.process_time()) + 2
 resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))

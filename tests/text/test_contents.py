@@ -2,9 +2,10 @@
 
 import pytest
 
+from attrspec.text import languages
 from attrspec.text.content_words import contents_of, keys_of, respelt
 from attrspec.text.languages import is_english
-from attrspec.text.negation import differ_in_negation
+from attrspec.text.negation import differ_in_negation, has_negation
 from attrspec.text.quantities import restated
 
 
@@ -93,3 +94,23 @@ def test_negation(claim, evidence, differ):
 )
 def test_english_is_told_from_other_languages(text, english):
     assert is_english(text, lambda _, compute: compute()) == english
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Lanterns run eight hours.", "en"),
+        ("Wer spielte Doctor Who auf der Bühne?", "de"),
+        ("Батарея работает восемь часов.", "ru"),
+    ],
+)
+def test_the_splitter_gets_a_language_without_the_slow_identifier(text, language, monkeypatch):
+    monkeypatch.setattr(languages, "_identifier", None)
+    assert languages.language_of(text) == language
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("It isn’t red.", True), ("Nobody came.", True), ("WITHOUT it", True), ("A knot.", False)]
+)
+def test_has_negation(text, expected):
+    assert has_negation(text) == expected
