@@ -202,17 +202,15 @@ def _is_reference(text: str, title: str | None, before: str) -> bool:
         is_item = bool(_ITEM.match(text))
         title_match = _REFERENCES_TITLE.match(title)
         has_address = _BIBLIOGRAPHIC.search(text) and (is_item or not _is_clause(text))
-        is_listed_source = (
-            is_item
-            and title_match
-            and (title_match["plain"] or (title_match[0] == title and _is_source_name(text.partition(" ")[2])))
-        )
-        return bool(mark or has_address or is_listed_source)
+        if mark or has_address:
+            return True
+        if not (is_item and title_match):
+            return False
+        return bool(title_match["plain"]) or (title_match[0] == title and _is_source_name(text.partition(" ")[2]))
     if not mark or (before[-1:].islower() and title is None):
         return False
     rest = text[mark.end() :].strip()
     if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or (rest[:1].islower() and not _BIBLIOGRAPHIC.match(rest)):
         return False
-    return bool(_BIBLIOGRAPHIC.search(rest)) or (
-        bool(rest) and not rest.endswith((".", "。", "!")) and not _is_clause(rest)
-    )
+    is_fragment = bool(rest) and not rest.endswith((".", "。", "!"))
+    return bool(_BIBLIOGRAPHIC.search(rest)) or (is_fragment and not _is_clause(rest))

@@ -47,9 +47,8 @@ class MarkedText:
     def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
         """Return the span's text and its markers, with offsets relative to the span."""
         contained = (marker for marker in self.within(start, end) if marker.end <= end)
-        return self.text[start:end], [
-            marker._replace(start=marker.start - start, end=marker.end - start) for marker in contained
-        ]
+        markers = [marker._replace(start=marker.start - start, end=marker.end - start) for marker in contained]
+        return self.text[start:end], markers
 
     def plain(self, start: int, end: int) -> str:
         """Return the span on one line, without citation markers or Markdown."""
@@ -61,9 +60,9 @@ class MarkedText:
 
 def plain(text: str, starts_line: bool = True) -> str:
     """Return the text on one line, without citation markers or Markdown."""
-    return (
-        strip_markup(text, markers_in(text), starts_line) if _MAY_HAVE_MARKUP.search(text) else " ".join(text.split())
-    )
+    if _MAY_HAVE_MARKUP.search(text):
+        return strip_markup(text, markers_in(text), starts_line)
+    return " ".join(text.split())
 
 
 def strip_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:

@@ -134,9 +134,8 @@ class _StatementExtractor:
             self._add_sentence(start, end, starts_item, is_whole_output=len(spans) == 1 == len(self.blocks))
             last = self.statements[-1]
             if last.claim.endswith((":", "：")) or (is_item and len(spans) == 1 and not _is_sentence(last.claim)):
-                self.lead_ins.append(
-                    _LeadIn(block.indent if is_item else -1, last, len(self.statements) - 1, self.topic)
-                )
+                indent = block.indent if is_item else -1
+                self.lead_ins.append(_LeadIn(indent, last, len(self.statements) - 1, self.topic))
 
     def _add_sentence(self, start: int, end: int, starts_item: bool, is_whole_output: bool) -> None:
         claim, markers = self.output.plain(start, end), self.output.within(start, end)
@@ -149,9 +148,8 @@ class _StatementExtractor:
             reason = reason_to_skip(claim)
         if claim.endswith(":") and _ANNOUNCES.match(claim) and not _SAYS_MORE.search(claim):
             reason = "lead-in"
-        opening = (
-            opening_answer(claim, self.question) if self.awaits_answer and reason in ("lead-in", "question") else None
-        )
+        may_open_with_answer = self.awaits_answer and reason in ("lead-in", "question")
+        opening = opening_answer(claim, self.question) if may_open_with_answer else None
         if opening and opening[0].claim and (pause := _PAUSE.search(self.text, start, end)):
             # The yes of "Yes, here is how:" is a claim, though the rest is not.
             answer_span = trimmed(self.text, start, pause.end())
@@ -164,11 +162,8 @@ class _StatementExtractor:
         sentence = Statement(start, end, claim or self.text[start:end], markers)
         lead_in = self.lead_ins[-1] if starts_item and self.lead_ins else None
         if lead_in and claim and _needs_lead_in(lead_in.statement.claim, claim):
-            self.statements.append(
-                Statement(
-                    start, end, _join_to_lead_in(lead_in.statement.claim, claim), lead_in.statement.markers + markers
-                )
-            )
+            claim = _join_to_lead_in(lead_in.statement.claim, claim)
+            self.statements.append(Statement(start, end, claim, lead_in.statement.markers + markers))
             # The items' claims now include the lead-in, so it is not a claim itself.
             if lead_in.position is not None:
                 self.statements[lead_in.position] = lead_in.statement._replace(skip=lead_in.statement.skip or "lead-in")
@@ -194,12 +189,9 @@ class _StatementExtractor:
             (answer_claim, question), rest = opening
             if _is_sentence(rest):
                 return None
-            answer_claim = (
-                f"{answer_claim.rstrip('.。')}{'，' if answer_claim.endswith('。') else ', '}{rest}"
-                if answer_claim
-                else capitalized(rest)
-            )
-            return statement._replace(claim=answer_claim, question=question)
+            comma = "，" if answer_claim.endswith("。") else ", "
+            claim = f"{answer_claim.rstrip('.。')}{comma}{rest}" if answer_claim else capitalized(rest)
+            return statement._replace(claim=claim, question=question)
         expects_answer = is_whole_output or is_question(self.question) or wanted_by(self.question)
         bare = (is_list_item or not self.has_claims) and expects_answer and is_bare(claim)
         bare = bare and (is_whole_output or not (_is_sentence(claim) or claim.endswith((":", "："))))
@@ -231,11 +223,8 @@ class _StatementExtractor:
             yield statement
             return
         offsets = [statement.start + offset for start, end in text_spans for offset in range(start, end)]
-        cuts = [
-            statement.start,
-            *(_before_markup(self.text, offsets[clause.start]) for clause in sentence_clauses[1:]),
-            statement.end,
-        ]
+        clause_starts = (_before_markup(self.text, offsets[clause.start]) for clause in sentence_clauses[1:])
+        cuts = [statement.start, *clause_starts, statement.end]
         claims = []
         for clause, following in pairwise([*sentence_clauses, Clause(len(sentence), 0)]):
             claim = " ".join(f"{clause.carried} {sentence[clause.words : following.start]}".split()).rstrip(",;；")
@@ -304,12 +293,9 @@ def _join_to_lead_in(lead_in: str, item: str) -> str:
 
 def _adds_to(answer: str, claim: str) -> bool:
     """Return whether the "Yes" of "Yes, …" says something that the rest of its sentence does not."""
-    answer_stems, claim_stems = (
-        {
-            token.word[:4] if token.word.isascii() else token.word
-            for token in tokens_of(text)
-            if token.word not in _IGNORED_WORDS
-        }
-        for text in (answer, claim)
-    )
-    return len(answer.split()) <= _LONGEST_RESTATED and bool(answer_stems - claim_stems - {"."})
+    return len(answer.split()) <= _LONGEST_RESTATED and bool(_rough_stems(answer) - _rough_stems(claim) - {"."})
+
+
+def _rough_stems(text: str) -> set[str]:
+    content = (token.word for token in tokens_of(text) if token.word not in _IGNORED_WORDS)
+    return {word[:4] if word.isascii() else word for word in content}

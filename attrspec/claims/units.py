@@ -142,9 +142,8 @@ def _is_within(unit: Unit, spans: Sequence[TextSpan]) -> bool:
 
 
 def _statements(record: Record, output: MarkedText, units: Units, skips: bool) -> list[Statement]:
-    extracted = extract_statements(
-        output, "" if record.raw or record.open_role else record.input, units.kind == "clause"
-    )
+    input = "" if record.raw or record.open_role else record.input
+    extracted = extract_statements(output, input, by_clause=units.kind == "clause")
     extracted = extracted or [Statement(*trimmed(output.text, 0, len(output.text)), output.text.strip())]
     return extracted if skips else [part for statement in extracted for part in _as_claims(statement, output)]
 

@@ -121,9 +121,8 @@ def last_exchange(chat: Sequence[Turn], row: Row | None = None) -> Exchange:
         before, prompt, steps = chat[:end], "", chat[:0]
     else:
         before, prompt, steps = chat[:last_user], chat[last_user]["content"], chat[last_user + 1 : end]
-    extras = Extras(
-        before if any(map(_template_fields, before)) else (), steps, _template_fields(reply), _tools(row) if row else ()
-    )
+    full_history = before if any(map(_template_fields, before)) else ()
+    extras = Extras(full_history, steps, _template_fields(reply), _tools(row) if row else ())
     history = tuple((turn["role"], turn["content"]) for turn in before)
     return Exchange(history, prompt, reply.get("content"), extras=extras.dumps())
 
@@ -131,11 +130,8 @@ def last_exchange(chat: Sequence[Turn], row: Row | None = None) -> Exchange:
 def _last_turns(chat: Sequence[Turn]) -> tuple[int, int]:
     """Return the index of the user's last message, or -1, and that of the last reply to it, or the chat's length."""
     last_user = max((index for index, turn in enumerate(chat) if turn["role"] == "user"), default=-1)
-    end = max(
-        (index for index, turn in enumerate(chat) if turn["role"] == "assistant" and index > last_user),
-        default=len(chat),
-    )
-    return last_user, end
+    replies = (index for index, turn in enumerate(chat) if turn["role"] == "assistant" and index > last_user)
+    return last_user, max(replies, default=len(chat))
 
 
 def _template_fields(turn: Turn) -> Turn:

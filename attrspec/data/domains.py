@@ -66,9 +66,8 @@ class OpenDomain:
         self._array_cache, self._root = None, ""
         if training is None and sum(file.path.stat().st_size for file in listing.files) >= STORED_BYTES:
             self._root = next((str(file.path)[: -len(file.name)] for file in listing.files), "")
-            read_options = self.domain.model_dump(
-                exclude={"split", "where", "as_of", "group_by", "trusted", "references"}
-            )
+            applied_later = {"split", "where", "as_of", "group_by", "trusted", "references"}
+            read_options = self.domain.model_dump(exclude=applied_later)
             content = [(file.name, self.hashes[str(file.path)]) for file in listing.files]
             self._array_cache = ArrayCache.of(cache_folder, (Path(self._root).resolve(), read_options), content)
         self._was_read = False
@@ -154,11 +153,8 @@ class OpenDomain:
             corpus = unfiltered()
             return corpus.subset(self._where(corpus, None))
 
-        corpus = (
-            self._stored((splitting, self.domain.where), filtered)
-            if self.where and not self.per_record
-            else unfiltered()
-        )
+        has_fixed_filter = self.where and not self.per_record
+        corpus = self._stored((splitting, self.domain.where), filtered) if has_fixed_filter else unfiltered()
         if splitting:
             corpus.unsplit = documents
         return corpus
@@ -178,11 +174,8 @@ class OpenDomain:
         return np.flatnonzero(Evaluation(corpus, record, self.where_place).values(self.where, corpus.rows, as_flag))
 
     def _group(self, corpus: Corpus, rows: bytes | None) -> Corpus:
-        splitting, where, field = (
-            self.domain.split,
-            None if self.per_record else self.domain.where,
-            self.domain.group_by,
-        )
+        splitting, field = self.domain.split, self.domain.group_by
+        where = None if self.per_record else self.domain.where
         assert field
         if rows is None:
             return self._stored((splitting, where, field), lambda: group(corpus.in_order, field))
@@ -216,11 +209,8 @@ class Domains:
         """Return the domain. One from an earlier run is reused if its files have not changed."""
         if name not in self.opened:
             data = names_rows_of(self.spec, name)
-            training, listing, domain = (
-                self.open(data).shared if data else None,
-                self._files(name),
-                self._reusable.get(name),
-            )
+            training = self.open(data).shared if data else None
+            listing, domain = self._files(name), self._reusable.get(name)
             if domain is None or domain.listing != listing or domain.training is not training:
                 domain = self._reusable[name] = OpenDomain(self.spec, name, listing, training, self.cache, self.watch)
             domain.watch = self.watch
@@ -255,9 +245,8 @@ class Domains:
         recipe = self.spec.model and self.spec.model.training
         if not (recipe and recipe.data == name and corpus):
             return
-        if not any(
-            teaches(source.text, None if recipe.loss_on == "all" else source.exchange) for source in corpus.sources
-        ):
+        trains_on_all = recipe.loss_on == "all"
+        if not any(teaches(row.text, None if trains_on_all else row.exchange) for row in corpus.sources):
             message = f"the recipe has nothing to learn: no row of `{name}` has a text, a completion or a reply"
             help = "fill them in; to learn prompts too, set `model.training.loss_on: all`"
             raise RunError(self.spec.origin.place(("domains", name)), message, help)

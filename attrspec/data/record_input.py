@@ -140,9 +140,8 @@ def _is_among_its_sources(
         return _reads_output(record, domain.domain.field, output_field)
     # A row that is a bare string is read both as an output and as a source's text.
     has_one_field = len(record.row.data) - len(record.row.added) == 1
-    if not has_one_field and not any(
-        _reads_output(record, field, output_field) for field in _text_fields(domain.domain)
-    ):
+    text_fields = _text_fields(domain.domain)
+    if not has_one_field and not any(_reads_output(record, field, output_field) for field in text_fields):
         return False
     place = record.row.place
     places = (alias + place.removeprefix(path) for path, alias in aliases if place.startswith(path))

@@ -39,9 +39,8 @@ class Record(NamedTuple):
 
     def answered(self, output: str, written: bool) -> "Record":
         """Return the record with its pending output filled in."""
-        return self._replace(
-            output=output, row=self.row.with_fields({"output": output}), pending=False, written=written
-        )
+        row = self.row.with_fields({"output": output})
+        return self._replace(output=output, row=row, pending=False, written=written)
 
     @property
     def time(self) -> float:
@@ -77,9 +76,8 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
     ids, row, has_expected = IdAssigner(fields.id, IN_MEMORY), None, False
     # In `formats`, `time` and `weight` mean the fields that they are mapped to.
     mapped = {"time": fields.time, "weight": fields.weight}
-    formats = (
-        {mapped.get(name) or name: format for name, format in spec.records.formats.items()} if spec.records else {}
-    )
+    declared = spec.records.formats if spec.records else {}
+    formats = {mapped.get(name) or name: format for name, format in declared.items()}
     for row in rows:
         row = apply_formats(row, formats)
         id = ids.next(row)

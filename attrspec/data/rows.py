@@ -144,9 +144,8 @@ class Header:
         if duplicates := [name for name, count in Counter(self.names).items() if name and count > 1]:
             raise RunError(place, f"two columns are called `{duplicates[0]}`", "rename one of them")
         if not columns_of(key_fields) & set(map(fold, self.names)):
-            Row(dict.fromkeys(filter(None, self.names)), place).read(
-                key_fields[0], str, "name the column under `fields`"
-            )
+            empty_row = Row(dict.fromkeys(filter(None, self.names)), place)
+            empty_row.read(key_fields[0], str, "name the column under `fields`")
         self.width = max(index + 1 for index, name in enumerate(self.names) if name)
 
     def row(self, cells: Sequence[Any], place: str) -> Row:

@@ -53,29 +53,23 @@ def sources_in_files(
     """Yield the sources in the files. A row with only an id is completed from that id's entry in `training_sources`."""
     ids, field = IdAssigner(domain.fields.id), domain.fields.text or "text"
     id_field, formats, trained_on = domain.fields.id or "id", domain.formats, domain.trained_on
-    key_fields = [
-        field,
-        *(training_rows.TRAINING_FIELDS if trained_on else ()),
-        *([id_field] if training_sources else ()),
-    ]
+    key_fields = [field, *training_rows.TRAINING_FIELDS] if trained_on else [field]
+    if training_sources:
+        key_fields.append(id_field)
     for file in files:
         if is_table(file):
             row = None
             for row in read_table(file, key_fields):
-                row = (
-                    Row({id_field: row.data[field]}, row.place)
-                    if training_sources and _is_bare_id(row, field, training_sources)
-                    else row
-                )
+                if training_sources and _is_bare_id(row, field, training_sources):
+                    row = Row({id_field: row.data[field]}, row.place)
                 row = apply_formats(row, formats)
                 id = ids.next(row)
                 if trained_on and not domain.fields.text and row.has(field):
                     training_rows.require_replies_in_text(row)
-                yield (
-                    _training_source(id, row, field, training_sources.get(id))
-                    if trained_on
-                    else _source(id, row, field)
-                )
+                if trained_on:
+                    yield _training_source(id, row, field, training_sources.get(id))
+                else:
+                    yield _source(id, row, field)
             if row is None:
                 file.remarks["tables with no rows"] = file.name
         elif file.extension in DOCUMENT_READERS:

@@ -38,9 +38,8 @@ def require_replies_in_text(row: Row) -> None:
     text = " ".join(row.read("text", as_text).split())
     if not all(" ".join(reply.split()) in text for reply in replies):
         help = f"keep one of the two, or set the domain's `fields.text: text` to read the text without `{field}`"
-        raise RunError(
-            row.place, f"the row has both `text` and `{field}`, and the text does not contain the latter", help
-        )
+        message = f"the row has both `text` and `{field}`, and the text does not contain the latter"
+        raise RunError(row.place, message, help)
 
 
 def teaches(text: str, exchange: Exchange | None) -> bool:

@@ -104,9 +104,8 @@ class _Shard:
         if self.joined[offset] == _SPACE:
             return True
         before = str(self.joined[max(offset - _CONTEXT_BYTES, 0) : offset], "utf-8", "replace")
-        return not _NO_BOUNDARY.match(
-            before + str(self.joined[offset : offset + _CONTEXT_BYTES], "utf-8", "replace"), len(before)
-        )
+        after = str(self.joined[offset : offset + _CONTEXT_BYTES], "utf-8", "replace")
+        return not _NO_BOUNDARY.match(before + after, len(before))
 
 
 class SubstringIndex:

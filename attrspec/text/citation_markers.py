@@ -141,12 +141,11 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
     for match in _CANDIDATE.finditer(blanked(text, code_spans(text))):
         body = next(filter(None, match.group("body", "double", "wide", "round", "aside", "escaped")), "").strip()
         start, end = match.span()
-        is_source_line = match["after"] and _SOURCE_PREFIX.search(
-            text, max(start - _LOOKBEHIND, 0), match.start("after")
-        )
+        context_start = max(start - _LOOKBEHIND, 0)
+        is_source_line = match["after"] and _SOURCE_PREFIX.search(text, context_start, match.start("after"))
         if is_source_line and (labels := _parse_labels(match["after"], ids, ends_clause=True, wide=False)):
             markers.append(Marker(*match.span("after"), labels))
-        before = text[max(start - _LOOKBEHIND, 0) : start]
+        before = text[context_start:start]
         if superscript := match["raised"]:
             follows_marker = markers and _BETWEEN_MARKERS.fullmatch(text, markers[-1].end, start)
             is_isotope = before.endswith(" ") and text[end : end + 1].isalpha()
@@ -157,9 +156,8 @@ def markers_in(text: str, ids: Container[str] = ()) -> list[Marker]:
         ends_clause, follows_sentence = bool(_ENDS_CLAUSE.match(text, end)), bool(_AFTER_SENTENCE.search(before))
         if match["url"]:
             follows_sentence = follows_sentence and not _SENTENCE_CONTINUES.match(text, end)
-            markers.append(
-                _link_marker(match, body, follows_sentence or (ends_clause and before.endswith("(")), ends_clause)
-            )
+            outside_sentence = follows_sentence or (ends_clause and before.endswith("("))
+            markers.append(_link_marker(match, body, outside_sentence, ends_clause))
         elif match["aside"]:
             if labels := _parenthetical_labels(body, ids, ends_clause or follows_sentence):
                 markers.append(Marker(start, end, labels))
@@ -208,9 +206,8 @@ def _link_marker(match: re.Match[str], body: str, outside_sentence: bool, ends_c
     label = numbered or CitationLabel(body, (body, name))
     label = label._replace(text=match["url"], url=match["url"], pages=pages or pages_in(match["url"]))
     is_address = ends_clause and "." in name and (_LIKE_AN_ID.fullmatch(name) or is_file(name))
-    is_only_citation = (
-        numbered or outside_sentence or is_address or (ends_clause and _GENERIC_LINK_TEXT.fullmatch(body))
-    )
+    is_generic = ends_clause and _GENERIC_LINK_TEXT.fullmatch(body)
+    is_only_citation = numbered or outside_sentence or is_address or is_generic
     return Marker(*match.span(), (label,), "" if is_only_citation else match["body"] or match["double"])
 
 
@@ -222,9 +219,8 @@ def _parenthetical_labels(body: str, ids: Container[str], ends_clause: bool) -> 
     labels = _parse_labels(body[pointer.end() if pointer else 0 :], ids, ends_clause=True, wide=False)
 
     def is_meant(name: str, pages: object) -> bool:
-        return name in ids or (
-            is_file(name) and bool(pointer or pages or (ends_clause and _DOCUMENT_NAME.fullmatch(name)))
-        )
+        looks_cited = pointer or pages or (ends_clause and _DOCUMENT_NAME.fullmatch(name))
+        return name in ids or bool(looks_cited and is_file(name))
 
     return labels if all(is_meant(label.names[0], label.pages) for label in labels) else ()
 

@@ -48,18 +48,10 @@ def respelt(text: str) -> str:
 
 def keys_of(text: str) -> Keys:
     """Return the stems, numeric values, acronyms and dates of a canonical text."""
-    initials = [_initials(phrase) for phrase in _CAPITALIZED_PHRASE.findall(text)]
+    initials = [("initials", _initials(phrase)) for phrase in _CAPITALIZED_PHRASE.findall(text)]
     dotted = [phrase.replace(".", "").lower() for phrase in _DOTTED_ACRONYM.findall(text)]
     numbers = [key for quantity in quantities(text) for key in _quantity_keys(quantity)]
-    return frozenset(
-        [
-            *_stems(text),
-            *numbers,
-            *(("initials", letters) for letters in initials),
-            *dotted,
-            *_MONTH_AND_DAY.findall(text),
-        ]
-    )
+    return frozenset([*_stems(text), *numbers, *initials, *dotted, *_MONTH_AND_DAY.findall(text)])
 
 
 def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWords]:
@@ -67,44 +59,33 @@ def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWords
 
     `is_name` tells whether a capitalized word at the start of a sentence is a proper noun.
     """
-    by_offset, numeric_offsets = dict[int, ContentWords](), set[int]()
+    words, numeric_offsets = dict[int, ContentWords](), set[int]()
     for day in _MONTH_AND_DAY.finditer(claim):
-        by_offset[day.start(2)] = ContentWords("number", frozenset([day.groups()]))
+        words[day.start(2)] = ContentWords("number", frozenset([day.groups()]))
         numeric_offsets.update(range(*day.span(2)))
     for quantity in quantities(claim):
         # "About 3,500" need not appear in the source, and "one" or "first" is usually not meant as a number.
-        is_approximate = _HEDGE.search(claim[max(quantity.start - 16, 0) : quantity.start]) or (
-            quantity.value < 3 and claim[quantity.start].isalpha()
-        )
-        if quantity.start not in numeric_offsets and claim[quantity.start : quantity.end].lower() not in FUNCTION_WORDS:
-            by_offset[quantity.start] = ContentWords(
-                "word" if is_approximate else "number", frozenset(_quantity_keys(quantity))
-            )
-        numeric_offsets.update(range(quantity.start, quantity.end))
-    acronym_at = {
-        offset: _initials(phrase[0])
-        for phrase in _CAPITALIZED_PHRASE.finditer(claim)
-        for offset in range(*phrase.span())
-    }
+        start, end = quantity.start, quantity.end
+        is_vague = _HEDGE.search(claim[max(start - 16, 0) : start]) or (quantity.value < 3 and claim[start].isalpha())
+        if start not in numeric_offsets and claim[start:end].lower() not in FUNCTION_WORDS:
+            words[start] = ContentWords("word" if is_vague else "number", frozenset(_quantity_keys(quantity)))
+        numeric_offsets.update(range(start, end))
+    phrases = _CAPITALIZED_PHRASE.finditer(claim)
+    acronym_at = {offset: _initials(phrase[0]) for phrase in phrases for offset in range(*phrase.span())}
     for match in _WORD.finditer(claim):
         word, start = match[0].replace(".", ""), match.start()
         is_acronym = word.isupper() and len(word) > 1
-        if start in numeric_offsets or (
-            word.lower() in FUNCTION_WORDS and not is_acronym and not (start and word in MONTHS)
-        ):
+        is_function_word = word.lower() in FUNCTION_WORDS and not is_acronym and not (start and word in MONTHS)
+        if start in numeric_offsets or is_function_word:
             continue
         keys: set[Hashable] = {*_stems(word), *([acronym_at[start]] if len(acronym_at.get(start, "")) > 1 else ())}
         if is_acronym:
             keys.add(("initials", word.lower()))
         starts_sentence = not start or claim[max(start - 2, 0)] in ".!?:"
-        is_proper_noun = word[0].isupper() and (
-            is_acronym or not starts_sentence or start in acronym_at or is_name(word)
-        )
+        proper = word[0].isupper() and (is_acronym or not starts_sentence or start in acronym_at or is_name(word))
         if not word.isdigit():
-            by_offset[start] = ContentWords(
-                "number" if word in MONTHS else "name" if is_proper_noun else "word", frozenset(keys)
-            )
-    return list({content.keys: content for _, content in sorted(by_offset.items())}.values())
+            words[start] = ContentWords("number" if word in MONTHS else "name" if proper else "word", frozenset(keys))
+    return list({content.keys: content for _, content in sorted(words.items())}.values())
 
 
 def spans_of(phrase: str, text: str) -> list[tuple[int, int]]:

@@ -45,9 +45,8 @@ def differ_in_negation(claim: str, evidence: str) -> bool:
         missing = sum(term.stem not in evidence_stems for term in claim_terms if not term.negated)
         if len(claim_terms) > 3 and missing <= len(claim_terms) / 3:
             return True
-    return _negates(claim_terms, evidence_terms, needs_neighbour=False) or _negates(
-        evidence_terms, claim_terms, needs_neighbour=True
-    )
+    claim_negates = _negates(claim_terms, evidence_terms, needs_neighbour=False)
+    return claim_negates or _negates(evidence_terms, claim_terms, needs_neighbour=True)
 
 
 def denies_alone(claim: str, sentence: str) -> bool:
@@ -67,29 +66,14 @@ def _negates(negating: list[_Term], affirming: list[_Term], needs_neighbour: boo
 
 def _terms(text: str) -> Iterator[_Term]:
     tokens = _TOKEN.findall(_PSEUDO_NEGATION.sub(" ", text.lower()))
-    negations = {
-        position for position, token in enumerate(tokens) if token in NEGATIONS or token.endswith(_CONTRACTIONS)
-    }
-    negatives = negations | {
-        position
-        for position, token in enumerate(tokens)
-        if token in NEGATIVE_WORDS or _IMPLIED_NEGATION.fullmatch(token)
-    }
-    content = [
-        position
-        for position, token in enumerate(tokens)
-        if token.isalnum() and token not in FUNCTION_WORDS and position not in negations
-    ]
+    negations = {i for i, token in enumerate(tokens) if token in NEGATIONS or token.endswith(_CONTRACTIONS)}
+    implied = {i for i, token in enumerate(tokens) if token in NEGATIVE_WORDS or _IMPLIED_NEGATION.fullmatch(token)}
+    negatives = negations | implied
+    content = [i for i, token in enumerate(tokens) if token.isalnum() and token not in FUNCTION_WORDS]
     stems = [" ".join(terms(tokens[position])) for position in content]
     for index, position in enumerate(content):
         preceding = range(content[index - 1] + 1 if index else 0, position)
-        last_break = max(
-            (earlier for earlier in preceding if earlier in negations or not tokens[earlier][0].isalnum()), default=-1
-        )
+        last_break = max((i for i in preceding if i in negations or not tokens[i][0].isalnum()), default=-1)
         neighbours = frozenset(stems[max(index - 2, 0) : index] + stems[index + 1 : index + 3])
-        yield _Term(
-            stems[index],
-            last_break in negations,
-            negatives.isdisjoint(range(position - _SCOPE_TOKENS, position + 4)),
-            neighbours,
-        )
+        affirmed = negatives.isdisjoint(range(position - _SCOPE_TOKENS, position + 4))
+        yield _Term(stems[index], negated=last_break in negations, affirmed=affirmed, neighbours=neighbours)

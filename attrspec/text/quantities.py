@@ -128,11 +128,8 @@ def _quantity(match: re.Match[str]) -> Quantity:
         else:
             total, group = (total + group * _SCALES[word] if group else total * _SCALES[word]), Fraction()
     value, unit = total + group, "" if ordinal else match["unit"] or ""
-    amount = (
-        next(((dimension, value * size) for pattern, dimension, size in _UNITS if pattern.fullmatch(unit)), None)
-        if unit
-        else None
-    )
+    amounts = ((dimension, value * size) for pattern, dimension, size in _UNITS if pattern.fullmatch(unit))
+    amount = next(amounts, None) if unit else None
     return Quantity(
         match.start(), match.end("number"), match.end() if unit else match.end("number"), value, ordinal, amount
     )

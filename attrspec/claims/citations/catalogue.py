@@ -72,9 +72,8 @@ class Catalogue:
         """
         if label.url:
             for url in (label.url, label.url.partition("#")[0]):
-                if source := self.urls.get(_normalize_url(url)) or self.ids.get(
-                    url.removeprefix("./").removeprefix("#")
-                ):
+                local_id = url.removeprefix("./").removeprefix("#")
+                if source := self.urls.get(_normalize_url(url)) or self.ids.get(local_id):
                     return SourceMatch([source], True)
             if self.urls and "://" in label.url:
                 return SourceMatch()
@@ -109,9 +108,8 @@ class Catalogue:
         elif self.ordered:
             sources = list(self.given[max(numbers.start - 1, 0) : max(numbers.stop - 1, 0)])
         else:
-            return SourceMatch(
-                hint="files have no numbers; name the field that lists them as the domain's `references`"
-            )
+            hint = "files have no numbers; name the field that lists them as the domain's `references`"
+            return SourceMatch(hint=hint)
         return SourceMatch(sources, len(sources) == len(numbers))
 
     def by_structured(self, label: CitationLabel) -> SourceMatch | None:

@@ -10,6 +10,7 @@ from attrspec.files import limits
 from attrspec.files.opening import DataFile
 
 _BATCH = 256
+_JSON_SCALARS = ("string", "large_string", "double", "float", "bool", "null")
 
 
 def read_parquet(file: DataFile, key_fields: Sequence[str]) -> Iterator[Row]:
@@ -41,9 +42,8 @@ def frame_rows(frame: Any) -> list[dict[str, Any]]:
         table = pyarrow.table(frame)
     except (TypeError, ValueError) as error:
         raise RunError(None, f"cannot read the data frame: {error}", "give its rows as a list of dicts") from None
-    return [
-        dict(zip(table.column_names, row, strict=True)) for row in zip(*map(_json_values, table.columns), strict=True)
-    ]
+    rows = zip(*map(_json_values, table.columns), strict=True)
+    return [dict(zip(table.column_names, row, strict=True)) for row in rows]
 
 
 def _json_values(column: Any) -> list[Any]:
@@ -66,14 +66,7 @@ def _is_json_type(arrow_type: Any) -> bool:
 
     if types.is_list(arrow_type) or types.is_large_list(arrow_type) or types.is_struct(arrow_type):
         return all(_is_json_type(arrow_type.field(index).type) for index in range(arrow_type.num_fields))
-    return types.is_integer(arrow_type) or str(arrow_type) in (
-        "string",
-        "large_string",
-        "double",
-        "float",
-        "bool",
-        "null",
-    )
+    return types.is_integer(arrow_type) or str(arrow_type) in _JSON_SCALARS
 
 
 def _to_json_value(value: Any) -> Any:

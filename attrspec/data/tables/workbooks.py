@@ -161,9 +161,8 @@ def _parse_xml(archive: ZipFile, path: str) -> Any:
 def _relationships(archive: ZipFile, path: str) -> Iterator[tuple[str, str, str]]:
     """Yield the id, type and path of each part of the package that this part refers to."""
     folder, name = posixpath.split(path)
-    for relationship in _parse_xml(archive, posixpath.join(folder, "_rels", f"{name}.rels")).iterchildren(
-        "{*}Relationship"
-    ):
+    relationships = _parse_xml(archive, posixpath.join(folder, "_rels", f"{name}.rels"))
+    for relationship in relationships.iterchildren("{*}Relationship"):
         target = posixpath.normpath(posixpath.join(folder, relationship.get("Target"))).lstrip("/")
         yield relationship.get("Id"), posixpath.basename(relationship.get("Type")), target
 
