@@ -1,41 +1,45 @@
-"""The records of one run: the spec's file, another file, or the caller's mappings."""
+"""The records of one run, read from files, given by the caller, or made as probes from a domain's sources."""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrspec.data.domains import Domains
+from attrspec.data.chats import CHAT
+from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.probes import probes
-from attrspec.data.records import Record, read_records, telling_fields
-from attrspec.data.rows import Row, as_row
-from attrspec.data.self_support import reject_self_support
+from attrspec.data.records import Record, read_records, record_fields, record_key_fields
+from attrspec.data.rows import Row, as_row, fold
 from attrspec.data.tables.parquet import frame_rows
 from attrspec.data.tables.reading import read_table
+from attrspec.data.values import as_list
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile, given_files, spec_files
 from attrspec.files.limits import require_shallow
+from attrspec.files.listing import given_files, spec_files
+from attrspec.files.opening import DataFile
 from attrspec.spec.design import Design
-from attrspec.spec.model import Records
+from attrspec.spec.model import Domain, Records
 
 
 class RecordInput:
+    """Streams the records, and hashes their files for the manifest."""
+
     def __init__(
         self, design: Design, domains: Domains, given: Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None
     ) -> None:
         spec = design.spec
-        self.cut: list[Record] | None = None
+        self.probe_records: list[Record] | None = None
         self.design, self.domains = design, domains
-        self.spec, self.wanted = spec, telling_fields(spec)
+        self.spec, self.key_fields = spec, record_key_fields(spec)
         self.files: list[DataFile] = []
         self.mappings: Iterable[Mapping[str, Any]] | None = None
         self.hashes: dict[str, str] = {}
-        """Complete once the records have been read."""
+        """The SHA-256 of each input. It is complete once the records have been read."""
         self._first_reading: dict[Path, tuple[int, str]] = {}
-        """The number of rows and the hash that each file had when it was first read through."""
-        encoding, at = spec.records.encoding if spec.records else None, ("records", "path")
+        """The row count and the hash of each file at the end of its first reading."""
+        encoding, key_path = spec.records.encoding if spec.records else None, ("records", "path")
         if isinstance(given, str | os.PathLike):
             self.files = given_files(spec.origin, os.fspath(given), encoding).files
         elif given is not None:
@@ -43,33 +47,33 @@ class RecordInput:
             given = frame_rows(given) if hasattr(given, "columns") else given
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
-            self.files = spec_files(spec.origin, at, spec.records.path, encoding).files
+            self.files = spec_files(spec.origin, key_path, spec.records.path, encoding).files
         elif probed := design.probed:
             corpus = domains.open(probed).shared
             assert corpus
-            self.cut = list(
+            self.probe_records = list(
                 probes(corpus.in_order, spec.records or Records(), design.writes_probes, design.probes_every_role)
             )
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
-            raise RunError(spec.origin.place(at), "the spec names no records", help)
+            raise RunError(spec.origin.place(key_path), "the spec names no records", help)
 
     def __iter__(self) -> Iterator[Record]:
-        if self.cut is not None:
-            return iter(self.cut)
-        rows = self._from_files() if self.mappings is None else self._from(self.mappings)
-        return reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
+        if self.probe_records is not None:
+            return iter(self.probe_records)
+        rows = self._from_files() if self.mappings is None else self._from_mappings(self.mappings)
+        return _reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
 
     def rehearse(self) -> int | None:
-        """Read the files through, so that a broken row stops the run before a model starts. Gives their count."""
-        if self.cut is not None:
-            return len(self.cut)
+        """Read all records, so that a bad row stops the run before a model loads. Return their number, if known."""
+        if self.probe_records is not None:
+            return len(self.probe_records)
         return sum(1 for _ in read_records(self.spec, self._from_files())) if self.mappings is None else None
 
     def _from_files(self) -> Iterator[Row]:
         for file in self.files:
             count = 0
-            for row in read_table(file, self.wanted):
+            for row in read_table(file, self.key_fields):
                 count += 1
                 yield row
             self.hashes[str(file.path)] = digest = file.sha256()
@@ -80,11 +84,81 @@ class RecordInput:
                     message += f": it had {first_count} records at the start, and {count} were read"
                 raise RunError(str(file.path), message, "run again once it is written, or run on a copy")
 
-    def _from(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
+    def _from_mappings(self, mappings: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
         digest = hashlib.sha256()
         for number, mapping in enumerate(mappings, 1):
-            row = as_row(mapping, f"record {number}", self.wanted[0])
+            row = as_row(mapping, f"record {number}", self.key_fields[0])
             require_shallow(row.data, row.place)
             digest.update(json.dumps(row.data, default=str, skipkeys=True).encode())
             yield row
         self.hashes["records"] = digest.hexdigest()
+
+
+def _reject_self_support(
+    records: Iterable[Record], files: Sequence[DataFile], design: Design, domains: Domains
+) -> Iterator[Record]:
+    """Yield the records that were read from `files`. Raise RunError for one whose output is among its sources.
+
+    A domain that only contributive scorers read is exempt: it is meaningful to ask how a training row affects itself.
+    """
+    corroborative = (use for use in design.scorers if use.declaration.family == "corroborative")
+    names = dict.fromkeys(name for use in corroborative for name in use.domains)
+    opened = {name: domains.open(name) for name in names}
+    aliases = {name: _aliases(files, domain) for name, domain in opened.items()}
+    suspects = {name: domain for name, domain in opened.items() if aliases[name] or domain.domain.field}
+    mapped_output = record_fields(design.spec).output
+    for record in records:
+        for name, domain in suspects.items():
+            if not record.pending and _is_among_its_sources(record, mapped_output, domain, aliases[name]):
+                message = f"this record's output is also one of its sources in `{name}`, so it would support itself"
+                help = (
+                    "keep the records out of the domain's files, read its text from another field, "
+                    "or leave a record's own row out with `where: source.id != record.id`"
+                )
+                raise RunError(record.row.place, message, help)
+        yield record
+
+
+def _aliases(files: Sequence[DataFile], domain: OpenDomain) -> list[tuple[str, str]]:
+    """Return the path of each records file that the domain also reads, with the path by which the domain reads it."""
+    by_stamp: dict[tuple[int, ...], list[DataFile]] = {}
+    for file in files:
+        by_stamp.setdefault(file.stamp, []).append(file)
+    return [
+        (str(file.path), str(source_file.path))
+        for source_file in (domain.listing.files if files else ())
+        for file in by_stamp.get(source_file.stamp, ())
+        if file.path.samefile(source_file.path)
+    ]
+
+
+def _is_among_its_sources(
+    record: Record, mapped_output: str | None, domain: OpenDomain, aliases: Sequence[tuple[str, str]]
+) -> bool:
+    output_field = fold(mapped_output or (CHAT if "output" in record.row.added else "output"))
+    if domain.domain.field:
+        return _reads_output(record, domain.domain.field, output_field)
+    # A row that is a bare string is read both as an output and as a source's text.
+    has_one_field = len(record.row.data) - len(record.row.added) == 1
+    text_fields = _text_fields(domain.domain)
+    if not has_one_field and not any(_reads_output(record, field, output_field) for field in text_fields):
+        return False
+    place = record.row.place
+    places = (alias + place.removeprefix(path) for path, alias in aliases if place.startswith(path))
+    return any(domain.shows_row(record, source_place) for source_place in places)
+
+
+def _reads_output(record: Record, source_field: str, output_field: str) -> bool:
+    """Return whether a source's field is the output's, or is a path into the same value that reaches the output."""
+    if fold(source_field) == output_field:
+        return True
+    if fold(source_field).partition(".")[0] != output_field.partition(".")[0] or not record.output.strip():
+        return False
+    return record.output in as_list(record.row.get(source_field))
+
+
+def _text_fields(domain: Domain) -> list[str]:
+    """Return the folded names of the fields from which a source's text is read."""
+    if domain.fields.text:
+        return [fold(domain.fields.text)]
+    return ["text", "completion", CHAT] if domain.trained_on else ["text"]

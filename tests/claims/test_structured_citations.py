@@ -84,7 +84,7 @@ SHAPES = {
     "file": lambda one, two: responses(file_citation(one, 15), file_citation(two, 33)),
     "file before the stop": lambda one, two: responses(file_citation(one, 14), file_citation(two, 32)),
     "url": lambda one, two: responses(
-        *({"type": "url_citation"} | own for own in (link(one, 0, 15), link(two, 16, 33)))
+        *({"type": "url_citation"} | annotation for annotation in (link(one, 0, 15), link(two, 16, 33)))
     ),
     "message": on_the_message,
     "assistants": assistants,
@@ -169,7 +169,7 @@ def test_citations_keep_their_spans_after_a_thought():
         ({"content": [block(TEXT), {"type": "reference", "reference_ids": [0]}]}, "part of the type `reference`"),
         (responses({"type": "video_citation"}), "the type `video_citation`"),
         (responses({"type": "url_citation", "url": "https://example.org"}), "`start_index`"),
-        (responses(file_citation(DOCS[0], 99)), "no span of a text of 33 characters"),
+        (responses(file_citation(DOCS[0], 99)), "not a span of a text of 33 characters"),
         (anthropic(located(None), located(0)), "names no source"),
     ],
 )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import attrspec
 from attrspec.data.tables import json_rows
 from attrspec.data.values import as_number
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 
 CSV = 'id,input,output\n007,Where?,"Café, on\nthe left."\nq2,,Second.\n'
 ROWS = [{"id": "007", "input": "Where?", "output": "Café, on\nthe left."}, {"id": "q2", "output": "Second."}]
@@ -273,7 +273,7 @@ def test_the_layouts_of_other_tools_as_pandas_saves_them(row, fields, field, end
     spec = matching_spec({"field": field}, records={"fields": {"input": fields[0], "output": fields[1]}})
     for records in (f"a.{ending}", frame.to_dict("records")):
         (unit,) = run(spec, records).units
-        assert (unit.input, [(own.source, own.source_text) for own in unit.sets["found"]]) == (
+        assert (unit.input, [(entry.source, entry.source_text) for entry in unit.sets["found"]]) == (
             "Q?",
             [("2", PASSAGES[1])],
         )
