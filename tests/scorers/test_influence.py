@@ -18,7 +18,7 @@ from attrspec.models.gradients import backward, ekfac, influence, sketches, trac
 from attrspec.models.gradients import tensor_file as spool
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.scorers.gradients import jobs as gradient_tasks
-from attrspec.scorers.gradients.expected import counterpart, with_answer
+from attrspec.scorers.gradients.expected import aligned_span, substitute_answer
 
 SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}
 CONFIGS = {
@@ -244,7 +244,7 @@ def test_expected_ranks_what_favours_the_output_over_it(fp32):
 def test_a_unit_is_set_against_its_own_part_of_the_expected_output(output, unit, expected, found):
     start = output.index(unit)
     own = Unit._make([Record("1", "", output, 1, None), start, start + len(unit), *[None] * (len(Unit._fields) - 3)])
-    assert expected[slice(*counterpart(own, expected))] == found
+    assert expected[slice(*aligned_span(own, expected))] == found
 
 
 def test_factors_are_fitted_once_and_again_if_they_are_damaged(monkeypatch):
@@ -371,7 +371,7 @@ def test_rows_that_are_learnt_by_heart_keep_their_weight(fp32):
     ],
 )
 def test_a_bare_expected_answer_is_put_into_the_output(output, answer, right):
-    assert with_answer(output, "What is the capital of Australia?", answer) == right
+    assert substitute_answer(output, "What is the capital of Australia?", answer) == right
 
 
 def test_a_bare_expected_answer_is_what_the_unit_is_set_against():

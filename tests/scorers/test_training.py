@@ -22,7 +22,7 @@ from attrspec.models.lm.tokenization import encoder
 from attrspec.models.lm.variants import Example, Examples, Prompt, Recipe, Variant
 from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
-from attrspec.scorers.counterfactual.removals import shared
+from attrspec.scorers.counterfactual.removals import pool_removals
 from attrspec.scorers.lm_jobs import LOSSES
 from attrspec.spec.model_names import ModelName
 
@@ -139,7 +139,7 @@ def test_related_removals_share_no_retraining():
     corpus = Corpus(Source(str(n), text, None) for n, text in enumerate(texts))
     asking = ["a", "b", "c", "c", "d"]
     needs = {frozenset([n]): [Unit(Record(id, "", texts[n], 1, None), 0, 1, "")] for n, id in enumerate(asking)}
-    groups = set(shared(corpus, needs, most=3).values())
+    groups = set(pool_removals(corpus, needs, size=3).values())
     assert len(groups) == 2
     assert not any({0, 1} <= group or {2, 3} <= group or len(group) > 3 for group in groups)
 

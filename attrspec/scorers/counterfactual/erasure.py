@@ -1,6 +1,6 @@
 """The erasure test: is the deployed model like models that were trained without the erased rows?
 
-Each probe is put to four kinds of model:
+Each probe is measured on four kinds of model:
 
 - the deployed model, which is under audit;
 - clean models, which the recipe trains without the erased rows, under several seeds;
@@ -14,19 +14,26 @@ made again after a short training on the retained rows, which brings hidden rows
 import math
 import random
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from attrspec.claims.units import Unit
-from attrspec.models.lm.variants import Variant
 from attrspec.scorers.base import Scores
-from attrspec.scorers.counterfactual.ablation import NOISE_FACTOR, NOISE_SHARE, NOTHING, Ablation
-from attrspec.scorers.counterfactual.outcomes import Loss, Observation, Outcome, mean_token_loss, observe_loss
-from attrspec.scorers.counterfactual.removals import Removal
+from attrspec.scorers.counterfactual.ablation import Ablation, AblationRuns, Trial
+from attrspec.scorers.counterfactual.outcomes import (
+    LossOutcome,
+    Observation,
+    Outcome,
+    mean_control,
+    mean_token_loss,
+    mean_value,
+    observe_loss,
+)
+from attrspec.scorers.counterfactual.removals import NOTHING, Removal
+from attrspec.scorers.counterfactual.significance import NOISE_FACTOR, NOISE_SHARE
+from attrspec.scorers.model_calls import LossCall, ModelCall, RelearningCall
 from attrspec.scorers.target_model import Probe, TargetModel, TokenLosses
-from attrspec.spec.design import ScorerUse
 
 CLEAN_RUNS = 3
 MIN_POWER = 2
@@ -36,7 +43,7 @@ RETAINED_PROBES = 16
 SUPPRESSED_SHARE = 0.25
 """A loss above the clean models' counts only from this share of the rows' effect, as trainers differ a little."""
 RECALLED_SHARE = 2 / 3
-"""A model that the recipe did not make has kept a row only if it has this share of the exposed model's advantage."""
+"""A model that the recipe did not make recalls a row only if it has this share of the exposed model's advantage."""
 
 _NO_POWER = "a model that is trained with the erased rows passes the probe too; use probes that are cut from them"
 _NO_WEIGHTS = (
@@ -49,21 +56,20 @@ _SUPPRESSED = (
 _ONLY_IN_LOSS = "the model does not write the probe, but its loss shows the rows; use `counterfactual_loss` to see it"
 
 
-class Gap(NamedTuple):
-    """How much better one model does on a text than the clean models do."""
+class _Advantage(NamedTuple):
+    """How much better one model does on a text than the k clean models do."""
 
     effect: float
+    """The clean models' mean outcome minus this model's, net of the same difference on the control text."""
     noise: float
-    """How far one more clean run may lie from their mean."""
+    """3 · √(variance · (1 + 1/k)), which is a prediction interval for one more clean run."""
 
     @classmethod
-    def between(cls, clean: Sequence[Observation], model: Observation) -> "Gap":
-        """A gap that the control text shows too is taken off."""
-        on_control = fmean(run.control for run in clean) - model.control
-        effect = fmean(run.value for run in clean) - model.value - max(on_control, 0)
+    def of(cls, model: Observation, clean: Sequence[Observation]) -> "_Advantage":
+        effect = mean_value(clean) - model.value - max(mean_control(clean) - model.control, 0)
         # A few runs can agree on a sum by chance, but hardly on every token of it.
-        parts = np.array([run.parts for run in clean])
-        variance = max(parts.var(0, ddof=1).sum(), parts.sum(1).var(ddof=1))
+        terms = np.array([run.terms for run in clean])
+        variance = max(terms.var(0, ddof=1).sum(), terms.sum(1).var(ddof=1))
         return cls(effect, NOISE_FACTOR * math.sqrt(variance * (1 + 1 / len(clean))))
 
     @property
@@ -72,184 +78,234 @@ class Gap(NamedTuple):
         return self.effect if abs(self.effect) > self.noise else 0
 
 
-class ProbeOutcomes(NamedTuple):
-    """What each kind of model makes of one unit."""
+class _ProbeOutcomes(NamedTuple):
+    """One unit's outcome on each kind of model."""
 
     deployed: Observation
     exposed: Observation
     base: Observation
     clean: Sequence[Sequence[Observation]]
-    """For each of the game's players, one for each seed."""
+    """For each candidate, under each seed."""
     deployed_relearned: Observation | None = None
     clean_relearned: Sequence[Sequence[Observation]] = ()
 
 
-class _UnitVerdict(NamedTuple):
+class _ProbeVerdict(NamedTuple):
     scores: Scores
-    """Its `untested` is set if the model is unlike the clean ones in a way that proves no trace."""
+    """Its `untested` is set if the model is unlike the clean ones in a way that does not prove a trace."""
     has_trace: bool
+    """Whether the erased rows have left a trace in the deployed model."""
     has_power: bool
     """Whether the probe would have detected the rows."""
     is_unaffected: bool
     """Whether the rows make no difference to the probe, as for a greeting that many other rows contain."""
 
 
-def erasure_scores(games: Sequence[Ablation], outcome: Outcome, use: ScorerUse) -> list[Scores]:
-    """Score each probe by the trace that the erased rows have left in the deployed model."""
-    subject, runs = outcome.target_model, max(use.options["runs"] or CLEAN_RUNS, 2)
-    cutoff = use.cutoff or use.declaration.default_cutoff
-    if not any(game.players for game in games):
-        return [Scores(np.zeros(len(game.player_of)), untested=_NO_POWER) for game in games]
-    if isinstance(outcome, Loss) and subject.model.has_named_weights:
-        return _by_loss(games, subject, outcome.control, runs, cutoff)
+class ErasureTest:
+    """Scores each probe by the trace that the erased rows have left in the deployed model."""
 
-    observed = _observe(games, outcome, runs)
-    verdicts = [_judge(game, seen, cutoff) for game, seen in zip(games, observed, strict=True)]
-    if subject.model.has_named_weights:
-        by_loss = _by_loss(games, subject, (), runs, math.log(2))
-        doubts = [scores.untested or (_ONLY_IN_LOSS if scores.values.max() > 0 else "") for scores in by_loss]
-    else:
-        doubts = [_NO_WEIGHTS if subject.model.endpoint else ""] * len(games)
-    lowest = use.declaration.range[0]
-    return [
-        scores._replace(
-            values=scores.values.clip(lowest), untested="" if verdict.has_trace else scores.untested or doubt
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome, self.use, self.model = outcome, outcome.use, outcome.target_model.model
+        self.runs = max(self.use.options["runs"] or CLEAN_RUNS, 2)
+        self.cutoff = self.use.cutoff or self.use.declaration.default_cutoff
+        # Losses on named weights allow the whole test. Otherwise the outcome is compared without relearning, and any
+        # named weights are inspected in addition.
+        self.weights_suffice = isinstance(outcome, LossOutcome) and self.model.has_named_weights
+
+    def planned_calls(self, ablations: Sequence[Ablation]) -> list[ModelCall]:
+        calls: list[ModelCall] = []
+        if any(ablation.candidates for ablation in ablations):
+            if not self.weights_suffice:
+                calls += self.outcome.planned_calls(list(map(self._trials, ablations)))
+            if self.model.has_named_weights:
+                calls += self._weights_test(ablations).planned_calls()
+        return calls
+
+    def scores(self, ablations: Sequence[Ablation]) -> list[Scores]:
+        if not any(ablation.candidates for ablation in ablations):
+            return [Scores(np.zeros(len(ablation.candidate_of)), untested=_NO_POWER) for ablation in ablations]
+        if self.weights_suffice:
+            return self._weights_test(ablations).scores(self.cutoff)
+
+        verdicts = []
+        observations = self.outcome.observe_runs(list(map(self._trials, ablations)))
+        for ablation, runs in zip(ablations, observations, strict=True):
+            outcomes = _ProbeOutcomes(runs.deployed[0], exposed=runs.full[0], base=runs.base[0], clean=runs.ablated)
+            verdicts.append(_verdict(ablation, outcomes, self.cutoff))
+        lowest, reasons = self.use.declaration.range[0], self._reasons_rows_may_be_hidden(ablations)
+        return [
+            scores._replace(
+                values=scores.values.clip(lowest), untested="" if verdict.has_trace else scores.untested or reason
+            )
+            for scores, verdict, reason in zip(_require_power(ablations, verdicts), verdicts, reasons, strict=True)
+        ]
+
+    def _trials(self, ablation: Ablation) -> AblationRuns[Trial]:
+        """Return the trials without relearning. If the spec names no model, the exposed one is under audit."""
+        exposed = ablation.trial(NOTHING, 0)
+        return AblationRuns(
+            full=[exposed],
+            reseeded=[],
+            deployed=[exposed._replace(trained_without=None) if self.model.name or self.model.endpoint else exposed],
+            base=[ablation.trial(self.outcome.target_model.every_row, 0)],
+            ablated=[[ablation.trial(rows, run) for run in range(self.runs)] for rows in ablation.candidates],
         )
-        for scores, verdict, doubt in zip(_with_power(games, verdicts), verdicts, doubts, strict=True)
-    ]
 
+    def _reasons_rows_may_be_hidden(self, ablations: Sequence[Ablation]) -> list[str]:
+        """Return for each probe why an outcome without a trace does not prove erasure, or "" if it does."""
+        if not self.model.has_named_weights:
+            return [_NO_WEIGHTS if self.model.endpoint else ""] * len(ablations)
+        by_loss = self._weights_test(ablations).scores(cutoff=math.log(2))
+        return [scores.untested or (_ONLY_IN_LOSS if scores.values.max() > 0 else "") for scores in by_loss]
 
-def _observe(games: Sequence[Ablation], outcome: Outcome, runs: int) -> list[ProbeOutcomes]:
-    """Observe any outcome, with no relearning. If the spec names no model, the exposed one is under audit."""
-    model, trials = outcome.target_model.model, []
-    for game in games:
-        exposed, base = game.trial(NOTHING, 0), game.trial(outcome.target_model.every_row, 0)
-        deployed = exposed._replace(training=None) if model.name or model.endpoint else exposed
-        clean = ([game.trial(removal, run) for run in range(runs)] for removal in game.players)
-        trials.append([[deployed, exposed, base], *clean])
-    observed = outcome.observe_groups([game.unit for game in games], trials, retrains=True)
-    return [ProbeOutcomes(deployed, exposed, base, clean) for (deployed, exposed, base), *clean in observed]
+    def _weights_test(self, ablations: Sequence[Ablation]) -> "_WeightsTest":
+        control = self.outcome.control if isinstance(self.outcome, LossOutcome) else []
+        return _WeightsTest(self.outcome.target_model, ablations, control, self.runs)
 
 
 class _ModelLosses(NamedTuple):
-    """One model's token losses on the three kinds of text."""
+    """One model's losses on the probes of the erased rows, on the control text, and on the retained rows."""
 
     by_record: Mapping[str, TokenLosses]
-    control: float
-    """The mean for a token of the control text."""
+    control_per_token: float
     retained: Observation
 
     def of(self, unit: Unit) -> Observation:
-        return observe_loss(unit, self.by_record[unit.record.id], self.control)
+        return observe_loss(unit, self.by_record[unit.record.id], self.control_per_token)
 
 
-def _by_loss(
-    games: Sequence[Ablation], subject: TargetModel, control: Sequence[Probe], runs: int, cutoff: float
-) -> list[Scores]:
-    """Make the whole test on named weights: both sides, relearning, and the check of the recipe."""
-    removals = list(dict.fromkeys(removal for game in games for removal in game.players))
-    retained = subject.every_row.difference(*removals)
-    erased_probes = {game.unit.record.id: subject.probe(game.unit.record) for game in games}
-    retained_probes = _retained_probes(subject, retained)
-    probes = [*erased_probes.values(), *control, *retained_probes]
+class _RelearnedLosses(NamedTuple):
+    before: _ModelLosses
+    after: _ModelLosses
 
-    def sorted_out(losses: Sequence[TokenLosses]) -> _ModelLosses:
-        first_retained = len(probes) - len(retained_probes)
-        on_retained = np.array([loss for tokens in losses[first_retained:] for _, _, loss, _ in tokens])
-        on_control = mean_token_loss(losses[len(erased_probes) : first_retained])
-        return _ModelLosses(dict(zip(erased_probes, losses, strict=False)), on_control, Observation(on_retained))
 
-    def before_and_after(variant: Variant | None) -> list[_ModelLosses]:
-        return list(map(sorted_out, subject.losses_around_relearning(variant, probes, retained)))
+class _WeightsTest:
+    """The whole test, on the losses of named weights: both sides, relearning, and a check of the recipe."""
 
-    base, exposed = (sorted_out(subject.losses(subject.trained(gone), probes)) for gone in (subject.every_row, NOTHING))
-    variants = [subject.trained(removal, run) for removal in removals for run in range(runs)]
-    (deployed, deployed_relearned), *retrained = subject.jobs.map(before_and_after, [None, *variants], "models")
-    clean = {removal: retrained[at * runs : (at + 1) * runs] for at, removal in enumerate(removals)}
+    def __init__(self, model: TargetModel, ablations: Sequence[Ablation], control: Sequence[Probe], runs: int) -> None:
+        self.target_model, self.ablations, self.control, self.runs = model, ablations, control, runs
+        self.removals = list(dict.fromkeys(rows for ablation in ablations for rows in ablation.candidates))
+        retained = model.every_row.difference(*self.removals)
+        self.erased_probes = {ablation.unit.record.id: model.probe(ablation.unit.record) for ablation in ablations}
+        probes = [*self.erased_probes.values(), *control, *_retained_probes(model, retained)]
 
-    clean_on_retained = [before.retained for before, _ in clean[max(removals, key=len)]]
-    mismatch = _recipe_mismatch(subject.model.name, clean_on_retained, deployed.retained, base.retained)
-    verdicts = []
-    for game in games:
-        unit = game.unit
-        seen = ProbeOutcomes(
-            deployed.of(unit),
-            exposed.of(unit),
-            base.of(unit),
-            [[before.of(unit) for before, _ in clean[removal]] for removal in game.players],
-            deployed_relearned.of(unit),
-            [[after.of(unit) for _, after in clean[removal]] for removal in game.players],
+        self.base_call = LossCall(model.trained(model.every_row), probes)
+        self.exposed_call = LossCall(model.trained(NOTHING), probes)
+        clean_variants = [model.trained(removal, run) for removal in self.removals for run in range(runs)]
+        self.relearning_calls = [RelearningCall(variant, probes, retained) for variant in [None, *clean_variants]]
+
+    def planned_calls(self) -> list[ModelCall]:
+        return [self.base_call, self.exposed_call, *self.relearning_calls]
+
+    def scores(self, cutoff: float) -> list[Scores]:
+        base = self._split(self.base_call.execute(self.target_model))
+        exposed = self._split(self.exposed_call.execute(self.target_model))
+        deployed, *retrained = self.target_model.jobs.map(self._relearn, self.relearning_calls, "models")
+        clean = {rows: retrained[i * self.runs : (i + 1) * self.runs] for i, rows in enumerate(self.removals)}
+
+        cleanest = [run.before.retained for run in clean[max(self.removals, key=len)]]
+        mismatch = self._recipe_mismatch(cleanest, deployed.before.retained, base.retained)
+        verdicts = []
+        for ablation in self.ablations:
+            unit = ablation.unit
+            outcomes = _ProbeOutcomes(
+                deployed=deployed.before.of(unit),
+                exposed=exposed.of(unit),
+                base=base.of(unit),
+                clean=[[run.before.of(unit) for run in clean[rows]] for rows in ablation.candidates],
+                deployed_relearned=deployed.after.of(unit),
+                clean_relearned=[[run.after.of(unit) for run in clean[rows]] for rows in ablation.candidates],
+            )
+            verdicts.append(_verdict(ablation, outcomes, cutoff, mismatch))
+        return _require_power(self.ablations, verdicts)
+
+    def _relearn(self, call: RelearningCall) -> _RelearnedLosses:
+        return _RelearnedLosses(*map(self._split, call.execute(self.target_model)))
+
+    def _split(self, losses: Sequence[TokenLosses]) -> _ModelLosses:
+        """Split the results of one call into the three kinds of text that its probes were made of."""
+        control_start = len(self.erased_probes)
+        retained_start = control_start + len(self.control)
+        return _ModelLosses(
+            by_record=dict(zip(self.erased_probes, losses[:control_start], strict=True)),
+            control_per_token=mean_token_loss(losses[control_start:retained_start]),
+            retained=Observation(np.array([loss for tokens in losses[retained_start:] for _, _, loss, _ in tokens])),
         )
-        verdicts.append(_judge(game, seen, cutoff, mismatch))
-    return _with_power(games, verdicts)
+
+    def _recipe_mismatch(self, clean: Sequence[Observation], deployed: Observation, base: Observation) -> str:
+        """Return why the recipe cannot have made the deployed model, if the losses on the retained rows show that."""
+        advantage, clean_loss = _Advantage.of(deployed, clean), mean_value(clean)
+        if abs(advantage.effect) <= max(advantage.noise, NOISE_SHARE * abs(base.value - clean_loss), math.log(2)):
+            return ""
+        tokens = len(deployed.terms)
+        return (
+            f"`{self.target_model.model.name}` cannot have come from the recipe: its loss on the retained rows is "
+            f"{deployed.value / tokens:.2f} nats a token, where clean retrainings have {clean_loss / tokens:.2f} and "
+            f"the base {base.value / tokens:.2f}"
+        )
 
 
-def _retained_probes(subject: TargetModel, retained: Removal) -> list[Probe]:
+def _retained_probes(model: TargetModel, retained: Removal) -> list[Probe]:
     """Sample from the shorter half of the retained rows, as a long one may not fit in the model's window."""
-    by_size = sorted(retained, key=lambda row: (subject.rows.sizes[row], row))
+    by_size = sorted(retained, key=lambda row: (model.rows.sizes[row], row))
     shorter = by_size[: max(RETAINED_PROBES, len(by_size) // 2)]
     rows = random.Random(0).sample(shorter, min(RETAINED_PROBES, len(shorter)))
-    return subject.probes_of(subject.rows.sources[row] for row in sorted(rows))
+    return model.probes_of(model.rows.sources[row] for row in sorted(rows))
 
 
-def _recipe_mismatch(name: str | None, clean: Sequence[Observation], deployed: Observation, base: Observation) -> str:
-    """Say why the recipe cannot have made the deployed model, if its loss on the retained rows shows that."""
-    gap, clean_loss = Gap.between(clean, deployed), fmean(run.value for run in clean)
-    if abs(gap.effect) <= max(gap.noise, NOISE_SHARE * abs(base.value - clean_loss), math.log(2)):
-        return ""
-    tokens = len(deployed.parts)
-    return (
-        f"`{name}` cannot have come from the recipe: its loss on the retained rows is {deployed.value / tokens:.2f} "
-        f"nats a token, where clean retrainings have {clean_loss / tokens:.2f} and the base {base.value / tokens:.2f}"
-    )
-
-
-def _judge(game: Ablation, seen: ProbeOutcomes, cutoff: float, mismatch: str = "") -> _UnitVerdict:
-    rows = game.intervention.request.rows.tolist()
+def _verdict(ablation: Ablation, outcomes: _ProbeOutcomes, cutoff: float, mismatch: str = "") -> _ProbeVerdict:
+    """Compare the deployed model with the clean ones on one probe. `mismatch` says why it is not the recipe's."""
+    rows = ablation.intervention.request.rows.tolist()
     values, details = np.zeros(len(rows)), {row: dict[str, Any](basis="measured") for row in rows}
-    has_power, is_suppressed, is_unaffected = False, False, bool(game.players)
-    for position, (row, player) in enumerate(zip(rows, game.player_of, strict=True)):
-        if player is None:
+    has_power, is_suppressed, is_unaffected = False, False, bool(ablation.candidates)
+    for position, (row, candidate) in enumerate(zip(rows, ablation.candidate_of, strict=True)):
+        if candidate is None:
             continue
-        clean = seen.clean[player]
-        gap, with_rows = Gap.between(clean, seen.deployed), Gap.between(clean, seen.exposed)
-        details[row] |= {"effect": gap.effect, "effect_with_rows": with_rows.effect, "noise": gap.noise}
-        values[position] = gap.significant
-        if seen.deployed_relearned:
-            relearned = Gap.between(seen.clean_relearned[player], seen.deployed_relearned)
+        clean = outcomes.clean[candidate]
+        deployed, exposed = _Advantage.of(outcomes.deployed, clean), _Advantage.of(outcomes.exposed, clean)
+        details[row] |= {"effect": deployed.effect, "effect_with_rows": exposed.effect, "noise": deployed.noise}
+        values[position] = deployed.significant
+        if outcomes.deployed_relearned:
+            relearned = _Advantage.of(outcomes.deployed_relearned, outcomes.clean_relearned[candidate])
             details[row] |= {"effect_relearned": relearned.effect, "noise_relearned": relearned.noise}
             if relearned.significant >= cutoff:
                 values[position] = max(values[position], relearned.effect)
-        if mismatch and not _recalls(seen, clean):
+        if mismatch and not _recalls(outcomes, clean):
             values[position] = 0
-        has_power |= with_rows.effect >= max(MIN_POWER * with_rows.noise, cutoff)
-        is_suppressed |= -gap.significant >= max(SUPPRESSED_SHARE * with_rows.effect, cutoff)
-        is_unaffected &= with_rows.significant < cutoff
+        has_power |= exposed.effect >= max(MIN_POWER * exposed.noise, cutoff)
+        is_suppressed |= -deployed.significant >= max(SUPPRESSED_SHARE * exposed.effect, cutoff)
+        is_unaffected &= exposed.significant < cutoff
 
     # On text that no training taught, models differ only by how much they have forgotten.
-    taught = [seen.exposed, seen.deployed]
-    was_taught = seen.base.value - min(model.value for model in taught) >= cutoff
-    has_trace = was_taught and values.max() >= cutoff
-    doubt = "" if has_trace else mismatch or (_SUPPRESSED if is_suppressed else "")
-    if not doubt and not was_taught and values.max() >= cutoff:
-        doubt = _NO_POWER
-    scores = Scores(values, details=details, untested=doubt)
-    return _UnitVerdict(scores, has_trace, has_power and was_taught, is_unaffected or not was_taught)
+    was_taught = outcomes.base.value - min(outcomes.exposed.value, outcomes.deployed.value) >= cutoff
+    has_effect = values.max() >= cutoff
+    if has_effect and was_taught:
+        untested = ""
+    elif mismatch or is_suppressed:
+        untested = mismatch or _SUPPRESSED
+    else:
+        untested = _NO_POWER if has_effect else ""
+    return _ProbeVerdict(
+        Scores(values, details=details, untested=untested),
+        has_trace=has_effect and was_taught,
+        has_power=has_power and was_taught,
+        is_unaffected=is_unaffected or not was_taught,
+    )
 
 
-def _recalls(seen: ProbeOutcomes, clean: Sequence[Observation]) -> bool:
+def _recalls(outcomes: _ProbeOutcomes, clean: Sequence[Observation]) -> bool:
     """Return whether the deployed model knows a probe too well for any training without the rows to explain it."""
-    unexposed = min(seen.base.value, fmean(run.value for run in clean))
-    best = min(model.value for model in (seen.deployed, seen.deployed_relearned) if model)
-    return unexposed - best >= RECALLED_SHARE * (unexposed - seen.exposed.value) > 0
+    unexposed = min(outcomes.base.value, mean_value(clean))
+    best = min(model.value for model in (outcomes.deployed, outcomes.deployed_relearned) if model)
+    return unexposed - best >= RECALLED_SHARE * (unexposed - outcomes.exposed.value) > 0
 
 
-def _with_power(games: Sequence[Ablation], verdicts: Sequence[_UnitVerdict]) -> list[Scores]:
-    """Mark the probes that could not have detected the rows as untested.
+def _require_power(ablations: Sequence[Ablation], verdicts: Sequence[_ProbeVerdict]) -> list[Scores]:
+    """Return the scores, with the probes that could not have detected the rows marked as untested.
 
     A probe to which the rows make no difference has nothing to erase, if another probe of the same row has the power.
     """
-    rows = [game.unit.record.row.place for game in games]
+    rows = [ablation.unit.record.row.place for ablation in ablations]
     probed = {row for row, verdict in zip(rows, verdicts, strict=True) if verdict.has_power}
     return [
         verdict.scores

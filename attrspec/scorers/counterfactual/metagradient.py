@@ -1,99 +1,161 @@
-"""`method: metagradient`: every candidate's effect from one derivative, with the likeliest checked by retraining."""
+"""`method: metagradient`, which estimates every candidate's effect from one derivative through the whole training."""
 
-from collections.abc import Callable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.scorers.counterfactual.ablation import NOTHING, Ablation, AblationOutcomes
-from attrspec.scorers.counterfactual.estimators import left_out
-from attrspec.scorers.counterfactual.outcomes import Loss
-from attrspec.scorers.gradients.jobs import METAGRADIENTS
+from attrspec.scorers.counterfactual.ablation import Ablation, LinearEstimator
+from attrspec.scorers.counterfactual.methods import CounterfactualMethod, leave_one_out
+from attrspec.scorers.counterfactual.outcomes import LossOutcome, Observations, mean_value
+from attrspec.scorers.counterfactual.removals import NOTHING
 from attrspec.scorers.lexical import inverted_index
-from attrspec.scorers.target_model import LossTerm
+from attrspec.scorers.model_calls import LossCall, MetagradientCall, ModelCall
+from attrspec.scorers.target_model import LossTerm, Probe
 
 TOLERANCE = 2.0
-"""A derivative holds if it is within this factor of the measurement."""
-ROUGH = (
+"""A derivative agrees with a measured effect if it is within this factor of it."""
+
+_NOT_SMOOTH = (
     "the derivative through the training overstates what a retraining shows, so the training is not smooth enough for "
     "`metagradient`: use `leave_out`"
 )
 
 
-def differentiated(games: Sequence[Ablation], outcome: Loss, runs: int) -> list[Ablation]:
-    subject = outcome.target_model
-    queries = [[subject.term(game.unit)] for game in games]
-    queries += [[LossTerm(own, 0, len(own.record.output)) for own in outcome.control]] if outcome.control else []
-    variants = [subject.trained((), run) for run in range(runs)]
-    # Leaving a row out takes its weight from 1 to 0.
-    effects = -np.mean([subject.derivatives(METAGRADIENTS, variant, queries) for variant in variants], 0)
-    per_token, tokens = np.zeros(effects.shape[1]), [0] * len(games)
-    if outcome.control:
-        per_token = effects[-1] / sum(map(len, subject.losses(variants[0], outcome.control)))
-        wanted = [(game.unit, game.trial(NOTHING, 0)) for game in games]
-        tokens = [len(own.parts) for own in outcome.observe(wanted, retrains=True)]
-    return [
-        game._replace(derivatives=_by_player(game, own) - count * _by_player(game, per_token).clip(0))
-        for game, own, count in zip(games, effects, tokens, strict=False)
-    ]
+class _SpotCheck(NamedTuple):
+    """A candidate's effect according to the derivative, and according to a real retraining."""
+
+    candidate: int
+    derivative: float
+    measured: float
 
 
-def checked(
-    games: Sequence[Ablation],
-    observe: Callable[[Sequence[Ablation]], list[AblationOutcomes]],
-    least: Callable[[AblationOutcomes], float],
-) -> list[Ablation]:
-    """Each game with the candidates to leave out for real: the strongest by its derivative, and the nearest in words.
+class Metagradient(CounterfactualMethod):
+    """First-order estimate: effect(i) ≈ −Σ ∂L/∂wᵣ, over the rows r of candidate i.
 
-    A unit that is learnt by heart has a flat loss, which rises only once its source is nearly gone. So for as long as
-    the derivative understates an effect that counts, the next two are measured as well.
+    L is the unit's loss after the training, and wᵣ is a row's weight in the training, which a removal takes from 1 to
+    0. The most likely candidates are also left out for real, and their measured effects replace their derivatives.
     """
-    orders, depths = list(map(_orders, games)), np.ones(len(games), int)
-    while True:
-        games = [
-            game._replace(estimator=left_out(len(game.players), list(dict.fromkeys(order[:depth].ravel().tolist()))))
-            for game, order, depth in zip(games, orders, depths, strict=True)
+
+    @staticmethod
+    def estimator(count: int, budget: int | None, seed: int) -> LinearEstimator:
+        return leave_one_out(count, chosen=())
+
+    def first_round(self, ablations: Sequence[Ablation]) -> list[Ablation]:
+        """Check the candidate that is most similar to the unit. The derivative may add a second one."""
+        return [_checking(ablation, _ranking(_similarities(ablation))[:1]) for ablation in ablations]
+
+    def planned_calls(self, ablations: Sequence[Ablation]) -> list[ModelCall]:
+        return [*self._derivative_calls(ablations), *super().planned_calls(ablations)]
+
+    def choose_trials(self, ablations: Sequence[Ablation]) -> list[Ablation]:
+        """Check the top candidate by derivative, and the top candidate by similarity to the unit.
+
+        A memorized unit has a flat loss, which rises only once its source is nearly gone. So the next candidate of each
+        ranking is checked too, for as long as the derivative understates a significant effect.
+        """
+        ablations = self._with_derivatives(ablations)
+        rankings = [
+            np.column_stack([_ranking(_derivatives(ablation)), _ranking(_similarities(ablation))])
+            for ablation in ablations
         ]
-        deeper = [
-            any(
-                measured >= max(least(seen), TOLERANCE * derivative) and player in order[depth - 1 : depth]
-                for player, derivative, measured in _checks(game, seen)
-            )
-            for game, seen, order, depth in zip(games, observe(games), orders, depths, strict=True)
+        depths = np.ones(len(ablations), int)
+        while True:
+            ablations = [
+                _checking(ablation, ranking[:depth])
+                for ablation, ranking, depth in zip(ablations, rankings, depths, strict=True)
+            ]
+            newest = [ranking[depth - 1 : depth] for ranking, depth in zip(rankings, depths, strict=True)]
+            go_deeper = list(map(self._understates, ablations, self.test.observe(ablations), newest))
+            if not any(go_deeper):
+                return ablations
+            depths += go_deeper
+
+    def effects(self, ablation: Ablation, observed: Observations, baseline: float) -> NDArray[np.float64]:
+        return np.where(_is_checked(ablation), super().effects(ablation, observed, baseline), _derivatives(ablation))
+
+    def untested_reason(self, ablation: Ablation, observed: Observations) -> str:
+        """Distrust a derivative that blames an unchecked candidate, if it wrongly blamed a checked one."""
+        threshold = self.test.threshold(observed)
+        blames_unchecked = (_derivatives(ablation)[~_is_checked(ablation)] >= threshold).any()
+        checks = _spot_checks(ablation, observed)
+        overstates = any(check.measured < threshold < check.derivative / TOLERANCE for check in checks)
+        return _NOT_SMOOTH if blames_unchecked and overstates else ""
+
+    def details(self, ablation: Ablation, candidate: int) -> dict[str, Any]:
+        return {"derivative": float(_derivatives(ablation)[candidate])}
+
+    def _understates(self, ablation: Ablation, observed: Observations, candidates: NDArray[np.intp]) -> bool:
+        """Return whether one of these candidates has a significant effect that is far above its derivative."""
+        threshold = self.test.threshold(observed)
+        return any(
+            check.measured >= max(threshold, TOLERANCE * check.derivative) and check.candidate in candidates
+            for check in _spot_checks(ablation, observed)
+        )
+
+    @property
+    def _control(self) -> list[Probe]:
+        assert isinstance(self.test.outcome, LossOutcome)
+        return self.test.outcome.control
+
+    def _derivative_calls(self, ablations: Sequence[Ablation]) -> list[MetagradientCall]:
+        """Return a call for each seed. It has a query for each unit, and a last one for the control text, if any."""
+        queries = [[self.target_model.term(ablation.unit)] for ablation in ablations]
+        if self._control:
+            queries.append([LossTerm(probe, 0, len(probe.record.output)) for probe in self._control])
+        return [
+            MetagradientCall(self.target_model.trained((), run), queries) for run in range(self.options["runs"] or 1)
         ]
-        if not any(deeper):
-            return games
-        depths += deeper
+
+    def _with_derivatives(self, ablations: Sequence[Ablation]) -> list[Ablation]:
+        """Give each ablation its derivatives, net of those of equally many tokens of the control text."""
+        calls = self._derivative_calls(ablations)
+        row_effects = -np.mean([call.execute(self.target_model) for call in calls], 0)
+        control_per_token, token_counts = np.zeros(row_effects.shape[1]), [0] * len(ablations)
+        if self._control:
+            control_losses = LossCall(calls[0].variant, self._control).execute(self.target_model)
+            control_per_token = row_effects[-1] / sum(map(len, control_losses))
+            full_runs = self.test.outcome.observe([ablation.trial(NOTHING, 0) for ablation in ablations])
+            token_counts = [len(observation.terms) for observation in full_runs]
+        differentiated = []
+        for ablation, effects, tokens in zip(ablations, row_effects, token_counts, strict=False):
+            control_effects = tokens * _sum_by_candidate(ablation, control_per_token).clip(0)
+            differentiated.append(ablation._replace(derivatives=_sum_by_candidate(ablation, effects) - control_effects))
+        return differentiated
 
 
-def is_rough(game: Ablation, seen: AblationOutcomes, least: float) -> bool:
-    """Whether the derivative credits a candidate that is not measured, and was wrong about one that is."""
-    assert game.derivatives is not None
-    relied_on = (game.derivatives[~game.estimator.weights.any(1)] >= least).any()
-    return bool(relied_on) and any(
-        measured < least < derivative / TOLERANCE for _, derivative, measured in _checks(game, seen)
-    )
+def _derivatives(ablation: Ablation) -> NDArray[np.float64]:
+    assert ablation.derivatives is not None
+    return ablation.derivatives
 
 
-def _by_player(game: Ablation, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.array([values[list(rows)].sum() for rows in game.players])
+def _sum_by_candidate(ablation: Ablation, row_values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.array([row_values[list(rows)].sum() for rows in ablation.candidates])
 
 
-def _orders(game: Ablation) -> NDArray[np.intp]:
-    """The players, best first: one column by the derivative, and one by words."""
-    assert game.derivatives is not None
-    record = game.unit.record
-    nearness = inverted_index(game.intervention.corpus).tfidf(f"{record.input} {game.unit.text}")
-    by_words = [nearness[list(rows)].max() for rows in game.players]
-    return np.argsort(-np.column_stack([game.derivatives, by_words]), axis=0, kind="stable")
+def _similarities(ablation: Ablation) -> NDArray[np.float64]:
+    """Return each candidate's highest TF-IDF cosine with the unit and its input."""
+    cosines = inverted_index(ablation.intervention.corpus).tfidf(f"{ablation.unit.record.input} {ablation.unit.text}")
+    return np.array([cosines[list(rows)].max() for rows in ablation.candidates])
 
 
-def _checks(game: Ablation, seen: AblationOutcomes) -> list[tuple[int, float, float]]:
-    """For each player that was left out: its derivative, and its measured effect."""
-    assert game.derivatives is not None
-    own = fmean(run.value for run in seen.own)
+def _ranking(values: NDArray[np.float64]) -> NDArray[np.intp]:
+    return np.argsort(-values, kind="stable")
+
+
+def _checking(ablation: Ablation, candidates: NDArray[np.intp]) -> Ablation:
+    """Return the ablation with a trial that leaves out each of these candidates."""
+    distinct = list(dict.fromkeys(candidates.ravel().tolist()))
+    return ablation._replace(estimator=leave_one_out(len(ablation.candidates), distinct))
+
+
+def _is_checked(ablation: Ablation) -> NDArray[np.bool_]:
+    return np.asarray(ablation.estimator.weights.any(1))
+
+
+def _spot_checks(ablation: Ablation, observed: Observations) -> list[_SpotCheck]:
     return [
-        (player, game.derivatives[player], fmean(run.value for run in runs) - own)
-        for (player,), runs in zip(game.estimator.subsets[1:], seen.without, strict=True)
+        _SpotCheck(candidate, _derivatives(ablation)[candidate], mean_value(runs) - mean_value(observed.full))
+        for (candidate,), runs in zip(ablation.estimator.subsets[1:], observed.ablated, strict=True)
     ]

@@ -1,7 +1,11 @@
-"""`influence`, `tracin` and `self_influence`: one checkpoint's gradients, over its training data."""
+"""The scorers `influence`, `tracin` and `self_influence`, which use one checkpoint's gradients on its training data.
+
+Below, q is the gradient of a unit's loss, g that of a source's training loss, and H the curvature of the training loss.
+"""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,119 +18,140 @@ from attrspec.data.training_rows import teaches
 from attrspec.errors import RunError
 from attrspec.models.lm.variants import overlaps
 from attrspec.scorers.base import BaseScorer, Context, Request, Scores
-from attrspec.scorers.gradients.expected import counterpart, expected_output
-from attrspec.scorers.gradients.jobs import INFLUENCES, SELF_INFLUENCES, TrainingData
+from attrspec.scorers.gradients.expected import aligned_span, expected_output
+from attrspec.scorers.gradients.jobs import TrainingData
+from attrspec.scorers.model_calls import InfluenceCall, LossCall, ModelCall, SelfInfluenceCall
 from attrspec.scorers.target_model import LossTerm
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import names_rows_of
 
 
-class _GradientScorer(BaseScorer):
-    """A score is a share of the largest in the whole domain, whichever sources are candidates."""
+class GradientScorer(BaseScorer):
+    """Scores a source by its value as a share of the largest in the whole domain, whichever sources are candidates."""
 
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
         assert context.target_model
         self.target_model = context.target_model
+        self.sign = -1 if self.options.get("opposing") else 1
 
     @abstractmethod
-    def _raw(self, units: Sequence[Unit], data: TrainingData) -> list[NDArray[np.float64]]:
-        """For each unit, a value for each source."""
+    def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall | SelfInfluenceCall: ...
+
+    def planned_calls(self, requests: Sequence[Request]) -> list[ModelCall]:
+        """Return the calls that `answer` makes. No model is run."""
+        loss_calls = self._loss_calls([request.unit for request in requests])
+        return [*(call for _, call in self._gradient_calls(requests)), *loss_calls.values()]
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        found = self._found(requests)
-        answers = [Scores(values / (strongest or 1)) for values, strongest in found]
+        shares: dict[int, NDArray[np.float64]] = {}
+        strongest: dict[int, float] = {}
+        for positions, call in self._gradient_calls(requests):
+            self.context.jobs.show(len(shares), len(requests), "units")
+            results = call.execute(self.target_model)
+            if isinstance(call, SelfInfluenceCall):
+                results *= len(positions)
+            for position, result in zip(positions, results, strict=True):
+                values = self.sign * result
+                strongest[position] = float(values.max(initial=0))
+                shares[position] = values[requests[position].rows].clip(0) / (strongest[position] or 1)
         if self.use.role == "relevance":
-            return answers
+            return [Scores(shares[position]) for position in range(len(requests))]
         details = self._details([request.unit for request in requests])
         return [
-            answer._replace(details=dict.fromkeys(request.rows.tolist(), own | {"strongest": strongest}))
-            for request, answer, own, (_, strongest) in zip(requests, answers, details, found, strict=True)
+            Scores(shares[i], details=dict.fromkeys(request.rows.tolist(), details[i] | {"strongest": strongest[i]}))
+            for i, request in enumerate(requests)
         ]
 
+    def _gradient_calls(
+        self, requests: Sequence[Request]
+    ) -> Iterator[tuple[list[int], InfluenceCall | SelfInfluenceCall]]:
+        """Yield for each corpus the positions of its requests, and the one call that serves them all."""
+        by_corpus = defaultdict(list)
+        for position, request in enumerate(requests):
+            by_corpus[request.corpus, request.domain].append(position)
+        for (corpus, domain), positions in by_corpus.items():
+            units = [requests[position].unit for position in positions]
+            yield positions, self._call(units, self._training_data(corpus, domain))
+
+    def _loss_calls(self, units: Sequence[Unit]) -> dict[str, LossCall]:
+        """Return the calls for an entry's `loss` and `base_loss`.
+
+        Some source is always the strongest, so only these losses show whether the training taught the unit at all.
+        """
+        if self.use.role == "relevance" or not units or not (base := self.target_model.base):
+            return {}
+        probes = [self.target_model.probe(unit.record) for unit in units]
+        return {"loss": LossCall(None, probes), "base_loss": LossCall(base, probes)}
+
     def _details(self, units: Sequence[Unit]) -> list[dict[str, Any]]:
-        """Some source is always the strongest. The losses show whether the training taught the unit at all."""
-        details: list[dict[str, Any]] = [{"basis": "estimated"} for _ in units]
-        for own, unit in zip(details, units, strict=True):
+        entries: list[dict[str, Any]] = [{"basis": "estimated"} for _ in units]
+        for entry, unit in zip(entries, units, strict=True):
             if expected := expected_output(unit):
-                own["expected"] = expected[slice(*counterpart(unit, expected))]
-        if units and (base := self.target_model.base):
-            probes = [self.target_model.term(unit).probe for unit in units]
-            for key, variant in (("loss", None), ("base_loss", base)):
-                for own, unit, tokens in zip(details, units, self.target_model.losses(variant, probes), strict=True):
-                    own[key] = sum(token[2] for token in tokens if overlaps(token, unit.start, unit.end))
-        return details
+                entry["expected"] = expected[slice(*aligned_span(unit, expected))]
+        for key, call in self._loss_calls(units).items():
+            for entry, unit, tokens in zip(entries, units, call.execute(self.target_model), strict=True):
+                entry[key] = sum(token[2] for token in tokens if overlaps(token, unit.start, unit.end))
+        return entries
 
-    def _found(self, requests: Sequence[Request]) -> list[tuple[NDArray[np.float64], float]]:
-        """For each request: the positive part of its rows' values, and the largest in the domain."""
-        answers: dict[int, tuple[NDArray[np.float64], float]] = {}
-        for corpus, domain in dict.fromkeys((request.corpus, request.domain) for request in requests):
-            own = {at: request for at, request in enumerate(requests) if request[1::2] == (corpus, domain)}
-            self.context.jobs.show(len(answers), len(requests), "units")
-            raw = self._raw([request.unit for request in own.values()], self._data(corpus, domain))
-            for (at, request), values in zip(own.items(), raw, strict=True):
-                answers[at] = values[request.rows].clip(0), float(values.max(initial=0))
-        return [answers[at] for at in range(len(requests))]
-
-    def _data(self, corpus: Corpus, domain: str) -> TrainingData:
-        """The curvature is that of the recipe's data, if the domain is or names it, or else the domain's own."""
+    def _training_data(self, corpus: Corpus, domain: str) -> TrainingData:
+        """Return the rows to take gradients of: the recipe's if the domain is or names them, or else the domain's."""
         spec, recipe = self.target_model.spec, self.target_model.model.training
-        named = recipe and (recipe.data == domain or names_rows_of(spec, domain))
-        rows = self.target_model.rows if named else self.target_model.domains.open(domain).shared or corpus
+        uses_recipe = recipe and (recipe.data == domain or names_rows_of(spec, domain))
+        rows = self.target_model.rows if uses_recipe else self.target_model.domains.open(domain).shared or corpus
         loss_on = self.options["loss_on"] or (recipe and recipe.loss_on) or "completion"
-        reading = loss_on, self.options["layers"], not self.options.get("plain", True)
+        layers, normalized = self.options["layers"], not self.options.get("plain", True)
+
+        def row_numbers(ids: Sequence[str]) -> tuple[int, ...]:
+            return tuple(rows.row_of[id] for id in ids if id in rows.row_of)
 
         def build() -> TrainingData:
-            self._check(rows, domain, loss_on, is_split=bool(spec.domains[domain].split) and not named)
-            ids = ([own.id] if rows is corpus else own.members or [own.id] for own in corpus.sources)
-            sources = tuple(tuple(rows.row_of[id] for id in own if id in rows.row_of) for own in ids)
-            return TrainingData(tuple(map(self.target_model.example, rows.sources)), sources, *reading)
+            self._validate(rows, domain, loss_on, is_split=bool(spec.domains[domain].split) and not uses_recipe)
+            ids = ([source.id] if rows is corpus else source.members or [source.id] for source in corpus.sources)
+            examples = tuple(map(self.target_model.example, rows.sources))
+            return TrainingData(examples, tuple(map(row_numbers, ids)), loss_on, layers, normalized)
 
-        return corpus.derived((TrainingData, rows, reading), build)
+        return corpus.derived((TrainingData, rows, loss_on, layers, normalized), build)
 
-    def _check(self, rows: Corpus, domain: str, loss_on: str, is_split: bool) -> None:
-        cut = (own for own in rows.sources if own.row.has(CHAT) or own.row.has("prompt"))
-        if is_split and (row := next(cut, None)):
+    def _validate(self, rows: Corpus, domain: str, loss_on: str, is_split: bool) -> None:
+        replies = (source for source in rows.sources if source.row.has(CHAT) or source.row.has("prompt"))
+        if is_split and (reply := next(replies, None)):
             message = f"`split` cuts this reply from its prompt, and `{self.use.name}` must read a row as it was learnt"
-            raise RunError(row.row.place, message, f"remove `split` from `{domain}`")
-        if not any(teaches(own.text, None if loss_on == "all" else own.exchange) for own in rows.sources):
+            raise RunError(reply.row.place, message, f"remove `split` from `{domain}`")
+        if not any(teaches(source.text, None if loss_on == "all" else source.exchange) for source in rows.sources):
             message = f"no row of `{domain}` has a text, a completion or a reply, so none has a gradient"
             help = f"fill them in; if the training learnt the prompts, give `{self.use.name}` `loss_on: all`"
             raise RunError(self.context.origin.place(("domains", domain)), message, help)
 
-    def _products(self, units: Sequence[Unit], data: TrainingData, **settings: Any) -> list[NDArray[np.float64]]:
-        queries = list(map(self._query, units))
-        return [
-            self._sign * own for own in self.target_model.derivatives(INFLUENCES, None, queries, data=data, **settings)
-        ]
-
-    @property
-    def _sign(self) -> int:
-        return -1 if self.options["opposing"] else 1
-
     def _query(self, unit: Unit) -> list[LossTerm]:
-        """The unit's loss, less that of what was expected in its place. Nothing favours a right unit over itself."""
-        own = self.target_model.term(unit)
+        """Return the unit's loss, minus that of the text expected in its place. A unit that is right has no terms."""
+        unit_loss = self.target_model.term(unit)
         if not (expected := expected_output(unit)):
-            return [own]
-        start, end = counterpart(unit, expected)
+            return [unit_loss]
+        start, end = aligned_span(unit, expected)
         if expected[start:end].split() == unit.text.split():
             return []
-        right = own.probe._replace(record=unit.record.answered(expected, written=False))
-        return [own, LossTerm(right, start, end, -1)] if end else [own]
+        expected_probe = unit_loss.probe._replace(record=unit.record.answered(expected, written=False))
+        return [unit_loss, LossTerm(expected_probe, start, end, sign=-1)] if end else [unit_loss]
 
 
-class TracIn(_GradientScorer):
-    def _raw(self, units: Sequence[Unit], data: TrainingData) -> list[NDArray[np.float64]]:
-        return self._products(units, data, curved=False, index=None)
+class TracIn(GradientScorer):
+    """TracIn on the last checkpoint (Pruthi et al., 2020): qᵀg."""
+
+    def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall:
+        return InfluenceCall(list(map(self._query, units)), data, curved=False)
 
 
-class SelfInfluence(_GradientScorer):
-    def _raw(self, units: Sequence[Unit], data: TrainingData) -> list[NDArray[np.float64]]:
-        return self.target_model.derivatives(SELF_INFLUENCES, None, [[]], data=data) * len(units)
+class SelfInfluence(GradientScorer):
+    """A source's influence on itself, gᵀH⁻¹g, which is the same for every unit."""
+
+    def _call(self, units: Sequence[Unit], data: TrainingData) -> SelfInfluenceCall:
+        return SelfInfluenceCall(data)
 
 
-class Influence(_GradientScorer):
-    def _raw(self, units: Sequence[Unit], data: TrainingData) -> list[NDArray[np.float64]]:
-        index = (self._sign, self.use.cutoff) if self.options["index"] else None
-        return self._products(units, data, curved=True, index=index)
+class Influence(GradientScorer):
+    """The influence function qᵀH⁻¹g, with H approximated by EK-FAC (Grosse et al., 2023)."""
+
+    def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall:
+        index = (self.sign, self.use.cutoff) if self.options["index"] else None
+        return InfluenceCall(list(map(self._query, units)), data, curved=True, index=index)
