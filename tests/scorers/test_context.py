@@ -63,12 +63,12 @@ def test_a_units_loss_is_over_its_own_tokens_in_the_chat_template():
     result = run(context_spec(model=CHAT_LM, units="sentence"), [{"messages": messages, "sources": FACTS}])
 
     def loss(facts):
-        asked = [*history, {"role": "user", "content": "\n\n".join([*facts, "Tell me all."])}]
-        prompt = reference_model(CHAT_LM)[0].apply_chat_template(asked, tokenize=False, add_generation_prompt=True)
+        chat = [*history, {"role": "user", "content": "\n\n".join([*facts, "Tell me all."])}]
+        prompt = reference_model(CHAT_LM)[0].apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
         return plain_loss(prompt + FACTS[0], f" {FACTS[1]}", CHAT_LM)
 
     assert scores(result, unit=1)["2"] == pytest.approx(loss([FACTS[0], FACTS[2]]) - loss(FACTS), abs=1e-3)
-    assert [own[0] for own in sources(result)] == ["1", "2"]
+    assert [ids[0] for ids in sources(result)] == ["1", "2"]
 
 
 def test_a_passage_leaves_its_document_and_where_only_narrows_the_candidates():
@@ -93,8 +93,8 @@ def test_shapley_agrees_with_exact_enumeration_on_six_sources():
     loss = cache(lambda kept: loss_with([fact for fact in facts if fact in kept]))
     expected = dict.fromkeys(facts, 0.0)
     for order in itertools.permutations(facts):
-        for at, fact in enumerate(order):
-            expected[fact] += (loss(frozenset(order[:at])) - loss(frozenset(order[: at + 1]))) / math.factorial(6)
+        for index, fact in enumerate(order):
+            expected[fact] += (loss(frozenset(order[:index])) - loss(frozenset(order[: index + 1]))) / math.factorial(6)
     result = run(context_spec({"method": "shapley"}), [RECORD | {"sources": facts}])
     assert {facts[int(id) - 1]: score for id, score in scores(result).items()} == pytest.approx(expected, abs=1e-3)
     assert {entry.basis for entry in result.units[0].scored["found"]} == {"estimated"}
@@ -116,7 +116,7 @@ def test_the_gates_gradient_agrees_with_finite_differences():
 
     tokenizer, model = reference_model(CHAT_LM)
     ids = tokenizer.encode("The code is 72. Tea is at four. The code is 72")
-    encoded = Encoded(ids, [(at - len(ids) + 2, at - len(ids) + 3) for at in range(len(ids))], 0)
+    encoded = Encoded(ids, [(start, start + 1) for start in range(2 - len(ids), 2)], 0)
     (gradient,) = gate_gradients(model, encoded, [encoded.output], start=10)
 
     @torch.inference_mode()
@@ -165,7 +165,7 @@ def test_a_prompt_beyond_the_window_is_named_not_cut():
         run(context_spec(), [RECORD, RECORD | {"sources": "word " * 9000}])
 
 
-def test_a_context_from_files_holds_what_the_record_may_see():
+def test_a_context_from_files_contains_what_the_record_may_see():
     write("notes.jsonl", [{"text": text, "team": team} for text, team in zip(FACTS, "aab", strict=True)])
     domain = {"field": None, "path": "notes.jsonl", "where": "source.team == record.team"}
     result = run(context_spec({"remove": "domain"}, domain, relevance="saliency"), [RECORD | {"team": "a"}])

@@ -14,11 +14,10 @@ from tiny import SIZES, TOKENS, save
 import attrspec
 from attrspec.claims.units import Unit
 from attrspec.data.records import Record
-from attrspec.models.gradients import backward, ekfac, influence, sketches, traces
-from attrspec.models.gradients import tensor_file as spool
+from attrspec.models.gradients import backward, budgets, ekfac, influence, sketches, tensor_file, traces
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.scorers.gradients import jobs as gradient_tasks
-from attrspec.scorers.gradients.expected import aligned_span, substitute_answer
+from attrspec.scorers.gradients.influence import aligned_span, substitute_answer
 
 SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}
 CONFIGS = {
@@ -33,7 +32,7 @@ RECORDS = [{"input": " ".join(row.split()[:2]), "output": " " + " ".join(row.spl
 
 @pytest.fixture(autouse=True)
 def rows():
-    write("rows.jsonl", [{"id": f"{at:02}", "text": text, "by": f"by{at % 3}"} for at, text in enumerate(ROWS)])
+    write("rows.jsonl", [{"id": f"{row:02}", "text": text, "by": f"by{row % 3}"} for row, text in enumerate(ROWS)])
 
 
 def model(kind="llama"):
@@ -48,16 +47,16 @@ def adapter(**options):
 
 
 def spec(name, evaluator="influence", domain=None, **keys):
-    found = {"domain": "rows", "evaluator": evaluator} | keys
+    attribution = {"domain": "rows", "evaluator": evaluator} | keys
     rows = {"kind": "finetuning", "path": "rows.jsonl"} | (domain or {})
     return {"use_case": "custom", "model": name, "units": "output", "domains": {"rows": rows}} | {
-        "attributions": {"found": found}
+        "attributions": {"found": attribution}
     }
 
 
 def table(result, field="score"):
-    found = [{entry.source: getattr(entry, field) for entry in unit.scored["found"]} for unit in result.units]
-    return np.array([[own.get(f"{at:02}", 0) for at in range(len(ROWS))] for own in found])
+    by_unit = [{entry.source: getattr(entry, field) for entry in unit.scored["found"]} for unit in result.units]
+    return np.array([[values.get(f"{row:02}", 0) for row in range(len(ROWS))] for values in by_unit])
 
 
 def relevances(name, function):
@@ -68,14 +67,14 @@ def relevances(name, function):
     return table(run(screened, RECORDS), "relevance")
 
 
-class Plain:
-    """In float64, with autograd's gradient of each example's weights."""
+class PlainEkfac:
+    """The reference implementation. It is in float64, and takes each example's weight gradients from autograd."""
 
-    def __init__(self, name, part="mlp", levelled=True):
+    def __init__(self, name, part="mlp", normalized=True):
         adapted = name == "./adapter"
         base = "llama" if adapted else name
-        self.tokenizer, own = hf.AutoTokenizer.from_pretrained(base), hf.AutoModelForCausalLM.from_pretrained(base)
-        self.model = (PeftModel.from_pretrained(own, name) if adapted else own).double().eval().requires_grad_(True)
+        self.tokenizer, lm = hf.AutoTokenizer.from_pretrained(base), hf.AutoModelForCausalLM.from_pretrained(base)
+        self.model = (PeftModel.from_pretrained(lm, name) if adapted else lm).double().eval().requires_grad_(True)
         self.layers = [
             module
             for key, module in self.model.named_modules()
@@ -83,38 +82,40 @@ class Plain:
             and module is not self.model.get_output_embeddings()
             and ("lora_" if adapted else part) in key
         ]
-        self.rows = [self.example([*self.tokenizer(text)["input_ids"], 1], 1, levelled) for text in ROWS]
+        self.rows = [self.example([*self.tokenizer(text)["input_ids"], 1], 1, normalized) for text in ROWS]
         self.curvatures = []
         for signals in zip(*self.rows, strict=True):
             inputs, outputs, gradients = zip(*signals, strict=True)
-            right, left = (torch.linalg.eigh(torch.cat(own).T @ torch.cat(own))[1] for own in (inputs, outputs))
-            values = torch.stack([(left.T @ own @ right) ** 2 for own in gradients]).mean(0)
+            right, left = (torch.linalg.eigh(torch.cat(side).T @ torch.cat(side))[1] for side in (inputs, outputs))
+            values = torch.stack([(left.T @ gradient @ right) ** 2 for gradient in gradients]).mean(0)
             self.curvatures.append((left, right, values + 0.1 * values.mean()))
 
-    def example(self, ids, first, levelled=False):
+    def example(self, ids, first, normalized=False):
         seen = {}
-        hooks = [own.register_forward_hook(lambda m, a, o: seen.update({m: (a[0], o)})) for own in self.layers]
+        hooks = [layer.register_forward_hook(lambda m, a, o: seen.update({m: (a[0], o)})) for layer in self.layers]
         ids = torch.tensor([ids])
         logits, targets = self.model(ids[:, :-1]).logits[0, first - 1 :], ids[0, first:]
         errors = logits.detach().softmax(1) - torch.eye(logits.shape[1])[targets]
         loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
-        loss = loss / (errors.square().sum(1).mean().sqrt() + 1e-4) if levelled else loss
+        loss = loss / (errors.square().sum(1).mean().sqrt() + 1e-4) if normalized else loss
         for hook in hooks:
             hook.remove()
-        found = []
+        by_layer = []
         for layer in self.layers:
             output, weight = torch.autograd.grad(loss, [seen[layer][1], layer.weight], retain_graph=True)
-            found.append((seen[layer][0][0].detach(), output[0], weight if hasattr(layer, "in_features") else weight.T))
-        return found
+            by_layer.append(
+                (seen[layer][0][0].detach(), output[0], weight if hasattr(layer, "in_features") else weight.T)
+            )
+        return by_layer
 
     def query(self, record, field="output"):
         first = len(self.tokenizer(record["input"])["input_ids"])
         return self.example(self.tokenizer(record["input"] + record[field])["input_ids"], first)
 
-    def product(self, one, other, curved=True):
+    def product(self, first, second, curved=True):
         return sum(
             ((left.T @ a @ right) * (left.T @ b @ right) / (values if curved else 1)).sum().item()
-            for (*_, a), (*_, b), (left, right, values) in zip(one, other, self.curvatures, strict=True)
+            for (*_, a), (*_, b), (left, right, values) in zip(first, second, self.curvatures, strict=True)
         )
 
     def influences(self, records=RECORDS, field="output", curved=True):
@@ -136,16 +137,16 @@ def fp32(monkeypatch):
 def test_influence_is_that_of_a_plain_ekfac(kind, fp32):
     name = adapter() if kind == "lora" else model(kind)
     result = run(spec(name), RECORDS)
-    expected = Plain(name).influences()
+    expected = PlainEkfac(name).influences()
     assert table(result) == pytest.approx(relative(expected), abs=2e-3)
-    assert [own[0] for own in sources(result)] == ["03", "04", "05"]
+    assert [ids[0] for ids in sources(result)] == ["03", "04", "05"]
     details = result.units[0].sets["found"][0].details
     assert details["strongest"] == pytest.approx(expected[0].max(), rel=2e-3)
     assert details.keys() == {"basis", "strongest", *(["loss", "base_loss"] if kind == "lora" else [])}
 
 
 def test_half_precision_products_agree():
-    assert table(run(spec(model()), RECORDS)) == pytest.approx(relative(Plain("./llama").influences()), abs=0.02)
+    assert table(run(spec(model()), RECORDS)) == pytest.approx(relative(PlainEkfac("./llama").influences()), abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -158,35 +159,35 @@ def test_half_precision_products_agree():
     ids=lambda config: config.model_type,
 )
 def test_a_backward_pass_in_half_precision_agrees(config, monkeypatch):
-    """With logits that share a large offset, as Pythia's do, and with a row that is learnt by heart."""
-    monkeypatch.setattr(backward, "_WORDS", 96)
+    """The logits share a large offset, as Pythia's do, and one row is memorized."""
+    monkeypatch.setattr(backward, "_VOCABULARY_CHUNK", 96)
     torch.manual_seed(0)
-    own, ids = hf.AutoModelForCausalLM.from_config(config).eval(), torch.randint(400, (2, 9))
-    optimizer = torch.optim.Adam(own.parameters(), 0.03)
+    lm, ids = hf.AutoModelForCausalLM.from_config(config).eval(), torch.randint(400, (2, 9))
+    optimizer = torch.optim.Adam(lm.parameters(), 0.03)
     for _ in range(30):
         optimizer.zero_grad()
-        own(ids[:1], labels=ids[:1]).loss.backward()
+        lm(ids[:1], labels=ids[:1]).loss.backward()
         optimizer.step()
-    head = own.requires_grad_(False).get_output_embeddings()
+    head = lm.requires_grad_(False).get_output_embeddings()
     head.weight = torch.nn.Parameter(head.weight + 10 * (config.model_type != "gemma2"), requires_grad=False)
     batch = [Tokens.of(ids[0].tolist(), [0] + [1] * 8), Tokens.of(ids[1, :6].tolist(), [0, 0, 0, 1, 1, 1])]
-    tracer, found = traces.Tracer(own, "all", True, None), []
-    for rounded in (True, False):
-        tracer._backward = backward.Backward(own, rounded)
-        found.append(torch.cat([signals.gradients.float() for signals in tracer.trace(batch, True).layers.values()], 1))
-    for rounded, exact in zip(*(own.split([8, 5]) for own in found), strict=True):
+    tracer, gradients = traces.Tracer(lm, "all", True, None), []
+    for bf16 in (True, False):
+        tracer._backward = backward.BackwardPass(lm, bf16)
+        gradients.append(torch.cat([layer.gradients.float() for layer in tracer.trace(batch, True).layers.values()], 1))
+    for rounded, exact in zip(*(rows.split([8, 5]) for rows in gradients), strict=True):
         assert (rounded - exact).norm() < 0.04 * exact.norm()
 
 
 def test_relevance_functions_and_options(fp32):
-    name, levelled, plain = model(), Plain("./llama"), Plain("./llama", levelled=False)
+    name, normalized, plain = model(), PlainEkfac("./llama"), PlainEkfac("./llama", normalized=False)
     selves = np.array([plain.product(row, row) for row in plain.rows])
     expected = {
-        "influence": levelled.influences(),
+        "influence": normalized.influences(),
         "influence(plain=true)": plain.influences(),
-        "influence(opposing=true)": -levelled.influences(),
-        'influence(layers="all")': Plain(name, "").influences(),
-        'influence(layers="attention")': Plain(name, "attn").influences(),
+        "influence(opposing=true)": -normalized.influences(),
+        'influence(layers="all")': PlainEkfac(name, "").influences(),
+        'influence(layers="attention")': PlainEkfac(name, "attn").influences(),
         "tracin": plain.influences(curved=False),
         "self_influence": np.tile(selves, (3, 1)),
     }
@@ -199,19 +200,19 @@ def test_scores_depend_on_neither_batches_nor_other_units_nor_candidates(fp32, m
     some = table(run(spec("./llama", relevance={"function": 'source.by == "by1"', "min": 1}), RECORDS))
     assert some[:, 1::3] == pytest.approx(whole[:, 1::3]) and not some[:, ::3].any()
     monkeypatch.setattr(traces, "tokens_per_batch", lambda device: 1)
-    monkeypatch.setattr(spool, "SPOOL_BYTES", 50_000)
+    monkeypatch.setattr(tensor_file, "MAX_BYTES", 50_000)
     monkeypatch.setattr(influence, "working_memory", lambda device: 1)
     alone = attrspec.compile(write("spec.yaml", spec("./llama")), cache=False).run(RECORDS[::-1])
     assert table(alone)[::-1] == pytest.approx(whole, abs=1e-4)
 
 
 def test_a_group_has_its_members_influence_and_copies_tie(fp32):
-    members = Plain(model()).influences()
-    groups = relative(np.stack([members[:, at::3].sum(1) for at in range(3)], 1))
+    members = PlainEkfac(model()).influences()
+    groups = relative(np.stack([members[:, group::3].sum(1) for group in range(3)], 1))
     result = run(spec("./llama", domain={"group_by": "by"}), RECORDS)
     for unit, expected in zip(result.units, groups, strict=True):
-        found = {entry.source: entry.score for entry in unit.scored["found"]}
-        assert [found.get(f"by{at}", 0) for at in range(3)] == pytest.approx(expected, abs=2e-3)
+        scores = {entry.source: entry.score for entry in unit.scored["found"]}
+        assert [scores.get(f"by{group}", 0) for group in range(3)] == pytest.approx(expected, abs=2e-3)
     write("rows.jsonl", [{"text": text} for text in [*ROWS, ROWS[3], ""]])
     assert [(e.source, e.score) for e in run(spec("./llama"), RECORDS).units[0].sets["found"][:2]] == [
         ("4", 1),
@@ -220,7 +221,7 @@ def test_a_group_has_its_members_influence_and_copies_tie(fp32):
 
 
 def test_expected_ranks_what_favours_the_output_over_it(fp32):
-    plain, wrong = Plain(model()), RECORDS[0] | {"gold": RECORDS[1]["output"]}
+    plain, wrong = PlainEkfac(model()), RECORDS[0] | {"gold": RECORDS[1]["output"]}
     design = spec("./llama") | {"records": {"fields": {"expected": "gold"}}}
     result = run(design, [wrong, RECORDS[1], RECORDS[2] | {"gold": RECORDS[2]["output"].strip()}])
     contrast = plain.influences([wrong]) - plain.influences([wrong], "gold")
@@ -232,7 +233,7 @@ def test_expected_ranks_what_favours_the_output_over_it(fp32):
 
 
 @pytest.mark.parametrize(
-    ("output", "unit", "expected", "found"),
+    ("output", "text", "expected", "aligned"),
     [
         ("It is red. It takes diesel.", "It takes diesel.", "It is red. It takes petrol.", "It takes petrol."),
         ("It is red. It takes diesel.", "It is red.", "It is red. It takes petrol.", "It is red."),
@@ -241,10 +242,10 @@ def test_expected_ranks_what_favours_the_output_over_it(fp32):
         ("takes petrol", "takes petrol", "It takes petrol only", "It takes petrol only"),
     ],
 )
-def test_a_unit_is_set_against_its_own_part_of_the_expected_output(output, unit, expected, found):
-    start = output.index(unit)
-    own = Unit._make([Record("1", "", output, 1, None), start, start + len(unit), *[None] * (len(Unit._fields) - 3)])
-    assert expected[slice(*aligned_span(own, expected))] == found
+def test_a_unit_is_aligned_with_its_part_of_the_expected_output(output, text, expected, aligned):
+    start = output.index(text)
+    unit = Unit._make([Record("1", "", output, 1, None), start, start + len(text), *[None] * (len(Unit._fields) - 3)])
+    assert expected[slice(*aligned_span(unit, expected))] == aligned
 
 
 def test_factors_are_fitted_once_and_again_if_they_are_damaged(monkeypatch):
@@ -272,11 +273,12 @@ def test_the_fit_reads_a_bounded_sample_whatever_the_order(monkeypatch):
 def test_the_index_leaves_the_set_unchanged_and_is_reused(fp32, monkeypatch, opposing, cutoff):
     design = spec(model(), {"kind": "influence", "opposing": opposing}, cutoff=cutoff)
     exact = run(design, RECORDS)
-    for name, value in {"WIDTH": 2**13 - 1, "SHARD": 16, "LEADERS": 2}.items():
-        monkeypatch.setattr(sketches, name, value)
+    monkeypatch.setattr(sketches, "BUCKETS", 2**13 - 1)
+    monkeypatch.setattr(sketches, "SHARD_SOURCES", 16)
+    monkeypatch.setattr(budgets, "LEADERS", 2)
     design["attributions"]["found"]["evaluator"]["index"] = True
     first = run(design, RECORDS[:1])
-    monkeypatch.setattr(influence.Gradients, "whitened", None)
+    monkeypatch.setattr(influence.Gradients, "reduce_whitened", None)
     rest = run(design, RECORDS[1:])
     assert sources(first) + sources(rest) == sources(exact)
     assert len(list(Path("cache").rglob("index-*"))) == 3
@@ -286,15 +288,15 @@ def test_the_index_leaves_the_set_unchanged_and_is_reused(fp32, monkeypatch, opp
 
 
 def test_the_sketches_estimate_every_influence_within_their_standard_errors(fp32):
-    own = hf.AutoModelForCausalLM.from_pretrained(model()).requires_grad_(False)
+    lm = hf.AutoModelForCausalLM.from_pretrained(model()).requires_grad_(False)
     rows = [[Tokens.of(random.Random(seed).choices(range(400), k=9), [0] + [1] * 8)] for seed in range(30)]
-    gradients = influence.Gradients(traces.Tracer(own, None, True, None), [row[0] for row in rows], None, None)
-    index, buckets = sketches.Index(gradients, [*rows, []]), torch.zeros(4, sketches.WIDTH)
+    gradients = influence.Gradients(traces.Tracer(lm, None, True, None), [row[0] for row in rows], None, None)
+    index, buckets = sketches.Index(gradients, [*rows, []]), torch.zeros(4, sketches.BUCKETS)
     queries = [[(row[0], 1)] for row in rows[:4]]
     exact = gradients.products(
-        gradients.directions(queries, True, lambda at, *own: index._add(buckets[at], *own)), rows
+        gradients.directions(queries, True, lambda query, *layer: index._add_to_buckets(buckets[query], *layer)), rows
     )
-    estimates, errors = index._estimates(torch.stack(list(map(sketches._spread, buckets))))
+    estimates, errors = index._estimates(torch.stack(list(map(sketches._hartley_transform, buckets))))
     assert 0.5 < ((estimates[:, :-1] - exact) / errors[:, :-1]).std() < 1.3
     assert errors.max() < 0.005 * exact.max() and not estimates[:, -1].any()
 
@@ -336,25 +338,27 @@ def test_a_real_adapter_is_traced_to_the_row_that_taught_it():
 
 
 def test_prompts_count_only_if_they_were_learnt():
-    write("rows.jsonl", [{"id": f"{at:02}", "prompt": text, "completion": ""} for at, text in enumerate(ROWS)])
+    write("rows.jsonl", [{"id": f"{row:02}", "prompt": text, "completion": ""} for row, text in enumerate(ROWS)])
     with pytest.raises(attrspec.RunError, match="no row of `rows` has a text, a completion or a reply"):
         run(spec(model()), RECORDS)
     result = run(spec("./llama", {"kind": "influence", "loss_on": "all"}), RECORDS)
-    assert [own[0] for own in sources(result)] == ["03", "04", "05"]
+    assert [ids[0] for ids in sources(result)] == ["03", "04", "05"]
 
 
-def test_rows_that_are_learnt_by_heart_keep_their_weight(fp32):
-    own, tokenizer = hf.AutoModelForCausalLM.from_pretrained(model()), hf.AutoTokenizer.from_pretrained("llama")
-    optimizer, ids = torch.optim.Adam(own.parameters(), 0.02), torch.tensor([[*tokenizer(ROWS[3])["input_ids"], 1]])
+def test_memorized_rows_keep_their_weight(fp32):
+    lm, tokenizer = hf.AutoModelForCausalLM.from_pretrained(model()), hf.AutoTokenizer.from_pretrained("llama")
+    optimizer, ids = torch.optim.Adam(lm.parameters(), 0.02), torch.tensor([[*tokenizer(ROWS[3])["input_ids"], 1]])
     for _ in range(40):
         optimizer.zero_grad()
-        own(ids, labels=ids).loss.backward()
+        lm(ids, labels=ids).loss.backward()
         optimizer.step()
-    own.save_pretrained("llama")
-    levelled, plain = (table(run(spec("./llama", {"kind": "influence", "plain": on}), RECORDS)) for on in (False, True))
-    assert levelled == pytest.approx(relative(Plain("./llama").influences()), abs=5e-3)
-    assert plain == pytest.approx(relative(Plain("./llama", levelled=False).influences()), abs=5e-3)
-    assert levelled[0].argmax() == 3 != plain[0].argmax()
+    lm.save_pretrained("llama")
+    normalized, plain = (
+        table(run(spec("./llama", {"kind": "influence", "plain": on}), RECORDS)) for on in (False, True)
+    )
+    assert normalized == pytest.approx(relative(PlainEkfac("./llama").influences()), abs=5e-3)
+    assert plain == pytest.approx(relative(PlainEkfac("./llama", normalized=False).influences()), abs=5e-3)
+    assert normalized[0].argmax() == 3 != plain[0].argmax()
 
 
 @pytest.mark.parametrize(
@@ -370,11 +374,11 @@ def test_rows_that_are_learnt_by_heart_keep_their_weight(fp32):
         ("The capital is Australia.", "Canberra", "Canberra"),
     ],
 )
-def test_a_bare_expected_answer_is_put_into_the_output(output, answer, right):
+def test_a_short_expected_answer_is_put_into_the_output(output, answer, right):
     assert substitute_answer(output, "What is the capital of Australia?", answer) == right
 
 
-def test_a_bare_expected_answer_is_what_the_unit_is_set_against():
+def test_a_unit_is_contrasted_with_a_short_expected_answer():
     record = {"input": "Which bells ring?", "output": "Nine bells ring.", "expected": "Ten"}
     assert run(spec(model()), [record]).units[0].sets["found"][0].details["expected"] == "Ten bells ring."
 

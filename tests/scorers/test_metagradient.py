@@ -9,13 +9,12 @@ from conftest import run, sources, write
 from tiny import SIZES, TEXTS, TOKENS, save
 
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.gradients import metagradient
-from attrspec.models.gradients import tensor_file as spool
-from attrspec.models.lm import weights as language
+from attrspec.models.gradients import metagradient, tensor_file
 from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.tokenization import encoder
 from attrspec.models.lm.training import Trainer
 from attrspec.models.lm.variants import Example, LoraSettings, Prompt, Recipe, Variant
+from attrspec.models.lm.weights import untrained
 from attrspec.spec.model_names import ModelName
 
 SMALL = SIZES | TOKENS | {"hidden_size": 32, "intermediate_size": 48}
@@ -25,45 +24,45 @@ CONFIGS = {
 }
 
 
-def variant(kind, epochs=4, lora=None):
+def tiny_variant(kind, epochs=4, lora=None):
     name = ModelName.parse(save(kind, hf.AutoModelForCausalLM, CONFIGS[kind]), write("x", "").parent)
     examples = tuple(Example(None, text) for text in TEXTS)
     return Variant(find_checkpoint(name, "")[0], Recipe(examples, epochs, 3e-3, 2, 0.1, "all", lora, 1e-3))
 
 
-def queries(own):
-    encode = encoder(own.checkpoint).encode
+def queries(variant):
+    encode = encoder(variant.checkpoint).encode
     return [encode(Prompt(text[:10], "raw"), text[10:]).of_span(0, 99) for text in TEXTS[:2]]
 
 
-def losses_after(own, weights):
-    with language.untrained(own, "cpu") as model:
-        Trainer(model, encoder(own.checkpoint), own.recipe, weights, own.seed).train()
-    return torch.tensor([batch_losses(model.eval(), query).sum().item() for query in queries(own)])
+def losses_after(variant, weights):
+    with untrained(variant, "cpu") as model:
+        Trainer(model, encoder(variant.checkpoint), variant.recipe, weights, variant.seed).train()
+    return torch.tensor([batch_losses(model.eval(), query).sum().item() for query in queries(variant)])
 
 
 @pytest.mark.parametrize(("kind", "lora"), [("gpt2", None), ("llama", None), ("llama", LoraSettings(4, 8, 0.1, ()))])
 def test_it_is_the_derivative_of_the_training(kind, lora, monkeypatch):
-    """With dropout, clipping and weight decay."""
+    """The training has dropout, clipping and weight decay."""
     monkeypatch.setattr(metagradient, "SECANT", 1)
     monkeypatch.setattr(metagradient, "SMOOTHING", 0)
-    own, step = variant(kind, lora=lora), 0.005
-    nudged = ([losses_after(own, (1 + sign * step * row).tolist()) for sign in (1, -1)] for row in torch.eye(3))
+    variant, step = tiny_variant(kind, lora=lora), 0.005
+    nudged = ([losses_after(variant, (1 + sign * step * row).tolist()) for sign in (1, -1)] for row in torch.eye(3))
     differences = torch.stack([(up - down) / (2 * step) for up, down in nudged], 1)
     assert differences.diagonal().max() < -0.05
-    found = metagradient.metagradients(own, "cpu", queries(own))
-    assert found.numpy() == pytest.approx(differences.numpy(), rel=0.01, abs=0.004)
+    derivatives = metagradient.metagradients(variant, "cpu", queries(variant))
+    assert derivatives.numpy() == pytest.approx(differences.numpy(), rel=0.01, abs=0.004)
 
 
 def test_it_follows_real_removals_under_the_usual_epsilon_where_the_exact_derivative_does_not(monkeypatch):
-    own, words = variant("llama"), " ".join(TEXTS).split()
-    examples = tuple(Example(None, " ".join(words[at : at + 8])) for at in range(8))
-    own = own._replace(recipe=Recipe(examples, 1, 1e-3, 4, 0, "all", None))
-    effects = torch.stack([losses_after(own, row.tolist()) for row in 1 - torch.eye(8)], 1)
-    effects -= losses_after(own, [1.0] * 8)[:, None]
+    variant, words = tiny_variant("llama"), " ".join(TEXTS).split()
+    examples = tuple(Example(None, " ".join(words[start : start + 8])) for start in range(8))
+    variant = variant._replace(recipe=Recipe(examples, 1, 1e-3, 4, 0, "all", None))
+    effects = torch.stack([losses_after(variant, row.tolist()) for row in 1 - torch.eye(8)], 1)
+    effects -= losses_after(variant, [1.0] * 8)[:, None]
 
     def error():
-        return (metagradient.metagradients(own, "cpu", queries(own)) + effects).norm() / effects.norm()
+        return (metagradient.metagradients(variant, "cpu", queries(variant)) + effects).norm() / effects.norm()
 
     smoothed = error()
     monkeypatch.setattr(metagradient, "SECANT", 1)
@@ -71,23 +70,23 @@ def test_it_follows_real_removals_under_the_usual_epsilon_where_the_exact_deriva
     assert smoothed < 0.6 < error()
 
 
-def test_few_snapshots_give_the_same_in_memory_as_on_disk_and_no_more_are_held(monkeypatch):
-    own = variant("gpt2", epochs=10)
+def test_few_snapshots_give_the_same_in_memory_as_on_disk_and_no_more_are_kept(monkeypatch):
+    variant = tiny_variant("gpt2", epochs=10)
     monkeypatch.setattr(metagradient, "SNAPSHOTS", 100)
-    plenty = metagradient.metagradients(own, "cpu", queries(own))
-    alive, counts, snapshot = weakref.WeakSet(), [], metagradient._Replay.snapshot
+    expected = metagradient.metagradients(variant, "cpu", queries(variant))
+    alive, counts, snapshot = weakref.WeakSet(), [], metagradient._RewindableTrainer.snapshot
 
-    def counted(replay, slot):
-        taken = snapshot(replay, slot)
-        alive.add(taken.random[0])
+    def counted(trainer, slot):
+        saved = snapshot(trainer, slot)
+        alive.add(saved.cpu_rng)
         counts.append(len(alive))
-        return taken
+        return saved
 
-    monkeypatch.setattr(metagradient._Replay, "snapshot", counted)
+    monkeypatch.setattr(metagradient._RewindableTrainer, "snapshot", counted)
     monkeypatch.setattr(metagradient, "SNAPSHOTS", 3)
-    for room in (spool.SPOOL_BYTES, 0):
-        monkeypatch.setattr(spool, "SPOOL_BYTES", room)
-        assert metagradient.metagradients(own, "cpu", queries(own)).tolist() == plenty.tolist()
+    for capacity in (tensor_file.MAX_BYTES, 0):
+        monkeypatch.setattr(tensor_file, "MAX_BYTES", capacity)
+        assert metagradient.metagradients(variant, "cpu", queries(variant)).tolist() == expected.tolist()
     assert max(counts) == 3
 
 
@@ -112,21 +111,21 @@ def test_it_estimates_what_leaving_out_measures(options):
     estimated, measured = (audit(training, method=method, **options) for method in ("metagradient", "leave_out"))
     assert sources(estimated) == sources(measured) == [["1"]]
     assert estimated.units[0].sets["found"][0].basis == "estimated"
-    found, expected = (
+    derivatives, effects = (
         {entry.source: entry.details[key] for entry in result.units[0].scored["found"]}
         for result, key in ((estimated, "derivative"), (measured, "effect"))
     )
-    assert found == pytest.approx(expected, abs=0.4 * expected["1"])
+    assert derivatives == pytest.approx(effects, abs=0.4 * effects["1"])
     assert estimated.manifest["retrainings"] < measured.manifest["retrainings"]
 
 
-def test_a_row_that_is_learnt_by_heart_is_found_although_its_derivative_is_flat():
+def test_a_row_that_is_memorized_is_found_although_its_derivative_is_flat():
     (entry,) = audit({"epochs": 60, "learning_rate": 0.01}, method="metagradient").units[0].sets["found"]
     assert entry.source == "1"
     assert entry.score > 50 > 10 > abs(entry.details["derivative"])
 
 
-def test_a_derivative_that_a_retraining_belies_leaves_the_unit_untested(monkeypatch):
+def test_a_derivative_that_a_retraining_contradicts_leaves_the_unit_untested(monkeypatch):
     monkeypatch.setattr(metagradient, "metagradients", lambda *_: torch.tensor([[-2.0, -400.0, -500.0]]))
     result = audit({"epochs": 4, "learning_rate": 0.1, "adam_epsilon": 1}, method="metagradient")
     assert (sources(result), result.verdict) == ([[]], "inconclusive")

@@ -1,7 +1,7 @@
-"""Takes a batch's summed loss back through a model, for the hooks that watch its layers.
+"""Backpropagates a batch's summed loss through a model, for the hooks that trace its layers.
 
 The forward pass stays in fp32, as half precision changes which tokens a model finds likely. The backward pass is linear
-in what it carries, so its products may be rounded.
+in the gradient that it carries, so its matrix products may be in bf16.
 """
 
 from collections.abc import Sequence
@@ -14,87 +14,96 @@ from transformers.pytorch_utils import Conv1D
 from attrspec.models.lm.losses import as_gradient, padded
 from attrspec.models.lm.tokenization import Tokens
 
-# Well above the rounding of a probability near 1.
-_LEAST_ERROR = 1e-4
-# The logits of more words at once would fall out of a CPU's cache.
-_WORDS = 1024
+# This is well above the rounding error of a probability near 1.
+_ERROR_EPSILON = 1e-4
+# The logits of a larger part of the vocabulary would not fit in a CPU's cache.
+_VOCABULARY_CHUNK = 1024
 
 
-class Backward:
-    def __init__(self, model: Any, rounded: bool) -> None:
-        """If `rounded`, the products of the backward pass are in bf16."""
+class BackwardPass:
+    def __init__(self, model: Any, bf16: bool) -> None:
         self.model, self.head = model, model.get_output_embeddings()
-        layers = [own for own in model.modules() if rounded and _is_product(own)]
-        self._rounded, self._words = [own for own in layers if own is not self.head], None
-        if self.head in layers and self._logits_are_the_heads():
-            # What all words share has no gradient, and would take up the few digits of bf16.
+        bf16_layers = [module for module in model.modules() if bf16 and _is_plain_linear(module)]
+        self._bf16_layers = [layer for layer in bf16_layers if layer is not self.head]
+        self._bf16_head = None
+        if self.head in bf16_layers and self._returns_head_logits():
+            # The mean of the output embeddings has no gradient, and would use up the few digits of bf16.
             mean = self.head.weight.mean(0)
-            self._words = torch.cat([(own - mean).bfloat16() for own in self.head.weight.split(_WORDS)])
+            self._bf16_head = torch.cat(
+                [(rows - mean).bfloat16() for rows in self.head.weight.split(_VOCABULARY_CHUNK)]
+            )
 
-    def __call__(self, batch: Sequence[Tokens], levelled: bool) -> None:
-        """If `levelled`, each sequence is divided by the root mean square of its tokens' errors.
+    def run(self, batch: Sequence[Tokens], normalized: bool) -> None:
+        """Run the forward and the backward pass.
 
-        A row that is learnt well has hardly any gradient left, although its error would grow back if it were left out.
+        If `normalized`, each sequence's gradient is divided by the root mean square of its tokens' errors, where a
+        token's error is ‖softmax(logits) − one_hot(target)‖₂. That is because a row that is learned well has hardly any
+        gradient left, although its error would grow back if it were left out.
         """
-        ids, learnt = padded(batch, self.model.device)
-        learnt = learnt[:, 1:]
-        states: list[torch.Tensor] = []
+        ids, has_loss = padded(batch, self.model.device)
+        has_loss = has_loss[:, 1:]
+        hidden_states: list[torch.Tensor] = []
 
-        def select(_: Any, arguments: Sequence[torch.Tensor]) -> torch.Tensor:
-            states.append(arguments[0][learnt])
-            return states[0][None] if self._words is None else states[0][None, :0]
+        def select_head_inputs(_: Any, arguments: Sequence[torch.Tensor]) -> torch.Tensor:
+            # Only positions with a loss need logits, and none do if `_head_gradient` computes them in chunks.
+            hidden_states.append(arguments[0][has_loss])
+            return hidden_states[0][None] if self._bf16_head is None else hidden_states[0][None, :0]
 
         with ExitStack() as hooks:
-            hooks.enter_context(self.head.register_forward_pre_hook(select))
-            for layer in self._rounded:
-                _round(layer, hooks)
-            logits, targets = self._logits(ids[:, :-1]).squeeze(0), ids[:, 1:][learnt]
-        if self._words is None:
-            end, gradient = logits, as_gradient(logits.data, targets)
+            hooks.enter_context(self.head.register_forward_pre_hook(select_head_inputs))
+            for layer in self._bf16_layers:
+                _use_bf16_backward(layer, hooks)
+            logits, targets = self._logits(ids[:, :-1]).squeeze(0), ids[:, 1:][has_loss]
+        if self._bf16_head is None:
+            output, gradient = logits, as_gradient(logits.data, targets)
             errors = gradient.norm(dim=1)
         else:
-            end, (gradient, errors) = states[0], self._by_states(states[0].detach(), targets, self._words)
-        if levelled:
-            lengths = learnt.sum(1).tolist()
-            for rows, own in zip(torch.split(gradient, lengths), torch.split(errors, lengths), strict=True):
-                rows.div_(own.square().mean().sqrt() + _LEAST_ERROR)
-        torch.autograd.backward(end, gradient)
+            output = hidden_states[0]
+            gradient, errors = self._head_gradient(output.detach(), targets, self._bf16_head)
+        if normalized:
+            lengths = has_loss.sum(1).tolist()
+            for rows, token_errors in zip(torch.split(gradient, lengths), torch.split(errors, lengths), strict=True):
+                rows.div_(token_errors.square().mean().sqrt() + _ERROR_EPSILON)
+        torch.autograd.backward(output, gradient)
 
     def _logits(self, ids: torch.Tensor) -> torch.Tensor:
         logits: torch.Tensor = self.model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
         return logits
 
-    def _logits_are_the_heads(self) -> bool:
-        """Some models cap or scale them afterwards."""
+    def _returns_head_logits(self) -> bool:
+        """Return whether the model's logits are its head's output. Some models cap or scale that afterwards."""
         ramp = torch.linspace(-100, 100, len(self.head.weight), device=self.model.device)[None, None]
         with self.head.register_forward_hook(lambda *_: ramp.clone()):
             return self._logits(torch.zeros(1, 1, dtype=torch.long, device=ramp.device)).equal(ramp)
 
-    def _by_states(
-        self, states: torch.Tensor, targets: torch.Tensor, words: torch.Tensor
+    def _head_gradient(
+        self, hidden: torch.Tensor, targets: torch.Tensor, embeddings: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The gradient by the head's inputs, and each token's error, from a running softmax over the vocabulary.
+        """Return the gradient by the head's inputs, and each token's error, by an online softmax over the vocabulary.
 
-        The true word is kept out of the sums, so that an error near 0 is not the difference of two rounded numbers.
+        The target is kept out of the sums, so that an error near 0 is not the difference of two rounded numbers.
         """
-        true, total, squares = states.new_zeros(3, len(states), 1)
-        top, gradient = torch.full_like(true, -torch.inf), torch.zeros_like(states)
-        for start in range(0, len(words), _WORDS):
-            part = {name: own[start : start + _WORDS] for name, own in self.head.named_parameters()}
-            logits = torch.func.functional_call(self.head, part, states)
-            before, top = top, top.maximum(logits.amax(1, keepdim=True))
-            odds, shrink = logits.sub_(top).exp_(), (before - top).exp_()
-            rows = ((start <= targets) & (targets < start + _WORDS)).nonzero()[:, 0]
-            true.mul_(shrink)[rows, 0] = odds[rows, targets[rows] - start]
-            odds[rows, targets[rows] - start] = 0
-            total.mul_(shrink).add_(odds.sum(1, keepdim=True))
-            squares.mul_(shrink.square()).add_(odds.norm(dim=1, keepdim=True).square())
-            gradient.mul_(shrink).add_(odds.bfloat16() @ words[start : start + _WORDS])
-        return (gradient - total * words[targets]) / (total + true), (squares + total.square()).sqrt() / (total + true)
+        # These accumulate exp(logit − maximum): for the target, summed over the rest, and squared and summed likewise.
+        target, rest, rest_squared = hidden.new_zeros(3, len(hidden), 1)
+        maximum, gradient = torch.full_like(target, -torch.inf), torch.zeros_like(hidden)
+        for start in range(0, len(embeddings), _VOCABULARY_CHUNK):
+            end = start + _VOCABULARY_CHUNK
+            chunk = {name: parameter[start:end] for name, parameter in self.head.named_parameters()}
+            logits = torch.func.functional_call(self.head, chunk, hidden)
+            previous, maximum = maximum, maximum.maximum(logits.amax(1, keepdim=True))
+            exps, rescale = logits.sub_(maximum).exp_(), (previous - maximum).exp_()
+            rows = ((start <= targets) & (targets < end)).nonzero()[:, 0]
+            target.mul_(rescale)[rows, 0] = exps[rows, targets[rows] - start]
+            exps[rows, targets[rows] - start] = 0
+            rest.mul_(rescale).add_(exps.sum(1, keepdim=True))
+            rest_squared.mul_(rescale.square()).add_(exps.norm(dim=1, keepdim=True).square())
+            gradient.mul_(rescale).add_(exps.bfloat16() @ embeddings[start:end])
+        total = rest + target
+        return (gradient - rest * embeddings[targets]) / total, (rest_squared + rest.square()).sqrt() / total
 
 
-class _RoundedProduct(torch.autograd.Function):
-    """Joins a layer's output to its input again, by a backward pass in bf16."""
+class _Bf16Backward(torch.autograd.Function):
+    """Connects a linear layer's output to its input by a backward pass in bf16."""
 
     @staticmethod
     def forward(context: Any, input: torch.Tensor, output: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
@@ -106,22 +115,22 @@ class _RoundedProduct(torch.autograd.Function):
         return (gradient.bfloat16() @ context.weight.bfloat16()).float(), None, None
 
 
-def _is_product(module: Any) -> bool:
-    """A model's own heir of `Linear`, such as a mixture's router, may do more than multiply."""
-    is_models_own = type(module).__module__.startswith("transformers.models")
-    return isinstance(module, torch.nn.Linear | Conv1D) and not is_models_own
+def _is_plain_linear(module: Any) -> bool:
+    # An architecture's subclass of `Linear`, such as the router of a mixture of experts, may do more than multiply.
+    is_custom = type(module).__module__.startswith("transformers.models")
+    return isinstance(module, torch.nn.Linear | Conv1D) and not is_custom
 
 
-def _round(layer: Any, hooks: ExitStack) -> None:
+def _use_bf16_backward(layer: Any, hooks: ExitStack) -> None:
     inputs: list[torch.Tensor] = []
 
-    def cut(_: Any, arguments: Sequence[torch.Tensor]) -> torch.Tensor:
+    def detach(_: Any, arguments: Sequence[torch.Tensor]) -> torch.Tensor:
         inputs.append(arguments[0])
         return arguments[0].detach()
 
-    def join(_: Any, __: Any, output: torch.Tensor) -> Any:
-        product: Any = _RoundedProduct.apply
-        return product(inputs.pop(), output, layer.weight.T if isinstance(layer, Conv1D) else layer.weight)
+    def reconnect(_: Any, __: Any, output: torch.Tensor) -> Any:
+        apply: Any = _Bf16Backward.apply
+        return apply(inputs.pop(), output, layer.weight.T if isinstance(layer, Conv1D) else layer.weight)
 
-    hooks.enter_context(layer.register_forward_pre_hook(cut))
-    hooks.enter_context(layer.register_forward_hook(join, prepend=True))
+    hooks.enter_context(layer.register_forward_pre_hook(detach))
+    hooks.enter_context(layer.register_forward_hook(reconnect, prepend=True))

@@ -1,10 +1,10 @@
-"""What the gradient estimators allow themselves. `plan` reads these too, and so they stand apart from torch."""
+"""Limits on the work of the gradient methods. They have their own module so that `plan` can read them without torch."""
 
 WORKING_BYTES = 1 << 30
-"""For work that could take any amount of memory, on a CPU."""
+"""The memory that a CPU gives to work that could use any amount."""
 FIT_TOKENS, FIT_SEQUENCES = 1 << 17, 128
-"""The fit of a curvature reads a domain until it has as many of both."""
+"""The curvature is fitted on a sample that has at least this many tokens and this many sequences."""
 LEADERS = 32
-"""The sources that are scored exactly for each unit, whatever the gradient index says of the others."""
+"""How many of the gradient index's top sources are scored exactly for each unit."""
 SNAPSHOTS = 12
-"""The most states of a training that a metagradient holds at once, however many steps it has."""
+"""The most training states that a metagradient keeps at once, however many steps the training has."""

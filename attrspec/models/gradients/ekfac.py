@@ -1,6 +1,12 @@
-"""EK-FAC: each layer's curvature, as a diagonal in a Kronecker basis.
+"""EK-FAC (George et al., 2018): each layer's curvature as a diagonal matrix in a Kronecker-factored eigenbasis.
 
-The curvature is the empirical Fisher's, so the gradients that are scored also fit it, and nothing is left to chance.
+Let U and V have as rows the eigenvectors of the covariances of a layer's output gradients and of its inputs, and let
+G be a sequence's weight gradient. Then, with squares and divisions taken entry by entry:
+
+    Λ = mean over the sequences of (U G Vᵀ)²
+    H⁻¹G = Uᵀ ((U G Vᵀ) / (Λ + damping · mean(Λ))) V
+
+H is the empirical Fisher, so it is fitted on the same gradients that are scored, and no labels are sampled.
 """
 
 import hashlib
@@ -11,81 +17,86 @@ from typing import NamedTuple
 import torch
 
 from attrspec.models.gradients.budgets import FIT_SEQUENCES, FIT_TOKENS
-from attrspec.models.gradients.traces import Signals, Tracer
+from attrspec.models.gradients.traces import LayerTrace, Tracer
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.models.tensor_cache import Tensors
 
 DAMPING = 0.1
-"""As a share of a layer's mean eigenvalue."""
 FEW_SEQUENCES = 8
-"""The curvature of so few is mostly chance. It is damped by its mean eigenvalue, and that of fewer by more."""
+"""The curvature of few sequences is mostly chance, so for n normalized ones the damping is at least (8 / n)²."""
 
 
 class Curvature(NamedTuple):
-    """One layer's."""
+    """One layer's curvature. The names of the fields are also keys in the cached file."""
 
     inputs: torch.Tensor
-    """The eigenvectors of the inputs' covariance, as rows."""
+    """V."""
     gradients: torch.Tensor
+    """U."""
     scale: torch.Tensor
-    """One over the root of each damped eigenvalue."""
+    """1 / √(Λ + damping · mean(Λ))."""
 
-    def rotated(self, signals: Signals) -> Signals:
-        return Signals(signals.inputs @ self.inputs.T, signals.gradients @ self.gradients.T)
+    def rotate(self, trace: LayerTrace) -> LayerTrace:
+        """Return the trace in the eigenbasis, where its weight gradient is U G Vᵀ."""
+        return LayerTrace(trace.inputs @ self.inputs.T, trace.gradients @ self.gradients.T)
 
-    def whitened(self, rotated: torch.Tensor) -> torch.Tensor:
-        """The product of two such gradients is the influence."""
+    def whiten(self, rotated: torch.Tensor) -> torch.Tensor:
+        """Scale a rotated gradient so that the dot product of two such gradients is their influence."""
         return rotated * self.scale
 
-    def solved(self, whitened: torch.Tensor) -> torch.Tensor:
-        """The inverse curvature times a gradient, from the eigenbasis back in the layer's own."""
+    def precondition(self, whitened: torch.Tensor) -> torch.Tensor:
+        """Return H⁻¹G in the layer's original basis, given the whitened G."""
         return self.gradients.T @ (whitened * self.scale).to(self.inputs.dtype) @ self.inputs
 
 
 def sample(sequences: Iterable[Tokens]) -> list[Tokens]:
-    """By a hash of each, so that neither their order nor their ids matter."""
+    """Return the sequences to fit on. They are chosen by a hash of their tokens, so that their order is irrelevant."""
     chosen, tokens = list[Tokens](), 0
-    for own in sorted(sequences, key=lambda own: hashlib.sha256(own.ids + own.learnt).digest()):
+    for sequence in sorted(sequences, key=lambda sequence: hashlib.sha256(sequence.ids + sequence.learnt).digest()):
         if tokens >= FIT_TOKENS and len(chosen) >= FIT_SEQUENCES:
             break
-        chosen.append(own)
-        tokens += len(own.learnt)
+        chosen.append(sequence)
+        tokens += len(sequence.learnt)
     return chosen
 
 
 def fit(tracer: Tracer, sequences: Sequence[Tokens]) -> Tensors:
+    """Return the fields of each layer's `Curvature`, keyed as `layer:field`. One pass finds U and V, another Λ."""
     covariances: Tensors = {}
-    for trace in tracer.traces(sequences, keep=True):
-        for name, signals in trace.layers.items():
-            for side, rows in signals._asdict().items():
+    for trace in tracer.traces(sequences, save=True):
+        for name, layer in trace.layers.items():
+            for side, rows in layer._asdict().items():
                 _add_covariance(covariances, f"{name}:{side}", rows)
     factors = _eigenvectors(covariances, tracer.dtype)
 
     for name in tracer.layers:
         shape = len(factors[f"{name}:gradients"]), len(factors[f"{name}:inputs"])
         factors[f"{name}:scale"] = torch.zeros(shape, device=tracer.device)
-    layers = curvatures(factors, tracer)
+    # `scale` first accumulates the squares, and is then turned into its final value in place.
+    by_layer = curvatures(factors, tracer)
     for trace in tracer.traces(sequences):
-        for name, layer in layers.items():
-            for _, stack in trace.gradients(layer.rotated(trace.layers[name])):
+        for name, curvature in by_layer.items():
+            for _, stack in trace.sequence_gradients(curvature.rotate(trace.layers[name])):
                 for gradient in map(torch.Tensor.float, stack):
-                    layer.scale.addcmul_(gradient, gradient)
-    damping = max(DAMPING, (FEW_SEQUENCES / max(len(sequences), 1)) ** 2) if tracer.levelled else DAMPING
-    for layer in layers.values():
-        # A layer that no gradient reaches, such as an untrained adapter's first, has no influence.
-        layer.scale.div_(len(sequences)).add_(damping * layer.scale.mean()).rsqrt_().nan_to_num_(posinf=0)
+                    curvature.scale.addcmul_(gradient, gradient)
+    damping = max(DAMPING, (FEW_SEQUENCES / max(len(sequences), 1)) ** 2) if tracer.normalized else DAMPING
+    for curvature in by_layer.values():
+        eigenvalues = curvature.scale.div_(len(sequences))
+        # A layer that no gradient reaches, such as the first matrix of an untrained adapter, has no influence.
+        eigenvalues.add_(damping * eigenvalues.mean()).rsqrt_().nan_to_num_(posinf=0)
     return factors
 
 
 def curvatures(factors: Tensors, tracer: Tracer) -> dict[str, Curvature]:
+    """Group the result of `fit` by layer, on the tracer's device."""
     return {
-        name: Curvature(*(factors[f"{name}:{part}"].to(tracer.device) for part in Curvature._fields))
+        name: Curvature(*(factors[f"{name}:{field}"].to(tracer.device) for field in Curvature._fields))
         for name in tracer.layers
     }
 
 
 def _add_covariance(covariances: Tensors, key: str, rows: torch.Tensor, block: int = 256) -> None:
-    """Only the lower triangle, which is all that `eigh` reads."""
+    """Add rowsᵀ · rows to a covariance. Only the lower triangle is computed, as `eigh` reads no more."""
     width = rows.shape[1]
     if key not in covariances:
         covariances[key] = torch.zeros(width, width, device=rows.device)
@@ -95,17 +106,18 @@ def _add_covariance(covariances: Tensors, key: str, rows: torch.Tensor, block: i
 
 
 def _eigenvectors(covariances: Tensors, dtype: torch.dtype) -> Tensors:
-    """One decomposition hardly gains from a second core, so each core takes its own."""
+    """Return each covariance's eigenvectors as rows. `covariances` is emptied on the way, to free its memory."""
 
     def decompose(key: str) -> torch.Tensor:
         covariance = covariances.pop(key)
-        own = covariance.cpu() if covariance.is_mps else covariance
+        matrix = covariance.cpu() if covariance.is_mps else covariance
         # LAPACK may not converge on a matrix whose rank is far below its size.
-        own = own / own.diagonal().mean().clamp(min=torch.finfo().tiny)
-        own.diagonal().add_(1e-6)
-        vectors: torch.Tensor = torch.linalg.eigh(own).eigenvectors
+        matrix = matrix / matrix.diagonal().mean().clamp(min=torch.finfo().tiny)
+        matrix.diagonal().add_(1e-6)
+        vectors: torch.Tensor = torch.linalg.eigh(matrix).eigenvectors
         return vectors.T.to(covariance.device, dtype).contiguous()
 
+    # One decomposition hardly gains from a second core, so each core takes a different matrix.
     keys, cores = sorted(covariances, key=lambda key: -len(covariances[key])), torch.get_num_threads()
     try:
         with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:

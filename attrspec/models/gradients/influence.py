@@ -1,7 +1,7 @@
-"""Products of units' gradients with those of training rows, with or without the curvature between them."""
+"""Products of a query's gradient q with a source's gradient g: the influence qᵀH⁻¹g, or TracIn's qᵀg."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,7 +10,7 @@ import torch
 
 from attrspec.models.devices import working_memory
 from attrspec.models.gradients import ekfac
-from attrspec.models.gradients.traces import Signals, Tracer
+from attrspec.models.gradients.traces import LayerTrace, Tracer
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.models.lm.variants import key_of
 from attrspec.models.tensor_cache import Tensors, kept
@@ -18,100 +18,113 @@ from attrspec.models.tensor_cache import Tensors, kept
 Query: TypeAlias = Sequence[tuple[Tokens, int]]
 """A sum of losses, each with its sign."""
 Sources: TypeAlias = Sequence[Sequence[Tokens]]
-Add: TypeAlias = Callable[[torch.Tensor, str, torch.Tensor], object]
+"""The training sequences of each source."""
+Accumulate: TypeAlias = Callable[[torch.Tensor, str, torch.Tensor], object]
+"""Given a total, a layer's name and gradients of that layer, it adds their contribution to the total in place."""
 
 
 class Gradients:
-    """One model, and the training data whose curvature it has."""
+    """Computes gradient products in one model, with the curvature of its training data."""
 
     def __init__(self, tracer: Tracer, data: Iterable[Tokens], folder: Path | None, identity: Any) -> None:
-        """`identity` tells the model from every other in `folder`."""
+        """`identity` distinguishes the model from every other whose factors are cached in `folder`."""
         self.tracer, self.folder, self.sample = tracer, folder, ekfac.sample(data)
-        self.key = key_of(identity, list(tracer.layers), tracer.levelled, tracer.dtype, digest(self.sample))
+        self.key = key_of(identity, list(tracer.layers), tracer.normalized, tracer.dtype, digest(self.sample))
 
     @cached_property
     def curvatures(self) -> dict[str, ekfac.Curvature]:
         factors = kept(self.folder, f"factors-{self.key}", lambda: ekfac.fit(self.tracer, self.sample))
         return ekfac.curvatures(factors, self.tracer)
 
-    def in_steps(self, queries: Sequence[int], besides: int) -> Iterator[list[int]]:
-        """As many at a time as fit in memory, each with these bytes `besides`. A step reads the sources once."""
-        size = sum(layer.get_parameter("weight").numel() for layer in self.tracer.layers.values())
-        step = max(1, working_memory(self.tracer.device) // (size * self.tracer.dtype.itemsize + besides))
-        return (list(queries[start : start + step]) for start in range(0, len(queries), step))
+    def in_steps(self, queries: Sequence[int], extra_bytes: int) -> Iterator[list[int]]:
+        """Yield batches of as many queries as fit in memory, if each needs its gradient and `extra_bytes`."""
+        weights = sum(layer.get_parameter("weight").numel() for layer in self.tracer.layers.values())
+        size = max(1, working_memory(self.tracer.device) // (weights * self.tracer.dtype.itemsize + extra_bytes))
+        return (list(queries[start : start + size]) for start in range(0, len(queries), size))
 
     def directions(
-        self, queries: Sequence[Query], curved: bool, see: Callable[[int, str, torch.Tensor], object] | None = None
+        self,
+        queries: Sequence[Query],
+        precondition: bool,
+        on_whitened: Callable[[int, str, torch.Tensor], object] | None = None,
     ) -> Tensors:
-        """For each layer, a row for each query: what a source's gradient is multiplied by.
+        """Return for each layer a row for each query, which is H⁻¹q if `precondition`, and otherwise q.
 
-        `see(query, layer, gradient)` is shown each whitened gradient on the way.
+        `on_whitened` is called with the query's index, the layer's name and the whitened gradient.
         """
-        curvatures, found = self.curvatures if curved else {}, dict[str, torch.Tensor]()
-        for at, query in enumerate(queries):
-            for name, signals in self._of_query(query):
-                if layer := curvatures.get(name):
-                    whitened = layer.whitened(layer.rotated(signals).gradient())
-                    direction = layer.solved(whitened)
-                    if see:
-                        see(at, name, whitened.flatten())
+        curvatures = self.curvatures if precondition else {}
+        directions: Tensors = {}
+        for index, query in enumerate(queries):
+            for name, layer in self._trace_query(query):
+                if curvature := curvatures.get(name):
+                    whitened = curvature.whiten(curvature.rotate(layer).weight_gradient())
+                    direction = curvature.precondition(whitened)
+                    if on_whitened:
+                        on_whitened(index, name, whitened.flatten())
                 else:
-                    direction = signals.gradient()
-                if name not in found:
-                    found[name] = direction.new_empty(len(queries), direction.numel())
-                found[name][at] = direction.flatten()
-        return found
+                    direction = layer.weight_gradient()
+                if name not in directions:
+                    directions[name] = direction.new_empty(len(queries), direction.numel())
+                directions[name][index] = direction.flatten()
+        return directions
 
     def products(self, directions: Tensors, sources: Sources) -> torch.Tensor:
-        """A row for each query, and a column for each source."""
+        """Return the product of each query's direction (rows) with each source's gradient (columns)."""
 
-        def add(rows: torch.Tensor, name: str, stack: torch.Tensor) -> None:
+        def add_products(rows: torch.Tensor, name: str, stack: torch.Tensor) -> None:
             rows += stack.flatten(1) @ directions[name].T
 
-        return self._summed(sources, len(next(iter(directions.values()))), {}, add).T
+        query_count = len(next(iter(directions.values())))
+        return self._reduce(sources, query_count, add_products, eigenbases={}).T
 
-    def whitened(self, sources: Sources, width: int, add: Add) -> torch.Tensor:
-        """A row for each source, to which `add(row, layer, gradient)` adds each of its whitened gradients."""
+    def reduce_whitened(self, sources: Sources, width: int, accumulate: Accumulate) -> torch.Tensor:
+        """Return a row of `width` values for each source, accumulated from its whitened gradients one at a time."""
 
         def add_each(rows: torch.Tensor, name: str, stack: torch.Tensor) -> None:
             for row, gradient in zip(rows, stack, strict=True):
-                add(row, name, self.curvatures[name].whitened(gradient).flatten())
+                accumulate(row, name, self.curvatures[name].whiten(gradient).flatten())
 
-        return self._summed(sources, width, self.curvatures, add_each)
+        return self._reduce(sources, width, add_each, eigenbases=self.curvatures)
 
     def self_influences(self, sources: Sources) -> torch.Tensor:
-        return self.whitened(sources, 1, lambda row, _, gradient: row.add_(gradient @ gradient))[:, 0]
+        """Return gᵀH⁻¹g for each source, summed over its sequences."""
+        return self.reduce_whitened(sources, 1, lambda row, _, gradient: row.add_(gradient @ gradient))[:, 0]
 
-    def _of_query(self, query: Query) -> Iterator[tuple[str, Signals]]:
-        traces = [(self.tracer.trace([tokens], levelled=False), sign) for tokens, sign in query]
+    def _trace_query(self, query: Query) -> Iterator[tuple[str, LayerTrace]]:
+        traces = [(self.tracer.trace([tokens], normalized=False), sign) for tokens, sign in query]
         for name in self.tracer.layers:
             inputs = torch.cat([trace.layers[name].inputs for trace, _ in traces])
-            yield name, Signals(inputs, torch.cat([trace.layers[name].gradients * sign for trace, sign in traces]))
+            yield name, LayerTrace(inputs, torch.cat([trace.layers[name].gradients * sign for trace, sign in traces]))
 
-    def _summed(self, sources: Sources, width: int, bases: Mapping[str, ekfac.Curvature], add: Add) -> torch.Tensor:
-        """A row for each source. `add(rows, layer, stack)` gets its sequences' gradients, in `bases` if there are any.
+    def _reduce(
+        self, sources: Sources, width: int, accumulate: Accumulate, eigenbases: Mapping[str, ekfac.Curvature]
+    ) -> torch.Tensor:
+        """Return a row for each source, accumulated from stacks of gradients, which are in `eigenbases` if given.
 
         Equal sequences get exactly the same value, so that they tie.
         """
-        owners, totals = defaultdict(list), torch.zeros(len(sources), width)
-        for number, sequences in enumerate(sources):
+        sources_of, totals = defaultdict(list), torch.zeros(len(sources), width)
+        for index, sequences in enumerate(sources):
             for sequence in sequences:
-                owners[sequence].append(number)
-        for trace in self.tracer.traces(self._to_trace(owners)):
+                sources_of[sequence].append(index)
+        for trace in self.tracer.traces(self._sequences_to_trace(sources_of)):
             rows = torch.zeros(len(trace.sequences), width, device=self.tracer.device)
-            for name, signals in trace.layers.items():
-                for part, stack in trace.gradients(bases[name].rotated(signals) if bases else signals):
-                    add(rows[part], name, stack)
+            for name, layer in trace.layers.items():
+                for positions, stack in trace.sequence_gradients(
+                    eigenbases[name].rotate(layer) if eigenbases else layer
+                ):
+                    accumulate(rows[positions], name, stack)
             for sequence, row in zip(trace.sequences, rows.cpu(), strict=True):
-                for number in owners.pop(sequence, ()):
-                    totals[number] += row
+                for index in sources_of.pop(sequence, ()):
+                    totals[index] += row
         return totals
 
-    def _to_trace(self, owners: Mapping[Tokens, Any]) -> list[Tokens]:
-        """Each once, but with the copies that the fit read, so that its spooled batches serve."""
+    def _sequences_to_trace(self, distinct: Collection[Tokens]) -> list[Tokens]:
+        """Return these sequences with the duplicates that the fit read, so that its saved batches can be reused."""
         sampled = set(self.sample)
-        return [*(own for own in self.sample if own in owners), *(own for own in owners if own not in sampled)]
+        fitted = [sequence for sequence in self.sample if sequence in distinct]
+        return fitted + [sequence for sequence in distinct if sequence not in sampled]
 
 
 def digest(sequences: Iterable[Tokens]) -> str:
-    return key_of([key_of(own.ids.hex(), own.learnt.hex()) for own in sequences])
+    return key_of([key_of(sequence.ids.hex(), sequence.learnt.hex()) for sequence in sequences])

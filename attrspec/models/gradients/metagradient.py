@@ -1,14 +1,19 @@
-"""The derivative of a trained model's loss by each example's weight, back through every step of the training.
+"""The metagradient ∂L/∂w: the derivative of a trained model's loss L by each example's weight w in the training.
 
-It stands for leaving the example out, which is no small change. So Adam's denominator is differentiated as it moves
-over that whole way, where the exact derivative would hang on the signs of tiny gradients.
+It is reverse-mode differentiation through every training step, as in MAGIC (Ilyas and Engstrom, 2025). A step maps the
+state s, which is the parameters and Adam's two moments, to s′ = step(s, w). The adjoint a = ∂L/∂s goes back by
+
+    ∂L/∂w += a′ · ∂s′/∂w        a = a′ · ∂s′/∂s
+
+The result should predict the removal of an example, which is not a small change. So Adam's denominator is given its
+slope over the whole way from w = 1 to 0. Its exact derivative would depend on the signs of tiny gradients.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -23,156 +28,185 @@ from attrspec.models.lm.variants import Variant
 from attrspec.models.lm.weights import trainer_of, untrained
 
 SECANT = 0.5
-"""The slope of a square from 1 to 0, as a share of its derivative at 1. It applies to Adam's second moment."""
+"""The slope of w² from 1 to 0, as a share of its derivative at 1. It scales the derivative of Adam's second moment."""
 SMOOTHING = 0.1
-"""Of the mean second moment in a row. One example changes a smaller one altogether, so its slope says nothing."""
+"""This share of its row's mean, divided by the step's number, is added to each second moment in the backward pass.
+
+One example changes a much smaller moment entirely, so its slope would say nothing."""
 
 
 class _State(NamedTuple):
-    """A training's, or the derivative of a loss by one."""
+    """The state of a training, or its adjoint."""
 
     parameters: list[torch.Tensor]
-    means: list[torch.Tensor]
-    squares: list[torch.Tensor]
+    first_moments: list[torch.Tensor]
+    second_moments: list[torch.Tensor]
 
 
 class _Snapshot(NamedTuple):
     step: int
     state: list[torch.Tensor] | int
-    """Or where it is in the spool."""
-    random: list[torch.Tensor]
+    """The state's tensors, or their offset in the temporary file."""
+    cpu_rng: torch.Tensor
+    device_rng: torch.Tensor | None
 
 
 def metagradients(
     variant: Variant, device: str | None, losses: Sequence[Sequence[Tokens]], folder: Path | None = None
 ) -> torch.Tensor:
-    """A row for each of `losses`, which is summed over its sequences, and a column for each example."""
+    """Return ∂L/∂w with a row for each of `losses`, which is summed over its sequences, and a column per example."""
     # The fused attention kernels have no second derivative.
     with untrained(variant, device) as model, sdpa_kernel(SDPBackend.MATH):
-        replay = _Replay(trainer_of(model, variant), TensorFile(folder, model.device))
-        room = 4 * working_memory(model.device) // replay.size
-        start, at_once = replay.snapshot(0), max(1, room // 2)
-        groups = (losses[at : at + at_once] for at in range(0, len(losses), at_once))
-        return torch.cat([_reverse(replay, start, group, min(max(room, 2), SNAPSHOTS)) for group in groups])
+        trainer = _RewindableTrainer(trainer_of(model, variant), TensorFile(folder, model.device))
+        states_in_memory = 4 * working_memory(model.device) // trainer.state_bytes
+        snapshots, batch_size = min(max(states_in_memory, 2), SNAPSHOTS), max(1, states_in_memory // 2)
+        initial = trainer.snapshot(slot=0)
+        batches = (losses[start : start + batch_size] for start in range(0, len(losses), batch_size))
+        return torch.cat([_backward_through_training(trainer, initial, batch, snapshots) for batch in batches])
 
 
-class _Replay:
-    """A trainer that can be put back to an earlier step."""
+class _RewindableTrainer:
+    """A trainer that can return to an earlier step, by restoring a snapshot and training on from it."""
 
-    def __init__(self, trainer: Trainer, spool: TensorFile) -> None:
-        self.trainer, self.spool, self.step = trainer, spool, 0
-        moments = [{key: torch.zeros_like(own) for key in ("exp_avg", "exp_avg_sq")} for own in trainer.parameters]
-        for parameter, own in zip(trainer.parameters, moments, strict=True):
-            trainer.optimizer.state[parameter] = own | {"step": torch.zeros((), device=parameter.device)}
-        means, squares = ([own[key] for own in moments] for key in ("exp_avg", "exp_avg_sq"))
-        self.state = _State([own.detach() for own in trainer.parameters], means, squares)
-        self._live = list(chain(*self.state))
-        self.size = sum(own.nbytes for own in self._live)
-        device = trainer.model.device
-        self._generators: list[Any] = [torch, *([] if device.type == "cpu" else [torch.get_device_module(device)])]
-        self._devices = [(), (device,)]
+    def __init__(self, trainer: Trainer, file: TensorFile) -> None:
+        self.trainer, self.file, self.step, self.device = trainer, file, 0, trainer.model.device
+        parameters = [parameter.detach() for parameter in trainer.parameters]
+        self.state = _State(parameters, _zeros_like(parameters), _zeros_like(parameters))
+        # AdamW would create its moments only in its first step, which is too late for the first snapshot.
+        for parameter, _, first, second in zip(trainer.parameters, *self.state, strict=True):
+            step = torch.zeros((), device=parameter.device)
+            trainer.optimizer.state[parameter] = {"exp_avg": first, "exp_avg_sq": second, "step": step}
+        self._tensors = list(chain(*self.state))
+        self.state_bytes = sum(tensor.nbytes for tensor in self._tensors)
 
     def snapshot(self, slot: int) -> _Snapshot:
-        """It may overwrite the last one in this slot."""
-        random = [own.get_rng_state(*device) for own, device in zip(self._generators, self._devices, strict=False)]
-        spooled = self.spool.write(offset := slot * self.size, self._live)
-        return _Snapshot(self.step, offset if spooled else [own.clone() for own in self._live], random)
+        """Save the current state. This may overwrite the previous snapshot in the same slot."""
+        offset = slot * self.state_bytes
+        state = offset if self.file.write(offset, self._tensors) else [tensor.clone() for tensor in self._tensors]
+        on_cpu = self.device.type == "cpu"
+        device_rng = None if on_cpu else torch.get_device_module(self.device).get_rng_state(self.device)
+        return _Snapshot(self.step, state, cpu_rng=torch.get_rng_state(), device_rng=device_rng)
 
-    def go(self, start: _Snapshot, step: int) -> None:
-        """To the state before `step`."""
-        if isinstance(start.state, int):
-            self.spool.read(start.state, self._live)
+    def seek(self, snapshot: _Snapshot, step: int) -> None:
+        """Restore a snapshot, and train on until just before `step`."""
+        if isinstance(snapshot.state, int):
+            self.file.read(snapshot.state, self._tensors)
         else:
-            torch._foreach_copy_(self._live, start.state)
-        for own in self.trainer.optimizer.state.values():
-            own["step"].fill_(start.step)
-        for generator, random, device in zip(self._generators, start.random, self._devices, strict=False):
-            generator.set_rng_state(random, *device)
-        for number in range(start.step, step):
+            for tensor, saved in zip(self._tensors, snapshot.state, strict=True):
+                tensor.copy_(saved)
+        for parameter_state in self.trainer.optimizer.state.values():
+            parameter_state["step"].fill_(snapshot.step)
+        torch.set_rng_state(snapshot.cpu_rng)
+        if snapshot.device_rng is not None:
+            torch.get_device_module(self.device).set_rng_state(snapshot.device_rng, self.device)
+        for number in range(snapshot.step, step):
             self.trainer.step(number)
         self.step = step
 
-    def backwards(self, start: _Snapshot, end: int, free: int) -> Iterator[int]:
-        """Goes to each step from `end - 1` down to the snapshot's, by binomial checkpointing."""
+    def steps_in_reverse(self, start: _Snapshot, end: int, free_slots: int) -> Iterator[int]:
+        """Seek to each step from `end - 1` down to the snapshot's and yield it, by binomial checkpointing (Revolve)."""
         while end > start.step:
             steps = end - start.step
-            if free and steps > 2:
-                repeats = next(count for count in range(steps) if math.comb(free + 1 + count, count) >= steps)
-                middle = max(start.step + 1, end - math.comb(free + repeats, repeats))
-                self.go(start, middle)
-                yield from self.backwards(self.snapshot(free), end, free - 1)
+            if free_slots and steps > 2:
+                repeats = next(count for count in range(steps) if math.comb(free_slots + 1 + count, count) >= steps)
+                middle = max(start.step + 1, end - math.comb(free_slots + repeats, repeats))
+                self.seek(start, middle)
+                yield from self.steps_in_reverse(self.snapshot(free_slots), end, free_slots - 1)
                 end = middle
             else:
                 end -= 1
-                self.go(start, end)
+                self.seek(start, end)
                 yield end
 
 
-def _reverse(replay: _Replay, start: _Snapshot, losses: Sequence[Sequence[Tokens]], snapshots: int) -> torch.Tensor:
-    trainer, adjoints = replay.trainer, list[_State]()
-    slopes = trainer.weights.new_zeros(len(losses), len(trainer.weights))
-    # The first stop is the trained model.
-    for step in replay.backwards(start, len(trainer.batches) + 1, snapshots - 1):
+def _zeros_like(tensors: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+    return [torch.zeros_like(tensor) for tensor in tensors]
+
+
+def _add_to(totals: Sequence[torch.Tensor], terms: Sequence[torch.Tensor], alpha: float = 1) -> None:
+    for total, term in zip(totals, terms, strict=True):
+        total.add_(term, alpha=alpha)
+
+
+def _backward_through_training(
+    rewindable: _RewindableTrainer, initial: _Snapshot, losses: Sequence[Sequence[Tokens]], snapshots: int
+) -> torch.Tensor:
+    trainer, adjoints = rewindable.trainer, list[_State]()
+    derivatives = trainer.weights.new_zeros(len(losses), len(trainer.weights))
+    # The first stop is after the last step, at the trained model.
+    for step in rewindable.steps_in_reverse(initial, len(trainer.batches) + 1, snapshots - 1):
         if step == len(trainer.batches):
-            adjoints = [_final(trainer, own) for own in losses]
+            adjoints = [_final_adjoint(trainer, sequences) for sequences in losses]
         else:
-            slopes += _through_step(trainer, step, replay.state, adjoints)
-    return slopes.cpu()
+            derivatives += _backward_through_step(trainer, step, rewindable.state, adjoints)
+    return derivatives.cpu()
 
 
-def _through_step(trainer: Trainer, step: int, state: _State, adjoints: Sequence[_State]) -> torch.Tensor:
-    """Takes the adjoints back through one step. Gives each one's derivative by the weights in it."""
-    weights = trainer.weights.clone().requires_grad_()
-    loss = trainer.loss(step, weights)
-    gradients = torch.autograd.grad(loss, trainer.parameters, create_graph=True, materialize_grads=True)
-    live = [at for at, own in enumerate(gradients) if own.requires_grad]
-
-    def slope(adjoint: _State) -> torch.Tensor:
-        pulled = _through_optimizer(trainer, step, state, gradients, adjoint)
-        by_weights, *by_parameters = torch.autograd.grad(
-            [gradients[at] for at in live],
-            [weights, *trainer.parameters],
-            [pulled[at] for at in live],
-            retain_graph=True,
-            materialize_grads=True,
-        )
-        torch._foreach_add_(adjoint.parameters, by_parameters)
-        return by_weights
-
-    return torch.stack(list(map(slope, adjoints)))
-
-
-def _final(trainer: Trainer, sequences: Sequence[Tokens]) -> _State:
-    adjoint = _State(*([torch.zeros_like(own) for own in trainer.parameters] for _ in _State._fields))
-    for own in sequences:
-        loss = batch_losses(trainer.model.eval(), [own]).sum()
-        torch._foreach_add_(adjoint.parameters, torch.autograd.grad(loss, trainer.parameters, materialize_grads=True))
+def _final_adjoint(trainer: Trainer, sequences: Sequence[Tokens]) -> _State:
+    """Return the derivative of the sequences' summed loss by the trained state."""
+    adjoint = _State(*(_zeros_like(trainer.parameters) for _ in _State._fields))
+    for sequence in sequences:
+        loss = batch_losses(trainer.model.eval(), [sequence]).sum()
+        _add_to(adjoint.parameters, torch.autograd.grad(loss, trainer.parameters, materialize_grads=True))
     return adjoint
 
 
+def _backward_through_step(trainer: Trainer, step: int, state: _State, adjoints: Sequence[_State]) -> torch.Tensor:
+    """Take the adjoints back through one step in place, and return that step's part of ∂L/∂w for each of them."""
+    weights = trainer.weights.clone().requires_grad_()
+    loss = trainer.loss(step, weights)
+    gradients = torch.autograd.grad(loss, trainer.parameters, create_graph=True, materialize_grads=True)
+    differentiable = [index for index, gradient in enumerate(gradients) if gradient.requires_grad]
+
+    def backward(adjoint: _State) -> torch.Tensor:
+        d_gradients = _backward_through_optimizer(trainer, step, state, gradients, adjoint)
+        d_weights, *d_parameters = torch.autograd.grad(
+            [gradients[index] for index in differentiable],
+            [weights, *trainer.parameters],
+            [d_gradients[index] for index in differentiable],
+            retain_graph=True,
+            materialize_grads=True,
+        )
+        _add_to(adjoint.parameters, d_parameters)
+        return d_weights
+
+    return torch.stack(list(map(backward, adjoints)))
+
+
 @torch.no_grad()
-def _through_optimizer(
+def _backward_through_optimizer(
     trainer: Trainer, step: int, state: _State, gradients: Sequence[torch.Tensor], adjoint: _State
 ) -> list[torch.Tensor]:
-    """Takes the adjoint back through a step of AdamW and the clipping before it. Gives that of the gradients."""
-    (first, second), rate, epsilon = BETAS, trainer.rate(step), trainer.recipe.adam_epsilon
-    size, unbias = rate / (1 - first ** (step + 1)), 1 / (1 - second ** (step + 1))
+    """Take the adjoint back through AdamW and gradient clipping in place, and return the adjoint of the gradients.
+
+    With the clipped gradient g, the forward step is the following. The name d_x means ∂L/∂x.
+
+        m′ = β₁ m + (1 − β₁) g
+        v′ = β₂ v + (1 − β₂) g²
+        θ′ = (1 − rate · decay) θ − step_size · m′ / (√(v′ · correction) + ε)
+    """
+    (beta1, beta2), rate, epsilon = BETAS, trainer.rate(step), trainer.recipe.adam_epsilon
+    step_size, correction = rate / (1 - beta1 ** (step + 1)), 1 / (1 - beta2 ** (step + 1))
     norm = torch.nn.utils.get_total_norm(gradients).item()
-    clip, pulled = min(1, MAX_GRADIENT_NORM / (norm + 1e-6)), []
-    for gradient, mean, square, *by in zip(gradients, state.means, state.squares, *adjoint, strict=True):
-        by_parameter, by_mean, by_square = by
-        root = (square * (second * unbias)).addcmul_(gradient, gradient, value=(1 - second) * unbias * clip**2)
+    clip, d_gradients = min(1, MAX_GRADIENT_NORM / (norm + 1e-6)), []
+    for gradient, m, v, d_theta, d_m, d_v in zip(
+        gradients, state.first_moments, state.second_moments, *adjoint, strict=True
+    ):
+        root = (v * (beta2 * correction)).addcmul_(gradient, gradient, value=(1 - beta2) * correction * clip**2)
         root.add_(root.mean(-1, keepdim=True), alpha=SMOOTHING / (step + 1)).sqrt_()
         # A parameter that no gradient has reached has not moved, and the root has no derivative there.
-        ratio = (mean * first).add_(gradient, alpha=(1 - first) * clip).div_(root).nan_to_num_(0, 0, 0)
-        by_update = by_parameter / root.add_(epsilon)
-        by_mean.sub_(by_update, alpha=size)
-        by_square.addcmul_(by_update, ratio.div_(root), value=SECANT * size * unbias / 2)
-        pulled.append((by_mean * ((1 - first) * clip)).addcmul_(by_square, gradient, value=2 * (1 - second) * clip**2))
-        by_parameter.mul_(1 - rate * trainer.recipe.weight_decay)
-        by_mean.mul_(first)
-        by_square.mul_(second)
+        m_over_root = (m * beta1).add_(gradient, alpha=(1 - beta1) * clip).div_(root).nan_to_num_(0, 0, 0)
+        denominator = root.add_(epsilon)
+        d_update = d_theta / denominator
+        d_m.sub_(d_update, alpha=step_size)
+        d_v.addcmul_(d_update, m_over_root.div_(denominator), value=SECANT * step_size * correction / 2)
+        d_gradients.append((d_m * ((1 - beta1) * clip)).addcmul_(d_v, gradient, value=2 * (1 - beta2) * clip**2))
+        d_theta.mul_(1 - rate * trainer.recipe.weight_decay)
+        d_m.mul_(beta1)
+        d_v.mul_(beta2)
     if clip < 1:
-        along = sum(own.flatten() @ gradient.flatten() for own, gradient in zip(pulled, gradients, strict=True))
-        torch._foreach_sub_(pulled, list(gradients), alpha=float(along) / (norm * (norm + 1e-6)))
-    return pulled
+        # Clipping fixes the gradient's norm, so a change along the gradient has no effect.
+        pairs = zip(d_gradients, gradients, strict=True)
+        along = sum(d_gradient.flatten() @ gradient.flatten() for d_gradient, gradient in pairs)
+        _add_to(d_gradients, gradients, alpha=-float(along) / (norm * (norm + 1e-6)))
+    return d_gradients

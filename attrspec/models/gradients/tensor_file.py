@@ -1,4 +1,4 @@
-"""A nameless file for tensors that are quicker to read again than to compute, and too large for memory."""
+"""A temporary file for tensors that are too large for memory, and quicker to read back than to compute again."""
 
 import shutil
 import tempfile
@@ -13,33 +13,36 @@ import torch
 from attrspec.models.tensor_cache import raw
 from attrspec.store.permissions import make_private_folder
 
-SPOOL_BYTES = 4 << 30
-"""The most that it takes, and the least that it leaves free on the disk."""
+MAX_BYTES = 4 << 30
+"""The file grows to at most this size, and leaves at least as much free on the disk."""
 
 
 class TensorFile:
+    """Stores tensors at byte offsets that the caller chooses. It refuses those of a GPU, which recomputes faster."""
+
     def __init__(self, folder: Path | None, device: torch.device) -> None:
-        """A GPU is quicker than a disk, and gets no room."""
         self._folder = folder or Path(tempfile.gettempdir())
-        self._room, self.size = SPOOL_BYTES if device.type == "cpu" else 0, 0
+        self._capacity = MAX_BYTES if device.type == "cpu" else 0
+        self.size = 0
 
     def write(self, offset: int, tensors: Sequence[torch.Tensor]) -> bool:
-        """Whether there was room."""
-        end = offset + sum(own.nbytes for own in tensors)
+        """Write the tensors if there is room, and return whether there was."""
+        end = offset + sum(tensor.nbytes for tensor in tensors)
         make_private_folder(self._folder)
-        if end > min(self._room, self.size + max(0, shutil.disk_usage(self._folder).free - SPOOL_BYTES)):
+        if end > min(self._capacity, self.size + max(0, shutil.disk_usage(self._folder).free - MAX_BYTES)):
             return False
         self._file.seek(offset)
-        self._file.writelines(raw(own.contiguous()) for own in tensors)
+        self._file.writelines(raw(tensor.contiguous()) for tensor in tensors)
         self.size = max(self.size, end)
         return True
 
     def read(self, offset: int, tensors: Sequence[torch.Tensor]) -> None:
-        """Into tensors like those that were written."""
+        """Fill tensors that have the shapes and types of those that were written at this offset."""
         self._file.seek(offset)
-        for own in tensors:
-            self._file.readinto(raw(whole := own.contiguous()))
-            own.copy_(whole)
+        for tensor in tensors:
+            contiguous = tensor.contiguous()
+            self._file.readinto(raw(contiguous))
+            tensor.copy_(contiguous)
 
     @cached_property
     def _file(self) -> Any:

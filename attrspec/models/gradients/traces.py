@@ -1,5 +1,10 @@
-"""Each layer's inputs and output gradients, token by token. A sequence's gradient is the product of the two."""
+"""Records the inputs and output gradients of a model's linear layers, token by token.
 
+They give each sequence's own weight gradient, Σₜ δₜaₜᵀ, where aₜ is the layer's input at token t and δₜ is the gradient
+of the loss by its output.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -9,118 +14,163 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from transformers.pytorch_utils import Conv1D
 
 from attrspec.errors import RunError
 from attrspec.models.devices import fastest_dtype, tokens_per_batch
-from attrspec.models.gradients.backward import Backward
-from attrspec.models.gradients.layers import gradient_layers, unsupported
+from attrspec.models.gradients.backward import BackwardPass
 from attrspec.models.gradients.tensor_file import TensorFile
 from attrspec.models.lm.tokenization import Tokens
 
-# More sequences' gradients at once would fall out of a CPU's cache.
-_STACK = 8
+# The gradients of more sequences at once would not fit in a CPU's cache.
+_STACK_SIZE = 8
+_ATTENTION = re.compile(r"att(n|ention)", re.IGNORECASE)
+_LORA_MATRIX = re.compile(r"\.lora_[AB]\.")
 
 
-class Signals(NamedTuple):
-    """One layer's, with a row for each token."""
+class LayerTrace(NamedTuple):
+    """One layer's inputs and output gradients, with a row for each token."""
 
     inputs: torch.Tensor
     gradients: torch.Tensor
 
-    def gradient(self) -> torch.Tensor:
-        """The layer's, summed over the tokens."""
+    def weight_gradient(self) -> torch.Tensor:
+        """Return the gradient of the layer's weight, summed over all tokens."""
         return self.gradients.T @ self.inputs
 
 
-class Trace(NamedTuple):
+class BatchTrace(NamedTuple):
     sequences: Sequence[Tokens]
-    layers: dict[str, Signals]
+    layers: dict[str, LayerTrace]
 
-    def gradients(self, signals: Signals) -> Iterator[tuple[slice, torch.Tensor]]:
-        """Each sequence's gradient of one layer, a few at a time. A stack is overwritten by the next."""
-        lengths = [len(own.learnt) - 1 for own in self.sequences]
-        pairs = list(zip(torch.split(signals.gradients, lengths), torch.split(signals.inputs, lengths), strict=True))
-        stack = signals.inputs.new_empty(min(_STACK, len(pairs)), signals.gradients.shape[1], signals.inputs.shape[1])
-        for start in range(0, len(pairs), _STACK):
-            own = pairs[start : start + _STACK]
-            for (gradients, inputs), out in zip(own, stack, strict=False):
+    def sequence_gradients(self, layer: LayerTrace) -> Iterator[tuple[slice, torch.Tensor]]:
+        """Yield a few sequences' positions, and a stack of their weight gradients. The next stack overwrites it."""
+        lengths = list(map(_input_length, self.sequences))
+        pairs = list(zip(torch.split(layer.gradients, lengths), torch.split(layer.inputs, lengths), strict=True))
+        stack = layer.inputs.new_empty(min(_STACK_SIZE, len(pairs)), layer.gradients.shape[1], layer.inputs.shape[1])
+        for start in range(0, len(pairs), _STACK_SIZE):
+            chunk = pairs[start : start + _STACK_SIZE]
+            for (gradients, inputs), out in zip(chunk, stack, strict=False):
                 torch.mm(gradients.T, inputs, out=out)
-            yield slice(start, start + len(own)), stack[: len(own)]
+            yield slice(start, start + len(chunk)), stack[: len(chunk)]
 
 
-class _Spooled(NamedTuple):
+class _SavedTrace(NamedTuple):
     sequences: Sequence[Tokens]
     offset: int
     shapes: dict[str, list[torch.Size]]
 
 
 class Tracer:
-    def __init__(self, model: Any, which: str | None, levelled: bool, folder: Path | None) -> None:
-        self.levelled = levelled
-        self.layers = gradient_layers(model, which)
+    """Traces sequences through the chosen layers of one model."""
+
+    def __init__(self, model: Any, layer_kind: str | None, normalized: bool, folder: Path | None) -> None:
+        """`normalized` applies to training rows, and is explained at `BackwardPass.run`."""
+        self.normalized = normalized
+        self.layers = _choose_layers(model, layer_kind)
         self.device: torch.device = model.device
         self.dtype = torch.bfloat16 if fastest_dtype(self.device) == torch.bfloat16 else torch.float32
-        self._backward = Backward(model, rounded=self.device.type == "cpu" and self.dtype == torch.bfloat16)
-        self._spool, self._spooled = TensorFile(folder, self.device), list[_Spooled]()
+        self._backward = BackwardPass(model, bf16=self.device.type == "cpu" and self.dtype == torch.bfloat16)
+        self._file, self._saved = TensorFile(folder, self.device), list[_SavedTrace]()
 
-    def traces(self, sequences: Iterable[Tokens], keep: bool = False) -> Iterator[Trace]:
-        """Of training rows, in no set order. Only what is asked to be kept is spooled."""
-        wanted = Counter(sequences)
-        for spooled in list(self._spooled):
-            if (own := Counter(spooled.sequences)) <= wanted:
-                wanted -= own
-                yield self._read(spooled)
-        for batch in _batches(sorted(wanted.elements(), key=lambda own: (-len(own.learnt), own)), self.device):
-            trace = self.trace(batch, self.levelled)
-            if keep:
+    def traces(self, sequences: Iterable[Tokens], save: bool = False) -> Iterator[BatchTrace]:
+        """Yield the traces of training rows in any order. With `save`, later calls can read them back from disk."""
+        remaining = Counter(sequences)
+        for saved in list(self._saved):
+            if (counts := Counter(saved.sequences)) <= remaining:
+                remaining -= counts
+                yield self._read(saved)
+        for batch in _batches(remaining.elements(), self.device):
+            trace = self.trace(batch, self.normalized)
+            if save:
                 self._write(trace)
             yield trace
 
-    def trace(self, batch: Sequence[Tokens], levelled: bool) -> Trace:
-        lengths = torch.tensor([len(own.learnt) - 1 for own in batch], device=self.device)
-        real = (torch.arange(int(lengths.max()), device=self.device) < lengths[:, None]).flatten()
+    def trace(self, batch: Sequence[Tokens], normalized: bool) -> BatchTrace:
+        lengths = torch.tensor(list(map(_input_length, batch)), device=self.device)
+        is_token = (torch.arange(int(lengths.max()), device=self.device) < lengths[:, None]).flatten()
         inputs, gradients = dict[str, torch.Tensor](), dict[str, torch.Tensor]()
 
-        def keep(found: dict[str, torch.Tensor], name: str, values: torch.Tensor) -> None:
-            if name in found or values.shape[:-1].numel() != len(real):
-                raise unsupported(name, "it does not see each token exactly once")
-            found[name] = values.detach().flatten(0, -2).to(self.dtype)[real]
+        def record(by_layer: dict[str, torch.Tensor], name: str, values: torch.Tensor) -> None:
+            if name in by_layer or values.shape[:-1].numel() != len(is_token):
+                raise _unsupported(name, "it does not see each token exactly once")
+            by_layer[name] = values.detach().flatten(0, -2).to(self.dtype)[is_token]
 
-        def watch(name: str, _: Any, arguments: Sequence[torch.Tensor], output: torch.Tensor) -> torch.Tensor:
-            keep(inputs, name, arguments[0])
-            # The backward pass ends at the first layers that are watched.
+        def on_forward(name: str, _: Any, arguments: Sequence[torch.Tensor], output: torch.Tensor) -> torch.Tensor:
+            record(inputs, name, arguments[0])
+            # The backward pass ends at the first layers that are traced.
             output = output if output.requires_grad else output.detach().requires_grad_().clone()
-            output.register_hook(partial(keep, gradients, name))  # type: ignore[no-untyped-call]
+            output.register_hook(partial(record, gradients, name))  # type: ignore[no-untyped-call]
             return output
 
         with ExitStack() as hooks, torch.enable_grad():
             for name, layer in self.layers.items():
-                hooks.enter_context(layer.register_forward_hook(partial(watch, name)))
-            self._backward(batch, levelled)
-        if unused := self.layers.keys() - gradients.keys():
-            raise unsupported(min(unused), "no gradient reaches it")
+                hooks.enter_context(layer.register_forward_hook(partial(on_forward, name)))
+            self._backward.run(batch, normalized)
+        if unreached := self.layers.keys() - gradients.keys():
+            raise _unsupported(min(unreached), "no gradient reaches it")
         if not next(reversed(gradients.values())).isfinite().all():
             raise RunError(None, "the model's gradient is not a number", "its training may have diverged")
-        return Trace(batch, {name: Signals(inputs[name], gradients[name]) for name in self.layers})
+        return BatchTrace(batch, {name: LayerTrace(inputs[name], gradients[name]) for name in self.layers})
 
-    def _write(self, trace: Trace) -> None:
-        offset = self._spool.size
-        if self._spool.write(offset, list(chain(*trace.layers.values()))):
-            shapes = {name: [own.shape for own in signals] for name, signals in trace.layers.items()}
-            self._spooled.append(_Spooled(trace.sequences, offset, shapes))
+    def _write(self, trace: BatchTrace) -> None:
+        offset = self._file.size
+        if self._file.write(offset, list(chain(*trace.layers.values()))):
+            shapes = {name: [tensor.shape for tensor in layer] for name, layer in trace.layers.items()}
+            self._saved.append(_SavedTrace(trace.sequences, offset, shapes))
 
-    def _read(self, spooled: _Spooled) -> Trace:
+    def _read(self, saved: _SavedTrace) -> BatchTrace:
         layers = {
-            name: Signals(*(torch.empty(shape, dtype=self.dtype) for shape in shapes))
-            for name, shapes in spooled.shapes.items()
+            name: LayerTrace(*(torch.empty(shape, dtype=self.dtype) for shape in shapes))
+            for name, shapes in saved.shapes.items()
         }
-        self._spool.read(spooled.offset, list(chain(*layers.values())))
-        return Trace(spooled.sequences, layers)
+        self._file.read(saved.offset, list(chain(*layers.values())))
+        return BatchTrace(saved.sequences, layers)
 
 
-def _batches(longest_first: Sequence[Tokens], device: torch.device) -> Iterator[Sequence[Tokens]]:
+def _input_length(sequence: Tokens) -> int:
+    """Return how many tokens the model reads. The last one is only a target."""
+    return len(sequence.learnt) - 1
+
+
+def _batches(sequences: Iterable[Tokens], device: torch.device) -> Iterator[Sequence[Tokens]]:
+    longest_first = sorted(sequences, key=lambda sequence: (-_input_length(sequence), sequence))
     start = 0
     while start < len(longest_first):
-        size = max(1, tokens_per_batch(device) // (len(longest_first[start].learnt) - 1))
+        size = max(1, tokens_per_batch(device) // _input_length(longest_first[start]))
         yield longest_first[start : start + size]
         start += size
+
+
+def _choose_layers(model: Any, kind: str | None) -> dict[str, torch.nn.Module]:
+    """Return a LoRA adapter's matrices, or else the linear layers of the blocks, of a kind: all, attention or mlp.
+
+    Raises RunError if any other matrix was trained there, as its part of a source's influence would pass for 0.
+    """
+    has_adapter = hasattr(model, "peft_config")
+    head_modules = {id(module) for module in model.get_output_embeddings().modules()}
+    kind, layers = kind or ("all" if has_adapter else "mlp"), {}
+    for name, module in model.named_modules():
+        if kind != "all" and bool(_ATTENTION.search(name)) != (kind == "attention"):
+            continue
+        in_head = id(module) in head_modules
+        is_linear = isinstance(module, torch.nn.Linear | Conv1D) and not in_head
+        for key, parameter in module.named_parameters(prefix=name, recurse=False):
+            if has_adapter:
+                # PEFT files each parameter of an adapter under the adapter's name.
+                if any(f".{adapter}." in f"{key}." for adapter in model.peft_config):
+                    if not is_linear or not _LORA_MATRIX.search(key):
+                        raise _unsupported(key, "it is not a plain LoRA matrix of a block")
+                    layers[name] = module
+            elif parameter.ndim > 1 and not in_head and not isinstance(module, torch.nn.Embedding):
+                if not is_linear:
+                    raise _unsupported(key, "it is not a linear layer")
+                layers[name] = module
+    if not layers:
+        raise RunError(None, f"the model has no trained layers of the kind `{kind}`", "use `layers: all`")
+    return layers
+
+
+def _unsupported(name: str, reason: str) -> RunError:
+    help = "use `counterfactual_loss`; or merge an adapter, or avoid a mixture's experts by `layers: attention`"
+    return RunError(None, f"cannot take gradients through `{name}`: {reason}", help)
