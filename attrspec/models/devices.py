@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 
@@ -9,11 +10,15 @@ from attrspec.errors import RunError
 from attrspec.models.checkpoints import first_line
 from attrspec.models.gradients.budgets import WORKING_BYTES
 
+_CPU_INFO = Path("/proc/cpuinfo")
+
 
 def choose_device(name: str | None) -> torch.device:
     """The named device, or else a GPU if there is one."""
     if name in (None, "auto"):
-        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        # torch 2.6 has no `current_accelerator(check_available=True)`.
+        accelerator = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+        return accelerator or torch.device("cpu")
     try:
         return torch.ones(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -24,13 +29,22 @@ def choose_device(name: str | None) -> torch.device:
 def fastest_dtype(device: torch.device) -> torch.dtype:
     """Half precision only where the hardware has it: emulated, it is slower than fp32."""
     if device.type == "cpu":
-        has = torch.cpu.get_capabilities()
-        return torch.bfloat16 if has.get("avx512_bf16") or has.get("amx_bf16") else torch.float32
+        return torch.bfloat16 if _cpu_features() & {"avx512_bf16", "amx_bf16"} else torch.float32
     if device.type == "cuda":
         with torch.cuda.device(device):
             if torch.cuda.is_bf16_supported(including_emulation=False):
                 return torch.bfloat16
     return torch.float16
+
+
+def _cpu_features() -> set[str]:
+    """Return the CPU's instruction sets. Older releases of torch have no public call for them, so Linux is asked."""
+    if hasattr(torch.cpu, "get_capabilities"):
+        return {feature for feature, is_supported in torch.cpu.get_capabilities().items() if is_supported}
+    try:
+        return set(_CPU_INFO.read_text().split())
+    except OSError:
+        return set()
 
 
 def tokens_per_batch(device: torch.device) -> int:

@@ -60,6 +60,11 @@ def load_weights(
     return model
 
 
+def needs_eager_attention(model: Any) -> bool:
+    """Return whether the model soft-caps its attention logits, which the fused kernel does not implement."""
+    return bool(getattr(model.config.get_text_config(), "attn_logit_softcapping", None))
+
+
 @contextmanager
 def loading(checkpoint: Checkpoint) -> Iterator[None]:
     # Downloads keep their progress bars, which the hub's client draws.

@@ -2,9 +2,11 @@
 
 import platform
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
+from torch.nn.functional import gelu, linear
 
 
 def _product(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
@@ -54,16 +56,30 @@ def frozen_linear(
     """A layer for inference, whose weight is laid out for oneDNN once."""
     if not _has_onednn(weight.device, weight.dtype):
         activation: Any = torch.nn.GELU() if with_gelu else torch.nn.Identity()
-        return lambda input: activation(torch.nn.functional.linear(input, weight, bias))
+        return lambda input: activation(linear(input, weight, bias))
+    return _packed_linear(weight, bias, with_gelu)
+
+
+def _packed_linear(weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool) -> Callable[[torch.Tensor], torch.Tensor]:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
-    after, approximation = ("gelu", "none") if with_gelu else ("none", "")
-    return lambda input: torch.ops.mkldnn._linear_pointwise(input, packed, bias, after, [], approximation)
+    activation, approximation = ("gelu", "none") if with_gelu else ("none", "")
+    return lambda input: torch.ops.mkldnn._linear_pointwise(input, packed, bias, activation, [], approximation)
 
 
+@cache
 def _has_onednn(device: torch.device, dtype: torch.dtype) -> bool:
-    return (
-        device.type == "cpu"
-        and platform.machine() in ("x86_64", "AMD64")
-        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-        and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
-    )
+    """Return whether the private operators exist in this torch, and agree with the public ones on a small example."""
+    if device.type != "cpu" or platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    # Random numbers would advance the generator that a training is seeded with.
+    weight = torch.linspace(-1, 1, 16, dtype=dtype, device=device).view(4, 4)
+    input, bias = weight[:3], weight[3]
+    try:
+        if dtype != torch.float32 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            return False
+        # The backward pass multiplies by transposed weights.
+        actual = _product(input, weight.T, bias), _packed_linear(weight, bias, with_gelu=True)(input)
+        expected = linear(input, weight.T, bias), gelu(linear(input, weight, bias))
+        return torch.allclose(torch.stack(actual), torch.stack(expected), atol=0.05)
+    except (AttributeError, RuntimeError, TypeError):
+        return False

@@ -72,12 +72,14 @@ def test_shared_and_batched_work_is_the_plain_models(name):
     assert_same_losses(own, model, plain)
 
     first = own.encode(Prompt(PROMPTS[0], "raw"), "bells ring", written=False)
+    attention = model.config._attn_implementation
     if kind in ("rwkv", "mamba"):
         with pytest.raises(attrspec.RunError, match="cannot reach the attention"):
             gate_gradients(model, first, [first.output], 12)
     else:
         assert gate_gradients(model, first, [first.output], 12)[0].any()
         assert_same_losses(own, model, plain)
+    assert model.config._attn_implementation == attention
     assert batch_losses(model, first.of_span(0, 10)).tolist() == pytest.approx(plain_losses(plain, first), abs=1e-3)
 
     prompts, sampling = [own.encode(Prompt(text, "raw")).ids for text in PROMPTS], Sampling(3, 0, 1, 0, ())

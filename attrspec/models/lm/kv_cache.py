@@ -41,7 +41,9 @@ def can_resume(model: Any, length: int) -> bool:
     if rope.get("rope_type") == "longrope" and length > rope["original_max_position_embeddings"]:
         return False
     kinds = getattr(config, "layer_types", None) or ()
-    return _KEEP_KEYS.issuperset(kinds) and model._supports_default_dynamic_cache()
+    # This method is private to transformers. Without it nothing is reused, which is slower and gives the same losses.
+    supports_dynamic_cache = getattr(model, "_supports_default_dynamic_cache", lambda: False)
+    return _KEEP_KEYS.issuperset(kinds) and supports_dynamic_cache()
 
 
 def resume(known: Iterable[Prefix], ids: list[int]) -> tuple[DynamicCache, int]:

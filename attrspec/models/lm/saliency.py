@@ -6,13 +6,12 @@ from typing import Any
 
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
 
 from attrspec.errors import RunError
 from attrspec.models.lm.kv_cache import Prefix, can_resume, resume, screened
 from attrspec.models.lm.losses import output_losses
 from attrspec.models.lm.tokenization import Encoded
+from attrspec.models.loading import needs_eager_attention
 
 _NAME = "attrspec_gated"
 # Fused attention kernels want a head size that is a multiple of this.
@@ -60,7 +59,7 @@ def _gated(model: Any, gates: torch.Tensor) -> Iterator[None]:
         scaling = options.pop("scaling", None) or query.shape[-1] ** -0.5
         options.pop("softcap", None)
         bias = torch.nn.functional.pad(gates[:, None], (0, _ALIGNMENT - 1)).expand(*key.shape[:-1], _ALIGNMENT)
-        output, _ = sdpa_attention_forward(
+        output, _ = AttentionInterface()["sdpa"](
             module,
             torch.nn.functional.pad(query, (0, _ALIGNMENT), value=1 / scaling),
             torch.cat([key, bias], -1),
@@ -72,10 +71,11 @@ def _gated(model: Any, gates: torch.Tensor) -> Iterator[None]:
         return output[..., :-_ALIGNMENT].contiguous(), None
 
     AttentionInterface.register(_NAME, attention)
-    AttentionMaskInterface.register(_NAME, sdpa_mask)
-    usual = model.config._attn_implementation
+    AttentionMaskInterface.register(_NAME, AttentionMaskInterface()["sdpa"])
     model.set_attn_implementation(_NAME)
     try:
         yield
     finally:
-        model.set_attn_implementation(usual)
+        model.set_attn_implementation(
+            "eager" if needs_eager_attention(model) else model.get_correct_attn_implementation(None)
+        )

@@ -16,7 +16,7 @@ from attrspec.models.lm.holding import HELD
 from attrspec.models.lm.tokenization import encoder
 from attrspec.models.lm.training import Trainer
 from attrspec.models.lm.variants import Variant, weights_name
-from attrspec.models.loading import load_weights, loading
+from attrspec.models.loading import load_weights, loading, needs_eager_attention
 from attrspec.models.onednn import use_onednn
 from attrspec.models.tensor_cache import Tensors, kept
 
@@ -93,8 +93,7 @@ def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True
     gc.collect()
     device = choose_device(device_name)
     model = load_weights(AutoModelForCausalLM, checkpoint.base or checkpoint, torch.float32, "text generation")
-    if getattr(model.config.get_text_config(), "attn_logit_softcapping", None):
-        # The fused kernel leaves the cap out.
+    if needs_eager_attention(model):
         model.set_attn_implementation("eager")
     if checkpoint.base:
         from attrspec.models.lm import adapters
