@@ -2,23 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from attrspec.errors import RunError
 from attrspec.files.data_file import DataFile
-from attrspec.models.confinement import require_confined
 from attrspec.spec.model_names import ModelName
 from attrspec.syntax.boundary import Boundary
+from attrspec.syntax.files import require_regular
 
 _CONFIG = "config.json"
 _ADAPTER = "adapter_config.json"
 _TOKENIZER = "tokenizer_config.json"
 _MODULES = "modules.json"
 _CHAT_TEMPLATES = "additional_chat_templates"
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+"""What reading a missing or malformed configuration raises. The confinement check leaves these to the loader."""
 
 
 class Checkpoint(NamedTuple):
@@ -47,7 +50,7 @@ def find_checkpoint(
 ) -> tuple[Checkpoint, dict[str, Any]]:
     """The checkpoint and its configuration. A hub model that was downloaded before needs no network."""
     if boundary:
-        require_confined(name, place, boundary)
+        _require_confined(name, place, boundary)
     name = name._replace(revision=revisions.get(name.repository, name.revision))
     try:
         file = _configuration(name, (_CONFIG, _ADAPTER) if may_adapt else (_CONFIG,))
@@ -86,19 +89,35 @@ def _base(
 
 
 def tokenizer_source(checkpoint: Checkpoint) -> Checkpoint:
-    """An adapter may bring its own, with new tokens or a chat template."""
-    if checkpoint.base is None:
+    """Return the checkpoint to load the tokenizer from. An adapter may have one, with new tokens or a chat template."""
+    if checkpoint.base is None or find_file(checkpoint, _TOKENIZER):
         return checkpoint
+    return checkpoint.base
+
+
+def find_file(checkpoint: Checkpoint, name: str, download: bool = True) -> Path | None:
+    """Return the path of one of the checkpoint's files, or None if it has no such file."""
     if checkpoint.is_local:
-        return checkpoint if Path(checkpoint.location, _TOKENIZER).is_file() else checkpoint.base
+        file = Path(checkpoint.location, name)
+        return file if file.is_file() else None
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    # The cache also remembers that a file does not exist.
-    found = try_to_load_from_cache(checkpoint.location, _TOKENIZER, revision=checkpoint.revision)
-    with suppress(RemoteEntryNotFoundError):
-        found = found or hf_hub_download(checkpoint.location, _TOKENIZER, revision=checkpoint.revision)
-    return checkpoint if isinstance(found, str) else checkpoint.base
+    # The cache also remembers that a file does not exist, and then returns a sentinel.
+    path = try_to_load_from_cache(checkpoint.location, name, revision=checkpoint.revision)
+    if path is None and download:
+        with suppress(RemoteEntryNotFoundError):
+            path = hf_hub_download(checkpoint.location, name, revision=checkpoint.revision)
+    return Path(path) if isinstance(path, str) else None
+
+
+@contextmanager
+def loading_errors(checkpoint: Checkpoint) -> Iterator[None]:
+    """Turn any exception into a RunError that names the checkpoint."""
+    try:
+        yield
+    except Exception as error:  # Files, the network and each architecture raise different types.
+        raise RunError(None, f"cannot load the model `{checkpoint.location}`: {first_line(error)}") from None
 
 
 def first_line(error: Exception) -> str:
@@ -126,17 +145,26 @@ def model_files(folder: Path) -> list[Path]:
 
     Other subfolders, such as a trainer's logs and earlier checkpoints, may be large and cannot affect a result.
     """
-    subfolders = {Path(), Path(_CHAT_TEMPLATES)}
-    if (folder / _MODULES).is_file():
-        subfolders |= {Path(module["path"]) for module in json.loads((folder / _MODULES).read_bytes())}
-    for index in folder.glob("*.index.json"):
-        subfolders |= {Path(shard).parent for shard in json.loads(index.read_bytes()).get("weight_map", {}).values()}
     files = []
-    for subfolder in subfolders:
+    for subfolder in {Path(), *_subfolders(folder)}:
         if subfolder.is_absolute() or ".." in subfolder.parts:
             raise ValueError(f"it refers to `{subfolder}`, which is outside its folder")
         files += [file for file in (folder / subfolder).glob("*") if file.is_file()]
     return sorted(files)
+
+
+def _subfolders(folder: Path, ignored_errors: tuple[type[Exception], ...] = ()) -> set[Path]:
+    """Return the folders of a model's chat templates, weight shards and encoder modules, relative to `folder`."""
+    subfolders = {Path(_CHAT_TEMPLATES)}
+    for index in folder.glob("*.index*.json"):
+        with suppress(*ignored_errors):
+            shards = json.loads(index.read_bytes()).get("weight_map", {}).values()
+            subfolders.update(Path(shard).parent for shard in shards)
+    with suppress(*ignored_errors):
+        if (folder / _MODULES).is_file():
+            modules = json.loads((folder / _MODULES).read_bytes())
+            subfolders.update(Path(str(module["path"] or "")) for module in modules)
+    return subfolders - {Path()}
 
 
 def _hash_folder(folder: Path) -> str:
@@ -152,3 +180,41 @@ def _hash_files(files: tuple[DataFile, ...]) -> str:
     for file in files:
         digest.update(file.name.encode() + bytes.fromhex(file.sha256()))
     return digest.hexdigest()
+
+
+def _require_confined(name: ModelName, place: str, boundary: Boundary) -> None:
+    """Raise RunError if the model's folder, a link in it or a file that it names is outside the boundary.
+
+    Other libraries open these files, so all of them are checked first. The models in Hugging Face's cache are always
+    allowed, because a spec could load any of them by name.
+    """
+    # transformers prefers a folder in the working directory to a hub model of the same name.
+    folder = name.folder or Path(name.repository)
+    if not (name.folder or os.path.isdir(folder)):  # noqa: PTH112, as Path's raises for a name that is too long
+        return
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cached_models = Path(os.path.realpath(HF_HUB_CACHE)).glob("models--*")
+    boundary = boundary._replace(allowed=(*boundary.allowed, *(model.resolve() for model in cached_models)))
+    try:
+        for path in _reachable_paths(folder):
+            boundary.require(path)
+            if path.exists():
+                require_regular(path, path.stat().st_mode)
+    except OSError as error:
+        raise RunError(place, f"cannot read `{error.filename}`: {error.strerror}") from None
+
+
+def _reachable_paths(folder: Path) -> Iterator[Path]:
+    """Yield each path before it is listed or read, so that the caller can refuse it first."""
+    yield folder
+    yield from (path for path in folder.glob("*") if path.name != ".git")
+    yield from folder.glob("[!.]*/config.json")
+    for subfolder in _subfolders(folder, ignored_errors=_UNREADABLE):
+        yield folder / subfolder
+        yield from (folder / subfolder).glob("*")
+    # Each tokenizer class has its own arguments that take a path, so any text that names a file counts.
+    with suppress(*_UNREADABLE):
+        for setting in json.loads((folder / "tokenizer_config.json").read_bytes()).values():
+            texts = [value for value in (setting if isinstance(setting, list) else [setting]) if isinstance(value, str)]
+            yield from filter(os.path.isfile, (start / text for text in texts for start in (folder, Path())))

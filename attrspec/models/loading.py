@@ -9,7 +9,7 @@ from transformers import AutoConfig
 from transformers.utils import logging
 
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint, first_line
+from attrspec.models.checkpoints import Checkpoint, loading_errors
 
 # transformers dequantizes these while it reads them, if asked. It dequantizes bitsandbytes only afterwards.
 _DEQUANTIZED_ON_LOAD = ("fp8", "mxfp4", "compressed-tensors")
@@ -70,8 +70,7 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
     # Downloads keep their progress bars, which the hub's client draws.
     hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
-        yield
-    except Exception as error:  # Files, the network and the model's own code each raise their own kinds.
-        raise RunError(None, f"cannot load the model `{checkpoint.location}`: {first_line(error)}") from None
+        with loading_errors(checkpoint):
+            yield
     finally:
         logging.set_tqdm_hook(hook)

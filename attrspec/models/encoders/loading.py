@@ -2,19 +2,17 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from huggingface_hub import hf_hub_download, is_offline_mode, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub import hf_hub_download, is_offline_mode
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint, first_line
+from attrspec.models.checkpoints import Checkpoint, find_file, loading_errors
 from attrspec.models.encoders.bert import Bert, Head, is_bert
 from attrspec.models.onednn import use_onednn
 from attrspec.spec.declarations import built_in
@@ -38,7 +36,7 @@ def vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     """A checkpoint's other files may overrule its tokenizer.json. Those of the default models do not."""
     options = (option for scorer in built_in().values() for option in scorer.options.values())
     if any(f"{checkpoint.location}@{checkpoint.revision}" in (own.default, own.multilingual) for own in options):
-        with _reading(checkpoint):
+        with loading_errors(checkpoint):
             file = hf_hub_download(checkpoint.location, "tokenizer.json", revision=checkpoint.revision)
             return Vocabulary(Tokenizer.from_file(file))
     from transformers import AutoTokenizer
@@ -54,7 +52,7 @@ def network(
     checkpoint: Checkpoint, head: Head, dtype: torch.dtype, device: torch.device
 ) -> Callable[..., torch.Tensor]:
     config = settings(checkpoint, "config.json")
-    with _reading(checkpoint), suppress(KeyError):
+    with loading_errors(checkpoint), suppress(KeyError):
         if is_bert(config) and "quantization_config" not in config and (file := _path(checkpoint, "model.safetensors")):
             return Bert(config, load_file(file), head, dtype, device)
     import transformers
@@ -75,24 +73,9 @@ def network(
 
 def settings(checkpoint: Checkpoint, name: str) -> Any:
     """What a JSON file holds. Empty if the checkpoint has no such file."""
-    with _reading(checkpoint):
+    with loading_errors(checkpoint):
         return json.loads(file.read_bytes()) if (file := _path(checkpoint, name)) else {}
 
 
 def _path(checkpoint: Checkpoint, name: str) -> Path | None:
-    if checkpoint.is_local:
-        return file if (file := Path(checkpoint.location, name)).is_file() else None
-    # The cache also knows of files that the hub lacks.
-    found = try_to_load_from_cache(checkpoint.location, name, revision=checkpoint.revision)
-    if found is None and not is_offline_mode():
-        with suppress(RemoteEntryNotFoundError):
-            found = hf_hub_download(checkpoint.location, name, revision=checkpoint.revision)
-    return Path(found) if isinstance(found, str) else None
-
-
-@contextmanager
-def _reading(checkpoint: Checkpoint) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # Files and the network each raise their own kinds.
-        raise RunError(None, f"cannot load the model `{checkpoint.location}`: {first_line(error)}") from None
+    return find_file(checkpoint, name, download=not is_offline_mode())
