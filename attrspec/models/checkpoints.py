@@ -1,4 +1,7 @@
-"""Identifies a model's exact weights without loading them, or torch."""
+"""Finds a model's files and identifies its exact weights, without importing torch.
+
+It also checks that loading a model from a folder reads nothing outside the spec's boundary.
+"""
 
 import hashlib
 import json
@@ -25,12 +28,14 @@ _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 class Checkpoint(NamedTuple):
+    """A model at an exact revision."""
+
     location: str
     """A hub name or a folder."""
     revision: str
     """The hub's commit, or `sha256:` and a hash of the folder's files."""
     base: "Checkpoint | None" = None
-    """What it adapts, if it is a PEFT adapter."""
+    """The base model, if this is a PEFT adapter."""
 
     @property
     def is_local(self) -> bool:
@@ -48,39 +53,42 @@ def find_checkpoint(
     revisions: Mapping[str, str] = {},
     boundary: Boundary | None = None,
 ) -> tuple[Checkpoint, dict[str, Any]]:
-    """The checkpoint and its configuration. A hub model that was downloaded before needs no network."""
+    """Return the checkpoint and its configuration. A hub model that was downloaded before needs no network.
+
+    The model may be a PEFT adapter if `may_adapt`. `revisions` pins hub repositories to commits.
+    """
     if boundary:
         _require_confined(name, place, boundary)
     name = name._replace(revision=revisions.get(name.repository, name.revision))
     try:
-        file = _configuration(name, (_CONFIG, _ADAPTER) if may_adapt else (_CONFIG,))
-        if may_adapt and name.folder and _holds_only_an_adapter(name.folder):
+        file = _find_config(name, (_CONFIG, _ADAPTER) if may_adapt else (_CONFIG,))
+        if may_adapt and name.folder and _is_adapter_only(name.folder):
             file = name.folder / _ADAPTER
         config = json.loads(file.read_bytes())
         revision = f"sha256:{_hash_folder(name.folder)}" if name.folder else file.parent.name
-    except Exception as error:  # The hub's client raises many kinds, and each means that there is no model.
+    except Exception as error:  # The hub's client raises many types, and each means that there is no model.
         help = "give a Hugging Face name such as `org/name`, or a folder; a first run needs the network"
         raise RunError(place, f"cannot find the model `{name.repository}`: {first_line(error)}", help) from None
-    base = _base(name, config, place, revisions, boundary) if file.name == _ADAPTER else None
+    base = _find_base(name, config, place, revisions, boundary) if file.name == _ADAPTER else None
     return Checkpoint(str(name.folder.resolve()) if name.folder else name.repository, revision, base), config
 
 
-def _holds_only_an_adapter(folder: Path) -> bool:
-    """Some trainers put the base's configuration beside it, with none of the base's weights."""
-    return (folder / _ADAPTER).is_file() and not any(
-        [*folder.glob("model*.safetensors"), *folder.glob("pytorch_model*")]
-    )
+def _is_adapter_only(folder: Path) -> bool:
+    """Return whether the only weights are an adapter's. Some trainers save the base's config.json beside them."""
+    full_weights = [*folder.glob("model*.safetensors"), *folder.glob("pytorch_model*")]
+    return (folder / _ADAPTER).is_file() and not full_weights
 
 
-def _base(
+def _find_base(
     adapter: ModelName, config: dict[str, Any], place: str, revisions: Mapping[str, str], boundary: Boundary | None
 ) -> Checkpoint:
-    """A relative path is from where the training ran: the working folder, or else one that holds the adapter."""
+    """Find an adapter's base model. A relative path is tried from the working folder, then the adapter's parents."""
     help = f"correct `base_model_name_or_path` in its {_ADAPTER}"
-    if not (text := config.get("base_model_name_or_path")):
+    if not (base_name := config.get("base_model_name_or_path")):
         raise RunError(place, f"the adapter `{adapter.repository}` does not name its base model", help)
     folders = [Path(), *(adapter.folder.resolve().parents if adapter.folder else ())]
-    name = ModelName.parse(text, next((own for own in folders if (own / text / _CONFIG).is_file()), Path()))
+    start = next((folder for folder in folders if (folder / base_name / _CONFIG).is_file()), Path())
+    name = ModelName.parse(base_name, start)
     try:
         name = name._replace(revision=config.get("revision"))
         return find_checkpoint(name, place, may_adapt=False, revisions=revisions, boundary=boundary)[0]
@@ -124,8 +132,8 @@ def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
-def _configuration(name: ModelName, files: Sequence[str]) -> Path:
-    """The first of these files that the model has."""
+def _find_config(name: ModelName, files: Sequence[str]) -> Path:
+    """Return the first of these files that the model has."""
     if name.folder:
         return next((name.folder / file for file in files if (name.folder / file).is_file()), name.folder / files[0])
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -175,7 +183,7 @@ def _hash_folder(folder: Path) -> str:
 
 @lru_cache(maxsize=16)
 def _hash_files(files: tuple[DataFile, ...]) -> str:
-    """A server looks its models up for each batch, and their files are only read again once they have changed."""
+    """Hash the names and contents. A server does so for each batch, so the result is cached until a file changes."""
     digest = hashlib.sha256()
     for file in files:
         digest.update(file.name.encode() + bytes.fromhex(file.sha256()))

@@ -1,4 +1,4 @@
-"""Chooses where a model runs, and in which precision."""
+"""Chooses a model's device, precision and batch size, and makes its computation deterministic."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ _CPU_INFO = Path("/proc/cpuinfo")
 
 
 def choose_device(name: str | None) -> torch.device:
-    """The named device, or else a GPU if there is one."""
+    """Return the named device, or else a GPU if there is one."""
     if name in (None, "auto"):
         # torch 2.6 has no `current_accelerator(check_available=True)`.
         accelerator = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
@@ -27,7 +27,7 @@ def choose_device(name: str | None) -> torch.device:
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
-    """Half precision only where the hardware has it: emulated, it is slower than fp32."""
+    """Return a half-precision dtype if the hardware supports one, and else fp32, which is faster than emulation."""
     if device.type == "cpu":
         return torch.bfloat16 if _cpu_features() & {"avx512_bf16", "amx_bf16"} else torch.float32
     if device.type == "cuda":
@@ -48,36 +48,35 @@ def _cpu_features() -> set[str]:
 
 
 def tokens_per_batch(device: torch.device) -> int:
-    """On a CPU, a larger batch falls out of the cache and is slower."""
+    """Return the batch size in tokens. On a CPU, a larger batch overflows the cache and is slower."""
     return 1024 if device.type == "cpu" else 8192
 
 
 def working_memory(device: torch.device) -> int:
-    """The bytes that work which could take any amount allows itself."""
+    """Return the memory budget, in bytes, for computations that can trade memory for time."""
     return int(torch.cuda.get_device_properties(device).total_memory // 4) if device.type == "cuda" else WORKING_BYTES
 
 
 @contextmanager
 def seeded(seed: int, device: torch.device, backward: bool = False) -> Iterator[None]:
-    """Repeatable random numbers and kernels, with the caller's own put back afterwards.
+    """Seed the random generators and use deterministic kernels, then restore the caller's state.
 
-    The `backward` pass of a GPU's attention repeats only if torch is told to refuse whatever does not.
+    With `backward`, a nondeterministic kernel is an error. Only in that mode does torch make the backward pass of
+    attention deterministic on a GPU.
     """
-    strict, lenient = (
-        torch.are_deterministic_algorithms_enabled(),
-        torch.is_deterministic_algorithms_warn_only_enabled(),
-    )
+    was_deterministic = torch.are_deterministic_algorithms_enabled()
+    was_warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
     on_cpu = device.type == "cpu"
     with torch.random.fork_rng([] if on_cpu else [device], device_type=device.type):
         torch.manual_seed(seed % 2**63)
-        # A CPU's kernels are repeatable as they are.
-        torch.use_deterministic_algorithms(strict or not on_cpu, warn_only=not backward)
+        # A CPU's kernels are already deterministic.
+        torch.use_deterministic_algorithms(was_deterministic or not on_cpu, warn_only=not backward)
         try:
             yield
         except RuntimeError as error:
             if "deterministic" not in str(error):
                 raise
-            message = f"the training would not repeat on `{device}`: {first_line(error).partition(', but')[0]}"
+            message = f"the training is not deterministic on `{device}`: {first_line(error).partition(', but')[0]}"
             raise RunError(None, message, "run with `--device cpu`") from None
         finally:
-            torch.use_deterministic_algorithms(strict, warn_only=lenient)
+            torch.use_deterministic_algorithms(was_deterministic, warn_only=was_warn_only)

@@ -1,4 +1,4 @@
-"""Loads tokenizers, configurations and weights, with none of a model's own code."""
+"""Loads tokenizers, configurations and weights through transformers, without running a checkpoint's remote code."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,24 +15,25 @@ from attrspec.models.checkpoints import Checkpoint, loading_errors
 _DEQUANTIZED_ON_LOAD = ("fp8", "mxfp4", "compressed-tensors")
 
 
-def load(kind: Any, checkpoint: Checkpoint, **options: Any) -> Any:
-    with loading(checkpoint):
-        return kind.from_pretrained(
+def from_pretrained(auto_class: Any, checkpoint: Checkpoint, **options: Any) -> Any:
+    """Load a checkpoint's tokenizer, configuration or model with one of transformers' Auto classes."""
+    with quiet_loading(checkpoint):
+        return auto_class.from_pretrained(
             checkpoint.location, **checkpoint.loading_options, trust_remote_code=False, **options
         )
 
 
 def load_weights(
-    kind: Any, checkpoint: Checkpoint, dtype: torch.dtype, purpose: str, attention: str | None = None
+    auto_class: Any, checkpoint: Checkpoint, dtype: torch.dtype, purpose: str, attention: str | None = None
 ) -> Any:
     """Load a model whose weights are all plain tensors of `dtype`, even if the checkpoint is quantized.
 
     Merging an adapter into quantized layers would round it away, and they can be neither trained nor differentiated
-    like plain ones.
+    like plain ones. `purpose` names the task in the error for a checkpoint that lacks its head.
     """
     # transformers would fetch and run kernels from the hub: those that it prefers, and any that a configuration names.
     options: dict[str, Any] = {"use_kernels": False, "attn_implementation": attention, "experts_implementation": None}
-    config = load(AutoConfig, checkpoint)
+    config = from_pretrained(AutoConfig, checkpoint)
     quantization = getattr(config, "quantization_config", None) or getattr(
         config.get_text_config(decoder=True), "quantization_config", None
     )
@@ -47,13 +48,13 @@ def load_weights(
             message = f"the model `{checkpoint.location}` is quantized with `{method}`, which cannot be dequantized"
             help = f"use the original checkpoint, or one in bitsandbytes, {', '.join(_DEQUANTIZED_ON_LOAD)}"
             raise RunError(None, message, help)
-    model, report = load(kind, checkpoint, dtype=dtype, output_loading_info=True, **options)
+    model, report = from_pretrained(auto_class, checkpoint, dtype=dtype, output_loading_info=True, **options)
     # transformers fills missing weights with random ones.
     if report["missing_keys"]:
         message = f"the model `{checkpoint.location}` has no weights for `{min(report['missing_keys'])}`"
         raise RunError(None, message, f"use a checkpoint that was trained for {purpose}")
     if getattr(model, "quantization_method", None) == "bitsandbytes":
-        with loading(checkpoint):
+        with quiet_loading(checkpoint):
             model.dequantize(dtype)
         # PEFT chooses its layers by these flags, which outlast the dequantization.
         model.is_loaded_in_4bit = model.is_loaded_in_8bit = False
@@ -66,8 +67,8 @@ def needs_eager_attention(model: Any) -> bool:
 
 
 @contextmanager
-def loading(checkpoint: Checkpoint) -> Iterator[None]:
-    # Downloads keep their progress bars, which the hub's client draws.
+def quiet_loading(checkpoint: Checkpoint) -> Iterator[None]:
+    """Hide transformers' progress bars, except for downloads, and report any failure as a RunError."""
     hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
         with loading_errors(checkpoint):

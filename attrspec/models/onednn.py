@@ -1,4 +1,7 @@
-"""Linear layers through oneDNN. torch gives fp32 products to MKL, which takes twice as long on AMD processors."""
+"""Computes linear layers with oneDNN. By default torch uses MKL for fp32, which takes twice as long on AMD CPUs.
+
+torch exposes oneDNN only through private operators. Where they are missing or have changed, the public ones are used.
+"""
 
 import platform
 from collections.abc import Callable
@@ -9,31 +12,34 @@ import torch
 from torch.nn.functional import gelu, linear
 
 
-def _product(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+def _onednn_linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
     output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
     return output
 
 
-class _Product(torch.autograd.Function):
+class _LinearFunction(torch.autograd.Function):
+    """The function y = x·Wᵀ + b, with a backward pass that also uses oneDNN and is itself differentiable."""
+
     @staticmethod
     def forward(context: Any, input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
         context.save_for_backward(input if weight.requires_grad else None, weight)
-        return _product(input, weight, bias)
+        return _onednn_linear(input, weight, bias)
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        (input, weight), rows = context.saved_tensors, gradient.flatten(0, -2)
-        of_input, of_weight, of_bias = context.needs_input_grad
+        input, weight = context.saved_tensors
+        rows = gradient.flatten(0, -2)
+        needs_input, needs_weight, needs_bias = context.needs_input_grad
         return (
-            _linear(gradient, weight.T) if of_input else None,
-            _linear(rows.T, input.flatten(0, -2).T) if of_weight else None,
-            rows.sum(0) if of_bias else None,
+            _differentiable_linear(gradient, weight.T) if needs_input else None,
+            _differentiable_linear(rows.T, input.flatten(0, -2).T) if needs_weight else None,
+            rows.sum(0) if needs_bias else None,
         )
 
 
-def _linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-    product: Any = _Product.apply if torch.is_grad_enabled() else _product
-    output: torch.Tensor = product(input, weight, bias)
+def _differentiable_linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    function: Any = _LinearFunction.apply if torch.is_grad_enabled() else _onednn_linear
+    output: torch.Tensor = function(input, weight, bias)
     return output
 
 
@@ -41,11 +47,14 @@ class _OneDnnLinear(torch.nn.Linear):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
         if not input.numel():
             return super().forward(input)
-        return _linear(input, self.weight, self.bias)
+        return _differentiable_linear(input, self.weight, self.bias)
 
 
 def use_onednn(model: Any) -> None:
-    for module in model.modules() if _has_onednn(model.device, model.dtype) else ():
+    """Switch the model's linear layers to oneDNN in place, if it is available."""
+    if not _has_onednn(model.device, model.dtype):
+        return
+    for module in model.modules():
         if type(module) is torch.nn.Linear:
             module.__class__ = _OneDnnLinear
 
@@ -53,7 +62,7 @@ def use_onednn(model: Any) -> None:
 def frozen_linear(
     weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool = False
 ) -> Callable[[torch.Tensor], torch.Tensor]:
-    """A layer for inference, whose weight is laid out for oneDNN once."""
+    """Return a linear layer for inference. With oneDNN, its weight is packed once and GELU is fused into it."""
     if not _has_onednn(weight.device, weight.dtype):
         activation: Any = torch.nn.GELU() if with_gelu else torch.nn.Identity()
         return lambda input: activation(linear(input, weight, bias))
@@ -78,7 +87,7 @@ def _has_onednn(device: torch.device, dtype: torch.dtype) -> bool:
         if dtype != torch.float32 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
             return False
         # The backward pass multiplies by transposed weights.
-        actual = _product(input, weight.T, bias), _packed_linear(weight, bias, with_gelu=True)(input)
+        actual = _onednn_linear(input, weight.T, bias), _packed_linear(weight, bias, with_gelu=True)(input)
         expected = linear(input, weight.T, bias), gelu(linear(input, weight, bias))
         return torch.allclose(torch.stack(actual), torch.stack(expected), atol=0.05)
     except (AttributeError, RuntimeError, TypeError):

@@ -1,4 +1,4 @@
-"""Tensors in the cache: written whole or not at all, and checked when they are read."""
+"""Caches tensors on disk, with atomic writes and checksums."""
 
 import zlib
 from collections.abc import Callable
@@ -17,23 +17,23 @@ Tensors: TypeAlias = dict[str, torch.Tensor]
 
 
 def kept(folder: Path | None, name: str, compute: Callable[[], Tensors]) -> Tensors:
-    """What was stored under this name. It is computed and stored if it is missing or damaged."""
+    """Return the tensors stored under `name`, computing and storing them if they are missing or damaged."""
     if folder is None:
         return compute()
     file = folder / f"{name}.safetensors"
     if (tensors := _read(file)) is None:
         tensors = compute()
-        _write({key: own.detach().cpu().contiguous() for key, own in tensors.items()}, file)
+        _write({key: tensor.detach().cpu().contiguous() for key, tensor in tensors.items()}, file)
     return tensors
 
 
 def raw(tensor: torch.Tensor) -> memoryview:
-    """The bytes of a contiguous tensor on the CPU, with no copy."""
+    """Return the bytes of a contiguous tensor on the CPU, with no copy."""
     return tensor.view(-1).view(torch.uint8).numpy().data
 
 
 def _checksums(tensors: Tensors) -> dict[str, str]:
-    return {key: f"{own.dtype} {list(own.shape)} {zlib.crc32(raw(own))}" for key, own in tensors.items()}
+    return {key: f"{tensor.dtype} {list(tensor.shape)} {zlib.crc32(raw(tensor))}" for key, tensor in tensors.items()}
 
 
 def _read(file: Path) -> Tensors | None:

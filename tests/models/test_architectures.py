@@ -46,7 +46,7 @@ def save(kind="llama", name="base", **options):
     return tiny.save(name, hf.AutoModelForCausalLM, hf.AutoConfig.for_model(kind, **SIZES | options))
 
 
-def opened(name):
+def load_model(name):
     checkpoint = find_checkpoint(ModelName.parse(name, Path()), "")[0]
     return Encoder(checkpoint), make_model(Variant(checkpoint), "cpu")
 
@@ -58,48 +58,52 @@ def plain_losses(model, encoded):
     return losses[encoded.output.start - 1 :].tolist()
 
 
-def assert_same_losses(own, model, plain, output="bells ring"):
-    sequences = [own.encode(Prompt(text, "raw"), output, written=False) for text in PROMPTS]
-    for encoded, found in zip(sequences, shared_losses(model, sequences), strict=True):
-        assert [token[0] for token in found] == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
+def assert_same_losses(tokenizer, model, plain, output="bells ring"):
+    sequences = [tokenizer.encode(Prompt(text, "raw"), output, written=False) for text in PROMPTS]
+    for encoded, losses in zip(sequences, shared_losses(model, sequences), strict=True):
+        assert [token[0] for token in losses] == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_shared_and_batched_work_is_the_plain_models(name):
     kind, options = ARCHITECTURES[name]
-    own, model = opened(save(kind, **options))
+    tokenizer, model = load_model(save(kind, **options))
     plain = hf.AutoModelForCausalLM.from_pretrained("base", attn_implementation="eager")
-    assert_same_losses(own, model, plain)
+    assert_same_losses(tokenizer, model, plain)
 
-    first = own.encode(Prompt(PROMPTS[0], "raw"), "bells ring", written=False)
+    first = tokenizer.encode(Prompt(PROMPTS[0], "raw"), "bells ring", written=False)
     attention = model.config._attn_implementation
     if kind in ("rwkv", "mamba"):
         with pytest.raises(attrspec.RunError, match="cannot reach the attention"):
             gate_gradients(model, first, [first.output], 12)
     else:
         assert gate_gradients(model, first, [first.output], 12)[0].any()
-        assert_same_losses(own, model, plain)
+        assert_same_losses(tokenizer, model, plain)
     assert model.config._attn_implementation == attention
     assert batch_losses(model, first.of_span(0, 10)).tolist() == pytest.approx(plain_losses(plain, first), abs=1e-3)
 
-    prompts, sampling = [own.encode(Prompt(text, "raw")).ids for text in PROMPTS], Sampling(3, 0, 1, 0, ())
+    prompts, sampling = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS], Sampling(3, 0, 1, 0, ())
     alone = [plain.generate(torch.tensor([ids]), max_new_tokens=3)[0, len(ids) :].tolist() for ids in prompts]
-    assert [text for text, _ in generate(model, own, prompts, sampling)] == list(map(own.continuation, prompts, alone))
+    assert [text for text, _ in generate(model, tokenizer, prompts, sampling)] == list(
+        map(tokenizer.continuation, prompts, alone)
+    )
 
 
 def test_only_the_spec_says_how_to_write_but_any_of_the_models_ends_is_one():
-    own, model = opened(save())
-    prompt, sampling = own.encode(Prompt("Nine", "raw")).ids, Sampling(5, 0, 1, 0, ())
+    tokenizer, model = load_model(save())
+    prompt, sampling = tokenizer.encode(Prompt("Nine", "raw")).ids, Sampling(5, 0, 1, 0, ())
     greedy = model.generate(torch.tensor([prompt]), max_new_tokens=5)[0, len(prompt) :].tolist()
     suggested = {"do_sample": True, "temperature": 9.0, "suppress_tokens": greedy[:1], "eos_token_id": [1, greedy[3]]}
     write("base/generation_config.json", json.dumps(suggested))
-    assert generate(opened("./base")[1], own, [prompt], sampling) == [(own.continuation(prompt, greedy[:3]), True)]
+    assert generate(load_model("./base")[1], tokenizer, [prompt], sampling) == [
+        (tokenizer.continuation(prompt, greedy[:3]), True)
+    ]
 
 
 def test_each_prompt_gets_the_room_that_is_left_in_the_window(monkeypatch):
     monkeypatch.setattr(generation, "_FIRST_ROUND", 4)
-    encoder, model = opened(save("gpt2", max_position_embeddings=48))
-    prompts = [encoder.encode(Prompt(text, "raw")).ids for text in PROMPTS]
+    tokenizer, model = load_model(save("gpt2", max_position_embeddings=48))
+    prompts = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS]
     prompts.append((prompts[0] * 2)[:47])
     limits = [min(30, 48 - len(ids)) for ids in prompts]
     assert {1, 30} < set(limits)
@@ -107,12 +111,12 @@ def test_each_prompt_gets_the_room_that_is_left_in_the_window(monkeypatch):
     for ids, limit in zip(prompts, limits, strict=True):
         new = model.generate(torch.tensor([ids]), max_new_tokens=limit)[0, len(ids) :].tolist()
         assert len(new) == limit
-        expected.append((encoder.continuation(ids, new), False))
-    assert generate(model, encoder, prompts, Sampling(30, 0, 1, 0, (), fit_window=True)) == expected
+        expected.append((tokenizer.continuation(ids, new), False))
+    assert generate(model, tokenizer, prompts, Sampling(30, 0, 1, 0, (), fit_window=True)) == expected
 
     sampling = Sampling(30, 1, 1, 0, (), fit_window=True)
-    alone = [generate(model, encoder, [ids], sampling)[0] for ids in prompts]
-    assert generate(model, encoder, prompts, sampling) == alone
+    alone = [generate(model, tokenizer, [ids], sampling)[0] for ids in prompts]
+    assert generate(model, tokenizer, prompts, sampling) == alone
 
 
 @pytest.mark.parametrize(("length", "fit_window", "fits"), [(47, True, True), (48, True, False), (47, False, False)])
@@ -129,11 +133,11 @@ def test_a_prompt_is_too_long_only_without_any_room(length, fit_window, fits):
 
 
 def test_a_stop_string_counts_only_within_the_output():
-    encoder, model = opened(save())
-    prompts = [encoder.encode(Prompt(text, "raw")).ids for text in PROMPTS]
-    free = generate(model, encoder, prompts, Sampling(6, 0, 1, 0, ()))
+    tokenizer, model = load_model(save())
+    prompts = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS]
+    free = generate(model, tokenizer, prompts, Sampling(6, 0, 1, 0, ()))
     across, within = PROMPTS[0][-1] + free[0][0][0], free[1][0][-2:]
-    stopped = generate(model, encoder, prompts, Sampling(6, 0, 1, 0, (across, within)))
+    stopped = generate(model, tokenizer, prompts, Sampling(6, 0, 1, 0, (across, within)))
     assert stopped == [free[0], (free[1][0].partition(within)[0], True), free[2]]
 
 
@@ -169,20 +173,20 @@ ADAPTERS = {
 @pytest.mark.parametrize("name", ADAPTERS)
 def test_an_adapter_gives_the_losses_that_it_was_saved_with(name):
     plain = adapt(**ADAPTERS[name])
-    assert_same_losses(*opened("./adapter"), plain, "bells <new1> ring")
+    assert_same_losses(*load_model("./adapter"), plain, "bells <new1> ring")
 
 
 def test_an_adapter_beside_its_bases_configuration_is_still_an_adapter():
     plain = adapt()
     shutil.copy("base/config.json", "adapter")
-    assert_same_losses(*opened("./adapter"), plain)
+    assert_same_losses(*load_model("./adapter"), plain)
 
 
 def test_an_adapters_base_is_found_from_another_folder(monkeypatch):
     plain = adapt()
     Path("specs").mkdir()
     monkeypatch.chdir("specs")
-    assert_same_losses(*opened("../adapter"), plain)
+    assert_same_losses(*load_model("../adapter"), plain)
 
 
 def test_an_adapter_from_the_hub_brings_its_tokenizer(monkeypatch):
@@ -192,15 +196,15 @@ def test_an_adapter_from_the_hub_brings_its_tokenizer(monkeypatch):
     write(stored / ".no_exist" / commit / "config.json", "")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("hub").resolve()))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    own, model = opened("team/tuned")
-    assert len(own.tokenizer) == 402
-    assert_same_losses(own, model, plain)
+    tokenizer, model = load_model("team/tuned")
+    assert len(tokenizer.tokenizer) == 402
+    assert_same_losses(tokenizer, model, plain)
 
     (stored / "snapshots" / commit / "tokenizer_config.json").unlink()
     with pytest.raises(attrspec.RunError, match="cannot load the model `team/tuned`"):
-        opened("team/tuned")
+        load_model("team/tuned")
     write(stored / ".no_exist" / commit / "tokenizer_config.json", "")
-    assert len(opened("team/tuned")[0].tokenizer) < 402
+    assert len(load_model("team/tuned")[0].tokenizer) < 402
 
 
 def test_an_adapter_that_does_not_fit_is_refused():
@@ -213,10 +217,10 @@ def test_an_adapter_that_does_not_fit_is_refused():
     ]:
         write("adapter/adapter_config.json", json.dumps(config | change))
         with pytest.raises(attrspec.RunError, match=message):
-            opened("./adapter")
+            load_model("./adapter")
     adapt(config=peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=2))
-    with pytest.raises(attrspec.RunError, match="learnt prompt"):
-        opened("./adapter")
+    with pytest.raises(attrspec.RunError, match="prompt-tuning adapter"):
+        load_model("./adapter")
 
 
 @pytest.mark.parametrize("kind", ["llama", "gpt2", "gemma2"])
@@ -225,4 +229,4 @@ def test_a_model_that_was_saved_without_its_tokenizer(kind):
     for file in Path("base").glob("tokenizer*"):
         file.unlink()
     with pytest.raises(attrspec.RunError, match="tokenizer"):
-        opened("./base")
+        load_model("./base")

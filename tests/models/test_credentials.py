@@ -4,7 +4,7 @@ import pytest
 from conftest import KEY, completion, matching_spec, write
 
 import attrspec
-from attrspec.models.endpoints.credentials import credentials_for
+from attrspec.models.endpoints.access import credentials_for
 
 OTHER_KEY = "other-key-9876543210=="
 

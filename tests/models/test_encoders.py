@@ -11,13 +11,13 @@ import transformers as hf
 from tiny import LONG, TEXTS, save
 
 import attrspec
-from attrspec.models import onednn as linear
+from attrspec.models import onednn
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.bert import Bert
 from attrspec.models.encoders.classifier import PairClassifier
 from attrspec.models.encoders.embedder import Embedder
+from attrspec.models.encoders.encoder import load_vocabulary
 from attrspec.models.encoders.extractive_qa import Reader
-from attrspec.models.encoders.loading import vocabulary
 from attrspec.spec.declarations import built_in
 from attrspec.spec.model_names import ModelName
 
@@ -43,7 +43,7 @@ ARCHITECTURES = {
 PAIRS = [(LONG[:900], TEXTS[0]), (TEXTS[1], TEXTS[2]), (LONG[:700], TEXTS[1])]
 
 
-def found(name):
+def checkpoint_of(name):
     return find_checkpoint(ModelName.parse(name, Path()), "")[0]
 
 
@@ -51,10 +51,10 @@ def found(name):
 @pytest.mark.parametrize("family", OURS | OTHERS)
 def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, monkeypatch):
     if kind is Reader:
-        monkeypatch.setattr(linear, "_has_onednn", lambda *_: False)
+        monkeypatch.setattr(onednn, "_has_onednn", lambda *_: False)
     folder = save("model", ARCHITECTURES[kind], (OURS | OTHERS)[family])
-    reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(found(folder), "cpu")
-    pool = partial(ours._pooled, skipped=0) if kind is Embedder else None
+    reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(checkpoint_of(folder), "cpu")
+    pool = partial(ours._pool, skipped=0) if kind is Embedder else None
     rows = ours._run(ours.tokenizer.encode_batch(PAIRS), exact=True, pool=pool)
     assert isinstance(ours._networks[torch.float32], Bert) == (family in OURS)
     for pair, row in zip(PAIRS, rows, strict=True):
@@ -67,16 +67,19 @@ def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind
 def test_missing_or_damaged_weights_are_an_error():
     folder = save("model", hf.AutoModel, OURS["bert"])
     with pytest.raises(attrspec.RunError, match="has no weights for `classifier"):
-        PairClassifier(found(folder), "cpu").logits(PAIRS, exact=True)
+        PairClassifier(checkpoint_of(folder), "cpu").logits(PAIRS, exact=True)
     Path(folder, "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(attrspec.RunError, match="cannot load the model"):
-        Embedder(found(folder), "cpu").vectors(TEXTS, exact=True)
+        Embedder(checkpoint_of(folder), "cpu").vectors(TEXTS, exact=True)
 
 
 @pytest.mark.parametrize("option", ["model", "encoder", "reader"])
 def test_a_default_tokenizer_is_that_of_transformers(option):
-    checkpoint, pair = found(built_in()["entailment"].options[option].default), ("Café ½ ﬁt, 北京!", "Who's there?")
-    ours = vocabulary(checkpoint).tokenizer
+    checkpoint, pair = (
+        checkpoint_of(built_in()["entailment"].options[option].default),
+        ("Café ½ ﬁt, 北京!", "Who's there?"),
+    )
+    ours = load_vocabulary(checkpoint).tokenizer
     ours.no_padding()
     theirs = hf.AutoTokenizer.from_pretrained(checkpoint.location, revision=checkpoint.revision)
     assert ours.encode(*pair).ids == theirs(*pair)["input_ids"]

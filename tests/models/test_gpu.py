@@ -25,11 +25,11 @@ def on_both(spec, records, tolerance):
     for ours, theirs in zip(gpu.units, cpu.units, strict=True):
         assert ours.scored["found"]
         for field in ("score", "relevance"):
-            found, expected = (
-                {own.source: getattr(own, field) for own in unit.scored["found"]} for unit in (ours, theirs)
+            actual, expected = (
+                {entry.source: getattr(entry, field) for entry in unit.scored["found"]} for unit in (ours, theirs)
             )
-            assert found == pytest.approx(expected, abs=tolerance, rel=tolerance)
-        assert {own.source for own in ours.sets["found"]} == {own.source for own in theirs.sets["found"]}
+            assert actual == pytest.approx(expected, abs=tolerance, rel=tolerance)
+        assert {entry.source for entry in ours.sets["found"]} == {entry.source for entry in theirs.sets["found"]}
     return gpu
 
 
@@ -88,6 +88,6 @@ def test_retraining_repeats(lora):
 
 def test_a_local_judge(monkeypatch):
     # A random model gives yes and no next to no probability.
-    monkeypatch.setattr("attrspec.models.lm.answering.MIN_ANSWER_PROBABILITY", 0)
+    monkeypatch.setattr("attrspec.models.lm.generation.MIN_ANSWER_PROBABILITY", 0)
     judge = save("lm", hf.AutoModelForCausalLM, hf.LlamaConfig(**SIZES, **TOKENS, initializer_range=0.1))
     on_both(over_context(evaluator={"kind": "judge", "model": judge}), [{"output": TEXTS[0], "d": TEXTS}], 1e-3)

@@ -10,7 +10,7 @@ import torch
 import transformers as hf
 from conftest import matching_spec, run, write
 from safetensors.torch import load_file, save_file
-from test_architectures import PROMPTS, opened, plain_losses, save
+from test_architectures import PROMPTS, load_model, plain_losses, save
 
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
@@ -55,7 +55,7 @@ def teach(base):
 @pytest.mark.parametrize("scheme", BITSANDBYTES)
 def test_an_adapter_on_a_quantized_base_keeps_what_it_was_taught(scheme):
     plain = teach(quantize(save(), scheme))
-    encoder, model = opened("./adapter")
+    encoder, model = load_model("./adapter")
     encoded = encoder.encode(Prompt(QUESTION, "raw"), ANSWER)
     taught = sum(plain_losses(plain, encoded))
     with plain.disable_adapter():
@@ -118,7 +118,7 @@ def test_an_fp8_checkpoint_is_scaled_back():
         plain.get_parameter(name).data = weights[name].float() / 64
     save_file(weights, "base/model.safetensors")
     declare_quantized("base", quant_method="fp8", weight_block_size=[32, 32])
-    encoder, model = opened("./base")
+    encoder, model = load_model("./base")
     encoded = encoder.encode(Prompt(PROMPTS[0], "raw"), ANSWER)
     found = [loss for loss, _ in shared_losses(model, [encoded])[0]]
     assert found == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
@@ -137,7 +137,7 @@ def test_an_mxfp4_checkpoint_is_unpacked():
         weights[f"{name}_scales"] = torch.full((experts, outputs, inputs // 32), 127 - 4, dtype=torch.uint8)
     save_file(weights, "base/model.safetensors")
     declare_quantized("base", quant_method="mxfp4")
-    encoder, model = opened("./base")
+    encoder, model = load_model("./base")
     encoded = encoder.encode(Prompt(PROMPTS[0], "raw"), ANSWER)
     found = [loss for loss, _ in shared_losses(model, [encoded])[0]]
     assert found == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
@@ -147,7 +147,7 @@ def test_an_mxfp4_checkpoint_is_unpacked():
 def test_a_scheme_that_cannot_be_dequantized_is_refused(method):
     declare_quantized(save(), quant_method=method, bits=4)
     with pytest.raises(attrspec.RunError, match=f"base` is quantized with `{method or 'an unnamed method'}`"):
-        opened("./base")
+        load_model("./base")
 
 
 def test_a_quantized_encoder_gives_nearly_the_vectors_of_the_original():

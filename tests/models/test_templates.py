@@ -64,7 +64,8 @@ def encoder(base):
 
 def chat(*turns):
     return [
-        dict(zip(("role", "content"), own.split(":"), strict=True)) if isinstance(own, str) else own for own in turns
+        dict(zip(("role", "content"), turn.split(":"), strict=True)) if isinstance(turn, str) else turn
+        for turn in turns
     ]
 
 
@@ -73,9 +74,11 @@ def example(messages, **row):
     return Example(Prompt(exchange.prompt, "chat", exchange.history, exchange.extras), exchange.reply)
 
 
-def learnt(own, example):
-    ((ids, flags),) = own.sequences(example, "completion")
-    return own.tokenizer.decode(ids), own.tokenizer.decode([id for id, flag in zip(ids, flags, strict=True) if flag])
+def training_text(tokenizer, example):
+    ((ids, flags),) = tokenizer.sequences(example, "completion")
+    return tokenizer.tokenizer.decode(ids), tokenizer.tokenizer.decode(
+        [id for id, flag in zip(ids, flags, strict=True) if flag]
+    )
 
 
 @pytest.mark.parametrize(
@@ -90,10 +93,10 @@ def learnt(own, example):
     ids=["plain", "thinking", "opens a thought", "moves the system", "ends the text"],
 )
 def test_only_the_assistants_turns_are_learnt(encoder, template, first, expected):
-    own = encoder(template)
+    tokenizer = encoder(template)
     messages = chat("system:Be brief", "user:Ferry?", f"assistant:{first}", "user:Jars?", "assistant:Plums")
-    whole, replies = learnt(own, example(messages))
-    assert whole == own.tokenizer.apply_chat_template(messages, tokenize=False)
+    whole, replies = training_text(tokenizer, example(messages))
+    assert whole == tokenizer.tokenizer.apply_chat_template(messages, tokenize=False)
     assert replies.split() == expected.split()
 
 
@@ -109,13 +112,15 @@ def test_only_the_assistants_turns_are_learnt(encoder, template, first, expected
     ids=range(5),
 )
 def test_a_given_output_stands_as_it_would_in_training(encoder, template, output, written, expected):
-    own = encoder(template)
-    assert own.tokenizer.decode(own.encode(Prompt("Ferry?", "auto"), output, written).ids).endswith(expected)
+    tokenizer = encoder(template)
+    assert tokenizer.tokenizer.decode(tokenizer.encode(Prompt("Ferry?", "auto"), output, written).ids).endswith(
+        expected
+    )
 
 
 def test_a_template_is_always_told_the_same_date(encoder):
-    own = encoder("""{{ strftime_now("%d %b %Y") if strftime_now is defined }}""" + PLAIN)
-    assert own.template.before(Prompt("Hi", "auto")) == "01 Jan 2025[user]Hi<e>[assistant]"
+    tokenizer = encoder("""{{ strftime_now("%d %b %Y") if strftime_now is defined }}""" + PLAIN)
+    assert tokenizer.template.before_reply(Prompt("Hi", "auto")) == "01 Jan 2025[user]Hi<e>[assistant]"
 
 
 CALL = {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "look", "arguments": {}}}]}
@@ -130,12 +135,12 @@ CALL = {"role": "assistant", "content": None, "tool_calls": [{"function": {"name
     ],
 )
 def test_tools_and_their_turns_are_kept(encoder, messages, expected):
-    own, tools = encoder(TOOLS), [{"name": "offered"}]
-    whole = own.tokenizer.apply_chat_template(messages, tools, tokenize=False)
-    assert learnt(own, example(messages, tools=tools)) == (whole, expected)
-    assert learnt(own, example(messages, tools=json.dumps(tools))) == (whole, expected)
+    tokenizer, tools = encoder(TOOLS), [{"name": "offered"}]
+    whole = tokenizer.tokenizer.apply_chat_template(messages, tools, tokenize=False)
+    assert training_text(tokenizer, example(messages, tools=tools)) == (whole, expected)
+    assert training_text(tokenizer, example(messages, tools=json.dumps(tools))) == (whole, expected)
     arrays = [turn | {"tool_calls": np.array(turn.get("tool_calls", []))} for turn in messages]
-    assert learnt(own, example(arrays, tools=np.array(tools))) == (whole, expected)
+    assert training_text(tokenizer, example(arrays, tools=np.array(tools))) == (whole, expected)
     exchange = exchange_in(Row({"messages": messages}, ""))
     assert teaches("", exchange)
     assert "look" in text_of(exchange)
@@ -156,19 +161,19 @@ def test_a_template_gets_arguments_in_the_form_that_it_takes(encoder, arguments,
     template = EACH % ("[{{ m.role }}]{{ m.content }}" + calls % expression + "<e>", "[assistant]")
     call = CALL | {"tool_calls": [{"function": {"name": "look", "arguments": arguments}}]}
     messages = chat("user:Ferry?", call, "tool:Wet", "assistant:Tar")
-    assert learnt(encoder(template), example(messages))[1] == f"{expected}<e>Tar<e>"
+    assert training_text(encoder(template), example(messages))[1] == f"{expected}<e>Tar<e>"
 
 
 @pytest.mark.parametrize(("arguments", "expected"), [("", "{}"), ('{"city": "Ost', '{"city": "Ost'), ("[1]", "[1]")])
 def test_arguments_that_are_no_json_object_stay_as_they_were_written(encoder, arguments, expected):
     template = EACH % ("[{{ m.role }}]{{ m.tool_calls[0].arguments if m.tool_calls }}<e>", "[assistant]")
     call = CALL | {"tool_calls": [{"name": "look", "arguments": arguments}]}
-    assert learnt(encoder(template), example(chat("user:Ferry?", call)))[1] == f"{expected}<e>"
+    assert training_text(encoder(template), example(chat("user:Ferry?", call)))[1] == f"{expected}<e>"
 
 
 def test_a_replys_reasoning_and_a_chat_with_no_user_are_kept(encoder):
     reply = {"role": "assistant", "content": [{"type": "text", "text": "Tar"}], "reasoning_content": "Hm"}
-    whole, replies = learnt(encoder(THINKING), example(chat("system:Be brief", reply)))
+    whole, replies = training_text(encoder(THINKING), example(chat("system:Be brief", reply)))
     assert whole.startswith("[system]Be brief")
     assert replies == "<t>Hm</t>Tar<e>"
 
@@ -176,7 +181,9 @@ def test_a_replys_reasoning_and_a_chat_with_no_user_are_kept(encoder):
 def test_a_records_prompt_holds_what_its_tools_returned(encoder):
     encoder(TOOLS)
     spec = matching_spec({"kind": "context", "field": "notes"}, {"evaluator": "counterfactual_loss"}, model="./model")
-    records = [{"messages": chat("user:Ferry?", CALL, f"tool:{own}", "assistant:Tar"), "notes": "Jars"} for own in "ab"]
+    records = [
+        {"messages": chat("user:Ferry?", CALL, f"tool:{result}", "assistant:Tar"), "notes": "Jars"} for result in "ab"
+    ]
     assert len({unit.scored["found"][0].score for unit in run(spec, records).units}) == 2
 
 
@@ -201,8 +208,8 @@ def test_a_refusal_comes_back_from_another_process():
 
 @pytest.mark.parametrize("text", ["Nine bells", "<p><e>Nine bells", "<p><e>Nine bells<e>"])
 def test_a_text_gets_its_first_and_last_tokens_once(encoder, text):
-    own = encoder(post_processor=processors.TemplateProcessing("<p> <e> $A", None, [("<p>", 0), ("<e>", 1)]))
-    assert learnt(own, Example(None, text))[0] == "<p><e>Nine bells<e>"
+    tokenizer = encoder(post_processor=processors.TemplateProcessing("<p> <e> $A", None, [("<p>", 0), ("<e>", 1)]))
+    assert training_text(tokenizer, Example(None, text))[0] == "<p><e>Nine bells<e>"
 
 
 @pytest.mark.parametrize(
@@ -211,10 +218,10 @@ def test_a_text_gets_its_first_and_last_tokens_once(encoder, text):
     ids=["trimmed offsets", "a space before the text"],
 )
 def test_a_span_has_its_own_tokens(encoder, parts):
-    own, output = encoder(**parts), "Nine  bells é. Blue lemons"
-    encoded = own.encode(Prompt("The ferry:", "raw"), output, written=False)
+    tokenizer, output = encoder(**parts), "Nine  bells é. Blue lemons"
+    encoded = tokenizer.encode(Prompt("The ferry:", "raw"), output, written=False)
     spans = [encoded.within(0, 14), encoded.within(15, len(output))]
-    assert [own.tokenizer.decode([encoded.ids[at] for at in span]).strip() for span in spans] == [
+    assert [tokenizer.tokenizer.decode([encoded.ids[position] for position in span]).strip() for span in spans] == [
         output[:14],
         output[15:],
     ]
@@ -222,12 +229,12 @@ def test_a_span_has_its_own_tokens(encoder, parts):
 
 @pytest.mark.parametrize("reply", ["two", '"two"', "$2", ", two", " two"])
 def test_a_row_is_read_as_it_is_learnt(encoder, reply):
-    whole, _ = learnt(encoder(), Example(Prompt("One and", "auto"), reply))
+    whole, _ = training_text(encoder(), Example(Prompt("One and", "auto"), reply))
     assert whole == text_of(Exchange((), "One and", reply, chat=False)) + "<e>"
 
 
 def test_a_tokenizer_with_no_offsets_is_refused(encoder):
     encoder()
     hf.ByT5Tokenizer().save_pretrained("model")
-    with pytest.raises(attrspec.RunError, match="where in a text a token stands"):
+    with pytest.raises(attrspec.RunError, match="character offsets of tokens"):
         Encoder(Checkpoint("model", "sha256:"))

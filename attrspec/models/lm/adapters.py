@@ -1,4 +1,4 @@
-"""PEFT adapters: one that was saved, a recipe's new one, and merging either into its base."""
+"""Loads, creates and merges PEFT adapters. It is a separate module because peft is slow to import."""
 
 import warnings
 from typing import Any
@@ -8,25 +8,25 @@ from peft import LoraConfig, PeftConfig, PeftModel, get_peft_model, load_peft_we
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.lm.variants import LoraSettings
-from attrspec.models.loading import loading
+from attrspec.models.lm.recipes import LoraSettings
+from attrspec.models.loading import quiet_loading
 
 
 def with_saved_adapter(model: Any, checkpoint: Checkpoint) -> Any:
-    """PEFT would only warn of weights that are missing, and leave their layers as they were."""
+    """Apply a saved adapter to its base model. Missing weights are an error, although PEFT only warns of them."""
     location, options = checkpoint.location, checkpoint.loading_options
-    with loading(checkpoint), warnings.catch_warnings():
-        # It also finds keys `unexpected` that it has saved itself, so its own strict check refuses sound adapters.
+    with quiet_loading(checkpoint), warnings.catch_warnings():
+        # PEFT's strict mode would reject valid adapters, because it reports keys that it saved as unexpected.
         warnings.simplefilter("ignore", UserWarning)
         warnings.filterwarnings("error", ".*missing adapter keys")
         if PeftConfig.from_pretrained(location, **options).is_prompt_learning:
-            raise ValueError("it is a learnt prompt, and only adapters of the weights can be read")
-        _fit_vocabulary(model, load_peft_weights(location, "cpu", **options))
+            raise ValueError("it is a prompt-tuning adapter, and only adapters that change the weights are supported")
+        _resize_embeddings(model, load_peft_weights(location, "cpu", **options))
         return PeftModel.from_pretrained(model, location, torch_device="cpu", **options)
 
 
-def _fit_vocabulary(model: Any, saved: dict[str, torch.Tensor]) -> None:
-    """An adapter that was trained with new tokens holds the embeddings, which may be padded beyond its tokenizer."""
+def _resize_embeddings(model: Any, saved: dict[str, torch.Tensor]) -> None:
+    """Resize the embeddings to those that the adapter saved, which may be padded beyond its tokenizer's size."""
     embeddings = model.get_input_embeddings()
     name = next(name for name, module in model.named_modules() if module is embeddings)
     for key, weights in saved.items():
@@ -48,10 +48,10 @@ def with_new_adapter(model: Any, lora: LoraSettings) -> Any:
         raise RunError(None, f"cannot add LoRA to the model: {error}", "correct `lora.target_modules`") from None
 
 
-def merged(model: Any) -> Any:
-    """Tied embeddings are parted first, or what was learnt for one of them would be added to both."""
-    ends = model.get_input_embeddings(), model.get_output_embeddings()
-    for layer in (own.get_base_layer() for own in ends if hasattr(own, "get_base_layer")):
+def merge_adapter(model: Any) -> Any:
+    """Merge the adapter into the weights. Tied embeddings are untied first, or an update to one would change both."""
+    embeddings = model.get_input_embeddings(), model.get_output_embeddings()
+    for layer in (module.get_base_layer() for module in embeddings if hasattr(module, "get_base_layer")):
         layer.weight = torch.nn.Parameter(layer.weight.detach().clone())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*tie_word_embeddings")

@@ -1,46 +1,50 @@
-"""The loss of each token of an output."""
+"""Computes a language model's cross-entropy loss on each token, and its gradient."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from attrspec.models.lm.kv_cache import in_turn
+from attrspec.models.lm.kv_cache import with_prefix_cache
 from attrspec.models.lm.tokenization import Encoded, Tokens
 
 
 class TokenLosses(NamedTuple):
     losses: torch.Tensor
-    """In nats."""
+    """-log p(token), in nats."""
     shortfalls: torch.Tensor
-    """By how many nats each token is less likely than the model's first choice."""
+    """log p(most likely token) - log p(token), which is 0 where greedy decoding would choose the token."""
 
 
 def batch_losses(model: Any, batch: Sequence[Tokens]) -> torch.Tensor:
-    """The learnt tokens' losses, in order."""
-    return torch.nn.functional.cross_entropy(*_batch_logits(model, batch), reduction="none")
+    """Return the loss of every token in the sequences' loss masks, as one vector."""
+    return cross_entropy(*_batch_logits(model, batch), reduction="none")
 
 
 @torch.no_grad()
-def text_loss(model: Any, sequences: Sequence[Tokens], end_token: int) -> tuple[float, int]:
-    """Return the summed loss and the number of the learnt tokens, leaving out the token that ends a text."""
+def text_loss(model: Any, sequences: Sequence[Tokens], eos_id: int) -> tuple[float, int]:
+    """Return the summed loss and the number of the tokens in the loss masks, without end-of-sequence tokens."""
     total, count = 0.0, 0
     for sequence in sequences:
         logits, targets = _batch_logits(model, [sequence])
-        total += torch.nn.functional.cross_entropy(logits, targets, ignore_index=end_token, reduction="sum").item()
-        count += int((targets != end_token).sum())
+        total += cross_entropy(logits, targets, ignore_index=eos_id, reduction="sum").item()
+        count += int((targets != eos_id).sum())
     return total, count
 
 
 def backpropagate(model: Any, batch: Sequence[Tokens], weights: torch.Tensor) -> None:
-    """The sum of those losses, each times its weight."""
+    """Accumulate the gradient of Σᵢ weights[i] · loss[i], over the tokens in the loss masks."""
     logits, targets = _batch_logits(model, batch)
     torch.autograd.backward(logits, as_gradient(logits.data, targets).mul_(weights[:, None]))
 
 
 def as_gradient(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    """That of the summed loss. It takes the logits' place, where autograd would fill three more tensors as large."""
+    """Overwrite the logits with the gradient of the summed loss, softmax(logits) - onehot(targets).
+
+    Autograd would allocate three more tensors of this size.
+    """
     for rows in torch.split(logits, 16):
         rows.copy_(rows.softmax(1))
     logits[torch.arange(len(targets)), targets] -= 1
@@ -48,39 +52,44 @@ def as_gradient(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 
 def padded(batch: Sequence[Tokens], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """The ids, and which of them are learnt. Padding follows the text, where a causal model never looks."""
-    ids = pad_sequence([torch.tensor(memoryview(own.ids).cast("i").tolist()) for own in batch], batch_first=True)
-    learnt = pad_sequence([torch.tensor(list(own.learnt), dtype=torch.bool) for own in batch], batch_first=True)
-    return ids.to(device), learnt.to(device)
+    """Return the token ids and the loss mask. Padding is on the right, where a causal model never attends."""
+    ids = [torch.tensor(memoryview(sequence.ids).cast("i").tolist()) for sequence in batch]
+    masks = [torch.tensor(list(sequence.learnt), dtype=torch.bool) for sequence in batch]
+    return pad_sequence(ids, batch_first=True).to(device), pad_sequence(masks, batch_first=True).to(device)
 
 
 def _batch_logits(model: Any, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
-    ids, learnt = padded(batch, model.device)
-    return _logits(model, ids, learnt, attention_mask=torch.ones_like(ids[:, 1:]))
+    ids, mask = padded(batch, model.device)
+    return _logits(model, ids, mask, attention_mask=torch.ones_like(ids[:, 1:]))
 
 
-def _logits(model: Any, ids: torch.Tensor, learnt: torch.Tensor, **inputs: Any) -> tuple[torch.Tensor, torch.Tensor]:
-    """And their targets, for the tokens that `learnt` marks. No other position's are computed."""
-    with model.get_output_embeddings().register_forward_pre_hook(lambda _, args: (args[0][learnt[:, 1:]][None],)):
+def _logits(model: Any, ids: torch.Tensor, mask: torch.Tensor, **inputs: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the logits and targets of the tokens in the loss mask. The output layer skips all other positions."""
+    with model.get_output_embeddings().register_forward_pre_hook(lambda _, args: (args[0][mask[:, 1:]][None],)):
         logits = model(input_ids=ids[:, :-1], **{"use_cache": False} | inputs).logits
-    return logits.squeeze(0).float(), ids[:, 1:][learnt[:, 1:]]
+    return logits.squeeze(0).float(), ids[:, 1:][mask[:, 1:]]
 
 
-def output_losses(model: Any, encoded: Encoded, skip: int = 0, **inputs: Any) -> TokenLosses:
-    """`skip` tokens of the prompt are in the key-value cache already."""
-    ids = torch.tensor([encoded.ids[skip:]], device=model.device)
-    learnt = torch.arange(skip, len(encoded.ids), device=model.device)[None] >= encoded.output.start
-    logits, targets = _logits(model, ids, learnt, **inputs)
-    losses, scores = torch.nn.functional.cross_entropy(logits, targets, reduction="none"), logits.detach()
-    return TokenLosses(losses, scores.amax(1) - scores.gather(1, targets[:, None])[:, 0])
+def output_losses(model: Any, text: Encoded, cached: int = 0, **inputs: Any) -> TokenLosses:
+    """Return the losses of the output's tokens. The first `cached` tokens are already in the key-value cache."""
+    ids = torch.tensor([text.ids[cached:]], device=model.device)
+    mask = torch.arange(cached, len(text.ids), device=model.device)[None] >= text.output.start
+    logits, targets = _logits(model, ids, mask, **inputs)
+    losses, scores = cross_entropy(logits, targets, reduction="none"), logits.detach()
+    return TokenLosses(losses, shortfalls=scores.amax(1) - scores.gather(1, targets[:, None])[:, 0])
 
 
 @torch.no_grad()
-def shared_losses(model: Any, sequences: Sequence[Encoded]) -> list[list[list[float]]]:
-    """Each output token's loss and shortfall. The ablations of a context pay only for what follows their removal."""
-    losses: list[list[list[float]]] = [[] for _ in sequences]
-    places = [place for place, own in enumerate(sequences) if own.output]
-    read = [sequences[place] for place in places]
-    for at, skip, inputs in in_turn(model, [own.ids[:-1] for own in read], [own.output.start - 1 for own in read]):
-        losses[places[at]] = torch.stack(output_losses(model, read[at], skip, **inputs), 1).tolist()
+def shared_losses(model: Any, texts: Sequence[Encoded]) -> list[list[list[float]]]:
+    """Return [loss, shortfall] for each output token of each text.
+
+    Shared prefixes are computed once, so an ablation of a context costs only the tokens after the removed source.
+    """
+    losses: list[list[list[float]]] = [[] for _ in texts]
+    with_output = [index for index, text in enumerate(texts) if text.output]
+    sequences = [texts[index].ids[:-1] for index in with_output]
+    max_cached = [texts[index].output.start - 1 for index in with_output]
+    for row, cached, inputs in with_prefix_cache(model, sequences, max_cached):
+        index = with_output[row]
+        losses[index] = torch.stack(output_losses(model, texts[index], cached, **inputs), 1).tolist()
     return losses

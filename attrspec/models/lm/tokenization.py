@@ -1,4 +1,4 @@
-"""Prompts and outputs to tokens. Training, losses and generation all align text with tokens here."""
+"""Tokenizes prompts, outputs and training examples, so that training, losses and generation all align them alike."""
 
 from array import array
 from collections.abc import Iterable
@@ -9,41 +9,46 @@ from transformers import AutoConfig, AutoTokenizer
 
 from attrspec.data.training_rows import gap
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint, tokenizer_source
+from attrspec.models.checkpoints import Checkpoint, loading_errors, tokenizer_source
 from attrspec.models.lm.chat_templates import ChatTemplate
-from attrspec.models.lm.variants import Example, Prompt, TooLongError, overlaps
-from attrspec.models.loading import load, loading
+from attrspec.models.lm.prompts import Prompt, TooLongError, overlaps
+from attrspec.models.lm.recipes import Example
+from attrspec.models.loading import from_pretrained
 from attrspec.text.segmentation import TextSpan
 
 
 class Tokens(NamedTuple):
-    """A sequence to take a loss on. It is packed, as a whole domain's are held at once."""
+    """Token ids with a loss mask. Both are packed as bytes, because a whole domain is kept in memory at once."""
 
     ids: bytes
     learnt: bytes
     """For each token, 1 if its loss counts."""
 
     @classmethod
-    def of(cls, ids: Iterable[int], learnt: Iterable[bool]) -> "Tokens":
-        return cls(array("i", ids).tobytes(), bytes(learnt))
+    def of(cls, ids: Iterable[int], loss_mask: Iterable[bool]) -> "Tokens":
+        return cls(array("i", ids).tobytes(), bytes(loss_mask))
 
 
 class Encoded(NamedTuple):
+    """The tokens of a prompt followed by an output."""
+
     ids: list[int]
     offsets: list[TextSpan]
-    """Each token's span, counted from the start of the output. Those of the prompt are negative."""
+    """Each token's span of characters, relative to the start of the output. Those of the prompt are negative."""
     prompt_start: int
-    """Where the prompt's own text starts, on the same count."""
+    """The offset of the prompt's text, after whatever the chat template puts before it."""
 
     def within(self, start: int, end: int) -> list[int]:
-        """The positions of the tokens that overlap a span."""
+        """Return the positions of the tokens that overlap a span."""
         return [position for position, span in enumerate(self.offsets) if overlaps(span, start, end)]
 
     def of_span(self, start: int, end: int) -> list[Tokens]:
-        """The sequence whose loss is that of a span of the output. There is none for a span with no token."""
-        own = set(self.within(start, end))
-        length = max(own, default=0) + 1
-        return [Tokens.of(self.ids[:length], (at in own for at in range(length)))] if own else []
+        """Return one sequence whose loss is that of a span of the output, or none if the span has no token."""
+        positions = set(self.within(start, end))
+        if not positions:
+            return []
+        length = max(positions) + 1
+        return [Tokens.of(self.ids[:length], (position in positions for position in range(length)))]
 
     @property
     def output(self) -> range:
@@ -53,97 +58,107 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
+    """A language model's tokenizer, with its chat template and the size of its context window."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.name = checkpoint.location
-        config = load(AutoConfig, checkpoint.base or checkpoint).get_text_config()
-        self.tokenizer = _tokenizer(checkpoint)
+        config = from_pretrained(AutoConfig, checkpoint.base or checkpoint).get_text_config()
+        self.tokenizer = _validated_tokenizer(checkpoint)
         self.template = ChatTemplate(self.tokenizer, self.name)
         self.window: int = getattr(config, "max_position_embeddings", None) or self.tokenizer.model_max_length
         self.end: int = self.tokenizer.eos_token_id
         sample = self.tokenizer("a", return_special_tokens_mask=True)
-        self._opening: list[int] = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
+        self._bos_ids: list[int] = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
 
     def encode(self, prompt: Prompt, output: str = "", written: bool = True, room: int = 0) -> Encoded:
-        """Raises TooLongError unless `room` more tokens fit after them.
+        """Tokenize a prompt and its output. Raise TooLongError unless `room` more tokens fit in the window.
 
-        An output that the model has not `written` is set off from its prompt as it would be in training.
+        An output that the model has not `written` is separated from its prompt as it would be in training.
         """
-        if chat := self.template.applies(prompt):
-            before = self.template.before(prompt, output, written)
+        if is_chat := self.template.applies(prompt):
+            prefix = self.template.before_reply(prompt, output, written)
         else:
-            before = prompt.text + ("" if written else gap(prompt.text, output))
-        encoded = self._tokens(before + output, chat, len(before))
-        if len(encoded.ids) + room > self.window:
-            raise TooLongError(prompt, len(encoded.ids) + room, self.window)
+            prefix = prompt.text + ("" if written else gap(prompt.text, output))
+        tokens = self._tokenize(prefix + output, is_chat, len(prefix))
+        if len(tokens.ids) + room > self.window:
+            raise TooLongError(prompt, len(tokens.ids) + room, self.window)
         # A chat template may trim a message.
-        lead = len(prompt.text) - len(prompt.text.lstrip())
-        return encoded._replace(prompt_start=before.rfind(prompt.text.strip()) - lead - len(before))
+        leading_space = len(prompt.text) - len(prompt.text.lstrip())
+        return tokens._replace(prompt_start=prefix.rfind(prompt.text.strip()) - leading_space - len(prefix))
 
     def encode_question(self, prompt: Prompt, room: int) -> list[int]:
-        """Encode a prompt that the model is to answer without reasoning. Raises TooLongError as `encode` does."""
+        """Tokenize a prompt to be answered without reasoning. Raise TooLongError unless `room` more tokens fit."""
         if not self.template.applies(prompt):
             return self.encode(prompt, room=room).ids
-        ids = self._tokens(self.template.before_direct_answer(prompt), chat=True).ids
+        ids = self._tokenize(self.template.before_direct_answer(prompt), is_chat=True).ids
         if len(ids) + room > self.window:
             raise TooLongError(prompt, len(ids) + room, self.window)
         return ids
 
     def sequences(self, example: Example, loss_on: str) -> list[tuple[list[int], list[bool]]]:
-        """An example's tokens, and which of them are learnt. One beyond the window goes on in further sequences."""
+        """Return a training example's token ids and loss mask, split into sequences that fit in the window."""
         prompt = example.prompt or Prompt("", "raw")
         if self.template.applies(prompt):
-            text, spans = self.template.answered(prompt, example.text)
-            encoded = self._tokens(text, chat=True)
-            ids, learnt = encoded.ids, {position for span in spans for position in encoded.within(*span)}
+            text, spans = self.template.render_with_reply(prompt, example.text)
+            tokens = self._tokenize(text, is_chat=True)
+            ids, targets = tokens.ids, {position for span in spans for position in tokens.within(*span)}
         else:
-            before = prompt.text + gap(prompt.text, example.text)
-            # A text starts as a prompt would. What is learnt after another first token hardly comes back without it.
-            encoded = self._tokens(before + example.text, False, len(before), predicts_first=False)
-            is_ended = example.text.rstrip().endswith(self.tokenizer.eos_token)
-            ids, learnt = encoded.ids + ([] if is_ended else [self.end]), {*encoded.output, len(encoded.ids)}
-        flags = [loss_on == "all" or position in learnt for position in range(len(ids))]
+            prefix = prompt.text + gap(prompt.text, example.text)
+            # The text must start as a prompt would: a model hardly recalls what it learnt after another first token.
+            tokens = self._tokenize(prefix + example.text, is_chat=False, origin=len(prefix), predicts_first=False)
+            has_eos = example.text.rstrip().endswith(self.tokenizer.eos_token)
+            ids = tokens.ids if has_eos else [*tokens.ids, self.end]
+            targets = {*tokens.output, len(tokens.ids)}
+        mask = [loss_on == "all" or position in targets for position in range(len(ids))]
         # Each sequence starts with the last token of the one before, which it does not have to predict.
-        starts = range(0, len(ids) - 1, self.window - 1)
-        return [(ids[at : at + self.window], [False, *flags[at + 1 : at + self.window]]) for at in starts]
+        return [
+            (ids[start : start + self.window], [False, *mask[start + 1 : start + self.window]])
+            for start in range(0, len(ids) - 1, self.window - 1)
+        ]
 
-    def learnt(self, examples: Iterable[Example], loss_on: str) -> list[Tokens]:
-        """Those of the examples' sequences that have a loss."""
-        return [Tokens.of(*own) for example in examples for own in self.sequences(example, loss_on) if any(own[1])]
+    def training_sequences(self, examples: Iterable[Example], loss_on: str) -> list[Tokens]:
+        """Return the sequences of these examples in which at least one token has a loss."""
+        sequences = (sequence for example in examples for sequence in self.sequences(example, loss_on))
+        return [Tokens.of(ids, mask) for ids, mask in sequences if any(mask)]
+
+    learnt = training_sequences  # moved: delete this line after the renames
 
     def continuation(self, prompt_ids: list[int], new_ids: list[int]) -> str:
-        """Decoded after the prompt's last token, as some tokenizers drop the space that a text starts with.
+        """Decode new tokens after the prompt's last token, because some tokenizers drop a leading space.
 
-        Special tokens are kept: they may tell reasoning from answer, and a loss is taken on all that the model wrote.
+        Special tokens are kept: they may separate reasoning from answer, and the loss covers all that was generated.
         """
         decode = partial(self.tokenizer.decode, skip_special_tokens=False, clean_up_tokenization_spaces=False)
         before, after = decode(prompt_ids[-1:]), decode(prompt_ids[-1:] + new_ids)
         return str(after[len(before) :] if after.startswith(before) else decode(new_ids))
 
-    def _tokens(self, text: str, chat: bool, origin: int = 0, predicts_first: bool = True) -> Encoded:
-        found: Any = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        ids, offsets = found["input_ids"], [(start - origin, end - origin) for start, end in found["offset_mapping"]]
-        # A chat template brings its own first tokens, and so may a text that was rendered by one.
-        opening = [] if chat or ids[: len(self._opening)] == self._opening else self._opening
-        if not (chat or opening) and (not offsets or (predicts_first and offsets[0][1] > 0)):
+    def _tokenize(self, text: str, is_chat: bool, origin: int = 0, predicts_first: bool = True) -> Encoded:
+        """Tokenize a text with offsets relative to `origin`, and add any beginning-of-sequence tokens."""
+        encoding: Any = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        ids = encoding["input_ids"]
+        offsets = [(start - origin, end - origin) for start, end in encoding["offset_mapping"]]
+        # A chat template writes these tokens itself, and a raw text may have been rendered by one.
+        bos_ids = [] if is_chat or ids[: len(self._bos_ids)] == self._bos_ids else self._bos_ids
+        if not (is_chat or bos_ids) and (not offsets or (predicts_first and offsets[0][1] > 0)):
             # An output with no prompt needs a token to be predicted from.
-            opening = [self.end if self.tokenizer.bos_token_id is None else self.tokenizer.bos_token_id]
-        return Encoded(opening + ids, [(-origin, -origin)] * len(opening) + offsets, -origin)
+            bos_ids = [self.end if self.tokenizer.bos_token_id is None else self.tokenizer.bos_token_id]
+        return Encoded(bos_ids + ids, [(-origin, -origin)] * len(bos_ids) + offsets, prompt_start=-origin)
 
 
-def _tokenizer(checkpoint: Checkpoint) -> Any:
-    with loading(checkpoint):
+def _validated_tokenizer(checkpoint: Checkpoint) -> Any:
+    with loading_errors(checkpoint):
         source = tokenizer_source(checkpoint)
-    tokenizer = load(AutoTokenizer, source)
+    tokenizer = from_pretrained(AutoTokenizer, source)
     # With no files, transformers makes a tokenizer that knows only its special tokens.
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
-        fault, help = "has no vocabulary", "save the tokenizer beside the model, with `tokenizer.save_pretrained`"
+        problem, help = "has no vocabulary", "save the tokenizer beside the model, with `tokenizer.save_pretrained`"
     elif not tokenizer.is_fast:
-        fault, help = "cannot say where in a text a token stands", "convert it to a `tokenizer.json`"
+        problem, help = "does not give the character offsets of tokens", "convert it to a `tokenizer.json`"
     elif tokenizer.eos_token_id is None:
-        fault, help = "has no token to end a text", "set `eos_token` in its tokenizer_config.json"
+        problem, help = "has no end-of-sequence token", "set `eos_token` in its tokenizer_config.json"
     else:
         return tokenizer
-    raise RunError(None, f"the tokenizer of `{source.location}` {fault}", help)
+    raise RunError(None, f"the tokenizer of `{source.location}` {problem}", help)
 
 
 @lru_cache(maxsize=4)

@@ -1,4 +1,4 @@
-"""Makes the weights that a `Variant` describes: loaded, or trained."""
+"""Builds the model that a `Variant` describes, by loading its checkpoint and running its recipe."""
 
 import gc
 from collections.abc import Iterator
@@ -12,22 +12,21 @@ from transformers import AutoModelForCausalLM
 
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, seeded
-from attrspec.models.lm.holding import HELD
+from attrspec.models.lm.recipes import LOADED_MODELS, Variant, weights_name
 from attrspec.models.lm.tokenization import encoder
 from attrspec.models.lm.training import Trainer
-from attrspec.models.lm.variants import Variant, weights_name
-from attrspec.models.loading import load_weights, loading, needs_eager_attention
+from attrspec.models.loading import load_weights, needs_eager_attention, quiet_loading
 from attrspec.models.onednn import use_onednn
 from attrspec.models.tensor_cache import Tensors, kept
 
 
 def audited_model(variant: Variant, device: str | None, folder: Path | None) -> Any:
-    """The model under audit is used again and again, so it stays in memory, and what was trained stays in `folder`."""
-    if (held := HELD.get()) is None:
+    """Return a model that stays in memory for the next job. Its trained weights are cached in `folder`."""
+    if (models := LOADED_MODELS.get()) is None:
         return _last_model(variant, device, folder)
-    if variant not in held:
-        held[variant] = make_model(variant, device, folder)
-    return held[variant]
+    if variant not in models:
+        models[variant] = make_model(variant, device, folder)
+    return models[variant]
 
 
 @lru_cache(maxsize=1)
@@ -36,7 +35,10 @@ def _last_model(variant: Variant, device: str | None, folder: Path | None) -> An
 
 
 def make_model(variant: Variant, device: str | None, folder: Path | None = None, merged: bool = True) -> Any:
-    """In fp32, as the small difference of two losses is what gets measured. Unless `merged`, an adapter stays apart."""
+    """Load or train a model, and freeze it. An adapter is merged into the weights unless `merged` is False.
+
+    The model is in fp32, because scorers measure small differences between losses.
+    """
     if variant.recipe is None:
         return _loaded(variant.checkpoint, device, merged).requires_grad_(False).eval()
     with untrained(variant, device) as model:
@@ -51,21 +53,21 @@ def make_model(variant: Variant, device: str | None, folder: Path | None = None,
     if variant.recipe.lora and merged:
         from attrspec.models.lm import adapters
 
-        model = adapters.merged(model)
+        model = adapters.merge_adapter(model)
     return model.requires_grad_(False).eval()
 
 
 def train_further(model: Any, variant: Variant) -> Any:
     """Run the variant's recipe on a model that is already in memory. The model is changed in place."""
-    with _trainable(model, variant) as learner:
-        trainer = trainer_of(learner, variant)
+    with _trainable(model, variant) as trainable_model:
+        trainer = trainer_of(trainable_model, variant)
         for step in range(len(trainer.batches)):
             trainer.step(step)
-    return learner.requires_grad_(False).eval()
+    return trainable_model.requires_grad_(False).eval()
 
 
 def untrained(variant: Variant, device: str | None) -> AbstractContextManager[Any]:
-    """The model that a recipe starts from, with the random numbers that it is trained under."""
+    """Return a context that gives the trainable model before its first step, and seeds the random generators."""
     return _trainable(_loaded(variant.checkpoint, device), variant)
 
 
@@ -89,7 +91,7 @@ def trainer_of(model: Any, variant: Variant) -> Trainer:
 
 
 def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True) -> Any:
-    # The model before this one may hang in a reference cycle.
+    # A reference cycle may be keeping the previous model in memory.
     gc.collect()
     device = choose_device(device_name)
     model = load_weights(AutoModelForCausalLM, checkpoint.base or checkpoint, torch.float32, "text generation")
@@ -99,7 +101,7 @@ def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True
         from attrspec.models.lm import adapters
 
         model = adapters.with_saved_adapter(model, checkpoint)
-        with loading(checkpoint):
-            model = adapters.merged(model) if merged else model
+        with quiet_loading(checkpoint):
+            model = adapters.merge_adapter(model) if merged else model
     use_onednn(model.to(device))
     return model

@@ -1,12 +1,18 @@
-"""Decides which API key an endpoint gets. Only the user's environment ties a key to a URL, and a spec cannot."""
+"""Decides which hosts may be sent data, and which API key each endpoint gets.
+
+A spec may come from a stranger, so only the person who runs it can allow a host or tie a key to a URL.
+"""
 
 import os
 import re
-from typing import NamedTuple
-
-import httpx2
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urlsplit
 
 from attrspec.errors import RunError
+
+if TYPE_CHECKING:
+    import httpx2
 
 _KEYS = "ATTRSPEC_API_KEYS"
 _OPENAI_KEY = "OPENAI_API_KEY"
@@ -25,19 +31,32 @@ class Credentials(NamedTuple):
     """Whether the endpoint gets the organization, project and custom headers of OpenAI's environment variables."""
 
 
+def require_allowed(url: str, allowed: Collection[str], place: str) -> None:
+    """Raise RunError unless the URL's host is in `allowed`, as `name` or `name:port`."""
+    parts = urlsplit(url)
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    names = {parts.hostname, f"{parts.hostname}:{port}", parts.netloc.lower()}
+    if not names & {host.strip().lower() for host in allowed}:
+        message = f"the spec sends your records to `{parts.netloc}`, which is not allowed"
+        help = f"if you trust that host, run with `--allow-host {parts.netloc}`, or add it to ATTRSPEC_ALLOW_HOSTS"
+        raise RunError(place, message, help)
+
+
 def credentials_for(endpoint: str) -> Credentials:
+    """Return the key of the longest matching URL in ATTRSPEC_API_KEYS, or else OPENAI_API_KEY where that applies."""
     url = _parse_url(endpoint, endpoint)
     is_openai = _is_openai(url)
     matches = [(base, key) for base, key in _listed_keys() if _is_under(url, base)]
     if matches:
         _, key = max(matches, key=lambda match: len(match[0].raw_path))
-        return Credentials(_checked(key, _KEYS), _KEYS, is_openai)
+        return Credentials(_validated_key(key, _KEYS), _KEYS, is_openai)
     if is_openai:
-        return Credentials(_checked(_environment(_OPENAI_KEY), _OPENAI_KEY), _OPENAI_KEY, openai_headers=True)
+        return Credentials(_validated_key(_environment(_OPENAI_KEY), _OPENAI_KEY), _OPENAI_KEY, openai_headers=True)
     return Credentials("", _KEYS, openai_headers=False)
 
 
 def known_keys() -> list[str]:
+    """Return every key in the environment, so that it can be redacted."""
     return [_environment(_OPENAI_KEY), *(key for _, key in _listed_keys())]
 
 
@@ -55,21 +74,21 @@ def key_advice(endpoint: str) -> str:
     )
 
 
-def _is_openai(url: httpx2.URL) -> bool:
+def _is_openai(url: "httpx2.URL") -> bool:
     """Return whether OpenAI's environment variables are meant for this URL."""
     if base := _environment(_OPENAI_URL):
         return _is_under(url, _parse_url(base, _OPENAI_URL))
     return url.scheme == "https" and url.port is None and bool(_OPENAI_HOST.fullmatch(url.host))
 
 
-def _is_under(url: httpx2.URL, base: httpx2.URL) -> bool:
+def _is_under(url: "httpx2.URL", base: "httpx2.URL") -> bool:
     if (url.scheme, url.host, url.port) != (base.scheme, base.host, base.port):
         return False
     path, prefix = url.raw_path.rstrip(b"/"), base.raw_path.rstrip(b"/")
     return not prefix or (path.startswith(prefix) and bool(_PLAIN_SUBPATH.fullmatch(path, len(prefix))))
 
 
-def _listed_keys() -> list[tuple[httpx2.URL, str]]:
+def _listed_keys() -> "list[tuple[httpx2.URL, str]]":
     listed = []
     for number, entry in enumerate(_environment(_KEYS).replace(",", " ").split(), 1):
         place = f"{_KEYS}, entry {number}"
@@ -80,8 +99,10 @@ def _listed_keys() -> list[tuple[httpx2.URL, str]]:
     return listed
 
 
-def _parse_url(text: str, place: str) -> httpx2.URL:
-    """Parse it as the HTTP client will. The error does not repeat the text, which may contain a key."""
+def _parse_url(text: str, place: str) -> "httpx2.URL":
+    """Parse a URL as the HTTP client will. The error does not repeat the text, which may contain a key."""
+    import httpx2  # It is slow to import, and most runs call no endpoint.
+
     invalid = RunError(place, "this is not an HTTP URL", "write it like `https://example.com/v1`")
     try:
         url = httpx2.URL(text if "://" in text else f"https://{text}")
@@ -92,7 +113,7 @@ def _parse_url(text: str, place: str) -> httpx2.URL:
     return url
 
 
-def _checked(key: str, variable: str) -> str:
+def _validated_key(key: str, variable: str) -> str:
     if not (key.isascii() and key.isprintable()):
         raise RunError(None, f"{variable} contains a character that no key has", "set it again")
     return key

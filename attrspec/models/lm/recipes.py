@@ -1,0 +1,95 @@
+"""Describes which weights a job uses: a checkpoint, and the recipe that fine-tunes it.
+
+Scorers build job keys from these types, so this module imports neither torch nor transformers.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from attrspec.models.checkpoints import Checkpoint
+from attrspec.models.lm.prompts import Prompt
+
+
+class Example(NamedTuple):
+    """A row of training data. Plain text has no prompt."""
+
+    prompt: Prompt | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Examples(Sequence[Example]):
+    """Examples that are hashed once, and are represented by their digest in every cache key."""
+
+    digest: str
+    rows: tuple[Example, ...] = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, examples: Iterable[Example]) -> "Examples":
+        rows = tuple(examples)
+        return cls(key_of(rows), rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.rows[index]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+class LoraSettings(NamedTuple):
+    r: int
+    alpha: int
+    dropout: float
+    target_modules: tuple[str, ...]
+
+
+class Recipe(NamedTuple):
+    """The data and hyperparameters of a fine-tuning."""
+
+    examples: Sequence[Example]
+    epochs: int
+    learning_rate: float
+    batch_size: int
+    weight_decay: float
+    loss_on: str
+    lora: LoraSettings | None
+    adam_epsilon: float = 1e-8
+
+
+class Variant(NamedTuple):
+    """A checkpoint, optionally fine-tuned by a recipe without the examples whose indices are in `removed`."""
+
+    checkpoint: Checkpoint
+    recipe: Recipe | None = None
+    seed: int = 0
+    removed: tuple[int, ...] = ()
+
+
+def key_of(*content: object) -> str:
+    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
+
+
+def weights_name(variant: Variant, device: str | None) -> str:
+    """Return the name under which the variant's trained weights are cached."""
+    return f"weights-{key_of(variant, device)}"
+
+
+LOADED_MODELS: ContextVar[dict[Variant, Any] | None] = ContextVar("loaded_models", default=None)
+
+
+@contextmanager
+def holding_models() -> Iterator[None]:
+    """Keep every variant that this thread loads in memory, on one device. By default only the last one is kept.
+
+    A server uses this to alternate between the target model and its base without reloading either.
+    """
+    token = LOADED_MODELS.set({})
+    try:
+        yield
+    finally:
+        LOADED_MODELS.reset(token)
