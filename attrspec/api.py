@@ -105,8 +105,7 @@ def replay(
 
 def convert(path: FilePath, to: Literal["yaml", "dsl"], *, allow_paths: AllowPaths = ()) -> str:
     """A spec file's text in either form, with its comments. What it extends stays a reference."""
-    from attrspec.syntax.dsl_writer import write_dsl
-    from attrspec.syntax.yaml_writer import write_yaml
+    from attrspec.syntax.convert import write_dsl, write_yaml
 
     draft = draft_of(Path(path), allow_paths=allow_paths)
     # A team's shared settings need no use case of their own.

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from attrspec.spec.declarations import Declaration, declarations
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import overlaps
+from attrspec.spec.registry import declarations
+from attrspec.spec.scorers import Declaration
 from attrspec.spec.use_cases import UseCase
 from attrspec.syntax.expressions import Expr
 from attrspec.syntax.tree import KeyPath

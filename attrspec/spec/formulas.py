@@ -9,17 +9,16 @@ from pydantic_core import PydanticCustomError
 
 from attrspec.diagnostics import suggestion
 from attrspec.errors import RunError
-from attrspec.spec.declarations import Declaration, declarations, declared
-from attrspec.spec.options import validate_options
-from attrspec.spec.validation import explain
-from attrspec.syntax.expressions import COMPARISONS, Expr
+from attrspec.spec.registry import declarations, declared
+from attrspec.spec.scorers import Declaration, validate_options
+from attrspec.spec.values import explain
+from attrspec.syntax.expressions import COMPARISONS, FUNCTIONS, Expr
 
 Report: TypeAlias = Callable[[str, str, str, str], None]
 """Takes a rule, a message, a help and the word at fault."""
 
 Kind: TypeAlias = Literal["number", "condition", "text", "date", "list", "any"]
 
-FUNCTIONS = ("min", "max", "has")
 _ACCEPTS: dict[Kind, tuple[Kind, ...]] = {"number": ("number", "condition"), "condition": ("condition",)}
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 

@@ -4,14 +4,22 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, field_validator, model_validator
 
-from attrspec.spec.declarations import declarations
-from attrspec.spec.options import validate_options
 from attrspec.spec.origin import Origin
+from attrspec.spec.registry import declarations
+from attrspec.spec.scorers import validate_options
 from attrspec.spec.values import Count, Expression, Number, Text, Url, invalid, one_or_many, refuse_unknown
 from attrspec.syntax.expressions import parse_expression
 
 SPEC_VERSION = 1
 MAX_ENTRIES = 1000
+
+# The defaults of keys that stay None when a spec omits them, because the runtime needs to know that they were omitted.
+PASSAGE_WORDS = 200
+"""The default of `split.size`."""
+MAX_NEW_TOKENS = 1024
+"""The default of `model.generation.max_new_tokens`."""
+CLEAN_RUNS = 3
+"""The default of a scorer's `runs` in an erasure check: the number of retrainings without the erased rows."""
 
 
 class Part(BaseModel):

@@ -8,7 +8,6 @@ from typing import Any
 from attrspec.diagnostics import Diagnostic, Level, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.spec import facts as derive
-from attrspec.spec.declarations import Declaration, declarations, declared
 from attrspec.spec.design import (
     CombinedSet,
     Design,
@@ -24,8 +23,9 @@ from attrspec.spec.formulas import Formula
 from attrspec.spec.loading import Draft
 from attrspec.spec.model import Attribution, Relevance, Scorer
 from attrspec.spec.origin import Finding, overlaps
-from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.requirements import read_condition
+from attrspec.spec.properties import PROPERTIES, read_condition
+from attrspec.spec.registry import declarations, declared
+from attrspec.spec.scorers import Declaration
 from attrspec.spec.use_cases import UseCase, is_file_name, use_case, use_case_names
 from attrspec.syntax.expressions import Expr, is_name, parse_expression
 from attrspec.syntax.files import Reader

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lark import Token, Tree
 
 from attrspec.diagnostics import listed
-from attrspec.syntax.grammar import ParseError, parse
+from attrspec.syntax.grammar import ParseError, parse, words
 
 MAX_DEPTH = 100
 QUOTED = r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
@@ -192,3 +192,13 @@ def _unquote(quoted: str, token: Token) -> str:
 
 def _fault(token: Token, message: str, help: str) -> ParseError:
     return ParseError(message, help, token.start_pos or 0, token.end_pos or 0)
+
+
+def spaced(text: str) -> str:
+    """An expression on one line, with its own brackets and quotes and the usual spaces. Raises ParseError."""
+    if str(parse_expression(text)) == text:
+        return text
+    return "".join(word.space + word.text for word in words(text, "expression"))
+
+
+FUNCTIONS = ("min", "max", "has")

@@ -2,12 +2,19 @@
 
 import errno
 import json
+import os
+import re
+import shutil
 import stat
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+from attrspec.errors import RunError
+from attrspec.syntax.dsl_reader import read_dsl
 from attrspec.syntax.tree import Document, Span, SpecFile
+from attrspec.syntax.yaml_reader import read_yaml
 
 Reader: TypeAlias = Callable[[Path], Document]
 """Reads a spec's files, as they are or as they were. Raises OSError."""
@@ -54,10 +61,7 @@ def decode_document(path: Path, data: bytes) -> Document:
 
 def parse_document(file: SpecFile) -> Document:
     if is_dsl(file.path):
-        from attrspec.syntax.dsl_reader import read_dsl
-
         return read_dsl(file)
-    from attrspec.syntax.yaml_reader import read_yaml
 
     return read_yaml(file)
 
@@ -68,3 +72,33 @@ def is_dsl(path: Path) -> bool:
 
 def _one_line_ending(text: str) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+
+
+def rewrite(file: SpecFile, text: str) -> None:
+    """Replace the file in one step, with the encoding, line ending and permissions that it has. Raises RunError."""
+    target = file.path.resolve()
+    try:
+        if not os.access(target, os.W_OK):
+            raise RunError(str(file.path), "cannot write the spec: it is read-only")
+        data = target.read_bytes()
+        if read_document(file.path).file != file:
+            raise RunError(str(file.path), "left as it is, because it changed after it was read", "try again")
+        marked = next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), None)
+        encoding = marked or json.detect_encoding(data)
+        text = "\ufeff" * bool(marked) + text.replace("\n", line_ending(data.decode(encoding)))
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
+            draft = Path(folder, target.name)
+            draft.write_bytes(text.encode(encoding))
+            shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise RunError(str(file.path), f"cannot write the spec: {error.strerror}") from None
+
+
+def line_ending(text: str) -> str:
+    """That of the first line."""
+    match = re.search(r"\r\n?|\n", text)
+    return match[0] if match else "\n"

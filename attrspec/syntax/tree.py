@@ -9,6 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.diagnostics import Diagnostic, Level
 
+
+SECTIONS = {"domains": dict, "attributions": dict, "waive": dict, "require": list}
+
+
 MAX_DEPTH = 32
 
 KeyPath: TypeAlias = tuple[str | int, ...]

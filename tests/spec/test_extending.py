@@ -15,7 +15,7 @@ import attrspec
 from attrspec.cli.main import commands
 from attrspec.findings import _READERS
 from attrspec.rules import RULES
-from attrspec.spec import options, plugins
+from attrspec.spec import registry
 
 RECORDS = [{"output": "Tools stay in the shed.", "sources": ["Tools stay in the shed.", {"text": "No.", "stars": 4}]}]
 DECLARED = {"summary": "A trial.", "family": "corroborative", "traits": ["supports"]}
@@ -23,7 +23,7 @@ _NUMBERS = count()
 
 
 def forget_plugins():
-    for cached in (plugins.offered, plugins.installed, options._schema):
+    for cached in (registry.offered, registry.installed):
         cached.cache_clear()
 
 
@@ -82,7 +82,7 @@ def test_the_page_and_its_example_package(monkeypatch):
 
 def test_a_spec_with_no_plugin_does_not_look_for_one():
     attrspec.check(ROOT / "specs/question_answering/spec.yaml")
-    assert plugins.offered.cache_info().misses == 0
+    assert registry.offered.cache_info().misses == 0
 
 
 def test_a_plugin_gets_its_pairs_and_typed_options(install):

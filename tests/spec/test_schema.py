@@ -14,7 +14,7 @@ from rules.test_rules import cases
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.rules import RULES
-from attrspec.spec.vocabulary import parts
+from attrspec.spec.json_schema import parts
 
 SCHEMA = json.loads(CliRunner().invoke(commands, ["schema"]).stdout)
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)

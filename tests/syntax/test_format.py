@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.syntax import yaml_format
 from attrspec.syntax.files import read_document
 from attrspec.syntax.format import formatted
 
@@ -139,7 +138,7 @@ def test_what_cannot_be_parsed_is_left_alone_and_the_rest_is_formatted(name, tex
 
 @pytest.mark.parametrize("wrong", [TIDY.replace("  - ", "  -"), TIDY.replace("# für", "#für")])
 def test_a_layout_that_would_change_the_spec_is_not_written(wrong, monkeypatch):
-    monkeypatch.setattr(yaml_format, "format_yaml", lambda *_: wrong)
+    monkeypatch.setattr("attrspec.syntax.format.format_yaml", lambda *_: wrong)
     done = fmt(write("a.yaml", MESSY))
     assert (done.exit_code, Path("a.yaml").read_text("utf-8")) == (2, MESSY)
     assert "would change a value or a comment" in done.stderr

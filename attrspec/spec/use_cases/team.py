@@ -6,12 +6,9 @@ from pydantic import BaseModel, BeforeValidator, ValidationError, model_validato
 
 from attrspec.diagnostics import listed
 from attrspec.errors import SpecError
-from attrspec.spec.declarations import built_in
-from attrspec.spec.options import typed
-from attrspec.spec.schemas import one_of, validated
+from attrspec.spec.scorers import built_in, typed
 from attrspec.spec.use_cases import UseCase, use_case, use_case_names
-from attrspec.spec.validation import explain
-from attrspec.spec.values import Text, invalid, one_or_many
+from attrspec.spec.values import Text, explain, invalid, one_of, one_or_many, validated
 from attrspec.syntax.tree import Document
 
 _CASES = [use_case(name) for name in use_case_names()]

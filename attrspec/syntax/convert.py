@@ -1,13 +1,91 @@
-"""A tree to DSL text. Whatever has no statement or clause of its own is written with `set`."""
+"""Converts a spec between YAML and the DSL."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
+
+import yaml
 
 from attrspec.syntax.dsl_reader import ALIASES
-from attrspec.syntax.entries import entries_of, is_number_or_flag
 from attrspec.syntax.expressions import QUOTED, field_text, is_name, parse_expression, quote, tidy
 from attrspec.syntax.grammar import ParseError
-from attrspec.syntax.tree import Document
+from attrspec.syntax.tree import SECTIONS, Document, KeyPath, Node
+
+
+class SpecEntry(NamedTuple):
+    path: KeyPath
+    """A top-level key, or a section and the name or position within it. Empty for the comments that end the file."""
+    value: Any
+    comments: list[str]
+
+
+def entries_of(document: Document) -> list[SpecEntry]:
+    """A comment goes to the entry that it stands in, or else to the next one."""
+    nodes: list[tuple[KeyPath, Node]] = []
+    for key, node in document.entries.items():
+        if key in SECTIONS and node.value and isinstance(node.value, SECTIONS[key]):
+            nodes += [((key, name), child) for name, child in node.children()]
+        else:
+            nodes.append(((key,), node))
+    entries = [SpecEntry(path, node.plain(), []) for path, node in nodes] + [SpecEntry((), None, [])]
+    last_lines = [max(_last_line(part) for part in node.walk()) for _, node in nodes]
+    for comment in document.comments:
+        line = comment.line
+        later = [(last, index) for index, last in enumerate(last_lines) if last >= line]
+        entries[min(later)[1] if later else -1].comments.append(comment.text.rstrip())
+    return entries
+
+
+def is_number_or_flag(text: str) -> bool:
+    """Whether a scalar is written without quotes in both forms."""
+    return re.fullmatch(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?", text) is not None
+
+
+def _last_line(node: Node) -> int:
+    return node.span.line + (0 if node.children() else node.span.text.rstrip().count("\n"))
+
+
+_HEADER = ("attrspec", "name", "use_case", "description", "extends")
+_INLINE_WIDTH = 80
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        if is_number_or_flag(data):
+            return self.represent_scalar(self.resolve(yaml.ScalarNode, data, (True, False)), data)
+        # What resembles a CI command is escaped when it is printed, and only double quotes allow escapes.
+        needs_escapes = not data.isprintable() or "##" in data or data.startswith("::")
+        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if needs_escapes else None)
+
+    def represent_dict(self, data: Any) -> yaml.MappingNode:
+        flat = all(isinstance(value, str) and "(" not in value for value in data.values())
+        return self.represent_mapping("tag:yaml.org,2002:map", data, flat and len(str(data)) <= _INLINE_WIDTH)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_representer(dict, _Dumper.represent_dict)
+# An entry's own line is a block mapping, however short it is.
+_Dumper.add_representer(tuple, lambda dumper, pair: dumper.represent_mapping("tag:yaml.org,2002:map", [pair], False))
+
+
+def write_yaml(document: Document) -> str:
+    lines: list[str] = [] if "attrspec" in document.entries else ["attrspec: 1"]
+    previous: str | int = "attrspec"
+    for path, value, comments in entries_of(document):
+        key = path[0] if path else ""
+        if key != previous and not (key in _HEADER and previous in _HEADER):
+            lines += ["", f"{key}:"] if len(path) == 2 else [""]
+        indent = "  " * (len(path) == 2)
+        lines += [indent + comment for comment in comments]
+        if path:
+            data = [value] if isinstance(path[-1], int) else (path[-1], value)
+            dumped = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
+            lines += [indent + line for line in dumped.rstrip("\n").split("\n")]
+        previous = key
+    return "\n".join(lines).strip("\n") + "\n"
+
 
 _WIDTH = 100
 _SETTINGS = ("attrspec", "name", "use_case", "description", "extends", "units")
