@@ -52,7 +52,8 @@ __all__ = [
     "replay",
 ]
 
-# Cheapest first: a name is imported when it is first used, so that `check` never pays for the runtime.
+# A public name is imported on first use, from the first of these modules that has it. They are ordered by import time,
+# so that `check` never imports the engine.
 _MODULES = (
     "diagnostics",
     "errors",

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Literal
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import SpecError
 from attrspec.rules import review
-from attrspec.spec.design import Design
 from attrspec.spec.loading import draft_of, open_document
 from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
@@ -36,7 +35,7 @@ def load(path: FilePath, *, allow_paths: AllowPaths = ()) -> Spec:
 
 
 def check(spec: Spec | FilePath, *, allow_paths: AllowPaths = ()) -> list[Diagnostic]:
-    """Every fault and doubt in a spec, a spec file or a team's use case. It reads no data and no model."""
+    """Return the errors and warnings of a spec, a spec file or a team's use case file. No data or model is read."""
     if not isinstance(spec, Spec) and is_use_case(document := open_document(Path(spec), allow_paths=allow_paths)):
         from attrspec.spec.use_cases.team import read_use_case
 
@@ -60,14 +59,15 @@ def compile(
 ) -> "Pipeline":
     """Check a spec and build its pipeline.
 
-    `device` is a torch device; the default is a GPU if there is one. `cache` is a folder, True for the usual one,
-    or False for none. `allow_hosts` are those that the spec's endpoint may be on. With `engine="ray"` the jobs run on
-    the cluster at `address`, or else on a Ray that is started here.
+    `device` is a torch device; the default is a GPU if there is one. `cache` is a folder, True for the default folder,
+    or False for no cache. `allow_hosts` are the hosts that the spec's endpoints may be on. With `engine="ray"` the jobs
+    run on the cluster at `address`, or else on a new local Ray instance.
 
     Raises SpecError for a design error.
     """
-    design, diagnostics = _review(spec, allow_paths)
-    if any(found.level is Level.ERROR for found in diagnostics):
+    design, errors = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec), allow_paths=allow_paths))
+    diagnostics = review(design, errors)
+    if any(diagnostic.level is Level.ERROR for diagnostic in diagnostics):
         raise SpecError(diagnostics)
     from attrspec.pipeline import Pipeline
 
@@ -88,7 +88,7 @@ def replay(
 ) -> "Replay":
     """Repeat the run that wrote a result folder, from its manifest, and compare the two.
 
-    `folder` is where the spec's files are, if they have moved, and `records` stand in for those of the run. Only the
+    `folder` is where the spec's files are, if they have moved, and `records` replace those of the run. Only the
     caller can allow a host or a path, never the manifest. Raises what `compile` and `run` do.
     """
     from attrspec.output.baseline import changes
@@ -98,29 +98,29 @@ def replay(
     saved = open_result(Path(result), allow_paths)
     spec = saved_spec(saved, None if folder is None else Path(folder), allow_paths)
     pipeline = compile(spec, device=device, cache=cache, allow_hosts=allow_hosts)
-    again = pipeline.run(saved_records(saved, spec.origin.boundary) if records is None else records, progress=progress)
-    inputs = list(changed_inputs(saved.manifest, again.manifest))
-    return Replay(again, changes(saved.baseline, again), inputs)
+    rerun = pipeline.run(saved_records(saved, spec.origin.boundary) if records is None else records, progress=progress)
+    inputs = list(changed_inputs(saved.manifest, rerun.manifest))
+    return Replay(rerun, changes(saved.baseline, rerun), inputs)
 
 
 def convert(path: FilePath, to: Literal["yaml", "dsl"], *, allow_paths: AllowPaths = ()) -> str:
-    """A spec file's text in either form, with its comments. What it extends stays a reference."""
+    """Return a spec file's text as YAML or as the DSL, with its comments. What it extends is not inlined."""
     from attrspec.syntax.convert import write_dsl, write_yaml
 
     draft = draft_of(Path(path), allow_paths=allow_paths)
-    # A team's shared settings need no use case of their own.
-    if faults := [fault for fault in draft.faults if fault.message != "`use_case` is missing"]:
-        raise SpecError(faults)
+    # A base file of shared settings need not have a use case.
+    if errors := [error for error in draft.faults if error.message != "`use_case` is missing"]:
+        raise SpecError(errors)
     return {"yaml": write_yaml, "dsl": write_dsl}[to](open_document(Path(path), allow_paths=allow_paths))
 
 
 def diff(
     old: Spec | FilePath, new: Spec | FilePath, *, revision: str | None = None, allow_paths: AllowPaths = ()
 ) -> "list[Change]":
-    """What changed in meaning, with the weaker changes first. It reads no data and no model.
+    """Return the changes in meaning between two specs, those that weaken it first. No data or model is read.
 
-    With `revision`, the file `old` is read as that git revision has it, with what it extends and its use case. A text
-    such as `main:spec.yaml` says the same, unless a file has that name. Git then also says which data files changed.
+    With `revision`, the file `old`, its bases and its use case are read from that git revision, and changed data files
+    are reported too. A string such as `main:spec.yaml` also names a revision, unless a file has that name.
 
     Raises SpecError if either spec is malformed, and RunError if it cannot be read.
     """
@@ -132,9 +132,9 @@ def diff(
 def explain(
     topic: Spec | FilePath | None = None, form: Literal["text", "markdown"] = "text", *, allow_paths: AllowPaths = ()
 ) -> str:
-    """A spec, a team's use case, or the name of a rule, use case, scorer or property, in plain sentences.
+    """Describe in plain language a spec, a team's use case file, or a rule, use case, scorer or property by name.
 
-    A spec may have errors. With no topic, it lists the names. Raises RunError if there is no such thing.
+    The spec may have errors. With no topic, the result lists the names. Raises RunError for an unknown topic.
     """
     from attrspec.review.explain import blocks, topics
 
@@ -146,8 +146,3 @@ def explain(
         file = topic if isinstance(topic, Spec) else open_document(Path(topic), allow_paths=allow_paths)
         page = topics.about_file(file, allow_paths)
     return {"text": blocks.as_text, "markdown": blocks.as_markdown}[form](page)
-
-
-def _review(spec: Spec | FilePath, allow_paths: AllowPaths) -> tuple[Design, list[Diagnostic]]:
-    design, faults = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec), allow_paths=allow_paths))
-    return design, review(design, faults)

@@ -1,4 +1,4 @@
-"""What `check` tells the author of a spec."""
+"""The errors and warnings that `check` reports, and the phrases that their messages share."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ class Level(StrEnum):
 
 
 class Diagnostic(NamedTuple):
-    """One fault or doubt, at a 1-based place. A spec built in Python has no place."""
+    """An error or warning about a spec. Lines and columns count from 1, and are None for a spec built in Python."""
 
     rule: str
     level: Level
@@ -23,13 +23,13 @@ class Diagnostic(NamedTuple):
     column: int | None
     help: str
     excerpt: str = ""
-    """The line at fault."""
+    """The text of the line."""
     width: int = 1
-    """How many of its characters are at fault."""
+    """The number of characters to underline."""
 
     @property
     def text(self) -> str:
-        """The message and the help, for where the place is shown by other means."""
+        """The message and the help without the position, for tools that display the position themselves."""
         return f"{self.message}\nhelp: {self.help}"
 
     def as_json(self) -> dict[str, object]:
@@ -51,7 +51,7 @@ class Diagnostic(NamedTuple):
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` most likely misspells."""
+    """Return the choice that `word` is probably a misspelling of, if there is one."""
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in choices}
@@ -60,7 +60,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """Help for a name that is not among `choices`."""
+    """Return the help text for a name that is not among `choices`."""
     choices = list(choices)
     if match := nearest(word, choices):
         return f"did you mean `{match}`?"
@@ -72,5 +72,5 @@ def listed(names: Iterable[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """Text with its control characters replaced, so that none of the user's can steer the terminal."""
+    """Replace control and bidirectional characters, so that untrusted text cannot manipulate the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)

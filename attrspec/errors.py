@@ -24,7 +24,7 @@ class SpecError(AttrspecError):
         self.diagnostics = list(diagnostics)
 
     def __str__(self) -> str:
-        return "\n\n".join(str(found) for found in self.diagnostics if found.level is Level.ERROR)
+        return "\n\n".join(str(diagnostic) for diagnostic in self.diagnostics if diagnostic.level is Level.ERROR)
 
 
 class RunError(AttrspecError):
@@ -40,7 +40,7 @@ class RunError(AttrspecError):
 
 
 class NotAvailableError(RunError):
-    """What was asked for needs an extra that is not installed."""
+    """The feature needs a pip extra that is not installed."""
 
 
 def out_of_memory_error(error: BaseException | None) -> RunError | None:

@@ -1,1 +1,1 @@
-"""A tree to a validated `Spec`, and a `Spec` to a resolved `Design`."""
+"""Validates a syntax tree into a `Spec`, and resolves a `Spec` into a `Design`."""

@@ -1,4 +1,4 @@
-"""A spec with its names resolved and its defaults filled in. The rules and the planner read this."""
+"""The `Design`: a spec with its names resolved and its defaults filled in, which the rules and the planner read."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -15,7 +15,7 @@ Role: TypeAlias = Literal["evaluator", "oracle", "relevance"]
 
 
 class ScorerUse(NamedTuple):
-    """A scorer where the spec uses it, with all of its options."""
+    """One use of a scorer in a spec, with the values of all its options."""
 
     declaration: Declaration
     options: Mapping[str, Any]
@@ -23,7 +23,7 @@ class ScorerUse(NamedTuple):
     path: KeyPath
     domains: tuple[str, ...]
     cutoff: float | None = None
-    """None in a relevance function."""
+    """The minimum score of an attributed pair. A scorer in a relevance function has none."""
     erases: bool = False
     """Whether the use case is an erasure check."""
 
@@ -35,30 +35,30 @@ class ScorerUse(NamedTuple):
         return bool(self.options[option] == self.declaration.options[option].default)
 
     def as_use_of(self, name: str) -> "ScorerUse":
-        """Another scorer that this one is built on, with the options that the two share."""
-        other = declarations()[name]
-        options = {key: self.options.get(key, option.default) for key, option in other.options.items()}
-        return self._replace(declaration=other, options=options)
+        """Return a use of another scorer that this one is built on, passing on the options that both have."""
+        declaration = declarations()[name]
+        options = {key: self.options.get(key, option.default) for key, option in declaration.options.items()}
+        return self._replace(declaration=declaration, options=options)
 
     @property
     def traits(self) -> frozenset[str]:
-        """What the rules may assume of its pairs. A source that pushes against a unit did not cause it."""
+        """The scorer's traits and family. With `opposing` it finds no causes, so it is not `contributive`."""
         family = "opposing" if self.options.get("opposing") else self.declaration.family
         return frozenset([family, *self.declaration.traits])
 
     @property
     def measured(self) -> bool:
         """Whether its score is the quantity itself, not an estimate or a model's opinion of it."""
-        left_out = self.options.get("method") == "leave_out" and self.options["together"] == 1
-        return left_out or "measured" in self.declaration.traits
+        is_leave_one_out = self.options.get("method") == "leave_out" and self.options["together"] == 1
+        return is_leave_one_out or "measured" in self.declaration.traits
 
 
 class Ranking(NamedTuple):
-    """One stage of a relevance function."""
+    """One stage of `relevance`: it ranks sources by a function φ, and keeps those within `min` and `top`."""
 
     function: Expr
     scorers: Mapping[Expr, ScorerUse]
-    """The scorer that each of the function's calls and names stands for."""
+    """The scorer of each node of `function` that names one."""
     min: float | None
     top: int | None
     path: KeyPath
@@ -69,21 +69,21 @@ class Ranking(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """What holds for a set or a set expression, whatever the data."""
+    """What is true of a set or a set expression for any data. facts.py derives it."""
 
     domains: tuple[str, ...]
     """The domains that its sources come from."""
-    traits: frozenset[str]
-    """What every pair in it has been found to be."""
-    reads: frozenset[str]
-    """The named sets that it is made from."""
-    filtered: bool
-    """Whether φ, `within` or a set operator can keep a pair out."""
-    word_filter: KeyPath | None
-    """Where it is narrowed by word overlap, if it is."""
-    ranking: Ranking | None
-    """The stage that gives its pairs their φ."""
-    oracle: ScorerUse | None
+    traits: frozenset[str] = frozenset()
+    """The traits of the evaluators that every pair in it has passed."""
+    reads: frozenset[str] = frozenset()
+    """The named sets that it depends on. A named set includes itself."""
+    filtered: bool = False
+    """Whether a relevance function, `within` or a set operator can exclude a pair."""
+    word_filter: KeyPath | None = None
+    """The part of the spec that filters it by word overlap, if there is one."""
+    ranking: Ranking | None = None
+    """The stage that gives its pairs their relevance φ."""
+    oracle: ScorerUse | None = None
 
     @property
     def complete(self) -> bool:
@@ -92,7 +92,7 @@ class Facts(NamedTuple):
 
 
 class JudgedSet(NamedTuple):
-    """The pairs of a domain, or of another set, that pass the rankings and the evaluator's cutoff."""
+    """The pairs of a domain, or of another set, that pass the ranking stages and the evaluator's cutoff."""
 
     name: str
     scope: str | Expr
@@ -103,6 +103,8 @@ class JudgedSet(NamedTuple):
 
 
 class CombinedSet(NamedTuple):
+    """A set that is defined by a set expression, such as `supported unless refuted`."""
+
     name: str
     expression: Expr
     facts: Facts
@@ -130,8 +132,9 @@ class Comparison(NamedTuple):
 
 
 class Junction(NamedTuple):
+    """Conditions joined by the operator `and` or `or`."""
+
     operator: str
-    """`and` or `or`."""
     parts: tuple["Condition", ...]
 
 
@@ -164,49 +167,53 @@ class Design(NamedTuple):
     spec: Spec
     use_case: UseCase
     sets: Mapping[str, JudgedSet | CombinedSet]
-    """Each set stands after those that it reads."""
+    """The named sets, in topological order."""
     requirements: tuple[Requirement, ...]
     facts: Mapping[Expr, Facts]
-    """For each named set, and each set expression that is written in the spec."""
+    """The facts of each named set, and of each set expression in the spec."""
     joins: Mapping[Expr, KeyPath]
-    """Each use of a set operator."""
+    """Each expression with a set operator, and where it first appears."""
     scorers: tuple[ScorerUse, ...]
     rankings: tuple[Ranking, ...]
     lost: tuple[KeyPath, ...]
-    """The parts that a fault kept out of the design."""
+    """The parts of the spec that were dropped because of an error."""
 
     @property
     def judged(self) -> list[JudgedSet]:
-        return [found for found in self.sets.values() if isinstance(found, JudgedSet)]
+        return [definition for definition in self.sets.values() if isinstance(definition, JudgedSet)]
 
     @property
     def measures(self) -> list[tuple[Measure, Requirement]]:
-        return [(found.measure, line) for line in self.requirements for found in comparisons(line.condition)]
+        return [
+            (comparison.measure, requirement)
+            for requirement in self.requirements
+            for comparison in comparisons(requirement.condition)
+        ]
 
     @property
     def probed(self) -> str | None:
-        """The domain that records are cut from, if none are given. For erasure, by default, the erased rows."""
+        """The domain that probes are cut from if no records are given. For erasure, it defaults to the erased rows."""
         if self.spec.records and self.spec.records.from_:
             return self.spec.records.from_
         erased = {name for use in self.scorers if use.declaration.family == "contributive" for name in use.domains}
-        return (
-            erased.pop() if self.use_case.erases and len(erased) == 1 and self.spec.domains[min(erased)].path else None
-        )
+        name = erased.pop() if self.use_case.erases and len(erased) == 1 else None
+        return name if name is not None and self.spec.domains[name].path else None
 
     @property
     def writes_probes(self) -> bool:
-        """Whether the model continues records that are cut from a domain. A source would only corroborate itself."""
-        given = self.spec.records.generate if self.spec.records else None
-        compared = any(
-            use.declaration.family == "corroborative" or use.declaration.needs == "text" for use in self.scorers
-        )
-        return compared if given is None else given
+        """Whether the model generates the probes' outputs.
+
+        By default it does if a scorer compares texts, since a source's own continuation would always match the source.
+        """
+        if self.spec.records and self.spec.records.generate is not None:
+            return self.spec.records.generate
+        return any(use.declaration.family == "corroborative" or use.declaration.needs == "text" for use in self.scorers)
 
     @property
     def probes_every_role(self) -> bool:
         """Whether probes are also cut from the turns of a chat that are not the assistant's.
 
-        A recipe says whether those were trained on. With no recipe, a test of what the model writes assumes so.
+        A recipe says whether those were trained on. With no recipe, they are probed if outputs are generated.
         """
         model = self.spec.model
         if model and model.training:
@@ -215,14 +222,14 @@ class Design(NamedTuple):
 
     @property
     def skips(self) -> bool:
-        """Whether text that is no claim is left out of the units."""
+        """Whether text that makes no claim, such as a heading, is left out of the units."""
         units = self.spec.units
         return self.use_case.skips and units.skip is not False and units.kind not in ("window", "given")
 
     @property
     def has_tested_bound(self) -> bool:
         """Whether the spec says itself how many records must be tested, which replaces the default minimum."""
-        return any(is_tested_bound(line.condition) for line in self.requirements)
+        return any(is_tested_bound(requirement.condition) for requirement in self.requirements)
 
     def domains_read(self, pairs: Expr | None) -> list[str]:
         """Return the domains that are searched to compute a set expression, or for None to compute all sets."""
@@ -230,7 +237,8 @@ class Design(NamedTuple):
         return sorted({domain for name in names for domain in self.sets[name].facts.domains})
 
     def intact(self, *paths: KeyPath) -> bool:
-        return not any(overlaps(gone, path) for gone in self.lost for path in paths)
+        """Return whether nothing at, above or below these paths was dropped because of an error."""
+        return not any(overlaps(dropped, path) for dropped in self.lost for path in paths)
 
     def trained_on(self, facts: Facts) -> bool:
         return all(self.spec.domains[name].trained_on for name in facts.domains)

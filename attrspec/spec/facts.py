@@ -1,4 +1,4 @@
-"""Derives what holds for a set from how it is defined."""
+"""Static analysis of attribution sets: derives each set's `Facts` from its definition, without any data."""
 
 import os
 from collections.abc import Hashable
@@ -10,55 +10,59 @@ from attrspec.syntax.tree import KeyPath
 
 
 def names_rows_of(spec: Spec, name: str) -> str | None:
-    """The recipe's data, if this is another domain of its kind, and so names some of its rows by their ids."""
+    """Return the domain of the recipe's training data, if the domain `name` selects some of its rows by id.
+
+    Any other domain of the same kind does, unless a scorer uses it as its `control`.
+    """
     data = spec.model.training.data if spec.model and spec.model.training else None
     if data == name or data not in spec.domains or spec.domains[data].kind != spec.domains[name].kind:
         return None
-    scorers = (own for entry in spec.attributions.values() for own in (entry.evaluator, entry.oracle) if own)
-    return None if any((own.model_extra or {}).get("control") == name for own in scorers) else data
+    scorers = (scorer for entry in spec.attributions.values() for scorer in (entry.evaluator, entry.oracle) if scorer)
+    return None if any((scorer.model_extra or {}).get("control") == name for scorer in scorers) else data
 
 
 def id_space(spec: Spec, name: str) -> Hashable:
-    """Two domains can hold the same source only if this is equal for them."""
-    domain, holder = spec.domains[name], names_rows_of(spec, name) or name
-    rows = spec.domains[holder]
-    path = rows.path and os.path.normpath(spec.origin.folder(("domains", holder, "path")) / rows.path)
-    return path, rows.field, rows.fields.id or "id", domain.split or rows.split, domain.group_by
+    """Return a key that is equal for two domains if a source id means the same in both, so they can share sources."""
+    domain, parent_name = spec.domains[name], names_rows_of(spec, name) or name
+    parent = spec.domains[parent_name]
+    path = parent.path and os.path.normpath(spec.origin.folder(("domains", parent_name, "path")) / parent.path)
+    return path, parent.field, parent.fields.id or "id", domain.split or parent.split, domain.group_by
 
 
 def of_domain(spec: Spec, name: str) -> Facts:
-    """A `where` says what the domain is. One that looks for the record in the source's text is a search by words."""
+    """Return the facts of all pairs over a domain.
+
+    A `where` defines the domain and is not a filter, unless it compares the source's text with the record.
+    """
     domain = spec.domains[name]
-    searches = domain.reads_record and "source.text" in map(str, parse_expression(domain.where or "").walk())
-    word_filter = ("domains", name, "where") if searches else None
-    return Facts((name,), frozenset(), frozenset(), searches, word_filter, ranking=None, oracle=None)
+    is_search = domain.reads_record and "source.text" in map(str, parse_expression(domain.where or "").walk())
+    return Facts(domains=(name,), filtered=is_search, word_filter=("domains", name, "where") if is_search else None)
 
 
-def narrowed(facts: Facts, by: Facts, path: KeyPath) -> Facts:
-    """What is left of `facts` when membership of `by` decides."""
-    word_filter = facts.word_filter or by.word_filter or (path if "lexical" in by.traits else None)
-    return facts._replace(reads=facts.reads | by.reads, filtered=True, word_filter=word_filter)
+def filtered_facts(facts: Facts, condition: Facts, path: KeyPath) -> Facts:
+    """Return the facts of a set whose pairs are kept or dropped according to a second set, `condition`."""
+    word_filter = facts.word_filter or condition.word_filter or (path if "lexical" in condition.traits else None)
+    return facts._replace(reads=facts.reads | condition.reads, filtered=True, word_filter=word_filter)
 
 
-def judged(scope: Facts, rankings: tuple[Ranking, ...], evaluator: ScorerUse, oracle: ScorerUse | None) -> Facts:
-    declaration = evaluator.declaration
-    traits = scope.traits - {"measured"} | evaluator.traits
+def judged_facts(scope: Facts, stages: tuple[Ranking, ...], evaluator: ScorerUse, oracle: ScorerUse | None) -> Facts:
+    """Return the facts of the pairs in `scope` that pass the ranking stages and the evaluator."""
+    traits = (scope.traits - {"measured"}) | evaluator.traits
     if evaluator.measured:
-        traits |= {"measured", f"measured {declaration.family}"}
-    narrowing = [ranking for ranking in rankings if ranking.narrows]
-    by_words = [
-        use.path for stage in narrowing for use in stage.scorers.values() if "lexical" in use.declaration.traits
-    ]
+        traits |= {"measured", f"measured {evaluator.declaration.family}"}
+    filters = [stage for stage in stages if stage.narrows]
+    lexical = (use.path for stage in filters for use in stage.scorers.values() if "lexical" in use.declaration.traits)
     return scope._replace(
         traits=traits,
-        filtered=scope.filtered or bool(narrowing),
-        word_filter=by_words[0] if by_words else scope.word_filter,
-        ranking=rankings[-1] if rankings else scope.ranking,
+        filtered=scope.filtered or bool(filters),
+        word_filter=next(lexical, scope.word_filter),
+        ranking=stages[-1] if stages else scope.ranking,
         oracle=oracle,
     )
 
 
-def combined(operator: str, left: Facts, right: Facts, path: KeyPath) -> Facts:
+def combined_facts(operator: str, left: Facts, right: Facts, path: KeyPath) -> Facts:
+    """Return the facts of two sets joined by `and`, `or`, `-` or `unless`."""
     if operator == "or":
         return Facts(
             domains=tuple(dict.fromkeys(left.domains + right.domains)),
@@ -69,10 +73,10 @@ def combined(operator: str, left: Facts, right: Facts, path: KeyPath) -> Facts:
             ranking=left.ranking if right.ranking else None,
             oracle=left.oracle if right.oracle else None,
         )
-    facts = narrowed(left, right, path)
+    facts = filtered_facts(left, right, path)
     if operator == "and":
-        both = narrowed(facts, left, path)
-        return both._replace(traits=left.traits | right.traits, oracle=left.oracle or right.oracle)
+        intersection = filtered_facts(facts, left, path)
+        return intersection._replace(traits=left.traits | right.traits, oracle=left.oracle or right.oracle)
     if operator == "unless" and "refutes" in right.traits:
         return facts._replace(traits=facts.traits | {"undisputed"})
     return facts

@@ -1,4 +1,8 @@
-"""A file, or a spec built in Python, to a draft that the rules can judge."""
+"""Loads a spec: reads its file, merges in what it extends, and validates the result.
+
+Validation recovers from errors. It corrects or drops each invalid part and tries again, so that every error is
+reported once and the rules can still check the rest.
+"""
 
 import os
 from copy import copy
@@ -13,24 +17,36 @@ from attrspec.diagnostics import Diagnostic, nearest, suggestion
 from attrspec.errors import RunError
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin, dotted, overlaps
-from attrspec.spec.values import explain
+from attrspec.spec.values import explain_error
 from attrspec.syntax.boundary import AllowPaths, Boundary
 from attrspec.syntax.files import Reader, parse_document, read_document
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import SECTIONS, Document, KeyPath, Node, SpecFile
 
+MAX_EXTENDS_CHAIN = 32
+
+# A scalar under one of these keys is short for a mapping: `model: x` means `model: {name: x}`.
+_SHORTHAND_KEYS = {
+    **dict.fromkeys(("evaluator", "oracle", "units", "split"), "kind"),
+    "relevance": "function",
+    "model": "name",
+    "endpoint": "url",
+}
+
 
 class Draft(NamedTuple):
-    """As much of a spec as could be read."""
+    """The valid part of a spec, with the errors in the rest."""
 
     spec: Spec
     faults: list[Diagnostic]
     lost: list[KeyPath]
+    """The parts that were dropped because of an error."""
     read: Reader = read_document
-    """For a use case's file."""
+    """The function with which to read a team's use case file."""
 
 
 def open_document(path: Path, read: Reader = read_document, allow_paths: AllowPaths = ()) -> Document:
+    """Read a file that the user named. Raises RunError if it is unreadable or outside the boundary."""
     try:
         Boundary().allowing(allow_paths).require(path)
         return read(path)
@@ -39,7 +55,7 @@ def open_document(path: Path, read: Reader = read_document, allow_paths: AllowPa
 
 
 def draft_of(spec: Spec | Path | Document, read: Reader = read_document, allow_paths: AllowPaths = ()) -> Draft:
-    """A `Spec` keeps the boundary that it was loaded with, and `allow_paths` adds to it."""
+    """Load as much of a spec as is valid. A `Spec` keeps the boundary that it was loaded with, plus `allow_paths`."""
     if isinstance(spec, Spec):
         boundary = spec.origin.boundary.allowing(allow_paths)
         if spec.extends is None:
@@ -49,8 +65,8 @@ def draft_of(spec: Spec | Path | Document, read: Reader = read_document, allow_p
     else:
         boundary = Boundary.around(spec if isinstance(spec, Path) else spec.file.path, allow_paths)
         document = open_document(spec, read, boundary.allowed) if isinstance(spec, Path) else spec
-    validated = validate(inherit(document, boundary, read), document.faults, document.lost)
-    return Draft(_with_boundary(validated, boundary), document.faults, document.lost, read)
+    valid_spec = _SpecValidator(inherit(document, boundary, read), document).validate()
+    return Draft(_with_boundary(valid_spec, boundary), document.faults, document.lost, read)
 
 
 def _with_boundary(spec: Spec, boundary: Boundary) -> Spec:
@@ -63,55 +79,41 @@ def _with_boundary(spec: Spec, boundary: Boundary) -> Spec:
     return bounded
 
 
-MAX_CHAIN = 32
-
-# The key that an inherited bare value stands for.
-_BARE = {
-    **dict.fromkeys(("evaluator", "oracle", "units", "split"), "kind"),
-    "relevance": "function",
-    "model": "name",
-    "endpoint": "url",
-}
-
-
 def inherit(document: Document, boundary: Boundary, read: Reader = read_document, chain: tuple[Path, ...] = ()) -> Node:
-    """The document's tree with all that it inherits. The faults of its bases are added to its own."""
-    link = document.entries.get("extends")
-    if link is None or not isinstance(link.value, str) or "\0" in link.value:
-        if link and link.value is not None:
+    """Return the document's tree merged over those of its bases, and add their errors to the document."""
+    extends = document.entries.get("extends")
+    if extends is None or not isinstance(extends.value, str) or "\0" in extends.value:
+        if extends and extends.value is not None:
             document.lost.append(())
         return document.root
-    own = Node({key: node for key, node in document.entries.items() if node is not link}, document.root.span)
-    path = document.file.path.parent / link.value
+    overrides = Node({key: node for key, node in document.entries.items() if node is not extends}, document.root.span)
+    path = document.file.path.parent / extends.value
     chain = (*chain, document.file.path)
     try:
         boundary.require(path)
         base = read(path)
     except OSError as error:
-        message = f"cannot read `{path}`: {error.strerror}"
-        help = "the path is relative to this file"
+        message, help = f"cannot read `{path}`: {error.strerror}", "the path is relative to this file"
     else:
-        if len(chain) <= MAX_CHAIN and os.path.realpath(path) not in map(os.path.realpath, chain):
-            merged = _merge_specs(inherit(base, boundary.of_base(path), read, chain), own)
+        if len(chain) <= MAX_EXTENDS_CHAIN and os.path.realpath(path) not in map(os.path.realpath, chain):
+            merged = _merge_specs(inherit(base, boundary.of_base(path), read, chain), overrides)
             document.faults += base.faults
             document.lost += base.lost
             return merged
-        message = f"`extends` goes round in a circle, or through more than {MAX_CHAIN} files"
+        message = f"`extends` forms a cycle, or a chain of more than {MAX_EXTENDS_CHAIN} files"
         help = "a spec cannot extend itself or a spec that extends it"
-    document.faults.append(link.span.diagnose("invalid-value", message, help))
+    document.faults.append(extends.span.diagnose("invalid-value", message, help))
     document.lost.append(())
-    return own
+    return overrides
 
 
-def _merge_specs(base: Node, own: Node) -> Node:
-    """Requirements add up, so that a spec cannot drop its team's by writing its own."""
-    merged = _merge(base, own)
-    if isinstance(merged.value, dict):
-        sections = [section for spec in (base, own) if (section := dict(spec.children()).get("require"))]
-        items = [item for section in sections for item in _items(section)]
-        if sections:
-            distinct = {str(item.plain()): item for item in items}
-            merged.value["require"] = Node(list(distinct.values()), sections[-1].span, sections[-1].key)
+def _merge_specs(base: Node, overrides: Node) -> Node:
+    """Merge two specs. Requirements accumulate, so that a spec cannot drop its team's by listing others."""
+    merged = _merge(base, overrides)
+    sections = [section for spec in (base, overrides) if (section := dict(spec.children()).get("require"))]
+    if sections and isinstance(merged.value, dict):
+        distinct = {str(item.plain()): item for section in sections for item in _items(section)}
+        merged.value["require"] = Node(list(distinct.values()), sections[-1].span, sections[-1].key)
     return merged
 
 
@@ -119,101 +121,99 @@ def _items(section: Node) -> list[Node]:
     return section.value if isinstance(section.value, list) else [] if section.value is None else [section]
 
 
-def _merge(base: Node, own: Node, name: str = "") -> Node:
-    """Mappings merge key by key, and null removes an inherited key. Anything else is replaced."""
-    if not isinstance(own.value, dict):
-        return own
+def _merge(base: Node, overrides: Node, parent_key: str = "") -> Node:
+    """Merge mappings key by key, where null removes an inherited key. Any other value replaces the base."""
+    if not isinstance(overrides.value, dict):
+        return overrides
     entries = dict(base.value) if isinstance(base.value, dict) else {}
-    if isinstance(base.value, str) and name in _BARE:
-        entries = {_BARE[name]: base}
-    kinds = {str(part["kind"].plain()) for part in (entries, own.value) if "kind" in part}
-    if len(kinds) > 1 and name in _BARE:
-        # Another scorer or kind of unit has other options.
+    if isinstance(base.value, str) and parent_key in _SHORTHAND_KEYS:
+        entries = {_SHORTHAND_KEYS[parent_key]: base}
+    kinds = {str(mapping["kind"].plain()) for mapping in (entries, overrides.value) if "kind" in mapping}
+    if len(kinds) > 1 and parent_key in _SHORTHAND_KEYS:
+        # The base's options do not apply to another scorer or kind of unit.
         entries = {}
-    for key, node in own.value.items():
+    for key, node in overrides.value.items():
         if key not in entries:
             entries[key] = node
         elif node.value is None:
             del entries[key]
         else:
-            entries[key] = _merge(entries[key], node, "" if name in SECTIONS else key)
-    return Node(entries, own.span, own.key)
+            entries[key] = _merge(entries[key], node, "" if parent_key in SECTIONS else key)
+    return Node(entries, overrides.span, overrides.key)
 
 
-def validate(root: Node, faults: list[Diagnostic], lost: list[KeyPath]) -> Spec:
-    """Adds to `faults`, and to `lost` the paths that it had to leave out."""
-    return _Validation(root, faults, lost).run()
+class _SpecValidator:
+    """Validates a tree, repairing it until it passes. The errors and the dropped paths are added to the document."""
 
+    def __init__(self, root: Node, document: Document) -> None:
+        self.root, self.document = root, document
+        self.corrected: list[KeyPath] = []
+        """The keys that were substituted for misspelled ones."""
+        self.to_drop: list[tuple[KeyPath, Node]] = []
 
-class _Validation:
-    def __init__(self, root: Node, faults: list[Diagnostic], lost: list[KeyPath]) -> None:
-        self.root, self.faults, self.lost = root, faults, lost
-        self.guessed: list[KeyPath] = []
-        """Keys that were renamed to their likely spelling."""
-        self.dropped: list[tuple[KeyPath, Node]] = []
-
-    def run(self) -> Spec:
+    def validate(self) -> Spec:
         while True:
             try:
                 spec = Spec.model_validate(self.root.plain())
-            except ValidationError as errors:
-                for error in errors.errors():
-                    self.mend(error)
-                self.sweep()
+            except ValidationError as failure:
+                for error in failure.errors():
+                    self.recover(error)
+                self.drop_invalid_nodes()
             else:
                 spec._origin = Origin(self.root)
                 return spec
 
-    def mend(self, error: ErrorDetails) -> None:
+    def recover(self, error: ErrorDetails) -> None:
+        """Report an error unless it follows from an earlier one, and arrange that the next attempt gets past it."""
         context: dict[str, Any] = error.get("ctx", {})
-        wanted = (*error["loc"], context["key"]) if context.get("key") else error["loc"]
-        path, node = self.root.find(wanted)
+        location = (*error["loc"], context["key"]) if context.get("key") else error["loc"]
+        path, node = self.root.find(location)
         if error["type"] == "unknown_keys":
             for key in context["unknown"]:
-                self.respell(path, node, key, context["known"])
+                self.correct_key(path, node, key, context["known"])
             return
-        absent = error["type"] == "missing" or (error["type"] == "invalid" and isinstance(node.value, dict))
-        # What an earlier fault took away is not missing too.
-        subject = (*path, wanted[-1]) if error["type"] == "missing" else path
-        if not (path in self.guessed or (absent and any(overlaps(subject, gone) for gone in self.lost))):
+        may_be_missing = error["type"] == "missing" or (error["type"] == "invalid" and isinstance(node.value, dict))
+        missing_path = (*path, location[-1]) if error["type"] == "missing" else path
+        was_dropped = may_be_missing and any(overlaps(missing_path, dropped) for dropped in self.document.lost)
+        if not (was_dropped or path in self.corrected):
             self.report(error, path, node)
         if path:
-            self.dropped.append((path, node))
+            self.to_drop.append((path, node))
         elif isinstance(self.root.value, dict):
+            # `use_case` is the only required top-level key.
             self.root.value["use_case"] = Node("custom", node.span)
-            self.lost.append(("use_case",))
+            self.document.lost.append(("use_case",))
 
     def report(self, error: ErrorDetails, path: KeyPath, node: Node) -> None:
-        message, help = explain(error, dotted(path))
         rule, span = "invalid-value", node.span if isinstance(node.value, str) else node.key
         if isinstance(cause := error.get("ctx", {}).get("error"), ParseError):
             rule, offset = "syntax", span.text.find(error["input"])
-            span = span.part(offset + cause.start, offset + cause.end) if offset >= 0 else span
-        fault = span.diagnose(rule, message, help)
-        # The reader has already reported a key that was left blank.
-        if node.value is not None or not any(
-            (other.line, other.column) == (fault.line, fault.column) for other in self.faults
-        ):
-            self.faults.append(fault)
+            span = span.subspan(offset + cause.start, offset + cause.end) if offset >= 0 else span
+        diagnostic = span.diagnose(rule, *explain_error(error, dotted(path)))
+        # The YAML reader has already reported a key that was left blank.
+        reported_positions = ((earlier.line, earlier.column) for earlier in self.document.faults)
+        if node.value is not None or (diagnostic.line, diagnostic.column) not in reported_positions:
+            self.document.faults.append(diagnostic)
 
-    def respell(self, path: KeyPath, parent: Node, key: str, known: list[str]) -> None:
+    def correct_key(self, path: KeyPath, parent: Node, key: str, known: list[str]) -> None:
+        """Report an unknown key, and rename it to the key that it resembles or else remove it."""
         assert isinstance(parent.value, dict)
         node = parent.value.pop(key)
-        where = f" in `{dotted(path)}`" if path else ""
-        self.faults.append(node.key.diagnose("unknown-key", f"unknown key `{key}`{where}", suggestion(key, known)))
+        message = f"unknown key `{key}`" + (f" in `{dotted(path)}`" if path else "")
+        self.document.faults.append(node.key.diagnose("unknown-key", message, suggestion(key, known)))
         guess = nearest(key, known)
         if guess is None:
-            self.lost += [(*path, other) for other in known if other not in parent.value]
+            self.document.lost += [(*path, name) for name in known if name not in parent.value]
         elif guess not in parent.value:
             parent.value[guess] = node
-            self.guessed.append((*path, guess))
+            self.corrected.append((*path, guess))
 
-    def sweep(self) -> None:
-        """Remove what was dropped. All parents are looked up first, as each removal renumbers a list."""
-        for parent, node in [(self.root.find(path[:-1])[1], node) for path, node in self.dropped]:
+    def drop_invalid_nodes(self) -> None:
+        # All parents are looked up first, because each removal renumbers a list.
+        for parent, node in [(self.root.find(path[:-1])[1], node) for path, node in self.to_drop]:
             if isinstance(parent.value, dict):
                 parent.value = {key: child for key, child in parent.value.items() if child is not node}
             elif isinstance(parent.value, list):
                 parent.value = [child for child in parent.value if child is not node]
-        self.lost += [path for path, _ in self.dropped]
-        self.dropped = []
+        self.document.lost += [path for path, _ in self.to_drop]
+        self.to_drop = []

@@ -1,4 +1,4 @@
-"""The spec as written: the shape and type of every key. docs/language.md gives their meaning."""
+"""The pydantic model of a spec. keys.yaml describes each key, and the class names appear in the JSON Schema."""
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr,
 from attrspec.spec.origin import Origin
 from attrspec.spec.registry import declarations
 from attrspec.spec.scorers import validate_options
-from attrspec.spec.values import Count, Expression, Number, Text, Url, invalid, one_or_many, refuse_unknown
+from attrspec.spec.values import Count, Expression, Number, Text, Url, as_list, invalid, reject_unknown_keys
 from attrspec.syntax.expressions import parse_expression
 
 SPEC_VERSION = 1
@@ -23,38 +23,40 @@ CLEAN_RUNS = 3
 
 
 class Part(BaseModel):
+    """The base class of every mapping in a spec. It expands shorthand, and rejects unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, serialize_by_alias=True)
 
-    bare: ClassVar[str | None] = None
-    """The key that a bare value stands for."""
+    shorthand_key: ClassVar[str | None] = None
+    """The key that a string sets if it replaces the mapping: `units: clause` means `units: {kind: clause}`."""
 
     @model_validator(mode="before")
     @classmethod
-    def _read(cls, data: Any) -> Any:
-        data = cls.expand(data)
-        return cls.vet(data) if isinstance(data, dict) else data
+    def _preprocess(cls, data: Any) -> Any:
+        data = cls.expand_shorthand(data)
+        return cls.check_keys(data) if isinstance(data, dict) else data
 
     @classmethod
-    def expand(cls, data: Any) -> Any:
-        return {cls.bare: data} if cls.bare and isinstance(data, str) else data
+    def expand_shorthand(cls, data: Any) -> Any:
+        return {cls.shorthand_key: data} if cls.shorthand_key and isinstance(data, str) else data
 
     @classmethod
-    def vet(cls, data: dict[str, Any]) -> dict[str, Any]:
-        refuse_unknown(data, [field.alias or name for name, field in cls.model_fields.items()])
+    def check_keys(cls, data: dict[str, Any]) -> dict[str, Any]:
+        reject_unknown_keys(data, [field.alias or name for name, field in cls.model_fields.items()])
         return data
 
-    def exactly_one(self, what: str, **keys: object) -> None:
-        given = [key for key, value in keys.items() if value is not None]
+    def require_one_of(self, subject: str, **keys: object) -> None:
+        present = [key for key, value in keys.items() if value is not None]
         choice = " or ".join(f"`{key}`" for key in keys)
-        if not given:
-            raise invalid(f"{what} needs {choice}", "add one of them")
-        if len(given) > 1:
-            raise invalid(f"{what} takes {choice}, not both", "remove one of them", key=given[-1])
+        if not present:
+            raise invalid(f"{subject} needs {choice}", "add one of them")
+        if len(present) > 1:
+            raise invalid(f"{subject} takes {choice}, not both", "remove one of them", key=present[-1])
 
-    def only_if(self, applies: bool, where: str, *keys: str) -> None:
+    def allow_only_if(self, applies: bool, condition: str, *keys: str) -> None:
         for key in keys:
             if not applies and getattr(self, key) not in (None, ()):
-                raise invalid(f"`{key}` applies only {where}", f"remove `{key}`", key=key)
+                raise invalid(f"`{key}` applies only {condition}", f"remove `{key}`", key=key)
 
 
 def _is_true(data: Any) -> bool:
@@ -88,10 +90,10 @@ class Records(Part):
     generate: bool | None = None
 
     @model_validator(mode="after")
-    def _one_origin(self) -> Self:
+    def _check_source(self) -> Self:
         if self.path and self.from_:
             raise invalid("`records` takes `path` or `from`, not both", "remove one of them", key="from")
-        self.only_if(self.from_ is not None, "with `from`", "prefix", "continuation", "generate")
+        self.allow_only_if(self.from_ is not None, "with `from`", "prefix", "continuation", "generate")
         return self
 
 
@@ -105,19 +107,19 @@ class Split(Part):
     size: Count | None = None
 
     @classmethod
-    def expand(cls, data: Any) -> Any:
+    def expand_shorthand(cls, data: Any) -> Any:
         if _is_true(data):
             return {}
         return {"size" if str(data).isdigit() else "kind": data} if isinstance(data, str | int) else data
 
     @model_validator(mode="after")
-    def _sized(self) -> Self:
-        self.only_if(self.kind == "passage", "to a split by `passage`", "size")
+    def _check_size(self) -> Self:
+        self.allow_only_if(self.kind == "passage", "to a split by `passage`", "size")
         return self
 
 
 class Domain(Part):
-    bare = "kind"
+    shorthand_key = "kind"
     kind: Literal["external", "training", "finetuning", "context"]
     path: Text | None = None
     field: Text | None = None
@@ -132,16 +134,17 @@ class Domain(Part):
     references: Text | None = None
 
     @model_validator(mode="after")
-    def _one_origin(self) -> Self:
-        self.exactly_one("a domain", path=self.path, field=self.field)
-        self.only_if(self.path is not None, "to a domain with a `path`", "encoding")
-        self.only_if(self.group_by is None, "without `group_by`, which would join the passages again", "split")
+    def _check_source(self) -> Self:
+        self.require_one_of("a domain", path=self.path, field=self.field)
+        self.allow_only_if(self.path is not None, "to a domain with a `path`", "encoding")
+        self.allow_only_if(self.group_by is None, "without `group_by`, which would join the passages again", "split")
         return self
 
     @property
     def reads_record(self) -> bool:
-        """Whether `where` does."""
-        return bool(self.where and any(node[:2] == ("field", "record") for node in parse_expression(self.where).walk()))
+        """Whether `where` refers to a field of the record."""
+        nodes = parse_expression(self.where).walk() if self.where else ()
+        return any(node.kind == "field" and node.text == "record" for node in nodes)
 
     @property
     def trained_on(self) -> bool:
@@ -152,10 +155,10 @@ class Lora(Part):
     r: Count = 8
     alpha: Count = 16
     dropout: Annotated[Number, Field(ge=0, lt=1)] = 0.0
-    target_modules: Annotated[list[Text], BeforeValidator(one_or_many)] = []
+    target_modules: Annotated[list[Text], BeforeValidator(as_list)] = []
 
     @classmethod
-    def expand(cls, data: Any) -> Any:
+    def expand_shorthand(cls, data: Any) -> Any:
         return {} if _is_true(data) else {"r": data} if isinstance(data, str | int) else data
 
 
@@ -177,17 +180,17 @@ class Generation(Part):
     temperature: Annotated[Number, Field(ge=0)] = 0.0
     top_p: Annotated[Number, Field(gt=0, le=1)] = 1.0
     seed: int = 0
-    stop: Annotated[list[str], BeforeValidator(one_or_many)] = []
+    stop: Annotated[list[str], BeforeValidator(as_list)] = []
 
 
 class Endpoint(Part):
-    bare = "url"
+    shorthand_key = "url"
     url: Url
     model: Text | None = None
 
 
 class Model(Part):
-    bare = "name"
+    shorthand_key = "name"
     name: Text | None = None
     training: Training | None = None
     prompt: Text | None = None
@@ -196,18 +199,18 @@ class Model(Part):
 
     @property
     def has_named_weights(self) -> bool:
-        """Beside an endpoint, a name such as `gpt-4o` is what the server calls its model, and gives no weights."""
+        """Whether `name` refers to weights. With an endpoint, a name such as `gpt-4o` is only the server's name."""
         return bool(self.name and (not self.endpoint or "/" in self.name))
 
     @model_validator(mode="after")
-    def _prompted(self) -> Self:
+    def _check_prompt(self) -> Self:
         if self.prompt is not None and "{input}" not in self.prompt:
             raise invalid("the prompt has no `{input}`", "put `{input}` where the record's input goes", key="prompt")
         return self
 
 
 class Units(Part):
-    bare = "kind"
+    shorthand_key = "kind"
     kind: Literal["output", "sentence", "clause", "window", "given"] = "sentence"
     size: Count | None = None
     stride: Count | None = None
@@ -217,11 +220,11 @@ class Units(Part):
     endpoint: Url | None = None
 
     @model_validator(mode="after")
-    def _fits_kind(self) -> Self:
-        self.only_if(self.kind not in ("window", "given"), "to `sentence`, `clause` and `output` units", "skip")
-        self.only_if(self.kind != "window", "to units that state something, which windows do not", "model", "endpoint")
-        self.only_if(self.kind == "window", "to `window` units", "size", "stride")
-        self.only_if(self.kind == "given", "to `given` units", "field")
+    def _check_keys_of_kind(self) -> Self:
+        self.allow_only_if(self.kind not in ("window", "given"), "to `sentence`, `clause` and `output` units", "skip")
+        self.allow_only_if(self.kind != "window", "to units that make claims, not to windows", "model", "endpoint")
+        self.allow_only_if(self.kind == "window", "to `window` units", "size", "stride")
+        self.allow_only_if(self.kind == "given", "to `given` units", "field")
         if self.window_stride > self.window_size:
             help = f"use a stride of at most {self.window_size}"
             raise invalid("a stride above the size would skip the words between windows", help, key="stride")
@@ -240,14 +243,15 @@ class Scorer(Part):
     """A scorer's name and, as further keys, the options that its declaration lists."""
 
     model_config = ConfigDict(extra="allow")
-    bare = "kind"
+    shorthand_key = "kind"
     kind: Text
 
     @classmethod
-    def vet(cls, data: dict[str, Any]) -> dict[str, Any]:
+    def check_keys(cls, data: dict[str, Any]) -> dict[str, Any]:
         kind = data.get("kind")
         if kind is None:
-            refuse_unknown(data, [*cls.model_fields, *{key for d in declarations().values() for key in d.options}])
+            all_options = {key for scorer in declarations().values() for key in scorer.options}
+            reject_unknown_keys(data, [*cls.model_fields, *all_options])
         declaration = declarations().get(kind) if isinstance(kind, str) else None
         return data | validate_options(declaration, data, tuple(cls.model_fields)) if declaration else data
 
@@ -259,7 +263,7 @@ class Oracle(Scorer):
 
 
 class Relevance(Part):
-    bare = "function"
+    shorthand_key = "function"
     function: Expression
     min: Number | None = None
     top: Count | None = None
@@ -268,23 +272,23 @@ class Relevance(Part):
 class Attribution(Part):
     """An evaluator over a domain or within a set, or a set expression."""
 
-    bare = "set"
+    shorthand_key = "set"
     domain: Text | None = None
     within: Expression | None = None
     evaluator: Scorer | None = None
     cutoff: Number | None = None
-    relevance: Annotated[tuple[Relevance, ...], BeforeValidator(one_or_many)] = ()
+    relevance: Annotated[tuple[Relevance, ...], BeforeValidator(as_list)] = ()
     oracle: Oracle | None = None
     set: Expression | None = None
 
     @model_validator(mode="after")
-    def _one_form(self) -> Self:
-        judged = ("domain", "within", "evaluator", "cutoff", "relevance")
-        self.only_if(self.set is None, "to a set with an evaluator, not to a set expression", *judged)
+    def _check_form(self) -> Self:
+        keys = ("domain", "within", "evaluator", "cutoff", "relevance")
+        self.allow_only_if(self.set is None, "to a set with an evaluator, not to a set expression", *keys)
         if self.set is None:
             if self.evaluator is None:
                 raise invalid("an attribution needs an `evaluator`", "add one, such as `evaluator: entailment`")
-            self.exactly_one("an attribution", domain=self.domain, within=self.within)
+            self.require_one_of("an attribution", domain=self.domain, within=self.within)
         return self
 
 
@@ -301,28 +305,28 @@ class Spec(Part):
     model: Model | None = None
     units: Units = Field(default_factory=Units)
     attributions: dict[str, Attribution] = {}
-    require: Annotated[list[Expression], BeforeValidator(one_or_many)] = []
+    require: Annotated[list[Expression], BeforeValidator(as_list)] = []
     waive: dict[str, Text] = {}
 
     _origin: Origin = PrivateAttr(default_factory=Origin)
 
     @field_validator("attrspec")
     @classmethod
-    def _known_version(cls, version: int) -> int:
+    def _check_version(cls, version: int) -> int:
         if version != SPEC_VERSION:
             raise invalid(f"this release reads version {SPEC_VERSION} of the language", "upgrade attrspec, or write 1")
         return version
 
     @field_validator("domains", "attributions", "waive", mode="before")
     @classmethod
-    def _may_be_empty(cls, section: Any) -> Any:
+    def _allow_empty_section(cls, section: Any) -> Any:
         return {} if section is None else section
 
     @field_validator("domains", "attributions", "require", "waive", mode="before")
     @classmethod
-    def _not_too_many(cls, section: Any) -> Any:
+    def _check_section_size(cls, section: Any) -> Any:
         if isinstance(section, dict | list) and len(section) > MAX_ENTRIES:
-            raise invalid(f"a section holds at most {MAX_ENTRIES:,} entries", "split the spec into several")
+            raise invalid(f"a section can have at most {MAX_ENTRIES:,} entries", "split the spec into several")
         return section
 
     @property

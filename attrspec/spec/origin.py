@@ -1,4 +1,4 @@
-"""Where each part of a spec was written."""
+"""Maps each part of a spec to the file and position where it was written."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from attrspec.syntax.tree import KeyPath, Node, Span
 
 
 class Finding(NamedTuple):
-    """A fault, placed by its path in the spec. Lines of the message after the first say why it matters."""
+    """A problem that a rule found at a path in the spec. The message's lines after the first say why it matters."""
 
     path: KeyPath
     message: str
@@ -20,16 +20,16 @@ class Finding(NamedTuple):
     word: str = ""
     """The part of an expression to point at."""
     at_key: bool = False
-    """Point at the key, not at its value."""
+    """Whether to point at the key instead of its value."""
 
 
 class Origin:
-    """The table from a spec's paths to files and spans. All origins are equal, so that specs compare by meaning."""
+    """The source map of a spec. All origins are equal, so that two specs are equal if they mean the same."""
 
     use_case: UseCase | None = None
-    """A team's use case as a saved run had it, which stands in for its file."""
+    """In a replay, the team's use case that the run saved, which is used instead of its file."""
     revisions: Mapping[str, str] = {}
-    """The commit of each hub model as a saved run had it."""
+    """In a replay, the commit of each hub model that the run used."""
     boundary: Boundary = Boundary()
     """Where the paths in the spec's own file may lead."""
 
@@ -41,21 +41,22 @@ class Origin:
         return isinstance(other, Origin)
 
     def span(self, path: KeyPath, word: str = "", at_key: bool = False) -> Span | None:
-        """The scalar at `path`, or the key of the mapping there."""
+        """Return the span of the scalar at `path` or of `word` within it. For a list or mapping, return its key's."""
         if self.root is None:
             return None
         _, node = self.root.find(path)
         if at_key or not isinstance(node.value, str):
             return node.key
         match = re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", node.span.text) if word else None
-        return node.span.part(*match.span()) if match else node.span
+        return node.span.subspan(*match.span()) if match else node.span
 
     def place(self, path: KeyPath) -> str:
+        """Return `file:line`, or the dotted path for a spec that was built in Python."""
         span = self.span(path)
         return f"{span.file.path}:{span.line}" if span else dotted(path)
 
     def folder(self, path: KeyPath) -> Path:
-        """What a file name at `path` is relative to: the folder of the spec that wrote it."""
+        """Return the folder that a file name at `path` is relative to: that of the spec file which contains it."""
         span = self.span(path)
         folder = span.file.path.parent if span else Path()
         return self.loaded_in / folder if self.loaded_in and self.loaded_in != Path.cwd() else folder
@@ -67,16 +68,17 @@ class Origin:
             return self.boundary.of_base(self.folder(path) / span.file.path.name)
         return self.boundary
 
-    def diagnose(self, rule: str, level: Level, finding: Finding) -> Diagnostic:
-        if span := self.span(finding.path, finding.word, finding.at_key):
-            return span.diagnose(rule, finding.message, finding.help, level)
-        return Diagnostic(rule, level, f"{dotted(finding.path)}: {finding.message}", None, None, None, finding.help)
+    def diagnose(self, rule: str, level: Level, violation: Finding) -> Diagnostic:
+        if span := self.span(violation.path, violation.word, violation.at_key):
+            return span.diagnose(rule, violation.message, violation.help, level)
+        message = f"{dotted(violation.path)}: {violation.message}"
+        return Diagnostic(rule, level, message, file=None, line=None, column=None, help=violation.help)
 
 
 def dotted(path: KeyPath) -> str:
     return "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
 
-def overlaps(path: KeyPath, other: KeyPath) -> bool:
-    """Whether one path lies within the other. `*` in `other` stands for any step."""
-    return all(theirs in (ours, "*") for ours, theirs in zip(path, other, strict=False))
+def overlaps(path: KeyPath, pattern: KeyPath) -> bool:
+    """Return whether one path is a prefix of the other. A `*` in `pattern` matches any step."""
+    return all(pattern_step in (step, "*") for step, pattern_step in zip(path, pattern, strict=False))

@@ -1,4 +1,4 @@
-"""The properties that a spec may require."""
+"""The properties that a spec may require, and the reading of a requirement as comparisons of them with numbers."""
 
 from collections.abc import Collection
 from math import inf
@@ -6,23 +6,27 @@ from typing import Literal, NamedTuple
 
 from attrspec.diagnostics import listed, suggestion
 from attrspec.spec.design import Comparison, Condition, Junction, Measure
-from attrspec.spec.formulas import Report
+from attrspec.spec.formulas import ErrorReporter
 from attrspec.syntax.expressions import BYTES, COMPARISONS, SECONDS, Expr, split_unit
 
 MIN_TESTED = 0.9
 """Below this value of `tested`, a pass that the untested records may have caused is inconclusive."""
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+"""The operator that gives the same comparison once its sides are swapped."""
 
 
 class Property(NamedTuple):
     summary: str
     high: float = 1
-    """Every property is at least 0."""
+    """Its maximum. The minimum is always 0."""
     of_set: bool = True
+    """Whether its first argument is a set."""
     argument: Literal["r", "by"] | None = None
+    """The name of its second argument."""
     oracle: bool = False
-    """Whether it is judged against the set's oracle."""
+    """Whether it is measured against the set's oracle."""
     trait: str | None = None
-    """What the set's evaluator must be."""
+    """The trait that the set's evaluator must have."""
     units: Collection[str] = ()
 
     def signature(self, name: str) -> str:
@@ -31,42 +35,35 @@ class Property(NamedTuple):
 
 
 PROPERTIES = {
-    "count": Property("Pairs in the set.", high=inf),
+    "count": Property("The number of pairs in the set.", high=inf),
     "coverage": Property("The share of units with at least one source."),
-    "relevancy": Property("The share of pairs whose φ is at least the given number.", argument="r"),
+    "relevancy": Property("The share of pairs whose relevance φ is at least the given number.", argument="r"),
     "valid_coverage": Property("The share of units with a source that the oracle accepts.", oracle=True),
     "precision": Property("The share of pairs that the oracle accepts.", oracle=True),
-    "recall": Property("The share of the oracle's pairs that the set holds, whatever filtered them out.", oracle=True),
-    "citation_precision": Property("As ALCE defines it, for a `cited` set.", oracle=True, trait="cited"),
-    "citation_recall": Property("As ALCE defines it, for a `cited` set.", oracle=True, trait="cited"),
-    "instability": Property("The mean Jaccard distance between reruns under other seeds."),
-    "share_instability": Property("The total variation between the sources' shares of credit in such reruns."),
+    "recall": Property("The share of the oracle's pairs that are in the set. Filtered pairs are misses.", oracle=True),
+    "citation_precision": Property("ALCE's citation precision, for a `cited` set.", oracle=True, trait="cited"),
+    "citation_recall": Property("ALCE's citation recall, for a `cited` set.", oracle=True, trait="cited"),
+    "instability": Property("The mean Jaccard distance between reruns with different seeds."),
+    "share_instability": Property("The total variation distance between the sources' shares of credit across seeds."),
     "inconsistency": Property("The mean Jaccard distance between records that ask the same thing.", argument="by"),
     "tested": Property(
         "The share of records that had both text to judge and sources to search. Unless a lower bound on it is "
         f"required, less than {MIN_TESTED} makes a requirement inconclusive if the other records help it to pass.",
         of_set=False,
     ),
-    "seconds": Property("The time that the work takes with no cache.", high=inf, of_set=False, units=SECONDS),
-    "seconds_per_record": Property("The same, for each record.", high=inf, of_set=False, units=SECONDS),
-    "peak_memory": Property("The most memory in use, in bytes; write `4GB`.", high=inf, of_set=False, units=BYTES),
+    "seconds": Property("The time that the run takes with no cache.", high=inf, of_set=False, units=SECONDS),
+    "seconds_per_record": Property("The time per record with no cache.", high=inf, of_set=False, units=SECONDS),
+    "peak_memory": Property("The peak memory use, in bytes or like `4GB`.", high=inf, of_set=False, units=BYTES),
 }
 
 
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-
-
-def read_condition(expr: Expr, report: Report) -> Condition | None:
-    """None if it was reported as faulty."""
+def read_condition(expr: Expr, report: ErrorReporter) -> Condition | None:
+    """Return the condition that a requirement's expression states, or report its errors and return None."""
     if expr.kind in ("and", "or"):
         left, right = (read_condition(arg, report) for arg in expr.args)
         return Junction(expr.kind, (left, right)) if left and right else None
     if expr.kind in COMPARISONS:
-        left_side, right_side = expr.args
-        for subject, operator, bound in (
-            (left_side, expr.kind, right_side),
-            (right_side, MIRRORED[expr.kind], left_side),
-        ):
+        for operator, (subject, bound) in ((expr.kind, expr.args), (MIRRORED[expr.kind], expr.args[::-1])):
             if subject.kind in ("name", "call") and bound.number is not None:
                 measure = _read_measure(subject, bound, report)
                 return Comparison(measure, operator, bound.number) if measure else None
@@ -75,29 +72,28 @@ def read_condition(expr: Expr, report: Report) -> Condition | None:
     return None
 
 
-def _read_measure(expr: Expr, bound: Expr, report: Report) -> Measure | None:
+def _read_measure(expr: Expr, bound: Expr, report: ErrorReporter) -> Measure | None:
     name = expr.text
-    declared = PROPERTIES.get(name)
-    if declared is None:
+    definition = PROPERTIES.get(name)
+    if definition is None:
         report("unknown-name", f"unknown property `{name}`", suggestion(name, PROPERTIES), name)
         return None
     unit = split_unit(bound.text)[1] if bound.kind == "number" else ""
-    if unit and unit not in declared.units:
-        help = f"use one of {listed(declared.units)}" if declared.units else "write a plain number"
+    if unit and unit not in definition.units:
+        help = f"use one of {listed(definition.units)}" if definition.units else "write a plain number"
         report("invalid-value", f"`{name}` is not measured in `{unit}`", help, bound.text)
         return None
-    match declared.argument, expr.args:
-        case None, () if not declared.of_set:
+    match definition.argument, expr.args:
+        case None, () if not definition.of_set:
             return Measure(name)
-        case None, (pairs,) if declared.of_set:
+        case None, (pairs,) if definition.of_set:
             return Measure(name, pairs)
-        case "r", (pairs, given):
-            r = given.args[0] if given[:2] == ("keyword", "r") else given
-            if r.number is not None and 0 <= r.number <= 1:
-                return Measure(name, pairs, r)
-            report("invalid-value", f"`{r}` is not a relevance", "give a number from 0 to 1", str(r))
+        case "r", (pairs, Expr("keyword", "r", (threshold,)) | threshold):
+            if threshold.number is not None and 0 <= threshold.number <= 1:
+                return Measure(name, pairs, threshold)
+            report("invalid-value", f"`{threshold}` is not a relevance", "give a number from 0 to 1", str(threshold))
             return None
         case "by", (pairs, Expr("keyword", "by", (Expr("field", "record"),)) as by):
             return Measure(name, pairs, by)
-    report("invalid-value", f"`{name}` has the wrong arguments", f"write it like `{declared.signature(name)}`", name)
+    report("invalid-value", f"`{name}` has the wrong arguments", f"write it like `{definition.signature(name)}`", name)
     return None

@@ -1,117 +1,109 @@
-"""Looks up scorers by name, among the built-in ones and those of installed packages."""
+"""Looks up scorers by name, among the built-in ones and the plugins. No plugin's code is imported."""
 
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, field_validator, model_validator
 
 from attrspec.errors import RunError, SpecError
-from attrspec.spec.scorers import Declaration, Option, Plugin, built_in, typed
-from attrspec.spec.values import Number, Text, explain, invalid, one_of, one_or_many, validated
+from attrspec.spec.scorers import Declaration, Option, Plugin, built_in, validate_default
+from attrspec.spec.values import Number, Text, as_list, invalid, one_of, validate_node
 from attrspec.syntax.expressions import FUNCTIONS, is_name
 from attrspec.syntax.files import read_document
 
-
-class _Declarations(Mapping[str, Declaration]):
-    """Installed packages are searched only for a name that is not built in, or for a list of all names."""
-
-    def __getitem__(self, name: str) -> Declaration:
-        try:
-            found = declared(name)
-        except RunError:
-            found = None
-        if found is None:
-            raise KeyError(name)
-        return found
-
-    def __iter__(self) -> Iterator[str]:
-
-        return iter({**built_in(), **{name: None for name in sorted(offered()) if name in self}})
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
-def declarations() -> Mapping[str, Declaration]:
-    """Every scorer that can be used."""
-    return _Declarations()
-
-
-def declared(name: str) -> Declaration | None:
-    """Raises RunError if a package offers this scorer, and it cannot be used."""
-    if name in built_in():
-        return built_in()[name]
-
-    return installed(name)
-
-
-GROUP = "attrspec.scorers"
-FILE = "scorers.yaml"
-
-_TYPES = ("flag", "count", "number", "text")
-# The language and the rules give these a meaning of their own.
-_RESERVED = (
+_ENTRY_POINT_GROUP = "attrspec.scorers"
+_PLUGIN_FILE = "scorers.yaml"
+_PLUGIN_OPTION_TYPES = ("flag", "count", "number", "text")
+_PLUGIN_TRAITS = ("supports", "refutes", "exact_match", "lexical")
+# These names already have a meaning in the language or in the rules.
+_RESERVED_OPTIONS = (
     *("kind", "cutoff", "sample", "seed", "pairs"),
     *("method", "together", "joint", "control", "remove", "opposing", "path"),
 )
 
 
-class _Option(BaseModel, extra="forbid", defer_build=True):
+def declared(name: str) -> Declaration | None:
+    """Return the scorer of this name, if there is one. Raises RunError if it comes from a broken plugin."""
+    return built_in().get(name) or installed(name)
+
+
+def declarations() -> Mapping[str, Declaration]:
+    """Return every usable scorer by name. Broken plugins are omitted."""
+    return _LazyScorers()
+
+
+class _LazyScorers(Mapping[str, Declaration]):
+    """A mapping that scans the installed packages, which is slow, only when the built-in scorers are not enough."""
+
+    def __getitem__(self, name: str) -> Declaration:
+        with suppress(RunError):
+            if declaration := declared(name):
+                return declaration
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in dict.fromkeys([*built_in(), *sorted(offered())]) if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class _PluginOption(BaseModel, extra="forbid", defer_build=True):
     type: Any
     summary: Text
     default: Any = None
     required: bool = False
 
     @model_validator(mode="after")
-    def _typed(self) -> Self:
-        choices = isinstance(self.type, list) and self.type and all(isinstance(word, str) for word in self.type)
-        if not choices and self.type not in _TYPES:
-            raise invalid("this is no type of option", f"write {', '.join(_TYPES)}, or a list of words", key="type")
-        try:
-            self.default = None if self.default is None else typed(Option(self.type, ""), self.default)
-        except ValidationError as errors:
-            raise invalid(*explain(errors.errors()[0], "default"), key="default") from None
+    def _check_type(self) -> Self:
+        is_enum = isinstance(self.type, list) and self.type and all(isinstance(value, str) for value in self.type)
+        if not is_enum and self.type not in _PLUGIN_OPTION_TYPES:
+            help = f"write {', '.join(_PLUGIN_OPTION_TYPES)}, or a list of the allowed values"
+            raise invalid("unknown option type", help, key="type")
+        if self.default is not None:
+            self.default = validate_default(Option(self.type, self.summary), self.default, "default")
         return self
 
 
-class _Declared(BaseModel, extra="forbid", defer_build=True):
+class _PluginEntry(BaseModel, extra="forbid", defer_build=True):
+    """An entry of a plugin's scorers.yaml. `Declaration` documents the keys."""
+
     summary: Text
     family: Literal["corroborative", "relevance"]
     range: list[float] = [0, 1]
     binary: bool = False
     cutoff: Number | None = None
     cost: Literal["free", "model"] = "free"
-    traits: Annotated[
-        list[Annotated[str, one_of("trait", ("supports", "refutes", "exact_match", "lexical"))]],
-        BeforeValidator(one_or_many),
-    ] = []
+    traits: Annotated[list[Annotated[str, one_of("trait", _PLUGIN_TRAITS)]], BeforeValidator(as_list)] = []
     caveat: Text = "its package declares it for ranking sources only"
-    options: dict[str, _Option] = {}
+    options: dict[str, _PluginOption] = {}
 
     @field_validator("range", mode="before")
     @classmethod
-    def _yaml_infinity(cls, ends: Any) -> Any:
-        return [str(end).replace(".inf", "inf") for end in one_or_many(ends)]
+    def _read_yaml_infinity(cls, ends: Any) -> Any:
+        return [str(end).replace(".inf", "inf") for end in as_list(ends)]
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _check_consistency(self) -> Self:
         if len(self.range) != 2 or not self.range[0] < self.range[1] or (self.binary and self.range != [0, 1]):
             raise invalid("`range` is the lowest and the highest score", "write it like `[0, 1]`", key="range")
-        low, high = self.range if self.family == "corroborative" else (-math.inf, math.inf)
+        is_evaluator = self.family == "corroborative"
+        low, high = self.range if is_evaluator else (-math.inf, math.inf)
         if not low < (0.5 if self.cutoff is None else self.cutoff) <= high:
             raise invalid("the default cutoff is outside the range", "give a `cutoff` within it", key="cutoff")
-        if len({"supports", "refutes"}.intersection(self.traits)) != (self.family == "corroborative"):
+        if len({"supports", "refutes"}.intersection(self.traits)) != (1 if is_evaluator else 0):
             message = "a corroborative scorer has the trait `supports` or `refutes`, and no other scorer does"
             raise invalid(message, "write `traits: [supports]` for an evaluator", key="traits")
         for name, option in self.options.items():
-            taken = name in _RESERVED or hasattr(BaseModel, name) or (name == "model" and option.type != "text")
+            taken = name in _RESERVED_OPTIONS or hasattr(BaseModel, name) or (name == "model" and option.type != "text")
             if taken or not (is_name(name) and re.fullmatch(r"[a-z]\w*", name)):
                 raise invalid(f"`{name}` cannot name this option", "choose another name", key=f"options.{name}")
         return self
@@ -119,61 +111,61 @@ class _Declared(BaseModel, extra="forbid", defer_build=True):
 
 @cache
 def offered() -> Mapping[str, list[EntryPoint]]:
-    found = defaultdict(list)
-    for point in entry_points(group=GROUP):
-        found[point.name].append(point)
-    return dict(found)
+    by_name = defaultdict(list)
+    for entry_point in entry_points(group=_ENTRY_POINT_GROUP):
+        by_name[entry_point.name].append(entry_point)
+    return dict(by_name)
 
 
 @cache
 def installed(name: str) -> Declaration | None:
-    """None if no package offers it. Raises RunError if one does, and it cannot be used."""
-    if not (points := offered().get(name)):
+    """Return a plugin scorer's declaration, or None if no package provides it. Raises RunError if it is broken."""
+    if not (candidates := offered().get(name)):
         return None
-    packages = sorted(point.dist.name for point in points if point.dist)
-    whose = f"the scorer `{name}` of {' and '.join(f'`{package}`' for package in packages)}"
-    if len(points) > 1:
-        raise RunError(None, f"{whose} is offered twice", "uninstall one of them, or have it renamed")
-    (point,) = points
-    assert point.dist
-    for own in point.dist.entry_points.select(group=GROUP).names:
-        if own in built_in() or own in (*FUNCTIONS, "source", "record") or not is_name(own):
-            message = f"{whose} cannot be used: its package names a scorer `{own}`, which is taken or is no name"
+    packages = sorted(entry_point.dist.name for entry_point in candidates if entry_point.dist)
+    label = f"the scorer `{name}` of {' and '.join(f'`{package}`' for package in packages)}"
+    if len(candidates) > 1:
+        raise RunError(None, f"{label} is offered twice", "uninstall one of them, or have it renamed")
+    function, package = candidates[0].value, candidates[0].dist
+    assert package
+    for scorer in package.entry_points.select(group=_ENTRY_POINT_GROUP).names:
+        if scorer in built_in() or scorer in (*FUNCTIONS, "source", "record") or not is_name(scorer):
+            message = f"{label} cannot be used: its package names a scorer `{scorer}`, which is taken or invalid"
             raise RunError(None, message, "rename that entry point, with letters, digits and `_`")
     try:
-        folder = _folder(point.value)
-        declared = _declared(name, folder / FILE)
+        folder = _package_folder(function)
+        entry = _read_entry(name, folder / _PLUGIN_FILE)
     except RunError as error:
-        raise RunError(None, f"{whose} is not declared properly\n{error.place}: {error.message}", error.help) from None
-    options = {key: Option(**option.model_dump()) for key, option in declared.options.items()}
+        raise RunError(None, f"{label} is not declared properly\n{error.place}: {error.message}", error.help) from None
     return Declaration(
         name,
-        options=options,
+        options={key: Option(**option.model_dump()) for key, option in entry.options.items()},
         implementation="attrspec.scorers.plugin:PluginScorer",
-        plugin=Plugin(point.dist.name, point.dist.version, point.value, folder),
-        **declared.model_dump(exclude={"options"}),
+        plugin=Plugin(package.name, package.version, function, folder),
+        **entry.model_dump(exclude={"options"}),
     )
 
 
-def _folder(function: str) -> Path:
-    """Finding a top-level package does not import it."""
+def _package_folder(function: str) -> Path:
+    """Return the folder of an entry point's top-level package, which `find_spec` locates without importing it."""
     match = re.fullmatch(r"(\w+)[\w.]*:[\w.]+", function)
-    found = find_spec(match[1]) if match else None
-    if not (found and found.submodule_search_locations):
+    module_spec = find_spec(match[1]) if match else None
+    if not (module_spec and module_spec.submodule_search_locations):
         raise RunError(function, "the entry point names no function in a package", "write `package.module:function`")
-    return Path(next(iter(found.submodule_search_locations)))
+    return Path(next(iter(module_spec.submodule_search_locations)))
 
 
-def _declared(name: str, path: Path) -> _Declared:
+def _read_entry(name: str, path: Path) -> _PluginEntry:
     try:
         document = read_document(path)
         if document.faults:
             raise SpecError(document.faults)
         if name not in document.entries:
-            raise RunError(str(path), f"it has no entry `{name}`", "give it one, named as the entry point is")
-        return validated(_Declared, document.entries[name], _Option)
+            raise RunError(str(path), f"it has no entry `{name}`", "add one with the same name as the entry point")
+        return validate_node(_PluginEntry, document.entries[name], _PluginOption)
     except OSError as error:
-        raise RunError(str(path), f"cannot read it: {error.strerror}", f"ship `{FILE}` in the package") from None
+        help = f"ship `{_PLUGIN_FILE}` in the package"
+        raise RunError(str(path), f"cannot read it: {error.strerror}", help) from None
     except SpecError as error:
-        fault = error.diagnostics[0]
-        raise RunError(f"{fault.file}:{fault.line}:{fault.column}", fault.message, fault.help) from None
+        first = error.diagnostics[0]
+        raise RunError(f"{first.file}:{first.line}:{first.column}", first.message, first.help) from None

@@ -1,4 +1,4 @@
-"""What the compiler knows of a scorer without importing it."""
+"""Scorer declarations: what the compiler knows about a scorer without importing its implementation."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -6,23 +6,35 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import yaml
-from pydantic import BaseModel, TypeAdapter, create_model
+from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 
-from attrspec.spec.values import Count, Duration, Number, SourceField, Text, Url, refuse_unknown
+from attrspec.spec import values
+
+OPTION_TYPES: dict[str, Any] = {
+    "flag": bool,
+    "count": values.Count,
+    "number": values.Number,
+    "text": values.Text,
+    "model": values.Text,
+    "domain": values.Text,
+    "url": values.Url,
+    "field": values.SourceField,
+    "duration": values.Duration,
+}
 
 
 class Option(NamedTuple):
     type: str | Sequence[str]
-    """A key of `options.TYPES`, or the words to choose from."""
+    """A key of `OPTION_TYPES`, or the list of allowed values."""
     summary: str
     default: Any = None
     required: bool = False
     multilingual: str | None = None
-    """The model that stands in for the default where a text is not English."""
-    admits: bool = False
-    """Whether setting this flag can only add pairs to a set."""
-    slots: Sequence[str] = ()
-    """The placeholders that a prompt must hold."""
+    """The model that replaces the default for text that is not English."""
+    widens: bool = False
+    """Whether enabling this flag can only add pairs to a set."""
+    placeholders: Sequence[str] = ()
+    """The placeholders that the value must contain, if it is a prompt."""
 
 
 class Plugin(NamedTuple):
@@ -31,11 +43,13 @@ class Plugin(NamedTuple):
     package: str
     version: str
     function: str
-    """`module:function`"""
+    """The entry point, as `module:function`."""
     folder: Path
 
 
 class Declaration(NamedTuple):
+    """An entry of scorers.yaml, or of a plugin's file of that name."""
+
     name: str
     summary: str
     family: Literal["corroborative", "contributive", "relevance"]
@@ -44,26 +58,27 @@ class Declaration(NamedTuple):
     binary: bool = False
     cutoff: float | None = None
     scope: Literal["pair", "candidates", "domain"] = "pair"
-    """What a score depends on, besides the unit."""
+    """What a score depends on besides the unit: one source, the unit's candidate sources, or the whole domain."""
     cost: Literal["free", "index", "model", "gradient", "intervention"] = "free"
     traits: Sequence[str] = ()
-    """What the rest of the code may assume of it. Nothing else goes by a scorer's name.
+    """What other code may assume about the scorer. That code tests these traits, and never the scorer's name.
 
-    - `supports`, `refutes`, `exact_match`: what its pairs have been found to be
-    - `measured`: its score is the quantity itself. `relative`: it is a share of the unit's best.
-    - `lexical`, `cited`, `timed`: it goes by shared words, by the unit's markers, or by the record's time
-    - `table`: it looks pairs up by their ids, at no cost, and is taken to be right
-    - `asks`: it asks a language model, which its `model` or its `endpoint` must name
+    - `supports`, `refutes`, `exact_match`: a pair that passes has this relation
+    - `measured`: the score is the quantity itself, not an estimate of it
+    - `relative`: the score is a fraction of the unit's highest score
+    - `lexical`, `cited`, `timed`: it depends on word overlap, on citation markers, or on the record's time
+    - `table`: it looks pairs up by id, costs nothing, and is treated as ground truth
+    - `asks`: it prompts a language model, which its `model` or `endpoint` option must name
     - `screens`: given a cutoff, it first scores in half precision
     """
     needs: Literal["text", "weights"] | None = None
-    """What it needs of the spec's model."""
+    """The access that it needs to the spec's model: generated text, or the weights."""
     domains: Sequence[str] = ("training", "finetuning", "context")
-    """The kinds of domain that it can read, if it needs the model."""
+    """The kinds of domain that it can score, if it needs the model."""
     caveat: str = ""
-    """Why it cannot be an evaluator."""
+    """The reason why it cannot be an evaluator."""
     implementation: str | None = None
-    """`module:Class`, imported only to run."""
+    """The class, as `module:Class`. It is imported only for a run."""
     plugin: Plugin | None = None
 
     @property
@@ -73,47 +88,37 @@ class Declaration(NamedTuple):
 
 @cache
 def built_in() -> Mapping[str, Declaration]:
-    table = yaml.load(Path(__file__).with_name("scorers.yaml").read_bytes(), Loader=yaml.CSafeLoader)
-    return {name: _declare(name, **entry) for name, entry in table.items()}
+    entries = yaml.load(Path(__file__).with_name("scorers.yaml").read_bytes(), Loader=yaml.CSafeLoader)
+    for entry in entries.values():
+        entry["options"] = {key: Option(**option) for key, option in entry.get("options", {}).items()}
+    return {name: Declaration(name, **entry) for name, entry in entries.items()}
 
 
-def _declare(name: str, options: Mapping[str, Any] | None = None, **entry: Any) -> Declaration:
-    return Declaration(name, options={key: Option(**option) for key, option in (options or {}).items()}, **entry)
-
-
-TYPES: dict[str, Any] = {
-    "flag": bool,
-    "count": Count,
-    "number": Number,
-    "text": Text,
-    "model": Text,
-    "domain": Text,
-    "url": Url,
-    "field": SourceField,
-    "duration": Duration,
-}
-
-
-def validate_options(declaration: Declaration, given: Mapping[str, Any], also: tuple[str, ...] = ()) -> dict[str, Any]:
-    """The given options as typed values. Keys in `also` are allowed, and left out. Raises ValueError."""
-    refuse_unknown(given, [*also, *declaration.options])
-    options = {key: value for key, value in given.items() if key not in also}
+def validate_options(
+    declaration: Declaration, data: Mapping[str, Any], other_keys: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Return the options in `data` as typed values. `other_keys` are allowed but omitted. Raises ValueError."""
+    values.reject_unknown_keys(data, [*other_keys, *declaration.options])
+    options = {key: value for key, value in data.items() if key not in other_keys}
     if not options and not any(option.required for option in declaration.options.values()):
         return {}
     signature = tuple((key, _annotation(option), option.required) for key, option in declaration.options.items())
-    return _schema(declaration.name, signature).model_validate(options).model_dump(exclude_unset=True)
+    return _options_model(declaration.name, signature).model_validate(options).model_dump(exclude_unset=True)
 
 
-def typed(option: Option, value: Any) -> Any:
-    """Raises ValidationError."""
-    return TypeAdapter(_annotation(option)).validate_python(value)
+def validate_default(option: Option, value: Any, key: str) -> Any:
+    """Return an option's default as a typed value, or raise a validation error that points at the dotted `key`."""
+    try:
+        return TypeAdapter(_annotation(option)).validate_python(value)
+    except ValidationError as failure:
+        raise values.invalid(*values.explain_error(failure.errors()[0], key.rpartition(".")[2]), key=key) from None
 
 
 def _annotation(option: Option) -> Any:
-    return TYPES[option.type] if isinstance(option.type, str) else Literal[tuple(option.type)]
+    return OPTION_TYPES[option.type] if isinstance(option.type, str) else Literal[tuple(option.type)]
 
 
 @cache
-def _schema(scorer: str, signature: tuple[tuple[str, Any, bool], ...]) -> type[BaseModel]:
+def _options_model(scorer: str, signature: tuple[tuple[str, Any, bool], ...]) -> type[BaseModel]:
     fields: dict[str, Any] = {key: (annotation, ... if required else None) for key, annotation, required in signature}
     return create_model(scorer, **fields)

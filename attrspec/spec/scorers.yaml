@@ -1,4 +1,4 @@
-# The built-in scorers. `Declaration` in declarations.py gives the meaning of each key.
+# The built-in scorers. `ScorerDeclaration` in scorers.py documents the keys.
 
 exact_match:
   summary: 1 if the unit's text stands in the source, on word boundaries.
@@ -9,8 +9,8 @@ exact_match:
   traits: [supports, exact_match, lexical, measured]
   implementation: attrspec.scorers.exact_match:ExactMatch
   options:
-    normalize: {type: flag, admits: true, default: true, summary: "Disregard line wrapping, quote style and Unicode form."}
-    ignore_case: {type: flag, admits: true, default: false, summary: Disregard case.}
+    normalize: {type: flag, widens: true, default: true, summary: "Disregard line wrapping, quote style and Unicode form."}
+    ignore_case: {type: flag, widens: true, default: false, summary: Disregard case.}
 
 entailment:
   summary: The probability that the source, of any length, supports the claim.
@@ -35,7 +35,7 @@ entailment:
       default: deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf
       summary: The extractive model that checks a bare answer against its question.
     plain: &plain {type: flag, default: false, summary: "The checkpoint's own probability, over every window of the source."}
-    joint: {type: flag, admits: true, default: false, summary: Also credit sources that support a unit only together.}
+    joint: {type: flag, widens: true, default: false, summary: Also credit sources that support a unit only together.}
 
 contradiction:
   summary: The probability that the source, of any length, refutes the claim.
@@ -48,7 +48,7 @@ contradiction:
     label: *label
     encoder: *encoder
     plain: *plain
-    joint: {type: flag, admits: true, default: false, summary: Also credit sources that refute a unit only together.}
+    joint: {type: flag, widens: true, default: false, summary: Also credit sources that refute a unit only together.}
 
 paraphrase:
   summary: The source holds a passage that means the same as the claim, by entailment both ways.
@@ -78,7 +78,7 @@ judge:
   options:
     model: {type: model, summary: "A causal language model, or the endpoint's name for one. It or `endpoint` is needed."}
     endpoint: {type: url, summary: An OpenAI-compatible server that runs it.}
-    prompt: {type: text, slots: ["{source}", "{claim}"], summary: "The question, with `{source}` and `{claim}`."}
+    prompt: {type: text, placeholders: ["{source}", "{claim}"], summary: "The question, with `{source}` and `{claim}`."}
     window: {type: count, summary: "The characters of a source that one question holds: 2,000, or at an endpoint 12,000."}
     max_new_tokens: {type: count, summary: "The most that an endpoint may write, with its reasoning. By default, the server's limit."}
 

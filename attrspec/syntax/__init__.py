@@ -1,1 +1,1 @@
-"""Text to a tree that keeps positions and comments, and back."""
+"""Reads YAML and DSL text into a tree that keeps positions and comments, and writes it back."""

@@ -25,7 +25,7 @@ class Boundary(NamedTuple):
     tree: Path | None = None
     """The spec's git work tree. Without one, a path only has to stay in the work tree that it enters, if any."""
     allowed: tuple[Path, ...] = ()
-    """What the user allowed besides."""
+    """The other folders that the user has allowed."""
     searched: tuple[Path, ...] = ()
     """While a folder is listed: where its links may lead when no work tree applies."""
 
@@ -36,8 +36,8 @@ class Boundary(NamedTuple):
 
     def allowing(self, allow_paths: AllowPaths) -> "Boundary":
         """Add these paths and those of the environment variable. Raises RunError if one of them cannot be trusted."""
-        given = [allow_paths] if isinstance(allow_paths, str | os.PathLike) else allow_paths
-        paths = filter(None, (*given, *os.environ.get(ALLOW_VARIABLE, "").split(os.pathsep)))
+        explicit = [allow_paths] if isinstance(allow_paths, str | os.PathLike) else allow_paths
+        paths = filter(None, (*explicit, *os.environ.get(ALLOW_VARIABLE, "").split(os.pathsep)))
         return self._replace(allowed=tuple(dict.fromkeys((*self.allowed, *map(_allowed_root, paths)))))
 
     def of_base(self, base: Path) -> "Boundary":
@@ -46,7 +46,7 @@ class Boundary(NamedTuple):
 
     def searching(self, *folders: Path) -> "Boundary":
         """Return the boundary for files that nobody named, but that are found by listing a folder."""
-        return self._replace(searched=tuple(filter(None, map(_resolved, folders))))
+        return self._replace(searched=tuple(filter(None, map(_real_path, folders))))
 
     def contains(self, path: Path) -> bool:
         """Return whether the path is inside once its links are resolved. It need not exist."""
@@ -54,7 +54,7 @@ class Boundary(NamedTuple):
         roots = (tree,) if tree else self.searched
         if not roots:
             return True
-        real = _resolved(path)
+        real = _real_path(path)
         return real is not None and any(_is_inside(real, root) for root in (*roots, *self.allowed))
 
     def require(self, path: Path) -> None:
@@ -77,7 +77,7 @@ def work_tree(path: Path) -> Path | None:
         current /= part
         is_link = os.path.islink(current)  # noqa: PTH114, as Path's raises for a name that is too long
         if is_link or part == "..":
-            real = _resolved(current)
+            real = _real_path(current)
             if real is None or (is_link and tree and not real.is_relative_to(tree)):
                 break
             if is_link and not tree:
@@ -98,9 +98,9 @@ def command_line_paths(*paths: Path | None) -> list[Path]:
     return [path for path in named if Boundary().contains(path)]
 
 
-def _allowed_root(given: FilePath) -> Path:
-    path = Path(os.path.expanduser(given))  # noqa: PTH111, as Path's raises for an unknown user
-    real, tree = _resolved(path), work_tree(path)
+def _allowed_root(allowed: FilePath) -> Path:
+    path = Path(os.path.expanduser(allowed))  # noqa: PTH111, as Path's raises for an unknown user
+    real, tree = _real_path(path), work_tree(path)
     if real is None:
         raise RunError(str(path), "cannot allow this path, because it cannot be resolved")
     if tree and not _is_inside(real, tree) and real != Path(os.path.abspath(path)):  # noqa: PTH100, to keep links
@@ -110,19 +110,19 @@ def _allowed_root(given: FilePath) -> Path:
 
 
 def _has_git(folder: Path) -> bool:
-    """Git refuses to check out a file or a folder of this name, so a pull request cannot add one."""
+    # Git refuses to check out a file or a folder of this name, so a pull request cannot add one.
     return os.path.lexists(folder / ".git")
 
 
 def _is_inside(real: Path, root: Path) -> bool:
-    """`.git` may contain a CI job's token, so it is outside, apart from the data that git-annex keeps there."""
+    """Return whether a path is under `root`. `.git` may contain a CI token, so only its git-annex data counts."""
     if not real.is_relative_to(root):
         return False
     parts = [part.lower() for part in real.relative_to(root).parts]
     return ".git" not in parts or tuple(parts[parts.index(".git") :][:3]) == _ANNEXED_FILES
 
 
-def _resolved(path: Path) -> Path | None:
+def _real_path(path: Path) -> Path | None:
     """Return the path with every link resolved, or None if that is not possible.
 
     Unless it is strict, `realpath` leaves links unresolved after a loop or a name that is too long. A pull request can

@@ -1,4 +1,4 @@
-"""Small changes to a spec's text, which leave the rest of it as it was written."""
+"""Edits parts of a spec's text, and leaves the rest as it was written."""
 
 import re
 from collections.abc import Iterable
@@ -9,45 +9,46 @@ from attrspec.syntax.tree import Document
 
 
 class Edit(NamedTuple):
+    """A replacement of the characters from `start` to `end` with `text`."""
+
     start: int
     end: int
     text: str
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
-    """Of two edits that overlap, only the later one is made."""
+    """Return the edited text. If two edits overlap, only the one that starts later is applied."""
     limit = len(text)
-    for start, end, new in sorted(set(edits), reverse=True):
+    for start, end, replacement in sorted(set(edits), reverse=True):
         if end <= limit:
-            text, limit = text[:start] + new + text[end:], start
+            text, limit = text[:start] + replacement + text[end:], start
     return text
 
 
 def line_start(text: str, line: int) -> int:
-    """The offset of a 1-based line."""
-    return sum(len(before) + 1 for before in text.split("\n")[: line - 1])
+    """Return the offset at which a line starts. Lines are numbered from 1."""
+    return sum(len(earlier_line) + 1 for earlier_line in text.split("\n")[: line - 1])
 
 
 def quoted(text: str) -> str:
-    """As a YAML scalar."""
     return "'" + text.replace("'", "''") + "'"
 
 
 def addition(document: Document, section: str, entry: str) -> Edit | None:
-    """One more requirement or waiver, which both forms write alike. None if the section's shape has no room for it."""
+    """Return an edit that appends an entry to `require` or `waive`, or None if that section is a scalar or empty."""
     text, node = document.file.text, document.entries.get(section)
-    at_end = Edit(len(text), len(text), "" if text.endswith("\n") else "\n")
+    missing_newline = "" if text.endswith("\n") else "\n"
     line = f"- {entry}" if section == "require" else entry
     if is_dsl(document.file.path):
-        return at_end._replace(text=f"{at_end.text}{section} {entry}\n")
+        return Edit(len(text), len(text), f"{missing_newline}{section} {entry}\n")
     if node is None:
-        return at_end._replace(text=f"{at_end.text}\n{section}:\n  {line}\n")
+        return Edit(len(text), len(text), f"{missing_newline}\n{section}:\n  {line}\n")
     if not node.children():
         return None
     if node.span.text.startswith(("[", "{")):
-        end = node.children()[-1][1].span.end
-        return Edit(end, end, f", {entry}")
-    last = max(part.span.end for part in node.walk() if not part.children())
-    end = last + len(text[last:].partition("\n")[0])
+        _, last_child = node.children()[-1]
+        return Edit(last_child.span.end, last_child.span.end, f", {entry}")
+    value_end = max(leaf.span.end for leaf in node.walk() if not leaf.children())
+    line_end = value_end + len(text[value_end:].partition("\n")[0])
     indent = re.sub(r"\S.*", "", text[line_start(text, node.span.line) :].partition("\n")[0])
-    return Edit(end, end, f"\n{indent}{line}")
+    return Edit(line_end, line_end, f"\n{indent}{line}")

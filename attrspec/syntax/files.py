@@ -1,4 +1,4 @@
-"""A spec file to a tree, in the form that its name gives."""
+"""Reads a spec file into a `Document`, and writes a changed text back to it."""
 
 import errno
 import json
@@ -17,15 +17,18 @@ from attrspec.syntax.tree import Document, Span, SpecFile
 from attrspec.syntax.yaml_reader import read_yaml
 
 Reader: TypeAlias = Callable[[Path], Document]
-"""Reads a spec's files, as they are or as they were. Raises OSError."""
+"""A function that reads a spec file from disk, from a git revision or from an editor. It raises OSError."""
 MAX_SIZE = 250_000
-"""Of a spec file, in bytes."""
+"""The maximum size of a spec file, in bytes."""
+
+_BOM = "\ufeff"
+_BOM_ENCODINGS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 def read_document(path: Path) -> Document:
-    """Raises OSError if the file cannot be read. Every other fault is in the document."""
-    with open_regular(path) as raw:
-        return decode_document(path, raw.read(MAX_SIZE + 1))
+    """Read and parse a file. Raises OSError if it cannot be read; any other error is recorded in the document."""
+    with open_regular(path) as file:
+        return decode_document(path, file.read(MAX_SIZE + 1))
 
 
 def open_regular(path: Path) -> BinaryIO:
@@ -42,43 +45,39 @@ def require_regular(path: Path, mode: int) -> None:
 
 
 def decode_document(path: Path, data: bytes) -> Document:
+    """Parse the bytes of a file in UTF-8, UTF-16 or UTF-32."""
     if len(data) > MAX_SIZE:
         document = Document(SpecFile(path, ""))
-        help = "is it a spec? Records and sources go in files of their own"
-        document.fail(document.root.span, f"the file has more than {MAX_SIZE:,} bytes", help, lost=())
+        help = "is it a spec? Records and sources go in separate files"
+        document.add_error(document.root.span, f"the file has more than {MAX_SIZE:,} bytes", help)
         return document
     encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        document = Document(SpecFile(path, _one_line_ending(data.decode(encoding, "replace"))))
+        document = Document(SpecFile(path, _normalize(data.decode(encoding, "replace"))))
         offset = document.file.text.index("\ufffd")
-        message = f"the file is not UTF-8: it holds the byte 0x{error.object[error.start]:02X}"
-        document.fail(Span(document.file, offset, offset + 1), message, "save it as UTF-8", lost=())
+        message = f"the file is not UTF-8: it contains the byte 0x{error.object[error.start]:02X}"
+        document.add_error(Span(document.file, offset, offset + 1), message, "save it as UTF-8")
         return document
-    return parse_document(SpecFile(path, _one_line_ending(text)))
+    return parse_document(SpecFile(path, _normalize(text)))
 
 
 def parse_document(file: SpecFile) -> Document:
-    if is_dsl(file.path):
-        return read_dsl(file)
-
-    return read_yaml(file)
+    """Parse a text as the DSL if its file name ends in `.attr`, and otherwise as YAML."""
+    return read_dsl(file) if is_dsl(file.path) else read_yaml(file)
 
 
 def is_dsl(path: Path) -> bool:
     return path.suffix.lower() == ".attr"
 
 
-def _one_line_ending(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+def _normalize(text: str) -> str:
+    return text.lstrip(_BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def rewrite(file: SpecFile, text: str) -> None:
-    """Replace the file in one step, with the encoding, line ending and permissions that it has. Raises RunError."""
+    """Replace a file's text atomically, keeping its encoding, line ending and permissions. Raises RunError."""
     target = file.path.resolve()
     try:
         if not os.access(target, os.W_OK):
@@ -86,19 +85,19 @@ def rewrite(file: SpecFile, text: str) -> None:
         data = target.read_bytes()
         if read_document(file.path).file != file:
             raise RunError(str(file.path), "left as it is, because it changed after it was read", "try again")
-        marked = next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), None)
-        encoding = marked or json.detect_encoding(data)
-        text = "\ufeff" * bool(marked) + text.replace("\n", line_ending(data.decode(encoding)))
+        bom_encoding = next((name for name in _BOM_ENCODINGS if data.startswith(_BOM.encode(name))), None)
+        encoding = bom_encoding or json.detect_encoding(data)
+        text = (_BOM if bom_encoding else "") + text.replace("\n", line_ending(data.decode(encoding)))
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(text.encode(encoding))
-            shutil.copymode(target, draft)
-            draft.replace(target)
+            temporary = Path(folder, target.name)
+            temporary.write_bytes(text.encode(encoding))
+            shutil.copymode(target, temporary)
+            temporary.replace(target)
     except OSError as error:
         raise RunError(str(file.path), f"cannot write the spec: {error.strerror}") from None
 
 
 def line_ending(text: str) -> str:
-    """That of the first line."""
+    """Return the line ending of the text's first line."""
     match = re.search(r"\r\n?|\n", text)
     return match[0] if match else "\n"

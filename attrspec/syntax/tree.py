@@ -1,6 +1,6 @@
-"""The tree that both forms of a spec are read into.
+"""The syntax tree that both forms of a spec, YAML and the DSL, are read into.
 
-Scalars stay text, as written: the key decides the type, so `name: no` is a name and `3e-4` a number.
+Scalars stay strings until validation, where the key decides the type. So `name: no` is a name, and `3e-4` a number.
 """
 
 from collections.abc import Iterator
@@ -9,13 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.diagnostics import Diagnostic, Level
 
-
-SECTIONS = {"domains": dict, "attributions": dict, "waive": dict, "require": list}
-
-
 MAX_DEPTH = 32
+SECTIONS = {"domains": dict, "attributions": dict, "waive": dict, "require": list}
+"""The top-level keys that contain any number of user-defined entries, with the type of their container."""
 
 KeyPath: TypeAlias = tuple[str | int, ...]
+"""The keys and list indexes that lead from the root to a node. The empty path is the whole spec."""
 
 
 class SpecFile(NamedTuple):
@@ -24,6 +23,8 @@ class SpecFile(NamedTuple):
 
 
 class Span(NamedTuple):
+    """A range of characters in a spec file."""
+
     file: SpecFile
     start: int
     end: int
@@ -36,11 +37,12 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.file.text[self.start : self.end]
 
-    def part(self, start: int, end: int) -> "Span":
-        """A stretch of this span, by offsets from its start."""
+    def subspan(self, start: int, end: int) -> "Span":
+        """Return the span between two offsets that are relative to the start of this one."""
         return Span(self.file, self.start + start, self.start + end)
 
     def diagnose(self, rule: str, message: str, help: str, level: Level = Level.ERROR) -> Diagnostic:
+        """Return a diagnostic that points at this span."""
         line_start = self.file.text.rfind("\n", 0, self.start) + 1
         excerpt = self.file.text[line_start:].partition("\n")[0]
         column = self.start - line_start + 1
@@ -49,7 +51,7 @@ class Span(NamedTuple):
 
 
 class Node:
-    """A text, a null, a list of nodes or a mapping of names to nodes, and where it was written."""
+    """A string, null, list or mapping, with the span of its value and the span of its key."""
 
     __slots__ = ("key", "span", "value")
 
@@ -69,29 +71,29 @@ class Node:
             yield from child.walk()
 
     def plain(self) -> Any:
-        """The same data without positions."""
+        """Return the value as plain dicts, lists and strings, without positions."""
         if isinstance(self.value, dict):
             return {name: child.plain() for name, child in self.value.items()}
         return [child.plain() for child in self.value] if isinstance(self.value, list) else self.value
 
     def find(self, path: KeyPath) -> "tuple[KeyPath, Node]":
-        """The deepest node along `path` that was written, and the path to it.
+        """Return the part of `path` that exists in the tree, and the node at its end.
 
-        Short forms leave steps out: a lone item stands for a list of one, and a bare name for `{kind: name}`.
+        Shorthand omits steps: a single item is short for a list of one, and a bare name for `{kind: name}`.
         """
-        node, written = self, []
+        node, existing_steps = self, []
         for step in path:
             child = dict(node.children()).get(step)
             if child is not None:
                 node = child
-                written.append(step)
+                existing_steps.append(step)
             elif step != 0:
                 break
-        return tuple(written), node
+        return tuple(existing_steps), node
 
 
 class Document:
-    """One file as read: its tree, its comments and its faults."""
+    """One parsed file: its tree, its comments and its errors."""
 
     def __init__(self, file: SpecFile) -> None:
         self.file = file
@@ -100,15 +102,16 @@ class Document:
         self.comments: list[Span] = []
         self.faults: list[Diagnostic] = []
         self.lost: list[KeyPath] = []
-        """Parts that a fault made unreadable. The empty path stands for the whole file."""
+        """The parts of the spec that could not be read because of an error."""
 
-    def fail(self, span: Span, message: str, help: str, lost: KeyPath | None = None) -> None:
+    def add_error(self, span: Span, message: str, help: str, unreadable: KeyPath | None = ()) -> None:
+        """Record a syntax error, and the part that it makes unreadable: by default the whole file, or None for none."""
         self.faults.append(span.diagnose("syntax", message, help))
-        if lost is not None:
-            self.lost.append(lost)
+        if unreadable is not None:
+            self.lost.append(unreadable)
 
-    def put(self, mapping: dict[str, Node], name: str, node: Node) -> None:
-        """Add an entry to a mapping, which may hold each key once."""
+    def add_entry(self, mapping: dict[str, Node], name: str, node: Node) -> None:
+        """Add a node to a mapping, or record an error if the mapping already has that key."""
         first = mapping.setdefault(name, node)
         if first is not node:
             message = f"`{name}` is given twice, first on line {first.key.line}"

@@ -36,7 +36,7 @@ def no_plugins_left():
 
 @pytest.fixture
 def install(monkeypatch):
-    """Lays out a package as an installer would, and gives its name."""
+    """Return a function that installs a plugin package as pip would, and returns its name."""
 
     def install(body="return [1.0] * len(pairs)", declared=DECLARED, names=("trial",), version="1.0", package=None):
         package = package or f"trial{next(_NUMBERS)}"
@@ -102,7 +102,7 @@ def test_a_plugin_gets_its_pairs_and_typed_options(install):
 def test_the_rules_read_a_plugins_declaration(install):
     install(declared={"summary": "A trial.", "family": "relevance", "range": [0, float("inf")]})
     found = errors(matching_spec(attribution={"evaluator": "trial", "relevance": "trial"}))
-    assert [own.rule for own in found] == ["not-an-evaluator", "relevance-range"]
+    assert [error.rule for error in found] == ["not-an-evaluator", "relevance-range"]
 
 
 def test_cached_scores_last_as_long_as_the_version_and_the_code(install):
@@ -119,7 +119,7 @@ def test_cached_scores_last_as_long_as_the_version_and_the_code(install):
 
 
 @pytest.mark.parametrize(
-    ("keys", "said"),
+    ("keys", "message"),
     [
         ({"declared": None}, "scorers.yaml: cannot read it"),
         ({"declared": "trial: [\n"}, "not valid YAML"),
@@ -135,7 +135,7 @@ def test_cached_scores_last_as_long_as_the_version_and_the_code(install):
         ({"declared": DECLARED | {"range": [1, 0]}}, "`range` is the lowest and the highest"),
         ({"declared": DECLARED | {"range": [1, 5]}}, "the default cutoff is outside the range"),
         ({"declared": DECLARED | {"options": {"method": {"type": "text", "summary": "s"}}}}, "`method` cannot name"),
-        ({"declared": DECLARED | {"options": {"n": {"type": "int", "summary": "s"}}}}, "no type of option"),
+        ({"declared": DECLARED | {"options": {"n": {"type": "int", "summary": "s"}}}}, "unknown option type"),
         (
             {"declared": DECLARED | {"options": {"n": {"type": "count", "summary": "s", "default": "x"}}}},
             "whole number",
@@ -143,11 +143,11 @@ def test_cached_scores_last_as_long_as_the_version_and_the_code(install):
         ({"names": ("trial", "bm25")}, "names a scorer `bm25`, which is taken"),
     ],
 )
-def test_a_broken_plugin_is_an_error_only_where_it_is_used(install, keys, said):
+def test_a_broken_plugin_is_an_error_only_where_it_is_used(install, keys, message):
     package = install(**keys)
     for attribution in ({"evaluator": "trial"}, {"relevance": "0.5 * trial"}):
         (found,) = errors(matching_spec(attribution=attribution))
-        assert said in found.message and package in found.message and found.line
+        assert message in found.message and package in found.message and found.line
     assert errors(matching_spec(attribution={"relevance": "bm25"})) == []
     assert "Not usable: `trial`" in attrspec.explain()
 
@@ -159,7 +159,7 @@ def test_two_packages_cannot_share_a_name(install):
 
 
 @pytest.mark.parametrize(
-    ("body", "keys", "said"),
+    ("body", "keys", "message"),
     [
         ("return 1 / 0", {}, r"raised ZeroDivisionError: division by zero \(.*__init__\.py:3\)"),
         ("import absent", {"cost": "model"}, "raised ModuleNotFoundError"),
@@ -174,11 +174,11 @@ def test_two_packages_cannot_share_a_name(install):
         ("return [Score(1, (0, 1))] * 2", {}, "not a number with spans"),
     ],
 )
-def test_a_plugin_that_misbehaves_stops_the_run(install, body, keys, said):
+def test_a_plugin_that_misbehaves_stops_the_run(install, body, keys, message):
     package = install(body, DECLARED | keys)
     for attribution in ({"evaluator": "trial"}, {"relevance": "trial"}):
         with pytest.raises(
-            attrspec.RunError, match=rf"spec\.yaml:\d+: the scorer `trial` of `{package}` 1\.0 .*{said}"
+            attrspec.RunError, match=rf"spec\.yaml:\d+: the scorer `trial` of `{package}` 1\.0 .*{message}"
         ):
             run(matching_spec(attribution=attribution), RECORDS)
 
@@ -207,7 +207,7 @@ def test_a_teams_use_case_survives_into_a_replay():
 
 
 @pytest.mark.parametrize(
-    ("text", "place", "said"),
+    ("text", "place", "message"),
     [
         ("title: t\nneed: {supports: why}\n", (2, 1), "did you mean `needs`?"),
         ("title: t\nneeds:\n  suports: why\n", (3, 3), "did you mean `supports`?"),
@@ -222,10 +222,10 @@ def test_a_teams_use_case_survives_into_a_replay():
         ("use_case: custom\n", (1, 1), "this file is a spec"),
     ],
 )
-def test_a_fault_in_a_use_case_has_its_place(text, place, said):
+def test_a_fault_in_a_use_case_has_its_place(text, place, message):
     write("ours.yaml", text)
     (found,) = errors(matching_spec(use_case="./ours.yaml"))
-    assert (found.file, found.line, found.column) == ("ours.yaml", *place) and said in str(found)
+    assert (found.file, found.line, found.column) == ("ours.yaml", *place) and message in str(found)
     assert attrspec.check("ours.yaml") == [found] or "use_case" in text
 
 

@@ -33,7 +33,7 @@ NOT_STRUCTURAL = {
 }
 
 
-def faults(data):
+def schema_errors(data):
     return [error.message for error in VALIDATOR.iter_errors(data)]
 
 
@@ -47,18 +47,18 @@ def test_it_is_a_schema_and_describes_every_key():
 def test_it_accepts_the_shipped_specs_and_the_sound_fixtures():
     texts = [path.read_text("utf-8") for path in ROOT.glob("specs/*/*.yaml")]
     texts += [text for rule in RULES for kind, _, text in cases(rule) if kind == "passes"]
-    assert [fault for text in texts for fault in faults(yaml.safe_load(text))] == []
+    assert [error for text in texts for error in schema_errors(yaml.safe_load(text))] == []
 
 
 @settings(max_examples=60)
 @given(strategies.specs)
 def test_it_accepts_any_well_formed_spec(data):
-    assert faults(data) == []
+    assert schema_errors(data) == []
 
 
 def test_it_rejects_the_structural_fixtures():
     fired = [case for rule in ("unknown-key", "invalid-value") for case in cases(rule) if case[0] == "fires"]
-    assert {title for _, title, text in fired if not faults(yaml.safe_load(text))} == NOT_STRUCTURAL
+    assert {title for _, title, text in fired if not schema_errors(yaml.safe_load(text))} == NOT_STRUCTURAL
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,15 @@ def test_it_rejects_the_structural_fixtures():
     ],
 )
 def test_it_rejects_what_check_rejects(data):
-    assert faults(data)
+    assert schema_errors(data)
     assert "error" in [found.level for found in attrspec.check(write("a.yaml", data))]
 
 
 def test_a_spec_that_extends_another_may_give_parts_and_remove_keys():
-    own = {"extends": "team.yaml", "domains": {"web": None}, "attributions": {"found": {"cutoff": 0.7, "oracle": None}}}
-    assert faults(own) == []
-    assert faults(own | {"units": {"sise": 8}})
+    overrides = {
+        "extends": "team.yaml",
+        "domains": {"web": None},
+        "attributions": {"found": {"cutoff": 0.7, "oracle": None}},
+    }
+    assert schema_errors(overrides) == []
+    assert schema_errors(overrides | {"units": {"sise": 8}})

@@ -138,7 +138,7 @@ def test_what_cannot_be_parsed_is_left_alone_and_the_rest_is_formatted(name, tex
 
 @pytest.mark.parametrize("wrong", [TIDY.replace("  - ", "  -"), TIDY.replace("# für", "#für")])
 def test_a_layout_that_would_change_the_spec_is_not_written(wrong, monkeypatch):
-    monkeypatch.setattr("attrspec.syntax.format.format_yaml", lambda *_: wrong)
+    monkeypatch.setattr("attrspec.syntax.format._YamlFormatter.format", lambda *_: wrong)
     done = fmt(write("a.yaml", MESSY))
     assert (done.exit_code, Path("a.yaml").read_text("utf-8")) == (2, MESSY)
     assert "would change a value or a comment" in done.stderr

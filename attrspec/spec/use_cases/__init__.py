@@ -1,4 +1,4 @@
-"""Use cases: what each demands of a design. Each is a data file, in this folder or a team's own."""
+"""A use case states what a design must contain. The built-in ones are the YAML files in this folder."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -15,9 +15,9 @@ _FOLDER = Path(__file__).parent
 class UseCase(NamedTuple):
     name: str
     title: str
-    """How messages call it: "a memorization audit"."""
+    """Its name in messages, such as "a memorization audit"."""
     finding: str
-    """The finding that heads its report."""
+    """The kind of finding that its report starts with."""
     needs: Mapping[str, str] = {}
     """Each kind of set that it needs (`supports`, `refutes`, `exact_match`, `contributive`), and why."""
     training: bool = False
@@ -25,15 +25,15 @@ class UseCase(NamedTuple):
     trusted: bool = False
     """Whether the sets that it needs must be over trusted domains."""
     joined: str = ""
-    """Why the sets that it needs must meet in one set, if they must."""
+    """If the sets that it needs must be intersected, the reason why."""
     requires: Mapping[str, str] = {}
     """What must be required of the contributive set (`empty`, `recall`, `instability`), and why."""
     rules: Sequence[str] = ()
-    """The rules that apply only to use cases that list them."""
+    """The opt-in rules that it enables."""
     defaults: Mapping[str, Any] = {}
-    """Scorer options whose default differs here."""
+    """The scorer options whose defaults it overrides."""
     skips: bool = True
-    """Whether text that is no claim, such as code or a refusal, is left out of the units."""
+    """Whether text that makes no claim, such as code or a refusal, is left out of the units."""
 
     @property
     def erases(self) -> bool:
@@ -51,12 +51,12 @@ class UseCase(NamedTuple):
 
 
 def is_file_name(name: str) -> bool:
-    """Whether a spec's `use_case` names a team's file."""
+    """Return whether a spec's `use_case` is the path of a team's file, and not a built-in name."""
     return "/" in name or name.lower().endswith((".yaml", ".yml"))
 
 
 def is_use_case(document: Document) -> bool:
-    """Whether a file is a team's use case, and not a spec."""
+    """Return whether a file is a team's use case, and not a spec."""
     keys = document.entries.keys()
     return bool(keys & {"title", "needs"}) and not keys & {"use_case", "attributions", "domains"}
 

@@ -1,20 +1,20 @@
-"""A use case that a team wrote."""
+"""Validates a team's own use case file. Importing this module loads every built-in use case, so import it lazily."""
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, model_validator
 
 from attrspec.diagnostics import listed
 from attrspec.errors import SpecError
-from attrspec.spec.scorers import built_in, typed
+from attrspec.spec.scorers import built_in, validate_default
 from attrspec.spec.use_cases import UseCase, use_case, use_case_names
-from attrspec.spec.values import Text, explain, invalid, one_of, one_or_many, validated
+from attrspec.spec.values import Text, as_list, invalid, one_of, validate_node
 from attrspec.syntax.tree import Document
 
-_CASES = [use_case(name) for name in use_case_names()]
-_BY_FINDING = {case.finding: case for case in _CASES}
-# A model or a text means something else to each scorer that takes one.
-_OPTIONS = {
+_BUILTIN = [use_case(name) for name in use_case_names()]
+_BY_FINDING = {case.finding: case for case in _BUILTIN}
+# A model or a text means something different to each scorer, so those options cannot share a default.
+_OVERRIDABLE_OPTIONS = {
     key: option
     for scorer in built_in().values()
     for key, option in scorer.options.items()
@@ -22,26 +22,28 @@ _OPTIONS = {
 }
 
 
-def _known(what: str, key: str) -> Any:
-    return one_of(what, sorted({name for case in _CASES for name in getattr(case, key)}))
+def _used_by_builtin(noun: str, key: str) -> Any:
+    """Return a validator that accepts the names which any built-in use case lists under `key`."""
+    return one_of(noun, sorted({name for case in _BUILTIN for name in getattr(case, key)}))
 
 
 class TeamUseCase(BaseModel, extra="forbid"):
-    """`UseCase` gives the meaning of each key."""
+    """The schema of a team's use case file. `UseCase` documents the keys."""
 
     title: Text
     extends: Annotated[str, one_of("built-in use case", use_case_names())] = "custom"
     finding: Annotated[str, one_of("finding", _BY_FINDING)] = "sets"
-    needs: dict[Annotated[str, _known("kind of set", "needs")], Text] = {}
+    needs: dict[Annotated[str, _used_by_builtin("kind of set", "needs")], Text] = {}
     training: bool = False
     trusted: bool = False
     joined: str = ""
-    requires: dict[Annotated[str, _known("demand", "requires")], Text] = {}
-    rules: Annotated[list[Annotated[str, _known("optional rule", "rules")]], BeforeValidator(one_or_many)] = []
-    defaults: dict[Annotated[str, one_of("option", _OPTIONS)], Any] = {}
+    requires: dict[Annotated[str, _used_by_builtin("demand", "requires")], Text] = {}
+    rules: Annotated[list[Annotated[str, _used_by_builtin("optional rule", "rules")]], BeforeValidator(as_list)] = []
+    defaults: dict[Annotated[str, one_of("option", _OVERRIDABLE_OPTIONS)], Any] = {}
     skips: bool = True
 
     def named(self, name: str) -> UseCase:
+        """Return the use case under this name, merged with the built-in one that it extends."""
         base = use_case(self.extends)
         return base._replace(name=name, **self.model_dump(exclude_unset=True, exclude={"extends"}))._replace(
             needs={**base.needs, **self.needs},
@@ -51,17 +53,14 @@ class TeamUseCase(BaseModel, extra="forbid"):
         )
 
     @model_validator(mode="after")
-    def _typed_defaults(self) -> Self:
+    def _check_defaults(self) -> Self:
         for key, value in self.defaults.items():
-            try:
-                self.defaults[key] = typed(_OPTIONS[key], value)
-            except ValidationError as errors:
-                raise invalid(*explain(errors.errors()[0], key), key=f"defaults.{key}") from None
+            self.defaults[key] = validate_default(_OVERRIDABLE_OPTIONS[key], value, f"defaults.{key}")
         return self
 
     @model_validator(mode="after")
-    def _enforceable(self) -> Self:
-        """A demand on a set that is not needed would be met by leaving the set out."""
+    def _check_enforceable(self) -> Self:
+        # A spec could satisfy a constraint on an optional set by omitting that set.
         case = self.named("")
         for key in ("requires", "training"):
             if getattr(case, key) and "contributive" not in case.needs:
@@ -71,17 +70,17 @@ class TeamUseCase(BaseModel, extra="forbid"):
             raise invalid("`trusted` is about the sets in `needs`, and there are none", "add one", key="trusted")
         if case.joined and len(case.needs) < 2:
             raise invalid("`joined` takes two kinds of set in `needs`", "add another, or remove it", key="joined")
-        if lacking := sorted(_BY_FINDING[case.finding].needs.keys() - case.needs.keys()):
+        if missing := sorted(_BY_FINDING[case.finding].needs.keys() - case.needs.keys()):
             message = f"the finding `{case.finding}` is read from sets that the use case does not need"
-            raise invalid(message, f"add {listed(lacking)} to `needs`", key="finding")
+            raise invalid(message, f"add {listed(missing)} to `needs`", key="finding")
         return self
 
 
 def read_use_case(name: str, document: Document) -> UseCase:
-    """Raises SpecError."""
+    """Return the use case that a team's file defines. Raises SpecError."""
     if document.faults:
         raise SpecError(document.faults)
     if "use_case" in document.entries:
         help = "a use case has a `title` and its `needs`; to start from a spec, write `extends`"
         raise SpecError([document.entries["use_case"].key.diagnose("invalid-value", "this file is a spec", help)])
-    return validated(TeamUseCase, document.root).named(name)
+    return validate_node(TeamUseCase, document.root).named(name)
