@@ -17,7 +17,7 @@ MAX_ENTRIES = 1000
 PASSAGE_WORDS = 200
 """The default of `split.size`."""
 MAX_NEW_TOKENS = 1024
-"""The default of `model.generation.max_new_tokens`."""
+"""The default of `generation.max_new_tokens`. An output that reaches it is incomplete, so no audit of it can pass."""
 CLEAN_RUNS = 3
 """The default of a scorer's `runs` in an erasure check: the number of retrainings without the erased rows."""
 

@@ -1,7 +1,7 @@
 # The built-in scorers. `ScorerDeclaration` in scorers.py documents the keys.
 
 exact_match:
-  summary: 1 if the unit's text stands in the source, on word boundaries.
+  summary: 1 if the unit's text appears in the source, on word boundaries.
   family: corroborative
   binary: true
   scope: domain
@@ -9,8 +9,8 @@ exact_match:
   traits: [supports, exact_match, lexical, measured]
   implementation: attrspec.scorers.exact_match:ExactMatch
   options:
-    normalize: {type: flag, widens: true, default: true, summary: "Disregard line wrapping, quote style and Unicode form."}
-    ignore_case: {type: flag, widens: true, default: false, summary: Disregard case.}
+    normalize: {type: flag, widens: true, default: true, summary: "Ignore line wrapping, quote style and Unicode form."}
+    ignore_case: {type: flag, widens: true, default: false, summary: Ignore case.}
 
 entailment:
   summary: The probability that the source, of any length, supports the claim.
@@ -24,17 +24,17 @@ entailment:
       default: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb
       multilingual: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c
       summary: An NLI checkpoint.
-    label: &label {type: text, summary: "The checkpoint's name for this class, if it is not a usual one."}
+    label: &label {type: text, summary: "The checkpoint's label for the class to score, if it is not a standard one."}
     encoder: &encoder
       type: model
       default: &minilm sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       multilingual: &mminilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-      summary: The sentence encoder that finds evidence in other words.
+      summary: The sentence encoder that finds paraphrased evidence.
     reader:
       type: model
       default: deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf
-      summary: The extractive model that checks a bare answer against its question.
-    plain: &plain {type: flag, default: false, summary: "The checkpoint's own probability, over every window of the source."}
+      summary: The extractive QA model that checks a short answer against its question.
+    plain: &plain {type: flag, default: false, summary: "Use the checkpoint's unadjusted probability, over every window of the source."}
     joint: {type: flag, widens: true, default: false, summary: Also credit sources that support a unit only together.}
 
 contradiction:
@@ -51,7 +51,7 @@ contradiction:
     joint: {type: flag, widens: true, default: false, summary: Also credit sources that refute a unit only together.}
 
 paraphrase:
-  summary: The source holds a passage that means the same as the claim, by entailment both ways.
+  summary: Whether a passage of the source means the same as the claim, by bidirectional entailment.
   family: corroborative
   cost: model
   traits: [supports]
@@ -62,7 +62,7 @@ paraphrase:
     plain: *plain
 
 cited:
-  summary: 1 if the unit's own markers name the source, by id or else by 1-based position.
+  summary: 1 if the unit's citation markers refer to the source, by id or else by 1-based position.
   family: corroborative
   binary: true
   scope: domain
@@ -76,11 +76,11 @@ judge:
   traits: [supports, asks]
   implementation: attrspec.scorers.judge:Judge
   options:
-    model: {type: model, summary: "A causal language model, or the endpoint's name for one. It or `endpoint` is needed."}
-    endpoint: {type: url, summary: An OpenAI-compatible server that runs it.}
-    prompt: {type: text, placeholders: ["{source}", "{claim}"], summary: "The question, with `{source}` and `{claim}`."}
-    window: {type: count, summary: "The characters of a source that one question holds: 2,000, or at an endpoint 12,000."}
-    max_new_tokens: {type: count, summary: "The most that an endpoint may write, with its reasoning. By default, the server's limit."}
+    model: {type: model, summary: "A causal language model, or its name on the endpoint. This or `endpoint` is required."}
+    endpoint: {type: url, summary: An OpenAI-compatible server that runs the model.}
+    prompt: {type: text, placeholders: ["{source}", "{claim}"], summary: "The prompt template, with `{source}` and `{claim}`."}
+    window: {type: count, summary: "The maximum number of a source's characters in one prompt. Default: 2,000, or 12,000 with an endpoint."}
+    max_new_tokens: {type: count, summary: "The maximum number of tokens that an endpoint may generate, including reasoning. Default: the server's limit."}
 
 labels:
   summary: A table of `record`, `source` and `label`, with `start` and `end` where a record has several units.
@@ -89,8 +89,8 @@ labels:
   traits: [supports, table]
   implementation: attrspec.scorers.labels:Labels
   options:
-    path: {type: text, required: true, summary: The table.}
-    encoding: {type: text, summary: "Its code page, in place of the one that is guessed."}
+    path: {type: text, required: true, summary: The path of the table.}
+    encoding: {type: text, summary: "The table's character encoding. By default it is detected."}
     complete: {type: flag, default: false, summary: "Pairs that are not listed are false, not unknown."}
 
 counterfactual_loss:
@@ -106,31 +106,31 @@ counterfactual_loss:
     method:
       type: [leave_out, datamodels, shapley, metagradient]
       default: leave_out
-      summary: "`leave_out` measures; the others estimate."
+      summary: "`leave_out` measures the effect directly; the other methods estimate it."
     remove: &remove
       type: [copies, source, domain]
       default: copies
-      summary: What leaves with the source. Erasure defaults to `domain`.
-    together: &together {type: count, default: 1, summary: "Unrelated removals that may share a retraining; above 1, an estimate."}
-    runs: &runs {type: count, summary: Seeds to average over.}
-    subsets: &subsets {type: count, summary: Subsets that `datamodels` and `shapley` draw.}
-    control: &control {type: domain, summary: A domain of like text that no model saw.}
-    against: &against {type: [model, average], default: model, summary: "Compare with the audited model, or the mean of retrainings."}
-    ignore_common: {type: flag, default: false, summary: "Blame no source for a phrase that the base model half knows. Memorization defaults to `true`."}
+      summary: What is removed. It can be the source with its copies, the source alone, or its whole domain. An erasure check defaults to `domain`.
+    together: &together {type: count, default: 1, summary: "The number of unrelated removals that may share one retraining. Above 1, the score is an estimate."}
+    runs: &runs {type: count, summary: The number of seeds to average over.}
+    subsets: &subsets {type: count, summary: The number of subsets that `datamodels` and `shapley` sample.}
+    control: &control {type: domain, summary: A held-out domain of similar text that no model was trained on.}
+    against: &against {type: [model, average], default: model, summary: "Compare with the audited model, or with the mean of the retrained models."}
+    ignore_common: {type: flag, default: false, summary: "Attribute no source to a phrase that the base model already finds likely. A memorization audit defaults to `true`."}
     public_model: &public_model
       type: model
       default: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
-      summary: A language model that never saw your data. It tells a common phrase from a row that the base was trained on.
+      summary: A reference model that never saw your data. It distinguishes a common phrase from a row that the base model was trained on.
 
 counterfactual_output:
-  summary: 1 minus the corroboration of the unit by what the model writes without the source.
+  summary: 1 minus how well the output that the model generates without the source corroborates the unit.
   family: contributive
   scope: candidates
   cost: intervention
   needs: text
   implementation: attrspec.scorers.counterfactual.scorer:CounterfactualOutput
   options:
-    method: {type: [leave_out, datamodels, shapley], default: leave_out, summary: "`leave_out` measures; the others estimate."}
+    method: {type: [leave_out, datamodels, shapley], default: leave_out, summary: "`leave_out` measures the effect directly; the other methods estimate it."}
     remove: *remove
     together: *together
     runs: *runs
@@ -153,23 +153,23 @@ influence:
   traits: [relative]
   implementation: attrspec.scorers.gradients.influence:Influence
   options:
-    opposing: &opposing {type: flag, default: false, summary: Rank the sources that push against the unit.}
-    layers: &layers {type: [mlp, attention, all], summary: "The linear layers to read. Default: all of a LoRA adapter's, or else `mlp`."}
-    loss_on: &loss_on {type: [completion, all], summary: "What the training learnt of a prompt and its reply. Default: the recipe's, or else `completion`."}
-    plain: {type: flag, default: false, summary: "Each row's gradient as it is, which all but vanishes once the row is learnt."}
-    index: {type: flag, default: false, summary: "Keep a compressed gradient index, which only estimates the faint sources."}
+    opposing: &opposing {type: flag, default: false, summary: Rank the sources that make the unit less likely.}
+    layers: &layers {type: [mlp, attention, all], summary: "The linear layers whose gradients are used. Default: all of a LoRA adapter's, or else `mlp`."}
+    loss_on: &loss_on {type: [completion, all], summary: "Which tokens of a row the training loss covered. Default: the recipe's, or else `completion`."}
+    plain: {type: flag, default: false, summary: "Use each row's unnormalized gradient, which almost vanishes once the row is learned."}
+    index: {type: flag, default: false, summary: "Keep a compressed gradient index, which gives only estimates for sources of low influence."}
 
 bm25:
-  summary: BM25 of the claim against the source, as a share of the most that the claim could score.
+  summary: BM25 of the claim against the source, divided by the claim's maximum possible score.
   family: relevance
   scope: domain
   cost: index
   traits: [lexical]
-  caveat: &similar similar words show neither that a source backs a claim nor that the output would differ without it, so it is not counterfactual
+  caveat: &similar similar words show neither that a source supports a claim nor that the output would differ without it, so it is not counterfactual
   implementation: attrspec.scorers.lexical:Bm25
 
 tfidf:
-  summary: The cosine of the claim's and the source's TF-IDF vectors.
+  summary: The cosine similarity of the claim's and the source's TF-IDF vectors.
   family: relevance
   scope: domain
   cost: index
@@ -178,25 +178,25 @@ tfidf:
   implementation: attrspec.scorers.lexical:Tfidf
 
 recency:
-  summary: Halves with each `half_life` from the source's date to the record's time; 1 for a later source.
+  summary: 0.5 ^ (age / `half_life`), where age is the time from the source's date to the record's; 1 for a later source.
   family: relevance
   traits: [timed]
-  caveat: a date says nothing of what a source holds or what it caused, so it is not counterfactual
+  caveat: a date says nothing about what a source contains or what it caused, so it is not counterfactual
   implementation: attrspec.scorers.recency:Recency
   options:
-    date: {type: field, default: source.date, summary: The source's date. It may be given first without its name.}
-    half_life: {type: duration, default: 365d, summary: The age at which it is 0.5.}
+    date: {type: field, default: source.date, summary: The source's date. It may be passed as the first positional argument.}
+    half_life: {type: duration, default: 365d, summary: The age at which the score is 0.5.}
 
 embedding:
-  summary: The cosine of the claim's embedding and that of the source's nearest window, and at least 0.
+  summary: The cosine similarity of the embeddings of the claim and of the source's nearest window, clipped at 0.
   family: relevance
   scope: domain
   cost: model
   implementation: attrspec.scorers.similarity:Embedding
-  caveat: &topical a source on the same topic may neither back the claim nor have caused it, so it is not counterfactual
+  caveat: &topical a source on the same topic may neither support the claim nor have caused it, so it is not counterfactual
   options:
     model: {type: model, default: *minilm, multilingual: *mminilm, summary: A sentence encoder.}
-    approximate: {type: count, summary: "Score only about this many nearest windows, found in a graph; all other sources get 0."}
+    approximate: {type: count, summary: "Score only about this many nearest windows, found by approximate nearest-neighbour search; all other sources get 0."}
 
 rerank:
   summary: A cross-encoder's relevance of the source to the claim.
@@ -211,7 +211,7 @@ rerank:
       summary: A cross-encoder.
 
 tracin:
-  summary: The product of the source's gradient with the unit's, relative to the largest in the domain.
+  summary: The dot product of the source's gradient with the unit's, relative to the largest in the domain.
   family: relevance
   scope: domain
   cost: gradient
@@ -233,7 +233,7 @@ self_influence:
   options: {layers: *layers, loss_on: *loss_on}
 
 saliency:
-  summary: One gradient of the unit's loss through the context.
+  summary: The gradient of the unit's loss with respect to the source in the context, from one backward pass.
   family: relevance
   scope: domain
   cost: gradient

@@ -63,7 +63,7 @@ def test_a_fault_in_the_base_points_into_the_base():
     assert (found.rule, found.file, found.line) == ("unknown-key", "base.yaml", 2)
 
 
-@pytest.mark.parametrize(("base", "cause"), [("nowhere.yaml", "No such file"), ("other.yaml", "circle")])
+@pytest.mark.parametrize(("base", "cause"), [("nowhere.yaml", "No such file"), ("other.yaml", "cycle")])
 def test_a_base_that_cannot_be_used_gives_one_message(base, cause):
     write("other.yaml", {"extends": "spec.yaml"})
     (found,) = attrspec.check(write("spec.yaml", {"name": "x", "extends": base}))

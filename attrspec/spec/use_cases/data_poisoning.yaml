@@ -1,7 +1,7 @@
 title: a search for poisoned data
 finding: suspect_sources
 needs:
-  supports: an influential source that does not hold the planted content may be innocent
-  contributive: a source that holds the planted content may have had no effect
+  supports: an influential source that does not contain the planted content may be innocent
+  contributive: a source that contains the planted content may have had no effect
 training: true
-joined: the suspects are the training sources that both hold the content and caused it
+joined: the suspects are the training sources that both contain the content and caused it

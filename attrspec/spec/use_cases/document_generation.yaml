@@ -1,5 +1,5 @@
 title: document generation
 finding: provenance
 needs:
-  supports: each statement of a draft has to be checked against a source that backs it
-  contributive: the source that backs a statement may not be the one that it was borrowed from
+  supports: each statement of a draft has to be checked against a source that supports it
+  contributive: the source that supports a statement may not be the one that it was borrowed from

@@ -4,4 +4,4 @@ needs:
   supports: people have to see whether a suggestion is right before they act on it
   contributive: people also have to see where a suggestion came from
 requires:
-  instability: a decision on record must get the same attributions when it is replayed
+  instability: a recorded decision must get the same attributions when it is replayed

@@ -4,6 +4,6 @@ needs:
   exact_match: a source can shape an output without being reproduced in it
   contributive: a match alone may be a common phrase; the source must also have caused the output
 training: true
-joined: a passage is memorized only if one and the same training source matches it and caused it
+joined: a passage is memorized only if the same training source both matches it and caused it
 defaults: {ignore_common: true}
 skips: false

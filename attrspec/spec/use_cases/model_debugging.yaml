@@ -1,7 +1,7 @@
 title: model debugging
 finding: suspect_sources
 needs:
-  supports: an influential source that does not say what the output says is a poor thing to mend
-  contributive: a source that states the error may not be where the model learnt it
+  supports: fixing an influential source is unlikely to help if it does not state the error
+  contributive: a source that states the error may not be where the model learned it
 training: true
 joined: the suspects are the training sources that both state the error and caused it
