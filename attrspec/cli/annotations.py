@@ -1,4 +1,4 @@
-"""Diagnostics in the forms that code review tools read."""
+"""Formats diagnostics for code review tools: as a SARIF log, and as GitHub Actions annotations."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from attrspec.cli.streams import escape_commands
+from attrspec.cli.printing import escape_commands
 from attrspec.diagnostics import Diagnostic, Level, printable
 from attrspec.errors import RunError
 from attrspec.rules import RULES
@@ -16,8 +16,8 @@ from attrspec.rules import RULES
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
-def sarif(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> dict[str, Any]:
-    """A SARIF 2.1.0 log. `errors` are the files that could not be checked."""
+def sarif_log(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> dict[str, Any]:
+    """Return a SARIF 2.1.0 log. `errors` are those of the files that could not be checked."""
     rules = [
         {
             "id": rule.name,
@@ -28,65 +28,69 @@ def sarif(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> dict
         }
         for rule in RULES.values()
     ]
-    failures = [{"level": "error", "message": _message(str(error))} for error in errors]
+    failures = [{"level": "error", "message": _sarif_message(str(error))} for error in errors]
     run = {
         "tool": {"driver": {"name": "attrspec", "version": version("attrspec"), "rules": rules}},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(diagnostic) for diagnostic in diagnostics],
+        "results": [_sarif_result(diagnostic) for diagnostic in diagnostics],
     }
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _result(found: Diagnostic) -> dict[str, Any]:
+def _sarif_result(diagnostic: Diagnostic) -> dict[str, Any]:
     result: dict[str, Any] = {
-        "ruleId": found.rule,
-        "ruleIndex": list(RULES).index(found.rule),
-        "level": RULES[found.rule].level if found.level is Level.WAIVED else found.level,
-        "message": _message(found.text),
+        "ruleId": diagnostic.rule,
+        "ruleIndex": list(RULES).index(diagnostic.rule),
+        "level": RULES[diagnostic.rule].level if diagnostic.level is Level.WAIVED else diagnostic.level,
+        "message": _sarif_message(diagnostic.text),
     }
-    if found.file and found.column:
-        path = _from(Path.cwd(), found.file)
+    if diagnostic.file and diagnostic.column:
+        path = _relative_path(Path.cwd(), diagnostic.file)
         uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
-        region = {"startLine": found.line, "startColumn": found.column, "endColumn": found.column + found.width}
+        region = {
+            "startLine": diagnostic.line,
+            "startColumn": diagnostic.column,
+            "endColumn": diagnostic.column + diagnostic.width,
+        }
         result["locations"] = [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
-    if found.level is Level.WAIVED:
-        result["suppressions"] = [{"kind": "inSource", "justification": found.message.partition("\nwaived: ")[2]}]
+    if diagnostic.level is Level.WAIVED:
+        result["suppressions"] = [{"kind": "inSource", "justification": diagnostic.message.partition("\nwaived: ")[2]}]
     return result
 
 
-def _message(text: str) -> dict[str, str]:
-    """SARIF reads `[text](target)` as a link. Braces stand for arguments only in a message that has some."""
+def _sarif_message(text: str) -> dict[str, str]:
+    """Escape `[text](target)`, which SARIF reads as a link. Braces are special only in a message with arguments."""
     return {"text": re.sub(r"\[([^\]]*)\](?=\()", r"\\[\1\\]", printable(text))}
 
 
-def github(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> Iterator[str]:
-    """GitHub Actions' workflow commands, one a line. Print them as bytes, or stdout's guard escapes them."""
+def github_annotations(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> Iterator[str]:
+    """Yield a workflow command for each problem. Print them as bytes, as `guard_standard_streams` escapes text."""
     root = Path(os.environ.get("GITHUB_WORKSPACE", "")).absolute()
-    for found in diagnostics:
-        properties: dict[str, object] = {"title": f"attrspec ({found.rule})"}
-        text = found.text
-        if found.file and found.column:
-            file = _from(root, found.file).as_posix()
-            properties |= {"file": file, "line": found.line, "endLine": found.line}
-            properties |= {"col": found.column, "endColumn": found.column + found.width}
+    for diagnostic in diagnostics:
+        properties: dict[str, object] = {"title": f"attrspec ({diagnostic.rule})"}
+        text = diagnostic.text
+        if diagnostic.file and diagnostic.column:
+            file = _relative_path(root, diagnostic.file).as_posix()
+            properties |= {"file": file, "line": diagnostic.line, "endLine": diagnostic.line}
+            properties |= {"col": diagnostic.column, "endColumn": diagnostic.column + diagnostic.width}
             # The log shows only the message.
-            text = f"{file}:{found.line}:{found.column}: {text}"
-        yield _command("notice" if found.level is Level.WAIVED else found.level, properties, text)
+            text = f"{file}:{diagnostic.line}:{diagnostic.column}: {text}"
+        yield _workflow_command("notice" if diagnostic.level is Level.WAIVED else diagnostic.level, properties, text)
     for error in errors:
-        yield _command("error", {"title": "attrspec"}, str(error))
+        yield _workflow_command("error", {"title": "attrspec"}, str(error))
 
 
-def _command(name: str, properties: dict[str, object], text: str) -> str:
-    listed = ",".join(f"{key}={_escaped(str(value), ':,')}" for key, value in properties.items())
-    return f"::{name} {listed}::{_escaped(text)}"
+def _workflow_command(name: str, properties: dict[str, object], text: str) -> str:
+    arguments = ",".join(f"{key}={_percent_encoded(str(value), ':,')}" for key, value in properties.items())
+    return f"::{name} {arguments}::{_percent_encoded(text)}"
 
 
-def _escaped(text: str, also: str = "") -> str:
-    return re.sub(f"[%\n{also}]", lambda match: f"%{ord(match[0]):02X}", escape_commands(printable(text)))
+def _percent_encoded(text: str, also_escaped: str = "") -> str:
+    return re.sub(f"[%\n{also_escaped}]", lambda match: f"%{ord(match[0]):02X}", escape_commands(printable(text)))
 
 
-def _from(root: Path, file: str) -> Path:
-    """The file's path from `root`, or else its absolute path."""
+def _relative_path(root: Path, file: str) -> Path:
+    """Return the file's path relative to `root`, or its absolute path if it is outside."""
     path = Path(os.path.abspath(file))  # noqa: PTH100, as `resolve` would follow links out of the repository
     return path.relative_to(root) if path.is_relative_to(root) else path

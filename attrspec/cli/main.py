@@ -1,32 +1,37 @@
-"""The `attrspec` command."""
+"""The entry point of the `attrspec` command. It finds the subcommand, and turns exceptions into exit codes."""
 
 import gc
 import os
 import sys
 import traceback
-from pkgutil import iter_modules, resolve_name
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from attrspec.cli import commands as modules
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, INTERRUPTED
-from attrspec.cli.printing import print_diagnostics, print_error
-from attrspec.cli.streams import guard_standard_streams
+from attrspec.cli.printing import guard_standard_streams, print_diagnostics, print_error
 from attrspec.engine.allocator import keep_freed_memory
 from attrspec.errors import RunError, SpecError, out_of_memory_error
 
+# The module of cli/commands that defines each command.
+_MODULES = {
+    **dict.fromkeys(("init", "fmt", "convert", "schema", "lsp"), "author"),
+    **dict.fromkeys(("check", "explain", "diff"), "review"),
+    **dict.fromkeys(("run", "plan", "replay", "calibrate", "serve", "cache"), "run"),
+}
 
-class _Commands(click.Group):
-    """Only the command that is called is imported, to keep `check` quick."""
+
+class _LazyGroup(click.Group):
+    """A group that imports only the module of the command that is called, so that `check` starts quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in iter_modules(modules.__path__))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # click suggests the nearest of those that it has.
-        for name in [cmd_name] if cmd_name in self.list_commands(ctx) else self.list_commands(ctx):
-            self.add_command(resolve_name(f"{modules.__name__}.{name}:{name}"), name)
+        # For an unknown name, click needs all the commands to suggest the nearest one.
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:
+            self.add_command(resolve_name(f"attrspec.cli.commands.{_MODULES[name]}:{name}"), name)
         return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -43,12 +48,12 @@ class _Commands(click.Group):
         # Python and click would exit 1, which means a failed requirement. A panic in Rust is not an `Exception`.
         except BaseException as error:
             try:
-                _report(error)
+                _print_crash(error)
             finally:
                 ctx.exit(COULD_NOT_RUN)
 
 
-def _report(error: BaseException) -> None:
+def _print_crash(error: BaseException) -> None:
     if isinstance(error, RunError):
         print_error(error)
     if memory_error := out_of_memory_error(error):
@@ -63,19 +68,19 @@ def _report(error: BaseException) -> None:
         print_error(RunError(None, f"stopped by an unexpected {type(error).__name__}", help))
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="attrspec")
 def commands() -> None:
     """Check and run specs that attribute a language model's output to sources.
 
-    Exit 0: all is well. 1: a design error, or a requirement that failed or was inconclusive. 2: could not run.
+    Exit codes: 0 success; 1 an error in the spec, or a failed or inconclusive requirement; 2 could not run.
     """
 
 
 def main() -> None:
-    # Start-up and a run both make many objects that live to the end, and searching them for cycles is wasted time.
+    # Most objects of start-up and of a run live until exit, so frequent garbage collection wastes time.
     gc.set_threshold(200_000, 20, 100)
-    # Or else pydantic reads the metadata of every installed package.
+    # Otherwise pydantic reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     guard_standard_streams()
     keep_freed_memory()

@@ -71,7 +71,7 @@ def test_a_base_is_checked_through_the_specs_that_extend_it():
     write("team/base.yaml", "attrspec: 1\nuse_case: question_answering\nunits: sentense\n")
     for name in ("a/spec.yaml", "b/spec.yaml"):
         write(name, "extends: ../team/base.yaml\n" + SPEC.partition("\n")[2])
-    assert check().stdout.endswith("checked 2 specs and 1 base: 1 error, 0 warnings; --fix mends 1\n")
+    assert check().stdout.endswith("checked 2 specs and 1 base: 1 error, 0 warnings; 1 fixable with --fix\n")
     assert check("a", "--fix").exit_code == 1
     assert check("--fix").stdout == "checked 2 specs and 1 base: ok\n"
     assert check("team", "a/spec.yaml").stdout == "checked 1 spec and 1 base: ok\n"
@@ -129,7 +129,7 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "right", "slips"),
+    ("name", "right", "typos"),
     [
         ("a.yaml", SPEC, {"evaluator": "evaluater", "cutoff": "cut-off"}),
         ("a.yaml", SPEC, {"question_answering": "Question Answering", "context": "contxt", "coverage": "covreage"}),
@@ -139,9 +139,9 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
         ("a.attr", DSL, {"require": "requre", "trusted": "trustd"}),
     ],
 )
-def test_fix_mends_what_can_have_one_meaning(name, right, slips):
+def test_fix_applies_the_only_possible_fix(name, right, typos):
     wrong = right
-    for old, new in slips.items():
+    for old, new in typos.items():
         wrong = wrong.replace(old, new)
     path = write(name, wrong.replace("\n", "\r\n").encode("utf-16"))
     done = check("--fix")

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attrspec
-from attrspec.cli.streams import escape_commands, guard_standard_streams
+from attrspec.cli.printing import escape_commands, guard_standard_streams
 
 HOSTILE = "::error::a\n  ::error::b\r::error::c\u2028::error::d\x85::error::e ##[error]f ##vso[task.x]g \x1b]0;h\x07"
 PIECES = [":", "::", "#", "##", "[", "vso", " ", "\t", "\n", "\r", "\xa0", "\x0c", "\x1b", "\\", "x" * 40, " " * 40]

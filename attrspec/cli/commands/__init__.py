@@ -1,1 +1,1 @@
-"""A module for each command, which holds a function of its name. Each imports what is slow only when it is called."""
+"""The subcommands, grouped by job. Each imports slow modules inside its function, so that the others start quickly."""
