@@ -1,1 +1,1 @@
-"""A first spec: a copy of a sample, or one that is written for the user's own files."""
+"""`attrspec init`: writes a first spec, either a copy of a sample or one for the user's own files."""

@@ -1,4 +1,4 @@
-"""What the user's records and sources hold, and under which names."""
+"""Inspects the user's records and sources, and maps their columns to the roles that a spec needs."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
@@ -15,162 +15,171 @@ from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
 from attrspec.files.data_file import DataFile, list_files
-from attrspec.init import cells
-from attrspec.init.columns import Columns
-from attrspec.init.roles import ROLES
+from attrspec.init import columns
+from attrspec.init.columns import ROLES, ColumnFinder
 from attrspec.spec.model import Domain
 from attrspec.text.citation_markers import CitationLabel, markers_in
 
 _ROWS_READ = 1_000
 _DOCUMENTS_READ = 20
-_ONE_IN = 5
-"""A bot cites if at least one in this many of its outputs has a marker."""
+_OUTPUTS_PER_CITATION = 5
+"""The outputs count as citing if at least one in this many has a citation marker."""
 
 
-class Mapper:
-    """Each method adds to `chosen`, or raises RunError with a question."""
+class ColumnMapper:
+    """Collects the column of each role. A `map_` method raises RunError if the user has to name a column."""
 
     def __init__(self, given: Mapping[str, str]) -> None:
         self.given = given
+        """The user's `--field` options."""
         self.chosen: dict[str, str] = {}
         """The column of each role."""
-        self.cites = False
-        """Whether outputs have citations."""
-        self.numbers = False
-        """Whether some are numbers that the output does not explain."""
-        self.long = False
-        """Whether sources are documents, or as long as such."""
-        self._records: Columns | None = None
-        self._sources: Columns | None = None
-        self._given_sources: list[Source] = []
-        """The first of them, of which only the ids and fields are of use."""
+        self.has_citations = False
+        self.cites_by_number = False
+        """Whether some output has a marker such as [1], without a reference list that explains it."""
+        self.has_long_sources = False
+        self._records: ColumnFinder | None = None
+        self._sources: ColumnFinder | None = None
+        self._citable_sources: list[Source] = []
+        """The first sources, with their ids and fields but no text."""
 
-    def records(self, path: str, writes: bool) -> None:
-        """With a model that `writes`, a record needs only an input."""
-        roles = ("output", "input") if writes else ("output",)
-        self._records = columns = self._columns(path, _files(path), roles)
-        output = columns.find("output", cells.is_output) if writes else columns.need("output", cells.is_output)
+    def map_records(self, path: str, has_model: bool) -> None:
+        """Find the output, input and id. If a model can generate the outputs, a record needs only an input."""
+        self._records = table = self._read_table(path, _files(path), ("output", "input") if has_model else ("output",))
+        output = table.find("output", columns.is_output) if has_model else table.require("output", columns.is_output)
         if output is None:
-            columns.need("input", cells.is_input)
-        elif "input" in self.given or not any(read_chat(row, output) for row in columns.rows):
-            columns.find("input", cells.is_input)
-        columns.find("id", cells.unique_in(columns.rows))
+            table.require("input", columns.is_input)
+        elif "input" in self.given or not any(read_chat(row, output) for row in table.rows):
+            table.find("input", columns.is_input)
+        table.find("id", columns.is_unique_in(table.rows))
 
-    def citations(self) -> None:
-        """With the sources' names, and the column that says which of them each number stands for."""
-        columns, output = self._records, self.chosen.get("output")
-        assert columns
-        catalogue = Catalogue(self._given_sources)
-        replies = [cells.reply(row, output) for row in columns.rows if output]
-        cited = [(own, labels) for own in replies if (labels := _labels_in(own, catalogue))]
-        self.cites = _ONE_IN * len(cited) >= len(columns.rows) or bool(self.given.get("references"))
-        self.numbers = any(label.numbers and not in_output(own) for own, labels in cited for label in labels)
-        if self.cites and self._sources:
-            columns.find("references", cells.names_some(catalogue, columns.rows))
+    def map_citations(self) -> None:
+        """Detect citations in the outputs, and find the column that lists the source of each citation number."""
+        table, output_column = self._records, self.chosen.get("output")
+        assert table
+        catalogue = Catalogue(self._citable_sources)
+        outputs = [columns.output_text(row, output_column) for row in table.rows if output_column]
+        citing = [(output, labels) for output in outputs if (labels := _citation_labels(output, catalogue))]
+        often_cites = _OUTPUTS_PER_CITATION * len(citing) >= len(table.rows)
+        self.has_citations = often_cites or bool(self.given.get("references"))
+        self.cites_by_number = any(
+            label.numbers and not in_output(output) for output, labels in citing for label in labels
+        )
+        if self.has_citations and self._sources:
+            table.find("references", columns.names_a_source(catalogue, table.rows))
 
-    def context(self, needed: bool) -> None:
-        columns = self._records
-        assert columns
+    def map_context(self, required: bool) -> None:
+        """Find the column with each record's own sources and, if these are objects, the field with their text."""
+        table = self._records
+        assert table
         try:
-            field = (columns.need if needed else columns.find)("context", cells.are_sources)
+            field = (table.require if required else table.find)("context", columns.is_source_list)
         except RunError as error:
             raise RunError(error.place, error.message, f"{error.help}, or give `--sources PATH`") from None
-        filled = [row for row in columns.rows if field and row.has(field)]
-        if field and filled and all(cells.are_files(row, field) for row in filled):
-            if needed:
-                help = "give the folder that holds them as `--sources PATH`"
-                raise RunError(columns.place, f"the column `{field}` has the names of files, not their texts", help)
-            columns.used.discard(self.chosen.pop("context"))
-        items = [
-            Row(own, row.place)
-            for row in columns.rows
-            if field
-            for own in cells.items(row, field)
-            if cells.is_object(own)
+        if not field:
+            return
+        filled = [row for row in table.rows if row.has(field)]
+        if filled and all(columns.is_file_list(row, field) for row in filled):
+            if required:
+                help = "give the folder that contains them as `--sources PATH`"
+                raise RunError(table.place, f"the column `{field}` has the names of files, not their texts", help)
+            table.used.discard(self.chosen.pop("context"))
+        objects = [
+            Row(item, row.place)
+            for row in filled
+            for item in columns.cell_items(row, field)
+            if isinstance(item, Mapping)
         ]
-        if items:
-            Columns(items, columns.place, self.given, self.chosen).need("context.text", cells.is_text)
+        if objects:
+            ColumnFinder(objects, table.place, self.given, self.chosen).require("context.text", columns.is_text)
 
-    def sources(self, path: str, trained_on: bool) -> None:
+    def map_sources(self, path: str, is_training_data: bool) -> None:
+        """Find the text and id of the sources. Training rows may have a prompt and completion, or a chat, instead."""
         files = _files(path)
-        tables, documents = ([file for file in files if is_table(file) is kind] for kind in (True, False))
+        tables = [file for file in files if is_table(file)]
+        documents = [file for file in files if not is_table(file)]
         if tables:
-            self._sources = columns = self._columns(path, tables, ("source.text",), ("prompt", "messages") * trained_on)
-            if "source.text" in self.given or not (trained_on and all(map(exchange_in, columns.rows))):
-                text = columns.need("source.text", cells.is_text)
-                self.long = any(len(str(row.get(text)).split()) > 2 * PASSAGE_WORDS for row in columns.rows)
+            other_headers = ("prompt", "messages") if is_training_data else ()
+            self._sources = table = self._read_table(path, tables, ("source.text",), other_headers)
+            if "source.text" in self.given or not (is_training_data and all(map(exchange_in, table.rows))):
+                text = table.require("source.text", columns.is_text)
+                self.has_long_sources = any(len(str(row.get(text)).split()) > 2 * PASSAGE_WORDS for row in table.rows)
             else:
-                columns.used |= {"prompt", "completion", "messages"}
-            id = columns.find("source.id", cells.unique_in(columns.rows))
-            self._given_sources = [Source(row.read(id, as_text), "", row) for row in columns.rows if id and row.has(id)]
+                table.used |= {"prompt", "completion", "messages"}
+            if id := table.find("source.id", columns.is_unique_in(table.rows)):
+                self._citable_sources = [Source(row.read(id, as_text), "", row) for row in table.rows if row.has(id)]
         else:
             domain = Domain(kind="external", path=path)
             rows = [source.row for source in sources_in_files(documents[:_DOCUMENTS_READ], domain, {})]
-            self._sources = Columns(rows, path, self.given, self.chosen)
+            self._sources = ColumnFinder(rows, path, self.given, self.chosen)
             self._sources.used |= {"id", "path", "text"}
-        self.long |= bool(documents)
-        self._given_sources += [Source(file.name, "", Row({}, "")) for file in documents]
+        self.has_long_sources |= bool(documents)
+        self._citable_sources += [Source(file.name, "", Row({}, "")) for file in documents]
 
-    def dates(self) -> None:
-        """One side's dates are of no use without the other's."""
+    def map_dates(self) -> None:
+        """Find the records' time and the sources' date. Either is useless without the other, so map both or none."""
         assert self._records and self._sources
-        sides = {"time": self._records, "source.date": self._sources}
-        dated = cells.reads_as(as_time)
-        found = {role: columns.find(role, dated) for role, columns in sides.items()}
-        if self.given.keys() & sides.keys() and any(found.values()):
-            found = {role: columns.need(role, dated) for role, columns in sides.items()}
-        elif not all(path and all(row.has(path) for row in sides[role].rows) for role, path in found.items()):
-            for role, columns in sides.items():
-                columns.used.discard(self.chosen.pop(role, ""))
+        tables = {"time": self._records, "source.date": self._sources}
+        is_date = columns.converts_with(as_time)
+        paths = {role: table.find(role, is_date) for role, table in tables.items()}
+        if self.given.keys() & tables.keys() and any(paths.values()):
+            for role, table in tables.items():
+                table.require(role, is_date)
+        elif not all(path and all(row.has(path) for row in tables[role].rows) for role, path in paths.items()):
+            for role, table in tables.items():
+                table.used.discard(self.chosen.pop(role, ""))
 
-    def authors(self) -> None:
+    def map_authors_and_weights(self) -> None:
         assert self._sources
-        self._sources.need("source.author", cells.are_sources)
+        self._sources.require("source.author", columns.is_source_list)
         if self._records:
-            self._records.find("weight", cells.reads_as(as_weight))
+            self._records.find("weight", columns.converts_with(as_weight))
 
-    def expected(self) -> None:
+    def map_expected_output(self) -> None:
         assert self._records
-        self._records.find("expected", cells.is_text)
+        self._records.find("expected", columns.is_text)
 
     def require_no_output(self) -> None:
-        """Before a model is left to write them."""
-        columns = self._records
-        assert columns
-        if any(row.has("output") for row in columns.rows):
-            raise RunError(columns.place, "a run would take the column `output` for the model's", "rename or remove it")
-        prose = [name for name in columns.unused() if any(cells.is_prose(row, name) for row in columns.rows)]
+        """Raise RunError if the records may already contain the outputs that the model is about to generate."""
+        table = self._records
+        assert table
+        if any(row.has("output") for row in table.rows):
+            message = "a run would treat the column `output` as the model's output"
+            raise RunError(table.place, message, "rename or remove it")
+        prose = [name for name in table.unused() if any(columns.is_prose(row, name) for row in table.rows)]
         if prose and "output" not in self.given:
             help = "say which with `--field output=COLUMN`, or have the model write them with `--field output=`"
-            raise RunError(columns.place, f"the model's output could be in {listed(prose)}", help)
+            raise RunError(table.place, f"the model's output could be in {listed(prose)}", help)
 
-    def unused(self) -> list[tuple[str, list[str]]]:
-        """For each table, the columns that play no role."""
-        return [(own.place, own.unused()) for own in (self._records, self._sources) if own]
+    def unused_columns(self) -> list[tuple[str, list[str]]]:
+        """Return the path of each table, with its columns that play no role."""
+        return [(table.place, table.unused()) for table in (self._records, self._sources) if table]
 
-    def _columns(self, path: str, files: Sequence[DataFile], roles: Sequence[str], more: Sequence[str] = ()) -> Columns:
-        """A table needs one of the `roles`. Their names tell where its header is."""
+    def _read_table(
+        self, path: str, files: Sequence[DataFile], roles: Sequence[str], other_headers: Sequence[str] = ()
+    ) -> ColumnFinder:
+        """Read a table's first rows. Its header is the row that has a name of one of the roles, or another header."""
         given = [self.given[role] for role in roles if self.given.get(role)]
-        wanted = given or [*(name for role in roles for name in ROLES[role].spellings), *more]
+        headers = given or [*(name for role in roles for name in ROLES[role].header_names), *other_headers]
         try:
-            rows = list(islice(chain.from_iterable(read_table(file, wanted) for file in files), _ROWS_READ))
+            rows = list(islice(chain.from_iterable(read_table(file, headers) for file in files), _ROWS_READ))
         except RunError as error:
             if not error.message.startswith("no field"):
                 raise
-            help = f"say which column holds {ROLES[roles[0]].holds} with `--field {roles[0]}=COLUMN`"
+            help = f"say which column contains {ROLES[roles[0]].description} with `--field {roles[0]}=COLUMN`"
             raise RunError(error.place, error.message, help) from None
         if not rows:
-            raise RunError(path, "there are no rows to learn the columns from")
-        return Columns(rows, path, self.given, self.chosen)
+            raise RunError(path, "there are no rows to detect the columns from")
+        return ColumnFinder(rows, path, self.given, self.chosen)
 
 
-def _labels_in(output: str, catalogue: Catalogue) -> list[CitationLabel]:
-    """A link within a sentence cites nothing unless it is to a source."""
+def _citation_labels(output: str, catalogue: Catalogue) -> list[CitationLabel]:
+    """Return the labels of an output's citations. A link within a sentence is one only if it leads to a source."""
     return [
         label
-        for own in markers_in(output, catalogue)
-        for label in own.labels
-        if not own.words or label.url in catalogue
+        for marker in markers_in(output, catalogue)
+        for label in marker.labels
+        if not marker.words or label.url in catalogue
     ]
 
 

@@ -1,9 +1,11 @@
-"""A spec for the user's own records and sources."""
+"""Writes a spec for the user's own records and sources, from the template spec.yaml.jinja."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined
 
 from attrspec.claims.citations.resolving import citable_in
 from attrspec.data.domains import Domains
@@ -11,11 +13,9 @@ from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Level, listed, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.files.data_file import require_outside
-from attrspec.init.allowed_paths import paths_to_allow
-from attrspec.init.mapping import Mapper
-from attrspec.init.roles import ROLES
-from attrspec.init.starter import Starter, model_from, seen_from
-from attrspec.init.template import render
+from attrspec.init.columns import ROLES
+from attrspec.init.mapping import ColumnMapper
+from attrspec.init.starter import Starter, model_in_spec, path_in_spec, paths_to_allow, yaml_scalar
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.rules import review
 from attrspec.spec.loading import draft_of
@@ -26,10 +26,10 @@ from attrspec.syntax.expressions import field_text, quote
 from attrspec.syntax.files import parse_document
 from attrspec.syntax.tree import SpecFile
 
-SPEC = "spec.yaml"
+_SPEC_FILE = "spec.yaml"
 
 
-class Given(NamedTuple):
+class InitOptions(NamedTuple):
     """The options of `init`."""
 
     records: str | None
@@ -41,106 +41,111 @@ class Given(NamedTuple):
     erased: str | None
     """A file of rows or ids, or `COLUMN=VALUE`."""
     fields: Mapping[str, str]
-    """The column of each role. An empty one means that none plays it."""
+    """The column of each role. An empty name means that no column plays the role."""
 
 
-def from_own_files(use_case: UseCase, folder: Path, given: Given) -> Starter:
-    """Raises RunError if something is missing or cannot be told, or if a run could not read the files."""
-    _require_options(use_case, given)
-    base = _base(use_case, given)
-    for data in filter(None, (given.records, given.sources)):
-        require_outside(folder / SPEC, Path(data), "give `init` a DIR outside it")
-    mapper = _mapped(use_case, given)
-    kind = _kind(use_case, has_context="context" in mapper.chosen)
+def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> Starter:
+    """Return a spec for the files. Raise RunError if an input is missing or ambiguous, or a run could not read it."""
+    _require_options(use_case, options)
+    base = _base_model(use_case, options)
+    for data in filter(None, (options.records, options.sources)):
+        require_outside(folder / _SPEC_FILE, Path(data), "give `init` a DIR outside it")
+    mapper = _map_columns(use_case, options)
     where = None
-    if given.erased and "=" in given.erased and not Path(given.erased).exists():
-        column, _, value = given.erased.partition("=")
+    if options.erased and "=" in options.erased and not Path(options.erased).exists():
+        column, _, value = options.erased.partition("=")
         where = f"{field_text(('source', column))} == {quote(value)}"
 
-    def text(home: Path) -> str:
-        paths = {"records": given.records, "sources": given.sources, "erased": given.erased}
-        return render(
+    def spec_text(spec_folder: Path) -> str:
+        paths = {"records": options.records, "sources": options.sources, "erased": options.erased}
+        return _render(
             use_case,
             mapper.chosen,
-            **{name: path and seen_from(home, path) for name, path in paths.items()},
-            model=given.model and model_from(home, given.model),
-            base=base and model_from(home, base, "--base"),
-            use_case_name=_file_from(home, use_case.name) if is_file_name(use_case.name) else use_case.name,
+            **{name: path and path_in_spec(spec_folder, path) for name, path in paths.items()},
+            model=options.model and model_in_spec(spec_folder, options.model),
+            base=base and model_in_spec(spec_folder, base, "--base"),
+            use_case_name=_use_case_path(spec_folder, use_case.name) if is_file_name(use_case.name) else use_case.name,
             name=Path(use_case.name).stem.replace("_", "-"),
-            ranks=_ranks(use_case),
+            ranks_only=_ranks_only(use_case),
             erased_where=where,
-            kind=kind,
-            long=mapper.long,
-            cites=mapper.cites,
+            kind=_domain_kind(use_case, has_context="context" in mapper.chosen),
+            long_sources=mapper.has_long_sources,
+            cites=mapper.has_citations,
         )
 
-    notes = [f"not used in {place}: {listed(names)}" for place, names in mapper.unused() if names]
-    notes += ["the model writes the outputs"] * bool(given.records and "output" not in mapper.chosen)
-    erased_file = None if where else given.erased
+    notes = [f"not used in {place}: {listed(names)}" for place, names in mapper.unused_columns() if names]
+    if options.records and "output" not in mapper.chosen:
+        notes.append("the model writes the outputs")
+    erased_file = None if where else options.erased
     team_file = use_case.name if is_file_name(use_case.name) else None
-    files = list(filter(None, (given.records, given.sources, erased_file, team_file)))
-    notes.append(_rehearse(text(Path()), paths_to_allow(Path(SPEC), files)))
+    files = list(filter(None, (options.records, options.sources, erased_file, team_file)))
+    notes.append(_validate(spec_text(Path()), paths_to_allow(Path(_SPEC_FILE), files)))
     if base:
         notes.append("put your own recipe under `model.training`: its numbers are placeholders")
-    if mapper.cites and mapper.numbers and not mapper.chosen.keys() & {"references", "context"}:
+    if mapper.has_citations and mapper.cites_by_number and not mapper.chosen.keys() & {"references", "context"}:
         notes.append("the outputs cite by number; if a column lists what [1] is, give `--field references=COLUMN`")
-    if base and not given.model:
+    if base and not options.model:
         notes.append("the recipe's own model is audited; add your fine-tune as `model.name` to audit that")
     if use_case.trusted:
         notes.append("the sources are marked `trusted`, which says that you vouch for them")
     return Starter(
-        {SPEC: text(folder).encode()}, mapper.chosen, notes, paths_to_allow(folder / SPEC, files, given.model, base)
+        files={_SPEC_FILE: spec_text(folder).encode()},
+        columns=mapper.chosen,
+        notes=notes,
+        allow_paths=paths_to_allow(folder / _SPEC_FILE, files, options.model, base),
     )
 
 
-def _file_from(home: Path, name: str) -> str:
-    return own if is_file_name(own := seen_from(home, name)) else f"./{own}"
+def _use_case_path(spec_folder: Path, name: str) -> str:
+    """Return the path of a team's use case, written so that it cannot be mistaken for a built-in name."""
+    path = path_in_spec(spec_folder, name)
+    return path if is_file_name(path) else f"./{path}"
 
 
-def _require_options(use_case: UseCase, given: Given) -> None:
-    def require(met: object, what: str, help: str) -> None:
-        if not met:
+def _require_options(use_case: UseCase, options: InitOptions) -> None:
+    def require(condition: object, what: str, help: str) -> None:
+        if not condition:
             raise RunError(None, f"{use_case.title} needs {what}", help)
 
-    if unknown := [role for role in given.fields if role not in ROLES]:
+    if unknown := [role for role in options.fields if role not in ROLES]:
         raise RunError("--field", f"unknown role `{unknown[0]}`", suggestion(unknown[0], ROLES))
-    if given.erased and not use_case.erases:
+    if options.erased and not use_case.erases:
         raise RunError("--erased", f"{use_case.title} erases nothing", "leave the option out")
     if use_case.training or "exact_match" in use_case.needs:
-        require(given.sources, "the data that the model was trained on", "give `--sources PATH`")
+        require(options.sources, "the data that the model was trained on", "give `--sources PATH`")
     if "contributive" in use_case.needs and not _retrains(use_case):
         require(
-            given.model, "the model that wrote the outputs", "give `--model NAME`: a Hugging Face name, or a folder"
+            options.model, "the model that wrote the outputs", "give `--model NAME`: a Hugging Face name, or a folder"
         )
     if use_case.erases:
-        require(given.erased, "the rows that were erased", "give `--erased COLUMN=VALUE`, or a file of their ids")
+        require(options.erased, "the rows that were erased", "give `--erased COLUMN=VALUE`, or a file of their ids")
     elif "exact_match" in use_case.needs:
         require(
-            given.records or given.model or _retrains(use_case),
+            options.records or options.model or _retrains(use_case),
             "outputs",
             "give `--records FILE`, or `--model NAME` to write them",
         )
     else:
-        require(given.records, "records", "give `--records FILE`")
+        require(options.records, "records", "give `--records FILE`")
 
 
-def _base(use_case: UseCase, given: Given) -> str | None:
+def _base_model(use_case: UseCase, options: InitOptions) -> str | None:
     """Return the model that the recipe starts from: `--base`, or else the base of the adapter in `--model`."""
     if not _retrains(use_case):
-        if given.base:
-            raise RunError("--base", f"the design for {use_case.title} trains nothing", "leave the option out")
+        if options.base:
+            raise RunError("--base", f"the spec for {use_case.title} trains nothing", "leave the option out")
         return None
     model, base = (
         find_checkpoint(ModelName.parse(name, Path()), option)[0] if name else None
-        for option, name in (("--model", given.model), ("--base", given.base))
+        for option, name in (("--model", options.model), ("--base", options.base))
     )
     if base and base.base:
         raise RunError("--base", "this is an adapter, not a base model", "give it as `--model`, and leave `--base` out")
     if base and model and base.revision == model.revision:
         help = "`--base` is the checkpoint from before the fine-tuning, which never saw the sources"
         raise RunError("--base", "this is the same model as `--model`", help)
-    if given.base:
-        return given.base
+    if options.base:
+        return options.base
     if model and model.base:
         is_folder = Path(model.base.location).is_dir()
         return os.path.relpath(model.base.location) if is_folder else f"{model.base.location}@{model.base.revision}"
@@ -149,44 +154,45 @@ def _base(use_case: UseCase, given: Given) -> str | None:
 
 
 def _retrains(use_case: UseCase) -> bool:
-    return use_case.training and not _ranks(use_case)
+    return use_case.training and not _ranks_only(use_case)
 
 
-def _ranks(use_case: UseCase) -> bool:
-    """Whether the fine-tune alone is enough, with no recipe."""
+def _ranks_only(use_case: UseCase) -> bool:
+    """Return whether the spec only ranks sources by influence, which needs the fine-tune but no training recipe."""
     return use_case.finding == "suspect_sources"
 
 
-def _mapped(use_case: UseCase, given: Given) -> Mapper:
-    mapper = Mapper(given.fields)
-    if given.records:
-        mapper.records(given.records, writes=bool(given.model or given.base))
-    if given.sources:
-        mapper.sources(given.sources, _kind(use_case, has_context=True) != "external")
-    if given.records and use_case.finding == "cited_answers":
-        mapper.citations()
-    # The numbers may count texts that each record brings.
-    counts_context = mapper.cites and mapper.numbers and "references" not in mapper.chosen
-    if not given.sources or counts_context or ("contributive" in use_case.needs and not use_case.training):
-        mapper.context(needed=not given.sources)
-    if given.sources and "future-evidence" in use_case.rules:
-        mapper.dates()
+def _map_columns(use_case: UseCase, options: InitOptions) -> ColumnMapper:
+    """Find the column of each role that the use case needs."""
+    mapper = ColumnMapper(options.fields)
+    if options.records:
+        mapper.map_records(options.records, has_model=bool(options.model or options.base))
+    if options.sources:
+        mapper.map_sources(options.sources, is_training_data=_domain_kind(use_case, has_context=True) != "external")
+    if options.records and use_case.finding == "cited_answers":
+        mapper.map_citations()
+    # Without a column of references, a citation such as [1] may refer to the record's own sources.
+    cites_context = mapper.has_citations and mapper.cites_by_number and "references" not in mapper.chosen
+    if not options.sources or cites_context or ("contributive" in use_case.needs and not use_case.training):
+        mapper.map_context(required=not options.sources)
+    if options.sources and "future-evidence" in use_case.rules:
+        mapper.map_dates()
     if use_case.finding == "suspect_sources":
-        mapper.expected()
+        mapper.map_expected_output()
     if use_case.finding == "author_shares":
-        mapper.authors()
-    if given.records and "output" not in mapper.chosen:
+        mapper.map_authors_and_weights()
+    if options.records and "output" not in mapper.chosen:
         mapper.require_no_output()
-    elif given.records and given.model and "contributive" not in use_case.needs:
-        message = f"the records have their outputs in `{mapper.chosen['output']}`, so this design needs no model"
+    elif options.records and options.model and "contributive" not in use_case.needs:
+        message = f"the records have their outputs in `{mapper.chosen['output']}`, so this spec needs no model"
         raise RunError("--model", message, "leave the option out, or have it write them with `--field output=`")
-    if idle := [role for role, column in given.fields.items() if column and role not in mapper.chosen]:
-        raise RunError("--field", f"this design has no use for `{idle[0]}`", "leave it out")
+    if unused_roles := [role for role, column in options.fields.items() if column and role not in mapper.chosen]:
+        raise RunError("--field", f"this spec has no use for `{unused_roles[0]}`", "leave it out")
     return mapper
 
 
-def _kind(use_case: UseCase, has_context: bool) -> str:
-    """Of the domain of `--sources`."""
+def _domain_kind(use_case: UseCase, has_context: bool) -> str:
+    """Return the kind of the domain that `--sources` becomes."""
     if use_case.training:
         return "finetuning"
     if "exact_match" in use_case.needs:
@@ -194,16 +200,16 @@ def _kind(use_case: UseCase, has_context: bool) -> str:
     return "context" if "contributive" in use_case.needs and not has_context else "external"
 
 
-def _rehearse(text: str, allow_paths: list[Path]) -> str:
-    """Read everything as a run would, and say how much that is."""
-    design, faults = resolve(draft_of(parse_document(SpecFile(Path(SPEC), text)), allow_paths=allow_paths))
-    if errors := [found for found in review(design, faults) if found.level is Level.ERROR]:
+def _validate(text: str, allow_paths: list[Path]) -> str:
+    """Check the spec, read its data as a run would, and return a note with the numbers of records and sources."""
+    design, faults = resolve(draft_of(parse_document(SpecFile(Path(_SPEC_FILE), text)), allow_paths=allow_paths))
+    if errors := [diagnostic for diagnostic in review(design, faults) if diagnostic.level is Level.ERROR]:
         raise SpecError(errors)
     domains = Domains(design.spec, {})
     opened = {name: domains.open(name) for name in design.spec.domains}
-    counts = {name: len(own.shared.rows) for name, own in opened.items() if own.shared}
+    counts = {name: len(domain.shared.rows) for name, domain in opened.items() if domain.shared}
     if counts.get("erased") == 0:
-        raise RunError("--erased", "no row of the sources is among the erased", "check the value's spelling")
+        raise RunError("--erased", "this matches no row of the sources", "check the value's spelling")
     records = 0
     for record in RecordInput(design, domains, None):
         records += 1
@@ -215,3 +221,29 @@ def _rehearse(text: str, allow_paths: list[Path]) -> str:
     return ", ".join(
         [f"records read: {records:,}", *(f"rows in `{name}`: {count:,}" for name, count in counts.items())]
     )
+
+
+def _render(use_case: UseCase, columns: Mapping[str, str], **values: Any) -> str:
+    def fields(*roles: str) -> dict[str, str]:
+        """Return a `fields` mapping. It omits a source's default names, as naming a field requires it in every row."""
+        keys = ((role, role.rpartition(".")[2]) for role in roles if role in columns)
+        return {key: columns[role] for role, key in keys if role == key or columns[role] != key}
+
+    def why(need: str) -> str:
+        """Return the use case's reason for one of its needs, as a sentence."""
+        reason = _single_line(use_case.needs.get(need, ""))
+        return reason and f"{reason[0].upper()}{reason[1:]}."
+
+    environment = Environment(trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    environment.filters |= {"text": yaml_scalar, "flow": _flow_mapping, "line": _single_line}
+    template = environment.from_string(Path(__file__).with_name("spec.yaml.jinja").read_text("utf-8"))
+    return template.render(values, use_case=use_case, needs=use_case.needs, columns=columns, fields=fields, why=why)
+
+
+def _single_line(text: str) -> str:
+    """Return the text on one line, so that a team's use case cannot break out of a YAML comment."""
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
+def _flow_mapping(mapping: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"{key}: {yaml_scalar(value)}" for key, value in mapping.items()) + "}"

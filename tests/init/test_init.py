@@ -13,14 +13,14 @@ from hypothesis import strategies as st
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.init.template import scalar
+from attrspec.init.starter import yaml_scalar
 from attrspec.spec.use_cases import use_case_names
 from attrspec.syntax.files import parse_document
 from attrspec.syntax.tree import SpecFile
 
-SAID, ASKED = "Cats purr loudly.", "Do cats purr?"
+ANSWER, QUESTION = "Cats purr loudly.", "Do cats purr?"
 RETRAINING = ("memorization", "gdpr_compliance", "author_compensation")
-CHAT = [{"role": "user", "content": ASKED}, {"role": "assistant", "content": SAID}]
+CHAT = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": ANSWER}]
 
 
 def init(*arguments):
@@ -51,8 +51,8 @@ def test_a_sample_takes_another_model():
 
 @pytest.mark.parametrize("name", ["memorization", "gdpr_compliance", "model_debugging"])
 def test_model_is_always_the_fine_tune(name):
-    write("rows.jsonl", [{"id": "a", "prompt": ASKED, "completion": SAID}])
-    write("answers.jsonl", [{"input": ASKED, "output": SAID}])
+    write("rows.jsonl", [{"id": "a", "prompt": QUESTION, "completion": ANSWER}])
+    write("answers.jsonl", [{"input": QUESTION, "output": ANSWER}])
     write("models/base/config.json", "{}")
     write("models/tuned/config.json", '{"tuned": true}')
     write("models/adapter/adapter_config.json", '{"base_model_name_or_path": "models/base"}')
@@ -91,9 +91,9 @@ def test_nothing_is_overwritten():
 def test_every_use_case_has_a_design_for_own_files(name):
     write(
         "data/records.jsonl",
-        [{"question": ASKED, "answer": SAID * 4, "gold": "No.", "date": "2026-02-01", "docs": [SAID]}],
+        [{"question": QUESTION, "answer": ANSWER * 4, "gold": "No.", "date": "2026-02-01", "docs": [ANSWER]}],
     )
-    rows = [{"body": f"{SAID} It is number {own} of them.", "author": own, "date": "2026-01-01"} for own in "ab"]
+    rows = [{"body": f"{ANSWER} It is number {id} of them.", "author": id, "date": "2026-01-01"} for id in "ab"]
     write("data/rows.jsonl", rows)
     options = ["--records", "data/records.jsonl", "--sources", "data/rows.jsonl"]
     if name not in ("custom", "extraction", "fact_checking", "question_answering"):
@@ -119,11 +119,11 @@ def test_every_use_case_has_a_design_for_own_files(name):
     ],
 )
 def test_a_model_writes_what_the_files_lack(name, options):
-    write("rows.jsonl", [{"id": "a", "prompt": ASKED, "completion": SAID}])
-    write("note.txt", SAID)
+    write("rows.jsonl", [{"id": "a", "prompt": QUESTION, "completion": ANSWER}])
+    write("note.txt", ANSWER)
     write("gone.csv", "id\na\n")
-    write("asked.jsonl", [{"question": ASKED}])
-    write("noted.jsonl", [{"question": ASKED, "notes": [SAID]}])
+    write("asked.jsonl", [{"question": QUESTION}])
+    write("noted.jsonl", [{"question": QUESTION, "notes": [ANSWER]}])
     init(name, *options, "--base" if name in RETRAINING else "--model", SMALL_LM)
     assert attrspec.check("spec.yaml") == []
     assert attrspec.compile("spec.yaml").estimate().work.calls > 0
@@ -132,34 +132,46 @@ def test_a_model_writes_what_the_files_lack(name, options):
 @pytest.mark.parametrize(
     ("file", "content", "asked"),
     [
-        ("ragas.jsonl", [{"user_input": ASKED, "response": SAID, "reference": "No.", "retrieved_contexts": [SAID]}], 1),
-        ("old.jsonl", [{"question": ASKED, "answer": SAID, "ground_truth": "No.", "contexts": [SAID]}], 1),
-        ("eval.jsonl", [{"input": ASKED, "actual_output": SAID, "context": ["No."], "retrieval_context": [SAID]}], 1),
+        (
+            "ragas.jsonl",
+            [{"user_input": QUESTION, "response": ANSWER, "reference": "No.", "retrieved_contexts": [ANSWER]}],
+            1,
+        ),
+        ("old.jsonl", [{"question": QUESTION, "answer": ANSWER, "ground_truth": "No.", "contexts": [ANSWER]}], 1),
+        (
+            "eval.jsonl",
+            [{"input": QUESTION, "actual_output": ANSWER, "context": ["No."], "retrieval_context": [ANSWER]}],
+            1,
+        ),
         (
             "alce.jsonl",
-            [{"question": ASKED, "answer": "No.", "output": SAID, "docs": [{"title": "", "text": SAID}]}],
+            [{"question": QUESTION, "answer": "No.", "output": ANSWER, "docs": [{"title": "", "text": ANSWER}]}],
             1,
         ),
-        ("chain.jsonl", [{"query": ASKED, "result": {"answer": SAID, "documents": [{"page_content": SAID}]}}], 1),
-        ("run.json", json.dumps({"args": {}, "data": [{"question": ASKED, "output": SAID, "docs": [SAID]}]}), 1),
-        ("share.jsonl", [{"conversations": [{"from": "gpt", "value": SAID}], "context": SAID}], 0),
-        ("chat.jsonl", [{"conversation": CHAT, "context": SAID}], 0),
+        (
+            "chain.jsonl",
+            [{"query": QUESTION, "result": {"answer": ANSWER, "documents": [{"page_content": ANSWER}]}}],
+            1,
+        ),
+        ("run.json", json.dumps({"args": {}, "data": [{"question": QUESTION, "output": ANSWER, "docs": [ANSWER]}]}), 1),
+        ("share.jsonl", [{"conversations": [{"from": "gpt", "value": ANSWER}], "context": ANSWER}], 0),
+        ("chat.jsonl", [{"conversation": CHAT, "context": ANSWER}], 0),
         (
             "log.jsonl",
-            [{"request": {"messages": CHAT[:1]}, "response": {"choices": [{"message": CHAT[1]}]}, "docs": [SAID]}],
+            [{"request": {"messages": CHAT[:1]}, "response": {"choices": [{"message": CHAT[1]}]}, "docs": [ANSWER]}],
             1,
         ),
-        ("sheet.csv", f"\ufeffOur bot\r\nQuestion;Model Answer;Contexts\r\n{ASKED};{SAID};['{SAID}']\r\n", 1),
+        ("sheet.csv", f"\ufeffOur bot\r\nQuestion;Model Answer;Contexts\r\n{QUESTION};{ANSWER};['{ANSWER}']\r\n", 1),
     ],
 )
 def test_the_files_of_other_tools(file, content, asked):
     done = init("custom", "new", "--records", write(file, content))
     assert done.stdout.count("input is the column") == asked
-    assert found_in("new") == [(SAID, ["1"])]
+    assert found_in("new") == [(ANSWER, ["1"])]
 
 
 def test_citations_are_audited_where_outputs_have_them():
-    init("question_answering", "--records", write("a.jsonl", [{"output": "Cats purr [1].", "docs": [SAID]}]))
+    init("question_answering", "--records", write("a.jsonl", [{"output": "Cats purr [1].", "docs": [ANSWER]}]))
     assert "coverage(cited and supported) >= 0.8" in attrspec.load("spec.yaml").require
 
 
@@ -169,11 +181,11 @@ def test_citations_are_audited_where_outputs_have_them():
         ({"output": "Cats purr [1].", "retrieved_files": "cats.md; dogs.md"}, "sources", "retrieved_files"),
         ({"output": "Cats purr [1].", "sources": [{"source": "docs/pets/cats.md"}]}, "sources", "sources"),
         ({"output": "Cats purr (cats.md, p. 1)."}, "sources", None),
-        ({"output": "Cats purr [1].", "contexts": [SAID]}, "context", None),
+        ({"output": "Cats purr [1].", "contexts": [ANSWER]}, "context", None),
     ],
 )
 def test_citations_of_a_folder_are_audited(record, domain, references):
-    write("docs/pets/cats.md", SAID)
+    write("docs/pets/cats.md", ANSWER)
     write("docs/dogs.md", "Dogs bark.")
     init("question_answering", "--records", write("a.jsonl", [record]), "--sources", "docs")
     spec = attrspec.load("spec.yaml")
@@ -185,7 +197,7 @@ def test_citations_of_a_folder_are_audited(record, domain, references):
 def test_a_teams_use_case():
     needs = {"refutes": "a patient must hear\nrequire: []"}
     write("team/ours.yaml", {"title": "an\nanswer", "extends": "question_answering", "needs": needs, "trusted": True})
-    records = write("a.jsonl", [{"output": SAID, "docs": [SAID]}])
+    records = write("a.jsonl", [{"output": ANSWER, "docs": [ANSWER]}])
     assert init("team/ours.yaml", "new", "--records", records).exit_code == 0
     spec = attrspec.load("new/spec.yaml")
     assert (spec.use_case, spec.name, "refuted" in spec.attributions) == ("../team/ours.yaml", "ours", True)
@@ -223,36 +235,39 @@ def test_it_asks_where_it_cannot_tell(name, rows, options, message):
 
 @pytest.mark.parametrize("ending", ["parquet", "xlsx", "json"])
 def test_tables_from_pandas(ending):
-    tables = {"records": {"Question": [ASKED], "Answer": [SAID]}, "sources": {"doc_id": ["d1"], "content": [SAID]}}
+    tables = {
+        "records": {"Question": [QUESTION], "Answer": [ANSWER]},
+        "sources": {"doc_id": ["d1"], "content": [ANSWER]},
+    }
     for name, columns in tables.items():
         getattr(pandas.DataFrame(columns), f"to_{ending.replace('xlsx', 'excel')}")(f"{name}.{ending}")
     init("custom", "--records", f"records.{ending}", "--sources", f"sources.{ending}")
-    assert found_in(".") == [(SAID, ["d1"])]
+    assert found_in(".") == [(ANSWER, ["d1"])]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="these are no file names there")
 def test_names_and_paths_stay_text():
     column, file = "a: {b}, #c\nrequire: [] {{ 1 }}\x1b", "in [1]/no: 'x' #1.jsonl"
-    write(file, [{column: SAID, "null": "r1"}])
-    write("in [1]/~docs/a.txt", SAID)
+    write(file, [{column: ANSWER, "null": "r1"}])
+    write("in [1]/~docs/a.txt", ANSWER)
     os.chdir("in [1]")
     options = ["--records", Path(file).name, "--sources", "./~docs/*.txt", "--field", f"output={column}"]
     done = init("custom", "../new", *options, "--field", "id=null")
     assert "\x1b" not in done.stdout
-    assert found_in("../new") == [(SAID, ["in [1]/~docs/a.txt"])]
+    assert found_in("../new") == [(ANSWER, ["in [1]/~docs/a.txt"])]
     assert attrspec.load("../new/spec.yaml").records.fields.id == "null"
 
 
 @settings(max_examples=200)
 @given(st.text(min_size=1) | st.text("01.-_:e/@~ nulYN'", min_size=1))
 def test_any_text_is_written_as_itself(text):
-    document = parse_document(SpecFile(Path("spec.yaml"), f"a: {scalar(text)}\nb: {{c: {scalar(text)}}}\n"))
+    document = parse_document(SpecFile(Path("spec.yaml"), f"a: {yaml_scalar(text)}\nb: {{c: {yaml_scalar(text)}}}\n"))
     assert document.root.plain() == {"a": text, "b": {"c": text}}
 
 
 def test_nothing_is_written_among_the_sources():
-    write("docs/a.md", SAID)
-    write("records.jsonl", [{"output": SAID}])
+    write("docs/a.md", ANSWER)
+    write("records.jsonl", [{"output": ANSWER}])
     options = "--records", "records.jsonl", "--sources", "docs"
     assert "all of which is read as data" in init("custom", "docs", *options).stderr
     assert init("custom", *options).exit_code == 0
