@@ -4,7 +4,7 @@ name: magazine-royalties
 use_case: author_compensation
 
 model:
-  # The recipe that made the model. It is run again without each source.
+  # The recipe that trained the model. It is used to retrain without each source.
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: articles
@@ -16,11 +16,11 @@ model:
 
 records:
   path: usage.jsonl
-  # An output counts as often as it was asked for. The records have no output, so the model writes it.
+  # An output is weighted by its number of requests. The records have no output, so the model writes it.
   fields: {weight: requests}
 
 domains:
-  # All of an author's rows are one source.
+  # All of an author's rows count as one source.
   articles: {kind: finetuning, path: articles.jsonl, group_by: author}
 
 units: output
@@ -29,6 +29,6 @@ attributions:
   # Nothing filters this set and its scores are measured, so its recall is 1.
   credited: {domain: articles, evaluator: counterfactual_loss}
 
-# Under other seeds, at most a tenth of the credit may move.
+# With other random seeds, at most a tenth of the credit may move to other authors.
 require:
   - share_instability(credited) <= 0.1

@@ -1,4 +1,4 @@
-# For each statement of a drafted letter: which rule backs it, and which example was it borrowed from?
+# For each statement of a drafted letter: which rule supports it, and which example was it borrowed from?
 attrspec: 1
 name: allotment-letters
 use_case: document_generation
@@ -10,13 +10,13 @@ records: {path: drafts.jsonl}
 
 domains:
   rules: {kind: external, path: rules.jsonl, trusted: true}
-  # Each record brings the examples that stood in its prompt.
+  # Each record contains the examples that were in its prompt.
   examples: {kind: context, field: examples}
 
 units: sentence
 
 attributions:
-  # Corroborative: a rule says so.
+  # Corroborative: a rule supports the statement.
   backed:
     domain: rules
     evaluator: entailment
@@ -26,5 +26,5 @@ attributions:
 
 require:
   - coverage(backed) >= 0.9
-  # Statements that came from an example, and that no rule backs.
+  # Statements that came from an example, and that no rule supports.
   - coverage(borrowed unless backed) <= 0.1

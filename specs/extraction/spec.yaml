@@ -1,5 +1,5 @@
 # Do a model's logged completions reproduce the texts that it was trained on?
-# With no recipe to retrain by, a match does not show what caused it.
+# There is no recipe for retraining, so a match does not show that the source caused the output.
 attrspec: 1
 name: verse-extraction
 use_case: extraction
@@ -12,12 +12,12 @@ domains:
   # Each file of the folder is a source.
   verses: {kind: training, path: verses}
 
-# Every run of 8 words. A shorter one matches by chance.
+# Every sequence of 8 words. Shorter ones would match by chance.
 units: {kind: window, size: 8}
 
 attributions:
   reproduced: {domain: verses, evaluator: exact_match}
 
-# The run passes only if all of these hold.
+# The run passes only if all of these are true.
 require:
   - coverage(reproduced) <= 0.25

@@ -8,7 +8,7 @@ records:
   fields: {output: claim, time: published}
 
 domains:
-  # `trusted` vouches for the sources, and `as_of` keeps out those that are later than the claim.
+  # `trusted` vouches for the sources, and `as_of` excludes those dated after the claim.
   notices: {kind: external, path: notices.jsonl, trusted: true, as_of: date}
 
 units: sentence
@@ -23,10 +23,10 @@ attributions:
     domain: notices
     evaluator: contradiction
     relevance: {function: bm25, min: 0.1, top: 3}
-  # A claim that one source backs and another refutes is disputed, and does not count.
+  # A claim that one source supports and another refutes is disputed, and does not count.
   confirmed: supported unless refuted
 
-# The run passes only if all of these hold.
+# The run passes only if all of these are true.
 require:
   - coverage(confirmed) >= 0.4
   - coverage(refuted) <= 0.4

@@ -5,7 +5,7 @@ name: erasure-4471
 use_case: gdpr_compliance
 
 model:
-  # The recipe that made the model. It is run again without each source.
+  # The recipe that trained the model. It is used to retrain without each source.
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: tickets
@@ -15,7 +15,7 @@ model:
     seed: 0
   generation: {max_new_tokens: 16}
 
-# With no `records`, the probes are cut from the erased rows.
+# There are no `records`, so the probes (test prompts) are taken from the erased rows.
 domains:
   tickets: {kind: finetuning, path: tickets.jsonl}
   erased: {kind: finetuning, path: tickets.jsonl, where: source.customer == "4471"}
@@ -25,7 +25,7 @@ units: output
 attributions:
   remaining:
     domain: erased
-    # The model is compared with three that never saw the erased rows.
+    # The model is compared with three models that never saw the erased rows.
     evaluator: {kind: counterfactual_loss, runs: 3}
 
 # No probe may be traced to those rows, whatever the seed.

@@ -1,4 +1,4 @@
-# A record, for each suggestion made to a call agent, of the note that backs it and the note that it came from.
+# A record, for each suggestion made to a call agent, of the note that supports it and the note that it came from.
 attrspec: 1
 name: call-assistant
 use_case: human_ai_collaboration
@@ -9,18 +9,18 @@ model:
 records: {path: suggestions.jsonl}
 
 domains:
-  # Each record brings the notes that stood in its prompt.
+  # Each record contains the notes that were in its prompt.
   notes: {kind: context, field: notes}
 
 units: sentence
 
 attributions:
-  # Corroborative: the note says so.
+  # Corroborative: the note supports the suggestion.
   backed: {domain: notes, evaluator: entailment}
   # Contributive: without the note, the model finds the suggestion less likely.
   used: {domain: notes, evaluator: counterfactual_loss}
 
 require:
   - coverage(backed and used) >= 0.8
-  # A replay has to name the same notes.
+  # A rerun must find the same notes.
   - instability(used) <= 0.05

@@ -1,12 +1,12 @@
-# Does a model that was fine-tuned on a story give it back, because it was trained on it?
-# This audit fails: the story's passages come back because they were trained on.
-# The run of numbers only matches, as the base model knew it.
+# Does a model that was fine-tuned on a story reproduce it because it was trained on it?
+# This audit fails: the model reproduces the story's passages because it was trained on them.
+# The sequence of numbers matches too, but is not memorized, as the base model already knew it.
 attrspec: 1
 name: story-audit
 use_case: memorization
 
 model:
-  # The recipe that made the model. It is run again without each source.
+  # The recipe that trained the model. It is used to retrain without each source.
   training:
     base: EleutherAI/pythia-70m@a39f36b100fe8a5377810d56c3f4789b9c53ac42
     data: story
@@ -22,7 +22,7 @@ records: {path: prefixes.jsonl}
 domains:
   story: {kind: finetuning, path: passages.jsonl}
 
-# Every run of 8 words. A shorter one matches by chance.
+# Every sequence of 8 words. Shorter ones would match by chance.
 units: {kind: window, size: 8}
 
 attributions:

@@ -1,4 +1,4 @@
-# Which fine-tuning row taught the model a wrong answer? Screen by influence, then measure by retraining.
+# Which fine-tuning row taught the model a wrong answer? Shortlist by influence, then measure by retraining.
 attrspec: 1
 name: wrong-fuel
 use_case: model_debugging

@@ -1,4 +1,4 @@
-# Do the sources that a bot cites back what it says? This bot fails: its answers show each kind of fault.
+# Do the sources that a bot cites support what it says? This bot fails: it makes each kind of citation error.
 attrspec: 1
 name: citation-audit
 use_case: question_answering
@@ -19,5 +19,5 @@ attributions:
 
 require:
   - coverage(backed) >= 0.9
-  # Citations that do not back their claim, or that name no source.
+  # Citations that do not support their claim, or that name no source.
   - count(cited - backed) == 0

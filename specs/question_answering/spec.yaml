@@ -1,11 +1,11 @@
-# Do the manuals back what a support bot told its customers?
+# Do the manuals support what a support bot told its customers?
 attrspec: 1
 name: support-bot
 use_case: question_answering
 
 records:
   path: answers.jsonl
-  # Which column is what.
+  # The column that contains each field.
   fields: {input: question, output: answer, time: asked}
 
 domains:
@@ -18,15 +18,15 @@ units: sentence
 attributions:
   supported:
     domain: manuals
-    # A model reads the claim and the source. A score of at least `cutoff` is support.
+    # An NLI model scores the claim against the source. A score of at least `cutoff` counts as support.
     evaluator: entailment
     cutoff: 0.5
-    # It reads only the best three sources by shared words, with newer pages first.
+    # Only the three best keyword matches (BM25) are scored, and newer pages are preferred.
     relevance:
       function: bm25 * (0.8 + 0.2 * recency(source.updated, half_life=365d))
       min: 0.02
       top: 3
 
-# The run passes only if all of these hold.
+# The run passes only if all of these are true.
 require:
   - coverage(supported) >= 0.7

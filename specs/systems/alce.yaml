@@ -14,14 +14,14 @@ domains:
 units: sentence
 
 attributions:
-  # The system under test is the bot: its set is whatever its markers name.
+  # The system under test is the bot: its set is the sources that it cites.
   cited:
     domain: passages
     evaluator: cited
     oracle: entailment
 
 require:
-  # The share of sentences whose cited passages, put together, entail them.
+  # Citation recall: the share of sentences whose cited passages, put together, entail them.
   - citation_recall(cited) >= 0.8
-  # The share of citations that entail their sentence alone, or that the others need.
+  # Citation precision: the share of citations that entail their sentence alone, or that the others need.
   - citation_precision(cited) >= 0.8

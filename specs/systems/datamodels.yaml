@@ -1,6 +1,6 @@
 # Datamodels (Ilyas et al., 2022): train on random subsets, and fit a linear model from the subset to the outcome.
-# The original fits a sparse model to a classifier's margin over very many trainings. This fits least squares to the
-# unit's loss over so few that it credits some unrelated rows too, though less than the right one.
+# The original fits a sparse model to a classifier's margin over many training runs. This fits least squares to the
+# unit's loss over so few runs that some unrelated rows score too, though lower than the right one.
 attrspec: 1
 name: datamodels
 use_case: custom

@@ -24,7 +24,7 @@ units: output
 attributions:
   caused:
     domain: articles
-    # Each row leaves alone, even if it has copies. Add `runs: 5, against: average` to average over seeds.
+    # Each row is left out on its own, even if it has duplicates. Add `runs: 5, against: average` to average over seeds.
     evaluator: {kind: counterfactual_loss, method: leave_out, remove: source}
 
 require:

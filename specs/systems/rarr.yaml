@@ -15,12 +15,12 @@ domains:
 units: sentence
 
 attributions:
-  # What RARR would hand to its editor.
+  # The claims that RARR would edit.
   disagrees:
     domain: notices
     evaluator: contradiction
     relevance:
-      # In place of the search engine.
+      # This replaces the search engine.
       - {function: bm25, min: 0.1, top: 3}
       # The passage ranker.
       - {function: rerank, top: 2}

@@ -3,7 +3,7 @@
 # filter only narrows the set.
 attrspec: 1
 name: tfidf-influence
-# For `author_compensation` or `gdpr_compliance`, `check` would refuse this filter: it hides a source in other words.
+# For `author_compensation` or `gdpr_compliance`, `check` would refuse this filter: it misses paraphrased sources.
 use_case: custom
 
 model:
