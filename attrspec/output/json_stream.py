@@ -1,4 +1,4 @@
-"""JSON in pieces, so that no long list has to be in memory."""
+"""Encodes JSON as a stream of strings, so that a long list never has to be in memory."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from attrspec.store.spool import Spool
 
-# Characters that JSON leaves as they are, and that some readers take for the end of a line.
+# Characters that JSON does not escape, and that some readers treat as line breaks.
 _LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 
 
@@ -16,25 +16,27 @@ def encoded(value: Any, indent: int | None = None) -> str:
 
 
 def line(value: Any, indent: int | None = None) -> str:
+    """Return the value as JSON with a final newline, and with Unicode line separators escaped."""
     text = encoded(value, indent)
-    for character, escape in () if text.isascii() else _LINE_BREAKS.items():
-        text = text.replace(character, escape)
+    if not text.isascii():
+        for character, escape in _LINE_BREAKS.items():
+            text = text.replace(character, escape)
     return text + "\n"
 
 
 def document(value: Mapping[str, Any]) -> Iterator[str]:
-    """Indented, with a line for each item of a spool."""
-    for number, (key, own) in enumerate(value.items()):
+    """Yield an indented JSON object. A `Spool` among its values becomes an array with one item per line."""
+    for number, (key, member) in enumerate(value.items()):
         yield f"{',' if number else '{'}\n  {encoded(key)}: "
-        if isinstance(own, Spool):
-            yield from listed((f"\n    {line(item)[:-1]}" for item in own), "\n  " * bool(own))
+        if isinstance(member, Spool):
+            yield from listed((f"\n    {line(item)[:-1]}" for item in member), "\n  " if member else "")
         else:
-            yield line(own, indent=2)[:-1].replace("\n", "\n  ")
+            yield line(member, indent=2)[:-1].replace("\n", "\n  ")
     yield "\n}\n"
 
 
 def listed(items: Iterable[str], last: str = "") -> Iterator[str]:
-    """The list of items that are JSON already."""
+    """Yield a JSON array of items that are already encoded. `last` goes before the closing bracket."""
     yield "["
     yield from (f",{item}" if number else item for number, item in enumerate(items))
     yield f"{last}]"

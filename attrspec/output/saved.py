@@ -1,4 +1,4 @@
-"""Reads a result folder back."""
+"""Reads a saved result folder, for a replay or as a baseline."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +16,8 @@ from attrspec.syntax.files import open_regular
 _PathText = Annotated[str, Field(pattern=r"^[^\x00]+$")]
 
 
-class Manifest(BaseModel):
-    """The keys that a replay reads. It may be a stranger's file, so their types are checked."""
+class SavedManifest(BaseModel):
+    """The keys of manifest.json that a replay reads. The file is untrusted, so their types are validated."""
 
     format: str
     version: int
@@ -33,77 +33,79 @@ class Manifest(BaseModel):
     records: _PathText | None = None
 
 
-class _Finding(BaseModel):
+class _SavedFinding(BaseModel):
     set: str = ""
     source: str = ""
     share: float | None = None
 
 
-class _Summary(BaseModel):
+class _SavedSummary(BaseModel):
     verdict: str
     properties: dict[str, int | float | None]
-    findings: list[_Finding] = []
+    findings: list[_SavedFinding] = []
 
 
-class _Entry(BaseModel):
+class _SavedEntry(BaseModel):
     source: str
     domain: str
 
 
-class _Unit(BaseModel):
+class _SavedUnit(BaseModel):
     record: str
     start: int
     end: int
-    sets: dict[str, list[_Entry]]
+    sets: dict[str, list[_SavedEntry]]
 
 
-class Saved(NamedTuple):
+class SavedResult(NamedTuple):
     folder: Path
-    manifest: Manifest
+    manifest: SavedManifest
     baseline: Baseline
 
 
-def open_result(folder: Path, allow_paths: AllowPaths = ()) -> Saved:
-    """Raises RunError if it is not a result that this release can read."""
+def open_result(folder: Path, allow_paths: AllowPaths = ()) -> SavedResult:
+    """Read a result folder. Raise RunError if it is not a result that this release can read."""
     boundary = Boundary().allowing(allow_paths).searching(folder)
-    with _opened(path := folder / "manifest.json", boundary) as file:
-        manifest = Manifest.model_validate_json(file.read())
+    with _open_within(path := folder / "manifest.json", boundary) as file:
+        manifest = SavedManifest.model_validate_json(file.read())
     if manifest.format != FORMAT or manifest.version > FORMAT_VERSION:
         message = f"the format is `{manifest.format}` {manifest.version}, and this release reads {FORMAT_VERSION}"
         raise RunError(str(path), message, "upgrade attrspec")
-    with _opened(folder / "summary.json", boundary) as file:
-        summary = _Summary.model_validate_json(file.read())
-    sets, shares = pairs_of(_units(folder / "attributions.jsonl", boundary)), shares_of(map(vars, summary.findings))
-    return Saved(folder, manifest, Baseline(str(folder), summary.verdict, summary.properties, sets, shares))
+    with _open_within(folder / "summary.json", boundary) as file:
+        summary = _SavedSummary.model_validate_json(file.read())
+    sets = pairs_of(_read_units(folder / "attributions.jsonl", boundary))
+    shares = shares_of(map(vars, summary.findings))
+    return SavedResult(folder, manifest, Baseline(str(folder), summary.verdict, summary.properties, sets, shares))
 
 
-def _units(path: Path, boundary: Boundary) -> Iterator[_Unit]:
-    with _opened(path, boundary) as lines:
+def _read_units(path: Path, boundary: Boundary) -> Iterator[_SavedUnit]:
+    with _open_within(path, boundary) as lines:
         for number, line in enumerate(lines, 1):
-            with _reading(f"{path}:{number}"):
-                unit = _Unit.model_validate_json(line)
+            with _read_errors(f"{path}:{number}"):
+                unit = _SavedUnit.model_validate_json(line)
             yield unit
 
 
 @contextmanager
-def _opened(path: Path, boundary: Boundary) -> Iterator[BinaryIO]:
-    with _reading(path):
+def _open_within(path: Path, boundary: Boundary) -> Iterator[BinaryIO]:
+    with _read_errors(path):
         boundary.require(path)
         with open_regular(path) as file:
             yield file
 
 
 @contextmanager
-def _reading(place: Path | str) -> Iterator[None]:
+def _read_errors(place: Path | str) -> Iterator[None]:
     help = "name a folder that `attrspec run` wrote"
     try:
         yield
     except OSError as error:
         raise RunError(str(place), f"cannot read the result: {error.strerror}", help) from None
     except ValidationError as error:
-        raise RunError(str(place), f"this is not part of a result: {first_fault(error)}", help) from None
+        raise RunError(str(place), f"this is not part of a result: {first_error_message(error)}", help) from None
 
 
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    return f"`{'.'.join(map(str, fault['loc']))}`: {fault['msg']}" if fault["loc"] else fault["msg"]
+def first_error_message(error: ValidationError) -> str:
+    """Return the first of pydantic's errors on one line, with its key."""
+    first = error.errors()[0]
+    return f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}" if first["loc"] else first["msg"]

@@ -1,4 +1,4 @@
-"""Where the server may listen, and whom it answers."""
+"""Access control: a server either requires a bearer token, or listens and answers only on the loopback address."""
 
 import hmac
 import os
@@ -15,27 +15,29 @@ from attrspec.server.refusals import RefusedError
 
 TOKEN_VARIABLE = "ATTRSPEC_TOKEN"
 
-_MAKE_A_TOKEN = f"set {TOKEN_VARIABLE} to a long random text, such as `openssl rand -hex 32` prints"
+_TOKEN_HELP = f"set {TOKEN_VARIABLE} to a long random text, such as `openssl rand -hex 32` prints"
 
 
 def read_token() -> str | None:
+    """Return the token from the environment, if one is set. Raise RunError if it is too short or not ASCII."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not re.fullmatch(r"[!-~]{16,}", token):
-        raise RunError(TOKEN_VARIABLE, "a token is 16 or more ASCII characters, with no spaces", _MAKE_A_TOKEN)
+        raise RunError(TOKEN_VARIABLE, "a token is 16 or more ASCII characters, with no spaces", _TOKEN_HELP)
     return token or None
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
+    """Open the listening socket, preferring IPv4. Raise RunError for a non-loopback address without a token."""
     try:
-        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
-        family, *_, address = min(found, key=lambda own: own[0] != socket.AF_INET)
+        candidates = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, *_, address = min(candidates, key=lambda candidate: candidate[0] != socket.AF_INET)
         if token is None and not _is_loopback(str(address[0])):
-            raise RunError(None, f"`{host}` is not a loopback address, so the server needs a token", _MAKE_A_TOKEN)
+            raise RunError(None, f"`{host}` is not a loopback address, so the server needs a token", _TOKEN_HELP)
         listener = socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         message = f"cannot listen on `{host}`, port {port}: {getattr(error, 'strerror', error)}"
         raise RunError(None, message, "choose another --host or --port") from None
-    # Connections inherit it. Without it, an answer's body waits for the client to acknowledge its headers.
+    # Connections inherit this. With Nagle's algorithm, a response's body would wait until its headers are acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -48,17 +50,17 @@ def require_token(headers: Mapping[str, str], token: str) -> None:
 
 
 def require_local(headers: Mapping[str, str]) -> None:
-    """A web page can point its own name at the loopback address, but the browser still sends that name."""
+    """Refuse cross-origin requests, and DNS rebinding, in which a web page points its name at the loopback address."""
     host = headers.get("host", "")
-    if not _is_this_machine(host):
+    if not _is_local_host(host):
         help = f"use that address, or start the server with {TOKEN_VARIABLE} set"
         raise RefusedError(403, "Host", "a server with no token answers only as `localhost` or `127.0.0.1`", help)
     if headers.get("origin", f"http://{host}") != f"http://{host}":
-        raise RefusedError(403, "Origin", "a server with no token answers no other site's pages")
+        raise RefusedError(403, "Origin", "a server with no token refuses requests from other sites")
 
 
 @lru_cache(maxsize=8)
-def _is_this_machine(host: str) -> bool:
+def _is_local_host(host: str) -> bool:
     with suppress(ValueError):
         name = urlsplit(f"//{host}").hostname or ""
         return name == "localhost" or _is_loopback(name)

@@ -1,4 +1,4 @@
-"""The requests that wait, and which of them are answered together."""
+"""Dynamic batching: the requests that arrive while one batch is computed are answered together in the next."""
 
 import asyncio
 import gc
@@ -13,66 +13,75 @@ from attrspec.server.answering import Answer, Sent
 from attrspec.server.refusals import RefusedError
 
 BATCH_RECORDS = 256
-# Clients that were just answered tend to come back at once. Waiting for them may take this share of a batch's time.
-_PATIENCE, _MOST_SECONDS = 0.1, 0.02
+# Clients that were just answered tend to come back at once, so the next batch waits briefly for them:
+# for this fraction of the last batch's time, and at most this long.
+_WAIT_FRACTION = 0.1
+_MAX_WAIT_SECONDS = 0.02
 _BATCHES_PER_FULL_COLLECTION = 256
 
 
-class _Waiting(NamedTuple):
+class _QueuedRequest(NamedTuple):
     records: Sent
     reply: asyncio.Future[list[Answer]]
 
 
 class Batcher:
-    """An event loop submits, and a thread works. What arrives during a batch makes up the next."""
+    """A queue between the event loop, which calls `submit`, and the thread that runs the models, which calls `run`."""
 
     def __init__(self) -> None:
-        self._waiting: deque[_Waiting] = deque()
+        self._queue: deque[_QueuedRequest] = deque()
         self._changed = threading.Condition()
-        self._closed, self._expected = False, 0
+        self._closed = False
+        self._expected = 0
+        """How many requests the next batch waits for."""
 
     def submit(self, records: Sent) -> asyncio.Future[list[Answer]]:
-        waiting = _Waiting(records, asyncio.get_running_loop().create_future())
+        """Queue the records of one request, and return a future for their answers."""
+        request = _QueuedRequest(records, asyncio.get_running_loop().create_future())
         with self._changed:
-            self._waiting.append(waiting)
-            if len(self._waiting) >= self._expected:
+            self._queue.append(request)
+            if len(self._queue) >= self._expected:
                 self._changed.notify()
-        return waiting.reply
+        return request.reply
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify()
 
-    def work(self, answer: Callable[[Sequence[Sent]], Sequence[list[Answer] | RefusedError]]) -> None:
-        """Until it is closed."""
-        patience, numbers = 0.0, count()
-        while batch := self._next(patience):
+    def run(self, answer: Callable[[Sequence[Sent]], Sequence[list[Answer] | RefusedError]]) -> None:
+        """Answer batches until the queue is closed and empty."""
+        wait_seconds, batch_numbers = 0.0, count()
+        while batch := self._next_batch(wait_seconds):
             started = time.perf_counter()
-            replies = answer([own.records for own in batch])
-            self._expected = len(batch) + len(self._waiting)
-            patience = min(_PATIENCE * (time.perf_counter() - started), _MOST_SECONDS)
+            replies = answer([request.records for request in batch])
+            self._expected = len(batch) + len(self._queue)
+            wait_seconds = min(_WAIT_FRACTION * (time.perf_counter() - started), _MAX_WAIT_SECONDS)
             batch[0].reply.get_loop().call_soon_threadsafe(_deliver, batch, replies)
             del batch, replies
-            # The collector starts by the number of new objects, and a few objects in a cycle can keep a request's texts
-            # and indexes alive. Collecting only the young generations takes time in proportion to the batch.
-            gc.collect(1 if next(numbers) % _BATCHES_PER_FULL_COLLECTION else 2)
+            # Automatic collection is triggered by object counts, but a few objects in a cycle can keep a request's
+            # large texts and indexes alive. Collecting the young generations takes time in proportion to the batch.
+            gc.collect(1 if next(batch_numbers) % _BATCHES_PER_FULL_COLLECTION else 2)
 
-    def _next(self, patience: float) -> list[_Waiting]:
+    def _next_batch(self, wait_seconds: float) -> list[_QueuedRequest]:
         with self._changed:
-            self._changed.wait_for(lambda: len(self._waiting) >= self._expected, patience)
+            self._changed.wait_for(lambda: len(self._queue) >= self._expected, wait_seconds)
             self._expected = 0
-            # A signal that another thread takes is only handled once this one wakes.
-            while not (self._waiting or self._closed):
+            # Wake regularly: a signal that the system delivers to another thread is handled only when this one runs.
+            while not (self._queue or self._closed):
                 self._changed.wait(0.2)
-            batch, room = list[_Waiting](), BATCH_RECORDS
-            while self._waiting and (not batch or len(self._waiting[0].records) <= room):
-                batch.append(self._waiting.popleft())
+            batch, room = list[_QueuedRequest](), BATCH_RECORDS
+            while self._queue and (not batch or len(self._queue[0].records) <= room):
+                batch.append(self._queue.popleft())
                 room -= len(batch[-1].records)
             return batch
 
 
-def _deliver(batch: Sequence[_Waiting], replies: Sequence[list[Answer] | RefusedError]) -> None:
-    for own, reply in zip(batch, replies, strict=True):
-        if not own.reply.cancelled():
-            own.reply.set_exception(reply) if isinstance(reply, RefusedError) else own.reply.set_result(reply)
+def _deliver(batch: Sequence[_QueuedRequest], replies: Sequence[list[Answer] | RefusedError]) -> None:
+    for request, reply in zip(batch, replies, strict=True):
+        if request.reply.cancelled():
+            continue
+        if isinstance(reply, RefusedError):
+            request.reply.set_exception(reply)
+        else:
+            request.reply.set_result(reply)

@@ -1,15 +1,16 @@
-"""How much the server takes. docs/serve.md states these."""
+"""The server's limits. They are apart so that the command can show the defaults without importing FastAPI."""
 
 from typing import NamedTuple
 
 
 class Limits(NamedTuple):
     body: int = 2_000_000
-    """In bytes."""
+    """The bytes in a request."""
     records: int = 256
+    """The records in a request."""
     text: int = 100_000
-    """In characters, of any one string."""
+    """The characters in any one string."""
     requests: int = 64
-    """Those that are being received, are waiting or are being answered."""
+    """The requests that are being received, are waiting or are being answered."""
     seconds: float = 30
-    """For a body to arrive."""
+    """The time that a body may take to arrive."""

@@ -1,4 +1,4 @@
-"""Runs the server: HTTP in a thread of its own, and the models in the caller's, where an interrupt can reach them."""
+"""Runs the server: HTTP in a background thread, and the models in the calling thread, where Ctrl-C can reach them."""
 
 import socket
 import threading
@@ -21,13 +21,14 @@ from attrspec.store.cache_folder import restrict_to_owner
 
 
 class Server:
+    """An HTTP server for one compiled spec. Creating it raises RunError if the spec cannot be served."""
+
     def __init__(self, pipeline: Pipeline, token: str | None, limits: Limits) -> None:
-        """Raises RunError if the spec cannot be served."""
         self._pipeline, self._plan = pipeline, live_plan(pipeline.plan)
         self._batcher = Batcher()
         self._app = App(pipeline.spec, self._batcher, token, limits)
-        # httptools takes headers of any size, and loses the body of a client that offers HTTP/2.
-        # An access log would hold whatever a client puts in an address.
+        # httptools accepts headers of any size, and loses the body of a client that offers HTTP/2.
+        # An access log would record whatever a client puts in a URL.
         config = uvicorn.Config(
             self._app,
             http="zttp",
@@ -41,7 +42,7 @@ class Server:
         self._http = uvicorn.Server(config)
 
     def run(self, listener: socket.socket, on_ready: Callable[[list[str]], None]) -> None:
-        """Until it is stopped. `on_ready` is given the notes about the domains."""
+        """Serve until `stop` is called. Once the models are loaded, call `on_ready` with the notes on the domains."""
         threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
         try:
             if self._pipeline.cache:
@@ -54,12 +55,12 @@ class Server:
                     about_domains = list(notes(attributor.execution(jobs), []))
                 self._app.ready.set()
                 on_ready(about_domains)
-                self._batcher.work(attributor.answer)
+                self._batcher.run(attributor.answer)
         finally:
             self.stop()
 
     def stop(self) -> None:
-        """Take no more connections. `run` returns once the requests that were taken are answered."""
+        """Stop accepting connections. `run` returns once the accepted requests are answered."""
         self._http.should_exit = True
 
     def _serve(self, listener: socket.socket) -> None:

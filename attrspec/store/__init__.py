@@ -1,1 +1,1 @@
-"""What is kept on disk: arrays in the cache, spools, and files that take their place whole."""
+"""Storage on disk: atomic writes, checksums, the caches of jobs and arrays, and the temporary files of a run."""

@@ -1,4 +1,4 @@
-"""What the cache folder holds. It may also hold files that attrspec did not write, which are left out."""
+"""Measures, clears and protects the cache folder. Files there that attrspec did not write are never touched."""
 
 import re
 import shutil
@@ -7,22 +7,23 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from attrspec.errors import RunError
-from attrspec.store.job_cache import DATABASE, is_foreign
+from attrspec.store.job_cache import DATABASE, is_foreign_database
 from attrspec.store.permissions import is_shared, make_private
 
-# Each part's folder, and what attrspec calls the entries there.
+# The subfolders of the cache, each with a pattern for the names that attrspec gives its entries.
 _ENTRIES = {"models": r"[0-9a-f]{16}", "indexes": r"[0-9a-f]{32}", "checkpoints": r"[0-9a-f]{64}"}
 _DRAFT = r"\..+\.attrspec-(?:draft|lock)"
 
 
 def sizes(folder: Path) -> dict[str, int]:
-    """The bytes of each part."""
-    with _guard(folder):
+    """Return the size in bytes of each part of the cache."""
+    with _cache_errors(folder):
         return {part: sum(map(_size, entries)) for part, entries in _parts(folder).items()}
 
 
 def clear(folder: Path) -> None:
-    with _guard(folder):
+    """Remove attrspec's entries, and the subfolders that this leaves empty."""
+    with _cache_errors(folder):
         for entry in (entry for entries in _parts(folder).values() for entry in entries):
             with suppress(FileNotFoundError):
                 if entry.is_dir() and not entry.is_symlink():
@@ -34,7 +35,7 @@ def clear(folder: Path) -> None:
 
 
 def restrict_to_owner(folder: Path) -> None:
-    """Take other users' access away from what attrspec wrote there. The folder itself may be the user's own."""
+    """Remove other users' access to attrspec's entries. The folder itself may be the user's, so it keeps its mode."""
     exposed = []
     with suppress(OSError):
         if is_shared(folder / DATABASE):
@@ -51,7 +52,7 @@ def _parts(folder: Path) -> dict[str, list[Path]]:
 
 def _database_files(folder: Path) -> list[Path]:
     database = folder / DATABASE
-    return [] if database.exists() and is_foreign(database) else [database, folder / f"{DATABASE}-journal"]
+    return [] if database.exists() and is_foreign_database(database) else [database, folder / f"{DATABASE}-journal"]
 
 
 def _entries(folder: Path, part: str) -> list[Path]:
@@ -61,14 +62,14 @@ def _entries(folder: Path, part: str) -> list[Path]:
 def _size(entry: Path) -> int:
     total = 0
     for path in (entry, *entry.rglob("*")):
-        # A run may be at work there.
+        # A concurrent run may remove the file.
         with suppress(FileNotFoundError):
             total += 0 if path.is_dir() else path.lstat().st_size
     return total
 
 
 @contextmanager
-def _guard(folder: Path) -> Iterator[None]:
+def _cache_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Finished jobs, by the key of their content. What is damaged counts as missing, and so is computed again."""
+"""The results of finished jobs in SQLite, keyed by a hash of their inputs. A damaged result counts as missing."""
 
 import hashlib
 import json
@@ -17,44 +17,48 @@ T = TypeVar("T")
 
 DATABASE = "jobs.sqlite"
 
-_SECONDS_TO_WAIT = 60
-_APPLICATION = int.from_bytes(b"attr")
+_LOCK_TIMEOUT = 60
+_APPLICATION_ID = int.from_bytes(b"attr")
 _TABLE = "jobs (key blob primary key, result text, seconds real, checksum blob)"
 # SQLite's messages quote the damaged bytes, and a damaged size may be too large to allocate.
-_FAILURES = sqlite3.Error, UnicodeDecodeError, MemoryError
-# What starting afresh would not mend. Any other error is taken for damage.
-_SURROUNDINGS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY}
+_DATABASE_ERRORS = sqlite3.Error, UnicodeDecodeError, MemoryError
+# Emptying the database would not fix these errors. Any other error is treated as damage.
+_ENVIRONMENT_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY}
 
 
 class Stored(NamedTuple):
     result: Any
     seconds: float
-    """What it took to compute."""
+    """How long it took to compute."""
 
 
 def default_folder() -> Path:
+    """Return the cache folder: ATTRSPEC_CACHE, or else the platform's cache folder for this user."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("ATTRSPEC_CACHE") or user_cache_path("attrspec")).expanduser()
 
 
-def is_foreign(path: Path) -> bool:
-    """Whether it is another program's database. Two signs say that it is not, as damage may take one away."""
-    with suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(path, _SECONDS_TO_WAIT)) as database:
+def is_foreign_database(path: Path) -> bool:
+    """Return whether another program owns the database. The id and the table both count, as damage may erase one."""
+    with suppress(sqlite3.Error, ValueError), closing(sqlite3.connect(path, _LOCK_TIMEOUT)) as database:
         (application,) = database.execute("pragma application_id").fetchone()
         tables = [sql for (sql,) in database.execute("select sql from sqlite_master where type = 'table'")]
-        known = any(str(sql).startswith(f"CREATE TABLE {_TABLE.rpartition(',')[0]}") for sql in tables)
-        return bool(tables) and application != _APPLICATION and not known
+        has_jobs_table = any(str(sql).startswith(f"CREATE TABLE {_TABLE.rpartition(',')[0]}") for sql in tables)
+        return bool(tables) and application != _APPLICATION_ID and not has_jobs_table
     return False
 
 
 class Store:
+    """The job database in a cache folder. With no folder, it is in memory until it is closed."""
+
     def __init__(self, folder: Path | None) -> None:
-        """With no folder, it lasts until it is closed."""
         self.path = folder / DATABASE if folder else None
         self._database: sqlite3.Connection | None = None
 
     def get(self, keys: Collection[bytes]) -> dict[bytes, Stored]:
+        """Return the results that are stored under these keys and pass their checksum."""
+
         def read(database: sqlite3.Connection) -> dict[bytes, Stored]:
             query = "select cast(result as blob), seconds, checksum from jobs where key = ?"
             database.execute("begin")
@@ -68,7 +72,7 @@ class Store:
         return self._transaction(read)
 
     def put(self, jobs: dict[bytes, Stored]) -> None:
-        """All of them, or none."""
+        """Store the results in one transaction."""
         texts = ((key, json.dumps(result), float(seconds)) for key, (result, seconds) in jobs.items())
         rows = [(key, text, seconds, _checksum(key, text.encode(), seconds)) for key, text, seconds in texts]
         self._transaction(lambda database: database.executemany("replace into jobs values (?, ?, ?, ?)", rows))
@@ -82,26 +86,26 @@ class Store:
         try:
             try:
                 return self._attempt(work)
-            except _FAILURES:
+            except _DATABASE_ERRORS:
                 if not self.path:
                     raise
-                return self._mended(self.path, work)
-        except (OSError, *_FAILURES) as error:
-            help = "what was finished is kept: make room, name another folder in ATTRSPEC_CACHE, or run with --no-cache"
+                return self._recover(self.path, work)
+        except (OSError, *_DATABASE_ERRORS) as error:
+            help = "finished jobs are kept: free some space, set ATTRSPEC_CACHE to another folder, or use --no-cache"
             raise RunError(str(self.path) if self.path else None, f"cannot use the cache: {error}", help) from None
 
-    def _mended(self, path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-        """The file may have been cleared or replaced since, so only one that fails again is started afresh."""
+    def _recover(self, path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Retry on a new connection, as another run may have repaired the file. If that fails, empty the database."""
         make_private_folder(path.parent)
         with locked(path):
             self.close()
             try:
                 return self._attempt(work)
-            except _FAILURES as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _SURROUNDINGS:
+            except _DATABASE_ERRORS as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _ENVIRONMENT_ERRORS:
                     raise
             self.close()
-            # A new file of that name would share its journal, but not its locks, with those who have the old one open.
+            # Truncate, not delete: a new file would share its journal, but not its locks, with the old one's users.
             os.truncate(path, 0)
             return self._attempt(work)
 
@@ -115,13 +119,13 @@ class Store:
             # SQLite would make it readable by all. Its journal gets the permissions of this file.
             with suppress(FileExistsError):
                 self.path.touch(mode=0o600, exist_ok=False)
-            if is_foreign(self.path):
-                message = "this is another program's database, where the cache would be"
+            if is_foreign_database(self.path):
+                message = "this is another program's database, so it cannot be the cache"
                 raise RunError(str(self.path), message, "name another folder in ATTRSPEC_CACHE")
-        self._database = database = sqlite3.connect(self.path or ":memory:", _SECONDS_TO_WAIT, check_same_thread=False)
+        self._database = database = sqlite3.connect(self.path or ":memory:", _LOCK_TIMEOUT, check_same_thread=False)
         database.text_factory = bytes
-        if database.execute("pragma application_id").fetchone() != (_APPLICATION,):
-            database.execute(f"pragma application_id = {_APPLICATION}")
+        if database.execute("pragma application_id").fetchone() != (_APPLICATION_ID,):
+            database.execute(f"pragma application_id = {_APPLICATION_ID}")
         database.execute(f"create table if not exists {_TABLE}")
         return database
 
