@@ -18,17 +18,17 @@ T = TypeVar("T")
 _CHANGES_SHOWN = 5
 
 
-def abridged(items: Sequence[T], most: int) -> tuple[Sequence[T], int]:
-    """The rows to show, and how many more there are. One more takes no more room than the line that would count it."""
-    return (items, 0) if len(items) <= most + 1 else (items[:most], len(items) - most)
+def abridged(items: Sequence[T], limit: int) -> tuple[Sequence[T], int]:
+    """Return the items to show, and how many are left out. One extra item is shown, as "1 more" takes a line too."""
+    return (items, 0) if len(items) <= limit + 1 else (items[:limit], len(items) - limit)
 
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
-def number(value: float | None, absent: str = "-") -> str:
-    """A rounded value keeps its zeros, so that 0.99996 does not pass for 1."""
+def format_number(value: float | None, absent: str = "-") -> str:
+    """Return four significant digits. A rounded value keeps its zeros, so that 0.99996 is 1.000 and not 1."""
     if value is None:
         return absent
     if isinstance(value, int) or value >= 1000:
@@ -36,88 +36,82 @@ def number(value: float | None, absent: str = "-") -> str:
     return f"{value:.4g}" if float(f"{value:.4g}") == value else f"{value:#.4g}".removesuffix(".")
 
 
-def measurements(result: Result) -> Iterator[str]:
+def measurement_lines(result: Result) -> Iterator[str]:
+    """Yield the result's intervals, missed pairs, slices and changes from its baseline."""
     for name, (low, high) in result.intervals.items():
-        ends = f"at least {number(low)}" if high is None else f"from {number(low)} to {number(high)}"
-        yield f"    {name} is not exact: {number(result.properties[name])}, {ends}"
+        ends = (
+            f"at least {format_number(low)}" if high is None else f"from {format_number(low)} to {format_number(high)}"
+        )
+        yield f"    {name} is not exact: {format_number(result.properties[name])}, {ends}"
     if missed := len(result.spooled_misses):
         yield f"valid pairs that were missed: {missed}, under `misses` in summary.json"
     if result.slices:
         first = result.slices[0]
-        names = list(dict.fromkeys(name for line in first.requirements for name in line.values) or first.properties)
-        yield from _table(
-            [first.field, "records", *names, "verdict"],
-            *(
-                [
-                    own.value or "(none)",
-                    str(own.records),
-                    *(number(own.properties[name]) for name in names),
-                    worst(line.verdict for line in own.requirements) if own.requirements else "-",
-                ]
-                for own in result.slices
-            ),
-        )
+        required = dict.fromkeys(name for requirement in first.requirements for name in requirement.values)
+        names = list(required or first.properties)
+        rows = [[first.field, "records", *names, "verdict"]]
+        for group in result.slices:
+            values = [format_number(group.properties[name]) for name in names]
+            verdict = worst(requirement.verdict for requirement in group.requirements) if group.requirements else "-"
+            rows.append([group.value or "(none)", str(group.records), *values, verdict])
+        yield from _table(rows)
     if result.baseline:
-        yield from _changes(result.baseline)
+        yield from _change_lines(result.baseline)
 
 
 def replay_view(replay: "Replay") -> Iterator[str]:
     yield "inputs that changed:" if replay.inputs else "no input changed"
     yield from (f"  {one_line(line)}" for line in replay.inputs)
-    yield from _changes(replay.changes)
+    yield from _change_lines(replay.changes)
     if cached := replay.result.manifest["jobs"]["cached"]:
         yield f"note: {counted(cached, 'job')} came from the cache; --no-cache computes them again"
     yield f"verdict: {replay.result.verdict}; the run was {'' if replay.reproduced else 'not '}reproduced"
 
 
-def calibration_view(found: "Calibration") -> Iterator[str]:
-    yield f"`{found.set}` on the {counted(len(found.choosing), 'record')} that choose the cutoff:"
-    yield from _table(
-        ["cutoff", "precision", "recall", "coverage", "requirements"],
-        *(
-            [
-                str(point.cutoff),
-                *map(number, (point.precision, point.recall, point.coverage)),
-                (point.verdict or "-") + "  <- chosen" * (point.cutoff == found.cutoff),
-            ]
-            for point in found.curve
-        ),
-    )
-    if found.cutoff is None:
-        failed = found.verdict is Verdict.FAIL
+def calibration_view(calibration: "Calibration") -> Iterator[str]:
+    cutoff = calibration.cutoff
+    yield f"`{calibration.set}` on the {counted(len(calibration.choosing), 'record')} that choose the cutoff:"
+    rows = [["cutoff", "precision", "recall", "coverage", "requirements"]]
+    for point in calibration.curve:
+        verdict = (point.verdict or "-") + ("  <- chosen" if point.cutoff == cutoff else "")
+        rows.append([str(point.cutoff), *map(format_number, (point.precision, point.recall, point.coverage)), verdict])
+    yield from _table(rows)
+    if cutoff is None:
+        failed = calibration.verdict is Verdict.FAIL
         yield "no cutoff meets the requirements" if failed else "no cutoff could be shown to meet the requirements"
     else:
-        held_out = counted(len(found.held_out), "record")
-        yield f"with `cutoff: {found.cutoff}`, on the {held_out} held out (a required `count` or `seconds` is of all):"
-        yield from (f"    {name} = {number(value)}" for name, value in found.properties.items())
-        for line in found.requirements:
-            yield f"  {line.verdict}: {one_line(line.text)}" + f"  ({one_line(line.reason)})" * bool(line.reason)
-    yield from (f"note: {one_line(note)}" for note in found.notes)
-    yield f"verdict: {found.verdict}" + " (nothing was required)" * (
-        found.cutoff is not None and not found.requirements
-    )
+        held_out = counted(len(calibration.held_out), "record")
+        yield f"with `cutoff: {cutoff}`, on the {held_out} held out (a required `count` or `seconds` is of all):"
+        yield from (f"    {name} = {format_number(value)}" for name, value in calibration.properties.items())
+        for requirement in calibration.requirements:
+            reason = f"  ({one_line(requirement.reason)})" if requirement.reason else ""
+            yield f"  {requirement.verdict}: {one_line(requirement.text)}{reason}"
+    yield from (f"note: {one_line(note)}" for note in calibration.notes)
+    remark = " (nothing was required)" if cutoff is not None and not calibration.requirements else ""
+    yield f"verdict: {calibration.verdict}{remark}"
 
 
-def _changes(changes: Changes) -> Iterator[str]:
+def _change_lines(changes: Changes) -> Iterator[str]:
     yield f"against {one_line(changes.folder or 'an earlier run')}, whose verdict was {one_line(changes.verdict)}:"
     for name, (before, now) in changes.properties.items():
         if before != now:
-            yield f"  {name}: {number(before)} -> {number(now)}"
+            yield f"  {name}: {format_number(before)} -> {format_number(now)}"
     for name, change in changes.sets.items():
         yield f"  {one_line(name)}: {change.kept} kept, {len(change.added)} added, {len(change.removed)} removed"
         for sign, pairs in (("+", change.added), ("-", change.removed)):
             shown, more = abridged(pairs, _CHANGES_SHOWN)
-            yield from (
-                f"    {sign} {one_line(f'{id} [{start}, {end}] {source}')}" for id, start, end, _, source in shown
-            )
-            yield from [f"    {sign} {more} more"] * bool(more)
-    moved, more = abridged(changes.shares, _CHANGES_SHOWN)
-    for name, source, before, now in moved:
-        yield f"  {one_line(name)}: the share of {one_line(source)}: {before:.1%} -> {now:.1%}"
-    yield from [f"  {more} more shares moved"] * bool(more)
+            for pair in shown:
+                yield f"    {sign} " + one_line(f"{pair.record} [{pair.start}, {pair.end}] {pair.source}")
+            if more:
+                yield f"    {sign} {more} more"
+    shares, more = abridged(changes.shares, _CHANGES_SHOWN)
+    for share in shares:
+        yield f"  {one_line(share.set)}: the share of {one_line(share.source)}: {share.before:.1%} -> {share.now:.1%}"
+    if more:
+        yield f"  {more} more shares moved"
 
 
-def _table(*rows: Sequence[str]) -> Iterator[str]:
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

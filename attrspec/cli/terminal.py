@@ -8,134 +8,166 @@ from collections.abc import Iterator
 from click import style
 
 from attrspec.claims.skips import Skipped
-from attrspec.cli.measurements import abridged, measurements, number, one_line
+from attrspec.cli.measurements import abridged, format_number, measurement_lines, one_line
 from attrspec.cli.printing import counted
-from attrspec.engine.results import Entry, UnitResult
+from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.evaluation.verdicts import RequirementResult
 from attrspec.findings import TONES, Finding
-from attrspec.output.grouping import RecordResult
-from attrspec.output.redaction import displayed_records
 from attrspec.output.result import Result
+from attrspec.output.result_data import displayed_records
 from attrspec.text.search_terms import terms
 from attrspec.text.segmentation import sentences
 
 _SOURCES_SHOWN = 3
 _PAGES_SHOWN = 4
-_BY_TONE = {"good": ("✓", "green"), "doubtful": ("?", "yellow"), "bad": ("✗", "red")}
-_MARKS = {
-    verdict: _BY_TONE[tone]
-    for verdict, tone in (TONES | {"pass": "good", "inconclusive": "doubtful", "fail": "bad"}).items()
-} | {"partly supported": ("~", "yellow"), "disputed": ("!", "yellow"), "only matches": ("~", "green")}
+_TONES = TONES | {"pass": "good", "inconclusive": "doubtful", "fail": "bad"}
+_COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red"}
+_MARKS = {"good": "✓", "doubtful": "?", "bad": "✗"}
+_SPECIAL_MARKS = {"partly supported": "~", "disputed": "!", "only matches": "~"}
 
 
-def _needs_attention(record: RecordResult) -> bool:
-    if not record.units or any(span.reason == "refusal" for span in record.skipped):
-        return True
-    if record.findings:
-        return any(_MARKS[finding["verdict"]][1] != "green" for finding in record.findings)
-    return any(any(unit.sets.values()) for unit in record.units)
-
-
-def _chosen(result: Result, most: int) -> list[RecordResult]:
-    pressing, others = list[tuple[int, RecordResult]](), list[tuple[int, RecordResult]]()
-    for at, record in enumerate(displayed_records(result)):
-        if len(pressing) == most:
-            break
-        if len(kind := pressing if _needs_attention(record) else others) < most:
-            kind.append((at, record))
-    return [record for _, record in sorted([*pressing, *others][:most])]
-
-
-def view(result: Result, most: int) -> Iterator[str]:
-    """Up to `most` records, those that need attention first, and then the verdict."""
-    chosen = _chosen(result, most)
+def view(result: Result, max_records: int) -> Iterator[str]:
+    """Yield the lines for up to `max_records` records, preferring those that need attention, and then the summary."""
+    records = _records_to_show(result, max_records)
     width = max(40, min(shutil.get_terminal_size((120, 24)).columns, 120))
-    for record in chosen:
-        yield from _record(record, width)
-        yield from _skipped(record.skipped, width)
+    for record, findings in records:
+        yield from _record_lines(record, findings, width)
+        yield from _skipped_lines(record.skipped, width)
         yield ""
-    if more := result.answered + len(result.silent) - len(chosen):
-        files = "attributions.jsonl" + " and skipped.jsonl" * bool(result.spooled_skipped)
+    if more := result.records_with_text - len(records):
+        files = "attributions.jsonl and skipped.jsonl" if result.skip_reasons else "attributions.jsonl"
         yield style(f"{counted(more, 'more record')} in {files}; --show lists more\n", dim=True)
 
-    of_run, verdicts = list[Finding](), Counter[str]()
+    run_findings, verdicts = list[Finding](), Counter[str]()
     for finding in result.spooled_findings:
         if "record" in finding:
             verdicts[finding["verdict"]] += 1
         else:
-            of_run.append(finding)
-    yield from _of_run(of_run, most, width)
-    tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in _MARKS if verdict in verdicts)
+            run_findings.append(finding)
+    yield from _run_finding_lines(run_findings, max_records, width)
+    tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in TONES if verdict in verdicts)
     yield f"{counted(result.records, 'record')}, {counted(len(result.units), 'unit')}" + (f": {tally}" if tally else "")
-    if reasons := Counter(span.reason for span in result.spooled_skipped):
-        yield "skipped as no claim: " + ", ".join(f"{reason} {count}" for reason, count in reasons.most_common())
-    beside = f"; {result.skipped_share:.1%} of the text skipped" if reasons else ""
+    skipped = ""
+    if reasons := result.skip_reasons.most_common():
+        yield "skipped as no claim: " + ", ".join(f"{reason} {count}" for reason, count in reasons)
+        skipped = f"; {result.skipped_share:.1%} of the text skipped"
     required = {name for requirement in result.requirements for name in requirement.values}
     for name, value in result.properties.items():
         if name not in required and value is not None:
-            yield style(f"    {name} = {number(value)}{beside * name.startswith('coverage')}", dim=True)
-    yield from (_requirement(requirement, beside) for requirement in result.requirements)
-    yield from measurements(result)
+            suffix = skipped if name.startswith("coverage") else ""
+            yield style(f"    {name} = {format_number(value)}{suffix}", dim=True)
+    yield from (_requirement_line(requirement, skipped) for requirement in result.requirements)
+    yield from measurement_lines(result)
     yield from (f"note: {one_line(note)}" for note in result.notes)
-    verdict = style(result.verdict, fg=_MARKS[result.verdict][1], bold=True)
+    verdict = style(result.verdict, fg=_colour(result.verdict), bold=True)
     yield f"verdict: {verdict}" + ("" if result.requirements else " (nothing was required)")
 
 
-def _of_run(findings: list[Finding], most: int, width: int) -> Iterator[str]:
-    ranked, more = abridged([finding for finding in findings if "source" in finding], most)
-    for finding in [*(own for own in findings if "source" not in own), *ranked]:
-        (mark, colour), indent = _MARKS[finding["verdict"]], "  " * ("source" in finding)
-        label = "" if indent else f"{finding['verdict']}: "
-        text = textwrap.fill(one_line(label + finding["text"]), width - 4, subsequent_indent="    ")
-        yield f"{indent}{style(mark, fg=colour)} {text}"
+def _colour(verdict: str) -> str:
+    return _COLOURS[_TONES[verdict]]
+
+
+def _mark(verdict: str) -> str:
+    """Return the coloured symbol of a verdict, or a bullet for no verdict."""
+    if verdict not in _TONES:
+        return style("•")
+    return style(_SPECIAL_MARKS.get(verdict, _MARKS[_TONES[verdict]]), fg=_colour(verdict))
+
+
+def _records_to_show(result: Result, max_records: int) -> list[tuple[RecordResult, list[Finding]]]:
+    """Return the first records that need attention, and then others while there is room, in their original order."""
+    urgent: dict[int, tuple[RecordResult, list[Finding]]] = {}
+    others: dict[int, tuple[RecordResult, list[Finding]]] = {}
+    for index, (record, findings) in enumerate(displayed_records(result)):
+        if len(urgent) == max_records:
+            break
+        group = urgent if _needs_attention(record, findings) else others
+        if len(group) < max_records:
+            group[index] = record, findings
+    candidates = urgent | others
+    return [candidates[index] for index in sorted(list(candidates)[:max_records])]
+
+
+def _needs_attention(record: RecordResult, findings: list[Finding]) -> bool:
+    if not record.units or record.refusals:
+        return True
+    if findings:
+        return any(_TONES[finding["verdict"]] != "good" for finding in findings)
+    return any(any(unit.sets.values()) for unit in record.units)
+
+
+def _run_finding_lines(findings: list[Finding], max_sources: int, width: int) -> Iterator[str]:
+    """Yield the findings about the whole run, and under them those about single sources."""
+
+    def wrapped(text: str) -> str:
+        return textwrap.fill(one_line(text), width - 4, subsequent_indent="    ")
+
+    for finding in findings:
+        if "source" not in finding:
+            verdict = finding["verdict"]
+            yield f"{_mark(verdict)} " + wrapped(f"{verdict}: {finding['text']}")
+    about_sources, more = abridged([finding for finding in findings if "source" in finding], max_sources)
+    yield from (f"  {_mark(finding['verdict'])} {wrapped(finding['text'])}" for finding in about_sources)
     if more:
         yield style(f"  {more} more sources are in summary.json", dim=True)
-    yield from [""] * bool(findings)
+    if findings:
+        yield ""
 
 
-def _record(record: RecordResult, width: int) -> Iterator[str]:
-    units, question = record.units, _shortened(record.input, width - len(record.id) - 2)
+def _record_lines(record: RecordResult, findings: list[Finding], width: int) -> Iterator[str]:
+    question = _shortened(record.input, width - len(record.id) - 2)
     yield f"{style(one_line(record.id), bold=True)}  {question}".rstrip()
-    if record.findings and "sources" in record.findings[0]:
-        # A passage stands for all of the units in it.
-        shown = [(own, [unit for unit in units if _is_part(unit, own)]) for own in record.findings]
-    elif len(record.findings) == len(units):
-        shown = [(finding, [unit]) for finding, unit in zip(record.findings, units, strict=True)]
-    else:
-        at = {(finding["start"], finding["end"]): finding for finding in record.findings}
-        telling = [unit for unit in units if any(unit.sets.values()) or (unit.start, unit.end) in at]
-        shown = [(at.get((unit.start, unit.end), {"text": unit.text}), [unit]) for unit in telling]
-    for finding, own in shown:
-        verdict = finding.get("verdict", "")
-        mark, colour = _MARKS.get(verdict, ("•", None))
+    spans = _spans_to_show(list(record.units), findings)
+    for finding, units in spans:
         text = textwrap.fill(one_line(finding["text"]), width, initial_indent="    ", subsequent_indent="    ")
-        missing = f": not {', '.join(finding['missing_from'])}" if verdict == "partly supported" else ""
-        if markers := finding.get("unknown_markers"):
-            missing = f": no source for {one_line(' '.join(markers))}"
-        elif verdict == "unverifiable":
-            missing = f": no text for {one_line(' '.join(finding['unverifiable_markers']))}"
-        label = style(f"  [{verdict}{missing}]", fg=colour) if verdict not in ("", "supported") else ""
-        yield f"  {style(mark, fg=colour)} {text.lstrip()}{label}"
-        strongest = max(own, key=lambda unit: sum(entry.score for found in unit.sets.values() for entry in found))
-        yield from _sources(strongest, finding.get("dates", {}), width)
-    if len(record.findings) > 1 and (rating := record.findings[0].get("rating")):
+        yield f"  {_mark(finding.get('verdict', ''))} {text.lstrip()}{_verdict_label(finding)}"
+        strongest = max(units, key=lambda unit: sum(entry.score for pairs in unit.sets.values() for entry in pairs))
+        yield from _source_lines(strongest, finding.get("dates", {}), width)
+    if len(findings) > 1 and (rating := findings[0].get("rating")):
         yield f"  rated {style(rating, bold=True)}"
-    if hidden := len(units) - len({id(unit) for _, own in shown for unit in own}):
+    if hidden := len(record.units) - len({id(unit) for _, units in spans for unit in units}):
         yield style(f"    {counted(hidden, 'unit')} with no source", dim=True)
 
 
-def _skipped(spans: list[Skipped], width: int) -> Iterator[str]:
+def _spans_to_show(units: list[UnitResult], findings: list[Finding]) -> list[tuple[Finding, list[UnitResult]]]:
+    """Return each finding with its units. A unit with a source and no finding gets one that has only its text."""
+    if findings and "sources" in findings[0]:
+        # These findings are passages, and each covers all units within it.
+        return [
+            (passage, [unit for unit in units if passage["start"] <= unit.start and unit.end <= passage["end"]])
+            for passage in findings
+        ]
+    if len(findings) == len(units):
+        return [(finding, [unit]) for finding, unit in zip(findings, units, strict=True)]
+    by_span = {(finding["start"], finding["end"]): finding for finding in findings}
+    return [
+        (by_span.get((unit.start, unit.end), {"text": unit.text}), [unit])
+        for unit in units
+        if any(unit.sets.values()) or (unit.start, unit.end) in by_span
+    ]
+
+
+def _verdict_label(finding: Finding) -> str:
+    verdict, detail = finding.get("verdict", ""), ""
+    if verdict in ("", "supported"):
+        return ""
+    if markers := finding.get("unknown_markers"):
+        detail = f": no source for {one_line(' '.join(markers))}"
+    elif verdict == "unverifiable":
+        detail = f": no text for {one_line(' '.join(finding['unverifiable_markers']))}"
+    elif verdict == "partly supported":
+        detail = f": not {', '.join(finding['missing_from'])}"
+    return style(f"  [{verdict}{detail}]", fg=_colour(verdict))
+
+
+def _skipped_lines(spans: list[Skipped], width: int) -> Iterator[str]:
     for span in spans:
         text = f"{_shortened(span.text, width - 32)}  [skipped: {span.reason}]"
         yield f"  {style('!', fg='yellow')} {text}" if span.reason == "refusal" else style(f"  - {text}", dim=True)
 
 
-def _is_part(unit: UnitResult, passage: Finding) -> bool:
-    return bool(passage["start"] <= unit.start and unit.end <= passage["end"])
-
-
-def _sources(unit: UnitResult, dates: dict[str, str], width: int) -> Iterator[str]:
-    # A set expression only repeats the entries of the sets that it joins.
+def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterator[str]:
+    # A set without an evaluator only repeats the entries of the sets that it combines.
     for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
         if entries and (expected := entries[0].details.get("expected")):
             yield style(f"      {name}, against the expected: {_shortened(expected, width // 2)}", dim=True)
@@ -144,24 +176,25 @@ def _sources(unit: UnitResult, dates: dict[str, str], width: int) -> Iterator[st
             basis = f" ({entry.basis})" if entry.basis else ""
             date = f" ({dates[entry.source]})" if entry.source in dates else ""
             start = f"      {name} {entry.score:.2f}{basis}  {one_line(entry.source + _pages(entry) + date)}  "
-            yield start + style(_shortened(_quote(entry, unit), width - len(start)), dim=True)
+            yield start + style(_shortened(_best_sentence(entry, unit), width - len(start)), dim=True)
         if more:
             yield style(f"      {name}: {more} more", dim=True)
 
 
 def _pages(entry: Entry) -> str:
-    shown = ", ".join(map(str, entry.pages[:_PAGES_SHOWN])) + ", …" * (len(entry.pages) > _PAGES_SHOWN)
-    return shown and f" p. {shown}"
+    if not entry.pages:
+        return ""
+    more = ", …" if len(entry.pages) > _PAGES_SHOWN else ""
+    return f" p. {', '.join(map(str, entry.pages[:_PAGES_SHOWN]))}{more}"
 
 
-def _quote(entry: Entry, unit: UnitResult) -> str:
-    """The sentence of the evidence that shares most words with the claim."""
-    wanted = set(terms(unit.claim))
-    found = [quote[start:end] for quote in entry.quotes or [entry.source_text] for start, end in sentences(quote)]
-    # Among equals, a training row's reply says more than its prompt.
-    return max(
-        found[:: 1 if entry.quotes else -1], key=lambda sentence: len(wanted.intersection(terms(sentence))), default=""
-    )
+def _best_sentence(entry: Entry, unit: UnitResult) -> str:
+    """Return the sentence of the evidence, or else of the source, that shares the most words with the claim."""
+    claim_terms = set(terms(unit.claim))
+    candidates = [quote[start:end] for quote in entry.quotes or [entry.source_text] for start, end in sentences(quote)]
+    if not entry.quotes:
+        candidates.reverse()  # In a tie, a training row's reply says more than its prompt.
+    return max(candidates, key=lambda sentence: len(claim_terms.intersection(terms(sentence))), default="")
 
 
 def _shortened(text: str, width: int) -> str:
@@ -169,9 +202,9 @@ def _shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def _requirement(requirement: RequirementResult, skipped: str) -> str:
-    beside = skipped * any(name.startswith("coverage") for name in requirement.values)
-    mark, colour = _MARKS[requirement.verdict]
-    values = ", ".join(number(value, "nothing") for value in requirement.values.values())
+def _requirement_line(requirement: RequirementResult, skipped: str) -> str:
+    """Return the requirement with its outcome. `skipped` is added if it is about a coverage."""
+    suffix = skipped if any(name.startswith("coverage") for name in requirement.values) else ""
+    values = ", ".join(format_number(value, "nothing") for value in requirement.values.values())
     outcome = one_line(requirement.reason or f"measured {values}")
-    return f"  {style(mark, fg=colour)} {one_line(requirement.text)}  ({outcome}{beside})"
+    return f"  {_mark(requirement.verdict)} {one_line(requirement.text)}  ({outcome}{suffix})"

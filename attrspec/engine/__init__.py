@@ -1,1 +1,1 @@
-"""Runs a plan over batches of records, through the store of finished jobs."""
+"""Computes the attribution sets: `plan` lists the stages, and `executor` streams records through them."""

@@ -1,7 +1,8 @@
-"""Has the model that `units` names reword claims to stand alone."""
+"""Decontextualization: the model that `units` names rewrites each claim so that it can be understood alone."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from attrspec.claims.plain import plain
 from attrspec.claims.units import Unit
@@ -25,33 +26,35 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|neither|without)\b|n['’
 _WRAPPING = re.compile(r"</?statement>|^Rewritten statement:", re.IGNORECASE)
 
 
-class Decontextualizer:
-    def __init__(self, asker: Asker) -> None:
-        self.asker = asker
-        self.refused: dict[str, list[str]] = {}
-        """For each way in which a reply was of no use, the record of each unit that kept its claim for that."""
-
-    def reworded(self, units: Sequence[Unit]) -> list[Unit]:
-        """A claim that the user gave is left as it is."""
-        asked = [index for index, unit in enumerate(units) if not unit.reworded and not unit.claim_given]
-        found = list(units)
-        # The limit is part of a job, so it must not depend on which units share a batch.
-        for limit in sorted({self._limit(units[index]) for index in asked}):
-            own = [index for index in asked if self._limit(units[index]) == limit]
-            for index, reply in zip(own, self.asker.write([_question(units[at]) for at in own], limit), strict=True):
-                claim = plain(_WRAPPING.sub("", reply.text))
-                if fault := _fault(units[index].claim, claim, reply):
-                    self.refused.setdefault(fault, []).append(units[index].record.id)
-                else:
-                    found[index] = units[index]._replace(claim=claim)
-        return found
-
-    def _limit(self, unit: Unit) -> int:
-        """An endpoint keeps its own, as its model may reason first."""
-        return 0 if self.asker.endpoint else LOCAL_TOKENS * (1 + len(unit.claim.encode()) // (2 * LOCAL_TOKENS))
+class RewrittenClaim(NamedTuple):
+    claim: str
+    fault: str = ""
+    """Why the model's reply was rejected, if it was. The claim is then the original one."""
 
 
-def _question(unit: Unit) -> AssistantPrompt:
+def decontextualize(units: Sequence[Unit], model: Asker) -> list[RewrittenClaim]:
+    """Return each unit's rewritten claim. A claim that the user gave stays as it is."""
+    claims = [RewrittenClaim(unit.claim) for unit in units]
+    # The token limit is part of a job's key, so it must not depend on which units share a batch.
+    indexes_by_limit: dict[int, list[int]] = {}
+    for index, unit in enumerate(units):
+        if not unit.reworded and not unit.claim_given:
+            indexes_by_limit.setdefault(_token_limit(unit, model), []).append(index)
+    for limit, indexes in sorted(indexes_by_limit.items()):
+        replies = model.write([_prompt(units[index]) for index in indexes], limit)
+        for index, reply in zip(indexes, replies, strict=True):
+            original, rewritten = units[index].claim, plain(_WRAPPING.sub("", reply.text))
+            fault = _fault(original, rewritten, reply)
+            claims[index] = RewrittenClaim(original if fault else rewritten, fault)
+    return claims
+
+
+def _token_limit(unit: Unit, model: Asker) -> int:
+    """Return 0 for an endpoint, which applies its default, because its model may reason before it replies."""
+    return 0 if model.endpoint else LOCAL_TOKENS * (1 + len(unit.claim.encode()) // (2 * LOCAL_TOKENS))
+
+
+def _prompt(unit: Unit) -> AssistantPrompt:
     record = unit.record
     texts = {
         "question": record.input[-CONTEXT_CHARACTERS:],
@@ -61,12 +64,12 @@ def _question(unit: Unit) -> AssistantPrompt:
     return AssistantPrompt(filled(PROMPT, texts), record.row.place)
 
 
-def _fault(before: str, claim: str, reply: Reply) -> str:
-    """A claim that says less than its unit would be easier to support."""
+def _fault(original: str, rewritten: str, reply: Reply) -> str:
+    """Return why the rewritten claim is rejected. One that says less than the original would be easier to support."""
     if reply.fault:
         return reply.fault
-    if not any(map(str.isalnum, claim)):
+    if not any(map(str.isalnum, rewritten)):
         return "was empty"
-    if not set(_NUMBER.findall(before)) <= set(_NUMBER.findall(claim)):
+    if not set(_NUMBER.findall(original)) <= set(_NUMBER.findall(rewritten)):
         return "lost a number"
-    return "lost a negation" if _NEGATION.search(before) and not _NEGATION.search(claim) else ""
+    return "lost a negation" if _NEGATION.search(original) and not _NEGATION.search(rewritten) else ""

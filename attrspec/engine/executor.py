@@ -1,308 +1,369 @@
-"""Streams records through a plan's stages, a batch of units at a time."""
+"""Streams records through a plan's stages.
+
+Each record is segmented into units. The units of several records form a batch, every stage runs on the whole batch, and
+a record's result is yielded once all of its units are computed.
+"""
 
 import math
 import re
 import time
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import count, pairwise
-from pkgutil import resolve_name
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby, islice, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from attrspec.claims.citations.resolving import catalogue_of
+from attrspec.claims.citations.resolving import Names, catalogue_of, citable_in, citations
+from attrspec.claims.skips import Skipped
 from attrspec.claims.units import Unit, cut
-from attrspec.data.domains import Domains, View
+from attrspec.data.domains import View
 from attrspec.data.records import Record
 from attrspec.data.values import as_text
-from attrspec.engine.candidates import Candidates, best, from_pairs, unranked
-from attrspec.engine.decontextualizer import Decontextualizer
-from attrspec.engine.generation import with_outputs
-from attrspec.engine.job_runner import Jobs
-from attrspec.engine.pairs import PairKey, PairSet, ScoredPair, ScoreTable, combine
-from attrspec.engine.plan import Combine, Evaluate, Gather, Plan, Rank, Stage, Within
-from attrspec.engine.progress import Progress
-from attrspec.engine.ranking import Ranker
-from attrspec.engine.segmenter import Segmenter
+from attrspec.documents.pages import page_numbers
+from attrspec.engine.candidates import Candidates, best, unranked
+from attrspec.engine.context import RunContext
+from attrspec.engine.plan import Combine, Evaluate, Gather, Rank, Stage, Within
+from attrspec.engine.result_store import unit_spool
+from attrspec.engine.results import Entry, RecordNote, RecordResult, RecordStatus, UnitResult, by_row, by_score, combine
 from attrspec.models.lm.variants import CONTEXTS_KEPT
-from attrspec.scorers.assistant_model import Asker
-from attrspec.scorers.base import BaseScorer, Context, Request, SparseScorer
-from attrspec.scorers.label_table import Label, LabelTable
-from attrspec.scorers.labels import Labels
-from attrspec.scorers.target_model import TargetModel
-from attrspec.spec.design import ScorerUse
-from attrspec.spec.facts import id_space
-from attrspec.store.spool import spool_of
-from attrspec.syntax.expressions import Expr
+from attrspec.scorers.base import Request, SparseScorer
+from attrspec.scorers.label_table import Label
+from attrspec.store.spool import Spool
+from attrspec.text.citation_markers import markers_in
+from attrspec.text.segmentation import TextSpan
 
-# A batch ends at either limit. The first is enough to fill a model's batches; the second bounds memory.
+# A batch ends at any of these limits. The first is enough to fill a model's batches, and the others bound memory.
 BATCH_UNITS = 256
 BATCH_PAIRS = 4_000_000
+BATCH_RECORDS = 1024
+LARGE_RECORD = 100_000
+"""From this many units and scored pairs, a record's finished units wait on disk for its remaining ones."""
 
+_GENERATION_BATCH = 32
 _WORD_CHARACTER = re.compile(r"[^\W_]")
 
 
-class UnitOutcome(NamedTuple):
+@dataclass(slots=True)
+class _PendingUnit:
+    """A unit in a batch. The stages fill in its `result`."""
+
     unit: Unit
-    sets: dict[str, PairSet]
-    tables: dict[str, ScoreTable]
+    result: UnitResult
+    record: RecordResult
     views: Mapping[str, View]
-    number: int
-    """Its place among the run's units."""
-
-
-class Visit(NamedTuple):
-    """What a run made of one record."""
-
-    id: str
-    units: int
-    silent: bool
-    """Whether all of its text was skipped as no claim."""
-    refusals: int
-    """Those beside its claims."""
-    sourced: Collection[str]
-    """The domains in which it had a source to search."""
-    fields: Mapping[str, str]
-    """The values by which records are grouped. A missing one is empty."""
-    cut_off: bool
-    """Whether its generated output stopped at the token limit."""
-    has_words: bool
-    """Whether a unit has a letter or a digit, and so is more than a placeholder such as "..."."""
-    has_citations: bool
-
-
-class Mismatch(NamedTuple):
-    """A sign that the spec was written for other data, so that a set's pairs show nothing."""
-
-    reason: str
-    remedy: str
-
-
-class _Work(NamedTuple):
-    outcome: UnitOutcome
     candidates: list[Candidates]
-    """Those of the set that is being computed."""
+    """The candidates for the set that is being computed, one item per domain."""
 
 
-class Execution:
-    """One run. Its attributes describe what has been streamed so far."""
+class Executor:
+    """Computes the sets of a plan. Everything that outlives a record is in the `RunContext`."""
 
-    def __init__(
-        self, plan: Plan, domains: Domains, jobs: Jobs, progress: Progress, by: Collection[str] = (), shift: int = 0
-    ) -> None:
-        """`by` are further fields to group the records by, and `shift` is added to every seed."""
-        self.plan, self.domains, self.jobs, self.progress = plan, domains, jobs, progress
-        self.spec = plan.design.spec
-        self.spaces = {name: repr(id_space(self.spec, name)) for name in plan.domains}
-        domains.watch = progress.say
-        self.searched = {name: domains.open(name) for name in plan.domains}
-        self.target_model = TargetModel(self.spec, domains, jobs, shift) if self.spec.model else None
-        self.segmenter = Segmenter(plan.design, self.searched)
-        self.fields = [*plan.fields, *by]
-        self.visits = spool_of(Visit)
-        self.labels: list[LabelTable] = []
-        units, self.decontextualizer = self.spec.units, None
-        if units.model or units.endpoint:
-            self.decontextualizer = Decontextualizer(
-                Asker(units.model, units.endpoint, ("units",), self.spec.origin, jobs)
-            )
-        self.outputs: dict[str, tuple[str, str]] = {}
-        """The input and output of each record whose output the run made."""
-        self.records = 0
-        self.without_units: list[str] = []
-        """The records that have nothing in them, not even text to skip."""
-        self.with_sources: Counter[str] = Counter()
-        """For each domain, the records with units that had a source to search."""
-        self.seconds: dict[str, float] = defaultdict(float)
-        """For each set."""
-        self._unseen_fields = {name: set(domain.optional_record_fields) for name, domain in self.searched.items()}
-        """For each domain, the fields that its `where` tests with `has` and that no record has given so far."""
-        self._scorers = {
-            stage.set: self._scorer(stage.evaluator) for stage in plan.stages if isinstance(stage, Evaluate)
-        }
-        self.oracles = {use.path: self._scorer(use) for use in plan.oracles}
-        self._rankers = {
-            stage.ranking.path: Ranker(stage.ranking, self._scorer, self.spec.origin.place(stage.ranking.path))
-            for stage in plan.stages
-            if isinstance(stage, Rank)
-        }
-        self._most_held: dict[str, float] = defaultdict(float)
-        """For each domain, how many of its sources a unit can keep in memory while its batch is computed."""
-        for stage, following in pairwise(plan.stages):
+    def __init__(self, context: RunContext) -> None:
+        self._context, self._plan = context, context.plan
+        self._set_names, self._group_fields = context.plan.set_names, context.plan.group_fields
+        self._date_fields, self._needs_members = context.plan.date_fields, context.plan.computes_shares
+        self._cited = {name: context.searched[name] for name in context.plan.cited_domains}
+        self._max_candidates: dict[str, float] = defaultdict(float)
+        """For each domain, how many of its sources one unit can keep in memory while its batch is computed."""
+        for stage, next_stage in pairwise(self._plan.stages):
             if isinstance(stage, Gather):
-                self._most_held[stage.domain] = max(self._most_held[stage.domain], self._holds(following))
+                limit = self._candidates_in_memory(next_stage)
+                self._max_candidates[stage.domain] = max(self._max_candidates[stage.domain], limit)
 
-    def stream(self, records: Iterable[Record]) -> Iterator[UnitOutcome]:
-        batch: list[_Work] = []
-        pairs, shown = 0.0, 0
-        numbers = count()
-        barrier, most_records = self.plan.has_barrier, CONTEXTS_KEPT if self.plan.screens_contexts else math.inf
-        for record in with_outputs(records, self.target_model) if self.target_model else records:
-            self.records += 1
-            if record.written:
-                self.outputs[record.id] = record.input, record.output
-            units, views = self._visit(record)
-            held = sum(min(len(view.rows), self._most_held[name]) for name, view in views.items())
-            pairs += sum(len(rows) for corpus, rows in views.values() if units and rows is not corpus.rows)
+    def run(self, records: Iterable[Record]) -> Iterator[RecordResult]:
+        """Yield one result for each record, in order."""
+        stats, has_barrier = self._context.stats, self._plan.has_barrier
+        max_records = CONTEXTS_KEPT if self._plan.screens_contexts else BATCH_RECORDS
+        batch: list[_PendingUnit] = []
+        waiting: list[RecordResult] = []  # The records whose last unit is in `batch`, or that have none.
+        pairs = 0.0
+
+        def is_full() -> bool:
+            return not has_barrier and (
+                len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS or len(waiting) >= max_records
+            )
+
+        def flush() -> Iterator[RecordResult]:
+            nonlocal pairs
+            self._compute(batch)
+            batch.clear()
+            yield from waiting
+            self._context.progress.records(len(waiting))
+            waiting.clear()
+            pairs = 0
+
+        for record in self._with_outputs(records) if self._context.target_model else records:
+            result, units, views = self._start_record(record)
+            listed_before = stats.listed_pairs
+            if units:
+                # A filtered view is an array of its own, which stays in memory with the batch.
+                pairs += sum(len(rows) for corpus, rows in views.values() if rows is not corpus.rows)
+            elif is_full():
+                yield from flush()
+            pairs_per_unit = sum(min(len(view.rows), self._max_candidates[name]) for name, view in views.items())
             for unit in units:
-                if not barrier and (
-                    len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS or self.records - shown > most_records
-                ):
-                    yield from self._compute(batch)
-                    self.progress.records(self.records - 1 - shown)
-                    batch, pairs, shown = [], 0, self.records - 1
-                batch.append(_Work(UnitOutcome(unit, {}, {}, views, next(numbers)), []))
-                pairs += held
-        yield from self._compute(batch)
-        self.progress.records(self.records - shown)
+                if is_full():
+                    yield from flush()
+                    size = len(result.units) + stats.listed_pairs - listed_before
+                    if size >= LARGE_RECORD and result.units and isinstance(result.units, list):
+                        result.units = unit_spool(self._context.shared_corpora, result.units)
+                batch.append(_PendingUnit(unit, self._empty_result(unit), result, views, []))
+                pairs += pairs_per_unit
+            waiting.append(result)
+        yield from flush()
 
-    def mismatch(self, expr: Expr) -> Mismatch | None:
-        """After the last record, return why nothing can be concluded from a set's pairs, if that is so."""
-        design = self.plan.design
-        for name in design.domains_read(expr):
-            if unseen := self._unseen_fields[name]:
-                field = min(unseen, key=str)
-                return Mismatch(
-                    f"the `where` of `{name}` tests `{field}`, which no {field.text} has",
-                    f"correct the field's name, or give one {field.text} that field, even if it is blank",
-                )
-        for name in sorted(design.facts[expr].reads):
-            scorer = self._scorers.get(name)
-            if isinstance(scorer, Labels) and not scorer.table.has_matched:
-                return Mismatch(
-                    f"no label in the table of `{name}` names a unit and a source of this run",
-                    "label these records, or correct the table's `record`, `source`, `start` and `end`",
-                )
-        return None
+    # From a record to its units.
 
-    def key(self, pair: ScoredPair) -> PairKey:
-        return self.spaces[pair.domain], pair.source.id
+    def _with_outputs(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yield the records, with an output from the target model for each that has none."""
+        context, remaining, done = self._context, iter(records), 0
+        while batch := list(islice(remaining, _GENERATION_BATCH)):
+            pending = [record for record in batch if record.pending]
+            if pending:
+                context.jobs.show(done, done + len(batch), "outputs")
+            outputs = iter(context.hooks.generate_outputs(pending, context))
+            for record in batch:
+                if record.pending:
+                    output = next(outputs)
+                    record = record.answered(output.text, written=True)._replace(cut_off=output.cut_off)
+                yield record
+            done += len(batch)
 
-    def reaching(self, table: ScoreTable, cutoff: float) -> PairSet:
-        return {self.key(pair): pair for pair in table.pairs if pair.score >= cutoff and not table.untested}
-
-    def first_relevance(self, sets: Collection[str], request: Request) -> NDArray[np.float64]:
-        """The φ by which one of these sets ranked the request's whole domain, or 1 if none did."""
-        for found in self.plan.design.judged:
-            if found.name in sets and found.scope == request.domain and found.rankings:
-                return next(self._rankers[found.rankings[0].path].relevance([request]))
-        return np.ones(len(request.rows))
-
-    def _holds(self, stage: Stage) -> float:
-        if isinstance(stage, Rank) and not self._rankers[stage.ranking.path].batched:
-            return stage.ranking.top or math.inf
-        return 0 if isinstance(stage, Evaluate) and self._searcher(stage) else math.inf
-
-    def _searcher(self, stage: Evaluate) -> SparseScorer | None:
-        scorer = self._scorers[stage.set]
-        return scorer if isinstance(scorer, SparseScorer) and (stage.evaluator.cutoff or 0) > 0 else None
-
-    def _visit(self, record: Record) -> tuple[list[Unit], dict[str, View]]:
-        blank = not record.output.strip() and not cut(record, self.spec.units, skips=False).units
-        views = {} if blank else {name: domain.view(record) for name, domain in self.searched.items()}
-        before = len(self.segmenter.skipped)
-        units = [] if blank else self.segmenter.units_of(record, views)
-        skipped = self.segmenter.skipped[before:]
-        if not units and (blank or not self.segmenter.skips):
-            self.without_units.append(record.id)
-        sourced = [name for name, (corpus, rows) in views.items() if units and corpus.any_text(rows)]
-        self.with_sources.update(sourced)
-        refusals = sum(span.reason == "refusal" for span in skipped) if units else 0
-        fields = {own: record.row.read(own, as_text).strip() if record.row.has(own) else "" for own in self.fields}
-        silent = bool(skipped) and not units
-        has_words = any(_WORD_CHARACTER.search(unit.claim) for unit in units)
-        has_citations = any(unit.citations for unit in units)
-        self.visits.append(
-            Visit(record.id, len(units), silent, refusals, sourced, fields, record.cut_off, has_words, has_citations)
+    def _start_record(self, record: Record) -> tuple[RecordResult, list[Unit], dict[str, View]]:
+        """Return the record's result with no units yet, the units to compute, and the sources that they may see."""
+        context, stats = self._context, self._context.stats
+        stats.records += 1
+        is_blank = not record.output.strip() and not cut(record, context.spec.units, skips=False).units
+        views = {} if is_blank else context.views(record)
+        units, skipped, notes = ([], [], []) if is_blank else self._segment(record, views)
+        if not units and (is_blank or not context.design.skips):
+            notes.append(RecordNote("empty"))
+        status = RecordStatus(
+            has_units=bool(units),
+            has_words=any(_WORD_CHARACTER.search(unit.claim) for unit in units),
+            cut_off=record.cut_off,
+            domains_with_sources=tuple(
+                name for name, (corpus, rows) in views.items() if units and corpus.any_text(rows)
+            ),
         )
-        for name, unseen in self._unseen_fields.items():
+        row = record.row
+        result = RecordResult(
+            id=record.id,
+            input=record.input,
+            # Segmentation may put the reply's reasoning before its text.
+            output=units[0].record.output if units else record.output,
+            units=[],
+            first_unit=stats.units,
+            skipped=skipped,
+            notes=notes,
+            status=status,
+            weight=record.weight,
+            generated=record.written,
+            fields={name: row.read(name, as_text).strip() if row.has(name) else "" for name in self._group_fields},
+            scorer_units=[],
+        )
+        stats.units += len(units)
+        for name, (corpus, _) in views.items() if units else ():
+            if context.searched[name].domain.path:
+                stats.sources[name] = max(stats.sources[name], len(corpus.rows))
+            else:
+                stats.sources[name] += len(corpus.rows)
+        for name, unseen in context.unseen_fields.items():
             if unseen:
-                unseen -= self.searched[name].fields_given(unseen, record, read_sources=not blank)
-        for table in self.labels:
+                unseen -= context.searched[name].fields_given(unseen, record, read_sources=not is_blank)
+        for table in context.label_tables:
             table.admit(record.id, units, lambda label: self._has_source(label, record, views))
-        return units, views
+        return result, units, views
+
+    def _segment(self, record: Record, views: Mapping[str, View]) -> tuple[list[Unit], list[Skipped], list[RecordNote]]:
+        """Split the output into units and skipped spans, and resolve its citation markers."""
+        design, settings = self._context.design, self._context.spec.units
+        # An audit searches all that the model wrote, including its reasoning.
+        is_audit = not design.use_case.skips or settings.skip is False or settings.kind == "window"
+        citable = {name: citable_in(domain, record, views[name]) for name, domain in self._cited.items()}
+        units, skipped = cut(record, settings, design.skips, Names(citable), audit=is_audit, cited=bool(citable))
+        if not citable:
+            return units, skipped, []
+        notes = [
+            RecordNote("unknown marker", citation.marker)
+            for span in skipped
+            if span.reason not in ("code", "references", "reasoning")
+            for citation in citations(span.text, markers_in(span.text, Names(citable)), citable)
+            if citation.status == "unknown"
+        ]
+        units = [
+            unit._replace(citations=citations(unit.record.output, (*unit.markers, *unit.cited_spans), citable))
+            for unit in units
+        ]
+        return units, skipped, notes
 
     def _has_source(self, label: Label, record: Record, views: Mapping[str, View]) -> bool:
-        """Also if `where` leaves it out."""
-        named = {name: domain for name, domain in self.searched.items() if label.domain in (None, name)}
-        if any(label.source in views[name].corpus.row_of for name in named.keys() & views.keys()):
+        """Return whether the label names a source of this record, including sources that `where` excludes."""
+        domains = {name: domain for name, domain in self._context.searched.items() if label.domain in (None, name)}
+        if any(label.source in views[name].corpus.row_of for name in domains.keys() & views.keys()):
             return True
-        whole = (own for own in named.values() if views and not (own.domain.split or own.domain.group_by))
-        return any(label.source in catalogue_of(domain, record).ids for domain in whole)
+        unsplit = (opened for opened in domains.values() if not (opened.domain.split or opened.domain.group_by))
+        return bool(views) and any(label.source in catalogue_of(domain, record).ids for domain in unsplit)
 
-    def _scorer(self, use: ScorerUse) -> BaseScorer:
-        scorer: BaseScorer = resolve_name(use.declaration.implementation or "")(
-            use, Context(self.spec.origin, self.jobs, self.target_model)
+    def _empty_result(self, unit: Unit) -> UnitResult:
+        return UnitResult(
+            record=unit.record.id,
+            start=unit.start,
+            end=unit.end,
+            text=unit.text,
+            claim=unit.claim,
+            sets={name: [] for name in self._set_names},
+            scored={},
+            zeros={},
+            untested={},
+            input=unit.record.input,
+            output=unit.record.output,
+            citations=unit.citations,
         )
-        self.labels += [scorer.table] if isinstance(scorer, Labels) else []
-        return scorer
 
-    def _compute(self, batch: list[_Work]) -> list[UnitOutcome]:
-        if self.decontextualizer:
-            self.progress.stage = "claims"
-            units = self.decontextualizer.reworded([work.outcome.unit for work in batch])
-            batch = [
-                own._replace(outcome=own.outcome._replace(unit=unit)) for own, unit in zip(batch, units, strict=True)
-            ]
-        for stage in self.plan.stages:
-            self.progress.stage, started = stage.set, time.perf_counter()
-            match stage:
-                case Gather():
-                    for work in batch:
-                        work.candidates[:] = [unranked(stage.domain, *work.outcome.views[stage.domain])]
-                case Combine():
-                    for work in batch:
-                        work.outcome.sets[stage.set] = combine(stage.expression, work.outcome.sets)
-                case Within():
-                    for work in batch:
-                        work.candidates[:] = from_pairs(combine(stage.expression, work.outcome.sets))
-                case Rank():
-                    self._rank(stage, batch)
-                case Evaluate():
-                    self._judge(stage, batch)
-            self.seconds[stage.set] += time.perf_counter() - started
-        self.progress.stage = ""
-        return [work.outcome for work in batch]
+    # From a batch of units to their sets.
 
-    def _rank(self, stage: Rank, batch: list[_Work]) -> None:
-        ranking = stage.ranking
-        relevance = self._rankers[ranking.path].relevance(_requests(batch))
-        for work in batch:
-            parts = [part._replace(relevance=next(relevance)) for part in work.candidates if len(part.rows)]
-            work.candidates[:] = best(parts, ranking.min, ranking.top)
+    def _compute(self, batch: list[_PendingUnit]) -> None:
+        """Run all stages on the batch, and add each unit's result to its record."""
+        progress, stats = self._context.progress, self._context.stats
+        if self._context.claim_model:
+            progress.stage = "claims"
+            self._decontextualize(batch)
+        for index, stage in enumerate(self._plan.stages):
+            progress.stage, started = stage.set, time.perf_counter()
+            self._run_stage(stage, batch)
+            if isinstance(stage, Evaluate | Combine):
+                stats.stage_pairs[index] += sum(len(item.result.sets[stage.set]) for item in batch)
+            else:
+                stats.stage_pairs[index] += sum(len(part.rows) for item in batch for part in item.candidates)
+            stats.seconds[stage.set] += time.perf_counter() - started
+        progress.stage = ""
+        for item in batch:
+            if self._date_fields:
+                item.result.dates = {name: self._dates(item, entries) for name, entries in item.result.sets.items()}
+            assert isinstance(item.record.units, list | Spool) and isinstance(item.record.scorer_units, list)
+            item.record.units.append(item.result)
+            item.record.scorer_units.append(item.unit)
 
-    def _judge(self, stage: Evaluate, batch: list[_Work]) -> None:
-        use = stage.evaluator
-        assert use.cutoff is not None
-        searcher = self._searcher(stage)
-        answers = iter([] if searcher else self._scorers[stage.set].answer(_requests(batch)))
-        # A search of a whole domain scores nearly everything 0. Those pairs are counted, not listed.
-        sparse = use.declaration.scope == "domain" and use.cutoff > 0
-        for work in batch:
-            pairs: list[ScoredPair] = []
-            untested = ""
-            for domain, corpus, rows, relevance in (part for part in work.candidates if len(part.rows)):
+    def _decontextualize(self, batch: list[_PendingUnit]) -> None:
+        rewritten = self._context.hooks.decontextualize([item.unit for item in batch], self._context)
+        for item, (claim, fault) in zip(batch, rewritten, strict=True):
+            item.unit, item.result.claim = item.unit._replace(claim=claim), claim
+            if fault:
+                item.record.notes.append(RecordNote("claim not rewritten", fault))
+
+    def _run_stage(self, stage: Stage, batch: list[_PendingUnit]) -> None:
+        match stage:
+            case Gather():
+                for item in batch:
+                    item.candidates = [unranked(stage.domain, *item.views[stage.domain])]
+            case Within():
+                for item in batch:
+                    item.candidates = _as_candidates(combine(stage.expression, item.result.sets), item.views)
+            case Combine():
+                for item in batch:
+                    item.result.sets[stage.set] = by_score(combine(stage.expression, item.result.sets))
+            case Rank():
+                relevance = self._context.rankers[stage.ranking.path].relevance(_requests(batch))
+                for item in batch:
+                    parts = [part._replace(relevance=next(relevance)) for part in item.candidates if len(part.rows)]
+                    item.candidates = best(parts, stage.ranking.min, stage.ranking.top)
+            case Evaluate():
+                self._evaluate(stage, batch)
+
+    def _evaluate(self, stage: Evaluate, batch: list[_PendingUnit]) -> None:
+        """Score each unit's candidates, and put those that reach the cutoff into the set."""
+        context, name, cutoff = self._context, stage.set, stage.evaluator.cutoff
+        assert cutoff is not None
+        searcher = self._sparse_scorer(stage)
+        answers = iter([] if searcher else context.evaluators[name].answer(_requests(batch)))
+        # A search of a whole domain scores nearly everything 0. Those pairs are counted, and not listed.
+        omit_zeros = cutoff > 0 and (
+            stage.evaluator.declaration.scope == "domain" or not context.hooks.lists_zero_scores
+        )
+        texts: dict[str, str] = {}  # A corpus on disk makes a new copy of a text each time that it is read.
+
+        def entry(
+            part: Candidates,
+            row: int,
+            score: float,
+            phi: float,
+            spans: Iterable[TextSpan],
+            details: Mapping[str, object],
+        ) -> Entry:
+            source, evidence = part.corpus.sources[row], list(spans)
+            text = texts.setdefault(source.text, source.text)
+            pages = []
+            if source.pages:
+                pages = page_numbers(source.pages, evidence or ([] if source.offset is None else [(0, len(text))]))
+            space, members = context.id_spaces[part.domain], source.members if self._needs_members else ()
+            return Entry(
+                source.id, score, phi, evidence, part.domain, source.offset, details, text, pages, row, space, members
+            )
+
+        for item in batch:
+            entries: list[Entry] = []
+            candidates, untested = 0, ""
+            for part in (part for part in item.candidates if len(part.rows)):
+                domain, corpus, rows, relevance = part
+                candidates += len(rows)
                 if searcher:
-                    for row, hit in searcher.search(Request(work.outcome.unit, corpus, rows, domain)).items():
+                    for row, hit in searcher.search(Request(item.unit, corpus, rows, domain)).items():
                         phi = relevance.item(rows.searchsorted(row))
-                        pairs.append(ScoredPair(domain, corpus, row, hit.value, phi, hit.evidence, {}))
+                        entries.append(entry(part, row, hit.value, phi, hit.evidence, {}))
                     continue
-                values, evidence, details, doubt = next(answers)
-                untested = untested or doubt
-                listed = np.flatnonzero(values) if sparse else slice(None)
-                for row, score, phi in zip(*(own[listed].tolist() for own in (rows, values, relevance)), strict=True):
-                    pairs.append(
-                        ScoredPair(domain, corpus, row, score, phi, evidence.get(row, ()), details.get(row, {}))
-                    )
-            scored = sum(len(part.rows) for part in work.candidates)
-            # NaN is how a scorer says that it could not score a pair.
-            known = [pair for pair in pairs if not math.isnan(pair.score)] if untested else pairs
-            work.outcome.tables[stage.set] = ScoreTable(known, scored - len(pairs), untested)
-            work.outcome.sets[stage.set] = self.reaching(work.outcome.tables[stage.set], use.cutoff)
+                scores = next(answers)
+                untested = untested or scores.untested
+                listed = np.flatnonzero(scores.values) if omit_zeros else slice(None)
+                columns = (column[listed].tolist() for column in (rows, scores.values, relevance))
+                for row, score, phi in zip(*columns, strict=True):
+                    evidence, details = scores.evidence.get(row, ()), scores.details.get(row, {})
+                    entries.append(entry(part, row, score, phi, evidence, details))
+            result = item.result
+            result.zeros[name] = candidates - len(entries)
+            if untested:
+                result.untested[name] = untested
+                # A scorer gives NaN for a pair that it could not score.
+                entries = [entry for entry in entries if not math.isnan(entry.score)]
+            result.scored[name] = entries = by_score(entries) if len(entries) > 1 else entries
+            if entries and not untested:
+                result.sets[name] = [entry for entry in entries if entry.score >= cutoff]
+            context.stats.listed_pairs += len(entries)
+
+    def _sparse_scorer(self, stage: Evaluate) -> SparseScorer | None:
+        """Return the stage's evaluator if it can find the pairs that reach the cutoff without scoring the others."""
+        scorer = self._context.evaluators[stage.set]
+        return scorer if isinstance(scorer, SparseScorer) and (stage.evaluator.cutoff or 0) > 0 else None
+
+    def _candidates_in_memory(self, stage: Stage) -> float:
+        """Return how many candidates per unit this stage has in memory at once, when it follows a `Gather`."""
+        if isinstance(stage, Rank) and not self._context.rankers[stage.ranking.path].batched:
+            return stage.ranking.top or math.inf
+        return 0 if isinstance(stage, Evaluate) and self._sparse_scorer(stage) else math.inf
+
+    def _dates(self, item: _PendingUnit, entries: list[Entry]) -> dict[str, str]:
+        """Return the date of each of these sources that has one, by source id."""
+        dates = {}
+        for entry in by_row(entries):
+            row, field = item.views[entry.domain].corpus.sources[entry.row].row, self._date_fields[entry.domain]
+            if row.has(field):
+                dates[entry.source] = row.read(field, as_text)
+        return dates
 
 
-def _requests(batch: list[_Work]) -> list[Request]:
-    parts = ((work.outcome.unit, part) for work in batch for part in work.candidates)
-    return [Request(unit, part.corpus, part.rows, part.domain) for unit, part in parts if len(part.rows)]
+def _as_candidates(entries: list[Entry], views: Mapping[str, View]) -> list[Candidates]:
+    parts = []
+    for domain, group in groupby(by_row(entries), key=lambda entry: entry.domain):
+        rows, relevance = zip(*((entry.row, entry.relevance) for entry in group), strict=True)
+        parts.append(Candidates(domain, views[domain].corpus, np.array(rows), np.array(relevance)))
+    return parts
+
+
+def _requests(batch: list[_PendingUnit]) -> list[Request]:
+    return [
+        Request(item.unit, part.corpus, part.rows, part.domain)
+        for item in batch
+        for part in item.candidates
+        if len(part.rows)
+    ]

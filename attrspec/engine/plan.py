@@ -1,4 +1,4 @@
-"""The stages that compute a design's sets, in order. Each takes and gives one set's pairs for a batch of units."""
+"""The stages that compute a design's sets, in order, and the properties to measure on them."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple, TypeAlias
@@ -9,35 +9,35 @@ from attrspec.syntax.expressions import Expr
 
 
 class Gather(NamedTuple):
-    """Start from the sources of a domain that each record may see."""
+    """Take as candidates the sources of a domain that the record may see."""
 
     set: str
     domain: str
 
 
 class Within(NamedTuple):
-    """Start from the pairs of other sets."""
+    """Take as candidates the pairs of other sets."""
 
     set: str
     expression: Expr
 
 
 class Combine(NamedTuple):
-    """Take the pairs of a set expression as they are."""
+    """Compute a set from other sets, with no further scoring."""
 
     set: str
     expression: Expr
 
 
 class Rank(NamedTuple):
-    """Keep the pairs whose φ is high enough."""
+    """Keep the candidates whose relevance φ is high enough."""
 
     set: str
     ranking: Ranking
 
 
 class Evaluate(NamedTuple):
-    """Score the pairs that are left, and keep those that reach the cutoff."""
+    """Score the remaining candidates, and keep those that reach the cutoff."""
 
     set: str
     evaluator: ScorerUse
@@ -47,90 +47,128 @@ Stage: TypeAlias = Gather | Within | Combine | Rank | Evaluate
 
 
 class Plan(NamedTuple):
+    """What one run computes and measures."""
+
     design: Design
     stages: tuple[Stage, ...]
     measures: tuple[Measure, ...]
-    """What is required, and what every run reports."""
+    """The properties that the spec requires, and those that every run reports."""
+    slice_field: str | None = None
+    """A field of the records. The properties are also measured for each of its values."""
 
     def sets_with(self, *properties: str) -> list[Expr]:
-        return list(dict.fromkeys(own.set for own in self.measures if own.set and own.property in properties))
+        """Return the set expressions on which any of these properties is measured."""
+        measures = (measure for measure in self.measures if measure.property in properties)
+        return list(dict.fromkeys(measure.set for measure in measures if measure.set))
 
     def properties_of(self, expr: Expr | None) -> set[str]:
-        """For None, the costs of the whole run: its time and memory."""
+        """Return the properties that are measured on a set expression, or for None the run's time and memory."""
         return {measure.property for measure in self.measures if measure.set == expr and measure != TESTED}
+
+    def only(self, sets: Collection[Expr]) -> "Plan":
+        """Return a plan with only the stages that these sets need, and nothing to measure."""
+        needed = {name for expr in sets for name in self.design.facts[expr].reads}
+        return Plan(self.design, tuple(stage for stage in self.stages if stage.set in needed), ())
+
+    @property
+    def set_names(self) -> list[str]:
+        """The sets that the stages compute, in the order of the spec."""
+        computed = {stage.set for stage in self.stages}
+        return [name for name in self.design.spec.attributions if name in computed]
+
+    @property
+    def domains(self) -> list[str]:
+        """The domains that are searched."""
+        return list(dict.fromkeys(judged.scope for judged in self.design.judged if isinstance(judged.scope, str)))
+
+    @property
+    def cited_domains(self) -> list[str]:
+        """The domains in which citation markers are resolved."""
+        return list(dict.fromkeys(name for use in self.design.scorers if "cited" in use.traits for name in use.domains))
 
     @property
     def oracles(self) -> list[ScorerUse]:
-        asked = (self.design.facts[own.set] for own in self.measures if own.set and PROPERTIES[own.property].oracle)
-        return list({facts.oracle.path: facts.oracle for facts in asked if facts.oracle}.values())
+        """The oracles that a measured property needs."""
+        sets = (measure.set for measure in self.measures if PROPERTIES[measure.property].oracle)
+        oracles = (self.design.facts[expr].oracle for expr in sets if expr)
+        return list({oracle.path: oracle for oracle in oracles if oracle}.values())
 
     @property
-    def fields(self) -> list[str]:
-        """Those by which records are grouped."""
-        return [field_of(measure) for measure in self.measures if measure.property == "inconsistency"]
+    def rerun_sets(self) -> list[Expr]:
+        """The sets that are computed again under other seeds."""
+        return self.sets_with("instability", "share_instability")
 
     @property
-    def looks_back(self) -> bool:
-        """Whether a property needs more of the units than can be counted as they stream by."""
-        return bool(self.oracles or self.fields or self.sets_with("instability", "share_instability"))
+    def inconsistency_fields(self) -> list[str]:
+        return [inconsistency_field(measure) for measure in self.measures if measure.property == "inconsistency"]
+
+    @property
+    def group_fields(self) -> list[str]:
+        """All fields by which records are grouped."""
+        return [*self.inconsistency_fields, self.slice_field] if self.slice_field else self.inconsistency_fields
+
+    @property
+    def date_fields(self) -> dict[str, str]:
+        """For each domain, the field with a source's date. It is empty unless the findings show dates."""
+        domains = self.design.spec.domains if self.design.use_case.finding == "fact_verdicts" else {}
+        return {name: domain.as_of or "date" for name, domain in domains.items()}
+
+    @property
+    def computes_shares(self) -> bool:
+        """Whether a finding or a requirement needs each source's share of the credit."""
+        required = (measure.property for measure, _ in self.design.measures)
+        return self.design.use_case.finding == "author_shares" or "share_instability" in required
 
     @property
     def needs_cold_run(self) -> bool:
-        """The store keeps a job's time, but neither its memory nor the training that made the weights it found."""
+        """Whether a required cost rules out the cache, which records a job's time but not its memory or training."""
         costs, model = self.properties_of(None), self.design.spec.model
         return "peak_memory" in costs or bool(costs and model and model.training)
 
-    def only(self, sets: Collection[Expr]) -> "Plan":
-        """The stages that these sets need, with nothing to measure."""
-        reads = {name for expr in sets for name in self.design.facts[expr].reads}
-        return Plan(self.design, tuple(stage for stage in self.stages if stage.set in reads), ())
-
     @property
     def retrainers(self) -> list[ScorerUse]:
+        """The scorers that train the target model again."""
         intervening = (use for use in self.design.scorers if use.declaration.cost == "intervention")
         return [use for use in intervening if any(self.design.spec.domains[name].trained_on for name in use.domains)]
 
     @property
     def has_barrier(self) -> bool:
-        """Whether a stage waits for all units, so that one retraining can serve them all."""
+        """Whether all units form one batch, so that each retraining serves them all."""
         return bool(self.retrainers)
 
     @property
     def screens_contexts(self) -> bool:
-        """Whether a stage leaves keys and values in memory for the next, which only a few records' have room for."""
+        """Whether a stage leaves a KV cache in memory for the next stage. Only a few records' caches fit."""
         return any(
             use.declaration.cost == "gradient" and "context" in use.declaration.domains for use in self.design.scorers
         )
 
-    @property
-    def domains(self) -> list[str]:
-        return list(dict.fromkeys(found.scope for found in self.design.judged if isinstance(found.scope, str)))
-
 
 def make_plan(design: Design) -> Plan:
     stages: list[Stage] = []
-    for name, found in design.sets.items():
-        if isinstance(found, CombinedSet):
-            stages.append(Combine(name, found.expression))
+    for name, definition in design.sets.items():
+        if isinstance(definition, CombinedSet):
+            stages.append(Combine(name, definition.expression))
         else:
-            stages.append(Gather(name, found.scope) if isinstance(found.scope, str) else Within(name, found.scope))
-            stages += [Rank(name, ranking) for ranking in found.rankings]
-            stages.append(Evaluate(name, found.evaluator))
+            scope = definition.scope
+            stages.append(Gather(name, scope) if isinstance(scope, str) else Within(name, scope))
+            stages += [Rank(name, ranking) for ranking in definition.rankings]
+            stages.append(Evaluate(name, definition.evaluator))
     return Plan(design, tuple(stages), tuple(dict.fromkeys(_measures(design))))
 
 
-def field_of(measure: Measure) -> str:
-    """The path that `by=record.…` names."""
+def inconsistency_field(measure: Measure) -> str:
+    """Return the path that `by=record.…` names."""
     assert measure.argument
     return ".".join(measure.argument.args[0].steps)
 
 
 def _measures(design: Design) -> Iterator[Measure]:
     yield from (measure for measure, _ in design.measures)
-    for name, written in design.spec.attributions.items():
+    for name, attribution in design.spec.attributions.items():
         properties = ["coverage", "count"]
-        if written.oracle and (oracle := design.sets[name].facts.oracle):
-            # Recall asks about the whole domain, which only a table answers for nothing.
+        if attribution.oracle and (oracle := design.sets[name].facts.oracle):
+            # Recall needs a judgment of the whole domain, which is free only with a table of labels.
             properties += ["precision", "recall"] if "table" in oracle.traits else ["precision"]
-        yield from (Measure(own, Expr("name", name)) for own in properties)
+        yield from (Measure(property, Expr("name", name)) for property in properties)
     yield TESTED

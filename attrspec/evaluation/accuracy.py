@@ -1,162 +1,203 @@
-"""The properties that are measured against an oracle."""
+"""The properties that are measured against an oracle: precision, recall, valid coverage and citation quality."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import fmean
 
-from attrspec.engine.executor import UnitOutcome
-from attrspec.engine.pairs import combine
-from attrspec.evaluation.audit import Audit
-from attrspec.evaluation.citation_quality import Citing
+from attrspec.engine.results import Entry, PairKey, RecordResult, UnitResult, by_citation, by_row, combine
+from attrspec.evaluation.audit import Audit, Judgment, Judgments
+from attrspec.evaluation.citation_quality import CitationAudit
 from attrspec.evaluation.intervals import Observed, Rate, Sample, Stratum, rate
-from attrspec.evaluation.journal import Visited
-from attrspec.evaluation.miscitations import as_citations, standing
 from attrspec.evaluation.oracle import OracleJudge
-from attrspec.evaluation.properties import Census, Value, both_ways, coverage, no_pairs
+from attrspec.evaluation.properties import (
+    RecordCounts,
+    Value,
+    coverage,
+    miscited_coverage,
+    no_pairs,
+    with_and_without_refusals,
+)
 from attrspec.spec.design import Design
 from attrspec.syntax.expressions import Expr
 
-_STRAYS = Stratum(-1, may_hit=False)
-"""Valid labels that name no unit or source. Each may be a miss: its record may have refused, or its id be misspelt."""
+_UNMATCHED_LABELS = Stratum(-1, may_hit=False)
+"""Valid labels that name no unit or source. Each may be a miss: its record may have refused, or an id may be wrong."""
 
 
 class PairAccuracy:
-    """Precision, or recall. That also reads the pairs outside the set, and an invalid one is neither hit nor miss."""
+    """Precision = valid pairs in the set / pairs in the set, or recall = valid pairs in the set / all valid pairs."""
 
     def __init__(self, audit: Audit, expr: Expr, recall: bool) -> None:
-        self.audit, self.expr, self.recall, self.sample = audit, expr, recall, Sample()
+        self._audit, self._expr, self._is_recall, self._sample = audit, expr, recall, Sample()
 
-    def add(self, record: Visited) -> None:
-        audit, sample = self.audit, self.sample
-        if self.recall:
-            sample.unseen[_STRAYS] += audit.strays.get(record.visit.id, 0)
+    def add(self, record: RecordResult) -> None:
+        audit, sample = self._audit, self._sample
+        if self._is_recall:
+            sample.unseen[_UNMATCHED_LABELS] += audit.unmatched_labels.get(record.id, 0)
+        units = (
+            list(self._observe(unit, audit.judgments[number]))
+            for number, unit in enumerate(record.units, record.first_unit)
+        )
         if audit.oracle.table or not audit.oracle.sample:
-            sample.add(seen for outcome in record.outcomes for seen in self._seen(outcome))
+            sample.add(part for parts in units for part in parts)
             return
-        # An oracle's own sample is drawn across records, so its clusters are what it draws.
-        for outcome in record.outcomes:
-            judged = list(self._seen(outcome))
-            together = [seen for seen in judged if audit.whole_units and not seen.stratum.number]
-            sample.add(together)
-            for stratum, items, hits, misses, _ in (seen for seen in judged if seen not in together):
+        # The oracle's sample is drawn across records, so a cluster is what was drawn: a unit's set, or one pair.
+        for parts in units:
+            drawn_together = [part for part in parts if audit.whole_units and not part.stratum.number]
+            sample.add(drawn_together)
+            for stratum, items, hits, misses, _ in (part for part in parts if part not in drawn_together):
                 sample.add([Observed(stratum, 1, hits // items, misses // items)], items)
 
-    def value(self, census: Census) -> Value:
-        found, strays = rate(self.sample, not self.audit.oracle.bias), self.sample.unseen[_STRAYS]
-        value = _value(found, self.audit.oracle, "pairs")
-        if strays and found.unseen == strays:
-            reason = f"{strays} valid labels name no unit or source of their record, and may be misses"
+    def value(self, records: RecordCounts) -> Value:
+        estimate, unmatched = rate(self._sample, not self._audit.oracle.bias), self._sample.unseen[_UNMATCHED_LABELS]
+        value = _as_value(estimate, self._audit.oracle, "pairs")
+        if unmatched and estimate.unseen == unmatched:
+            reason = f"{unmatched} valid labels name no unit or source of their record, and may be misses"
             return value._replace(reason=reason, remedy="correct or remove the rows that the notes name")
-        if found.value is not None or found.unseen:
+        if estimate.value is not None or estimate.unseen:
             return value
-        if self.recall:
+        if self._is_recall:
             return Value(None, "the oracle accepts no pair", remedy="add records that have a source to find")
-        return no_pairs(self.expr)
+        return no_pairs(self._expr)
 
-    def _seen(self, outcome: UnitOutcome) -> Iterator[Observed]:
-        """The pairs that were not judged are counted on the way."""
-        sheet, pairs, recall = self.audit.sheets[outcome.number], combine(self.expr, outcome.sets), self.recall
-        front = sheet.front if recall else as_citations(pairs, sheet.front)
-        counts = Counter((judged, key in pairs) for key, judged in front.items())
-        for judged, count in sheet.rest.items() if recall else ():
-            counts[judged, False] += count
-        for ((number, valid, weight), inside), count in counts.items():
-            stratum = Stratum(number, inside, not (inside and recall))
+    def _observe(self, unit: UnitResult, judgments: Judgments) -> Iterator[Observed]:
+        """Yield the unit's judged pairs, and add its other pairs to the sample's `unseen`."""
+        pairs, is_recall = combine(self._expr, unit.sets), self._is_recall
+        keys = {entry.key for entry in pairs}
+        judged = judgments.scored if is_recall else _per_citation(pairs, judgments.scored)
+        counts = Counter((judgment, key in keys) for key, judgment in judged.items())
+        for judgment, count in judgments.unscored.items() if is_recall else ():
+            counts[judgment, False] += count
+        for ((number, valid, weight), in_set), count in counts.items():
+            stratum = Stratum(number, may_hit=in_set, may_miss=not (in_set and is_recall))
             if valid is None:
-                self.sample.unseen[stratum] += count
+                self._sample.unseen[stratum] += count
             else:
-                hit, miss = inside and valid, (valid and not inside) if recall else not valid
-                yield Observed(stratum, count, count * hit, count * miss, weight)
+                is_hit, is_miss = in_set and valid, (valid and not in_set) if is_recall else not valid
+                yield Observed(stratum, count, hits=count * is_hit, misses=count * is_miss, weight=weight)
+
+
+def _per_citation(pairs: list[Entry], judgments: Mapping[PairKey, Judgment]) -> dict[PairKey, Judgment]:
+    """Return one judgment for each cited document, which is valid if any of its passages is.
+
+    It counts as judged only if all passages are, because a sample would otherwise settle more valid than invalid ones.
+    """
+    merged = {}
+    for passages in by_citation(by_row(pairs)):
+        if (first := passages[0].key) in judgments:
+            validity = [judgments[entry.key].valid for entry in passages]
+            merged[first] = judgments[first]._replace(valid=None if None in validity else any(validity))
+    return merged
 
 
 class ValidCoverage:
-    """The sample is the units whose pairs were all judged: one valid pair settles a unit, and one invalid does not."""
+    """The share of units with a valid pair in the set.
+
+    The sample is the units whose pairs were all judged, because one valid pair settles a unit and one invalid does not.
+    """
 
     def __init__(self, design: Design, audit: Audit, expr: Expr) -> None:
-        self.design, self.audit, self.expr, self.sample = design, audit, expr, Sample()
-        self.covered = self.surely = self.failed = 0
+        self._design, self._audit, self._expr, self._sample = design, audit, expr, Sample()
+        self._covered = self._known_valid = self._known_invalid = 0
 
-    def add(self, record: Visited) -> None:
-        table, seen = self.audit.oracle.table, []
-        for unit, sets, *_, number in record.outcomes:
-            miscited = any(citation.status == "unknown" for citation in unit.citations)
-            pairs = standing(self.design, self.expr, sets).pairs if miscited else combine(self.expr, sets)
-            judged = [self.audit.sheets[number].front[key] for key in pairs]
-            if said := [own.valid for own in judged]:
-                self.covered += 1
-                self.surely += True in said
-                # A table is more likely to hold all of a unit's pairs if they are few.
-                stratum = Stratum(len(said) if table else 0)
-                if None in said:
-                    self.sample.unseen[stratum] += 1
-                else:
-                    self.failed += not any(said)
-                    seen.append(Observed(stratum, 1, any(said), not any(said), max(own.weight for own in judged)))
-        for cluster in [seen] if table else ([own] for own in seen):
-            self.sample.add(cluster)
+    def add(self, record: RecordResult) -> None:
+        has_table, observed = bool(self._audit.oracle.table), []
+        for number, unit in enumerate(record.units, record.first_unit):
+            if unit.markers("unknown"):
+                pairs = miscited_coverage(self._design, self._expr, unit.sets).pairs
+            else:
+                pairs = combine(self._expr, unit.sets)
+            if not pairs:
+                continue
+            judgments = [self._audit.judgments[number].scored[entry.key] for entry in pairs]
+            validity = [judgment.valid for judgment in judgments]
+            is_valid = True in validity
+            self._covered += 1
+            self._known_valid += is_valid
+            # A table is more likely to label all of a unit's pairs if they are few.
+            stratum = Stratum(len(pairs) if has_table else 0)
+            if None in validity:
+                self._sample.unseen[stratum] += 1
+            else:
+                self._known_invalid += not is_valid
+                weight = max(judgment.weight for judgment in judgments)
+                observed.append(Observed(stratum, 1, hits=is_valid, misses=not is_valid, weight=weight))
+        for cluster in [observed] if has_table else ([part] for part in observed):
+            self._sample.add(cluster)
 
-    def value(self, census: Census) -> Value:
-        if self.surely + self.failed == self.covered:
-            return coverage(Value(self.surely), census, self.design.skips)
-        found = rate(self.sample, not self.audit.oracle.bias)
-        if found.value is None and not self.surely:
-            return _value(found, self.audit.oracle, "units with a source")
-        low, number, high = (max(self.covered * own, self.surely) for own in (found.low, found.value or 0, found.high))
-        value = _value(found._replace(value=number, low=low, high=high), self.audit.oracle, "units with a source")
-        return coverage(value, census, self.design.skips)
+    def value(self, records: RecordCounts) -> Value:
+        oracle = self._audit.oracle
+        if self._known_valid + self._known_invalid == self._covered:
+            return coverage(Value(self._known_valid), records, self._design.skips)
+        estimate = rate(self._sample, not oracle.bias)
+        if estimate.value is None and not self._known_valid:
+            return _as_value(estimate, oracle, "units with a source")
+        shares = estimate.low, estimate.value or 0, estimate.high
+        low, number, high = (max(self._covered * share, self._known_valid) for share in shares)
+        units = _as_value(estimate._replace(value=number, low=low, high=high), oracle, "units with a source")
+        return coverage(units, records, self._design.skips)
 
 
 class CitationQuality:
-    """The mean over records. A refusal is a statement with no citation, and is left out at the interval's high end."""
+    """ALCE's citation recall or citation precision, as a mean over records.
 
-    def __init__(self, citing: Citing, recall: bool) -> None:
-        self.citing, self.recall = citing, recall
-        self.with_refusals, self.without = Sample(), Sample()
+    A refusal counts as a statement with no citation, and is left out at the interval's high end.
+    """
 
-    def add(self, record: Visited) -> None:
-        if not record.outcomes:
+    def __init__(self, audit: CitationAudit, recall: bool) -> None:
+        self._audit, self._is_recall = audit, recall
+        self._with_refusals, self._without_refusals = Sample(), Sample()
+
+    def add(self, record: RecordResult) -> None:
+        if not record.units:
             return
-        units = [unit for outcome in record.outcomes if (unit := self.citing.units[outcome.number])]
-        for sample, refusals in ((self.with_refusals, record.visit.refusals), (self.without, 0)):
-            if len(units) < len(record.outcomes):
+        all_verdicts = self._audit.verdicts[record.first_unit : record.first_unit + len(record.units)]
+        verdicts = [verdict for verdict in all_verdicts if verdict]
+        for sample, refusals in ((self._with_refusals, record.refusals), (self._without_refusals, 0)):
+            if len(verdicts) < len(all_verdicts):
                 sample.unseen[Stratum()] += 1
                 continue
-            if self.recall:
-                share = fmean([*(unit.supported for unit in units), *[0] * refusals])
+            if self._is_recall:
+                share = fmean([verdict.supported for verdict in verdicts] + [False] * refusals)
             else:
-                share = sum(unit.precise for unit in units) / max(sum(unit.citations for unit in units), 1)
-            sample.add([Observed(Stratum(), 1, share, 1 - share)])
+                citations = sum(verdict.citations for verdict in verdicts)
+                share = sum(verdict.precise for verdict in verdicts) / max(citations, 1)
+            sample.add([Observed(Stratum(), 1, hits=share, misses=1 - share)])
 
-    def value(self, census: Census) -> Value:
-        oracle = self.citing.oracle
-        # A table knows a record that cites nothing without a label, so what it knows is no random sample.
-        at_random = not oracle.doubt and not oracle.table
-        found, high = rate(self.with_refusals, at_random), rate(self.without, at_random).high
-        value = _value(found, oracle, "records")
-        if found.value is None:
+    def value(self, records: RecordCounts) -> Value:
+        oracle = self._audit.oracle
+        # A record that cites nothing is settled without a label, so what a table settles is not a random sample.
+        at_random = not oracle.untested and not oracle.table
+        estimate, high = rate(self._with_refusals, at_random), rate(self._without_refusals, at_random).high
+        value = _as_value(estimate, oracle, "records")
+        if estimate.value is None:
             return value
-        number = found.value * census.answered / (census.answered + census.silent)
-        low = found.low * census.answered / census.records
-        return value._replace(number=number, interval=(low, high)) if found.unseen else both_ways(number, low, high)
+        number = estimate.value * records.with_units / (records.with_units + records.all_skipped)
+        low = estimate.low * records.with_units / records.total
+        if estimate.unseen:
+            return value._replace(number=number, interval=(low, high))
+        return with_and_without_refusals(number, low, high)
 
 
-def _value(found: Rate, oracle: OracleJudge, what: str) -> Value:
-    if not found.unseen or found.low == found.high:
-        return Value(found.value)
-    reason = f"the oracle judged {found.seen} of {found.seen + found.unseen} {what}"
-    reason += f": {oracle.bias}" * bool(oracle.bias)
-    if oracle.doubt:
+def _as_value(estimate: Rate, oracle: OracleJudge, items: str) -> Value:
+    """Return the estimate with the reason why it is not exact, and a remedy. `items` names what was sampled."""
+    if not estimate.unseen or estimate.low == estimate.high:
+        return Value(estimate.value)
+    reason = f"the oracle judged {estimate.seen} of {estimate.seen + estimate.unseen} {items}"
+    if oracle.bias:
+        reason += f": {oracle.bias}"
+    if oracle.untested:
         remedy = "use an oracle that can judge the others"
-    elif oracle.bias and (oracle.is_drawn or oracle.use.options["complete"]):
+    elif oracle.bias and (oracle.is_random_sample or oracle.use.options["complete"]):
         remedy = "label those rows"
     elif oracle.table and not oracle.use.options["complete"]:
-        sample = "a larger sample" if oracle.is_drawn else "a random sample"
+        sample = "a larger sample" if oracle.is_random_sample else "a random sample"
         remedy = (
             f"label {sample}, which `attrspec calibrate --sample` draws, "
             "or set `complete: true` if those that are not listed are false"
         )
     else:
         remedy = "raise the oracle's `sample`, or remove it to judge them all"
-    if found.value is None:
-        return Value(None, reason + ", and accepted none" * bool(found.seen), remedy=remedy)
-    return Value(found.value, reason, (found.low, found.high), remedy)
+    if estimate.value is None:
+        return Value(None, f"{reason}, and accepted none" if estimate.seen else reason, remedy=remedy)
+    return Value(estimate.value, reason, (estimate.low, estimate.high), remedy)

@@ -1,112 +1,207 @@
-"""Has a set's oracle judge its pairs, and those that it left out."""
+"""Has a set's oracle judge the set's pairs, and those that the set left out."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from attrspec.data.corpus import Rows
-from attrspec.engine.executor import BATCH_PAIRS, BATCH_UNITS, Execution, UnitOutcome
-from attrspec.engine.pairs import by_citation, combine
-from attrspec.evaluation.judgments import Judgments, sheet_of, spool_of_sheets, unasked
-from attrspec.evaluation.oracle import OracleJudge
-from attrspec.evaluation.sampling import draw
-from attrspec.evaluation.sampling_frame import SamplingFrame, SamplingFrames
+from attrspec.engine.context import RunContext
+from attrspec.engine.executor import BATCH_PAIRS, BATCH_UNITS
+from attrspec.engine.result_store import ResultStore
+from attrspec.engine.results import PairKey, RecordResult, UnitResult, by_citation, combine
+from attrspec.evaluation.oracle import OracleJudge, Validity
+from attrspec.evaluation.sampling import Drawn, SamplingFrame, SamplingFrames
+from attrspec.spec.design import Design
+from attrspec.store.spool import Spool
 from attrspec.syntax.expressions import Expr
+
+_VALIDITIES = (False, True, None)
+
+
+class Judgment(NamedTuple):
+    """What an oracle said about one pair."""
+
+    stratum: int
+    valid: bool | None
+    """None if the oracle was not asked, or did not know."""
+    weight: float
+    """The label's sampling weight, if its table gives one. That sample may have had other strata than this run's."""
+
+
+class Judgments(NamedTuple):
+    """What an oracle said about one unit."""
+
+    scored: dict[PairKey, Judgment]
+    """The pairs of the set, and the others that an evaluator scored."""
+    unscored: Counter[Judgment]
+    """The remaining pairs, which are too many to list."""
+    misses: list[tuple[str, str]]
+    """The domain and id of each valid source that is not in the set."""
 
 
 class Audit(NamedTuple):
+    """What an oracle said about one set expression."""
+
     oracle: OracleJudge
-    sheets: Sequence[Judgments]
-    """By the unit's number."""
+    judgments: Sequence[Judgments]
+    """By unit number."""
     whole_units: bool
-    """Whether a sample takes a unit's pairs in the set together."""
-    strays: dict[str, int]
-    """By record, the pairs that a table calls valid, and that name none of its units or sources."""
+    """Whether the sample takes all of a unit's pairs in the set together."""
+    unmatched_labels: dict[str, int]
+    """By record id, the number of valid labels that name none of the record's units or sources."""
 
 
-Chosen: TypeAlias = dict[int, float] | None
-"""The positions of a unit's pairs in a sample, and how many each stands for. None is all of them."""
-
-
-def audit(execution: Execution, expr: Expr, outcomes: Iterable[UnitOutcome]) -> Audit:
-    """`outcomes` are all of the run's, and can be read more than once."""
-    use = execution.plan.design.facts[expr].oracle
+def audit(context: RunContext, expr: Expr, store: ResultStore) -> Audit:
+    """Ask the expression's oracle about all pairs, or about a sample if the spec sets a size."""
+    use = context.design.facts[expr].oracle
     assert use
-    oracle, wanted = OracleJudge(use, execution), execution.plan.properties_of(expr)
-    universes = SamplingFrames(execution, expr, "recall" in wanted or bool(oracle.table))
-    sets = (combine(expr, outcome.sets) for outcome in (outcomes if oracle.sample else ()))
-    whole_units = "valid_coverage" in wanted or any(len(by_citation(pairs)) < len(pairs) for pairs in sets)
-    sheets = spool_of_sheets()
-    for sheet in _all_sheets(oracle, universes, outcomes, whole_units):
-        sheets.append(sheet)
-    strays = oracle.table.misses() if oracle.table else {}
-    valid = {record: sum(map(oracle.accepts, own)) for record, own in strays.items() if own}
-    return Audit(oracle, sheets, whole_units, valid)
+    oracle, properties = OracleJudge(use, context), context.plan.properties_of(expr)
+    frames = SamplingFrames(context, expr, store, beyond_set="recall" in properties or bool(oracle.table))
+    sets = (combine(expr, unit.sets) for unit in (store.units if oracle.sample else ()))
+    whole_units = "valid_coverage" in properties or any(len(by_citation(pairs)) < len(pairs) for pairs in sets)
+
+    judged = _ask_in_batches(oracle, frames.sample(oracle.sample, oracle.seed, whole_units))
+    if oracle.sample:
+        # The sampled units lie far apart. They are asked about first, so that they share batches.
+        sampled = dict(judged)
+        every_unit = (sampled.get(frame.unit.number) or _judgments(frame, _unknown(frame), {}) for frame in frames)
+    else:
+        every_unit = (judgments for _, judgments in judged)
+    judgments = Spool(every_unit, _encode, _decode)
+    unmatched = oracle.table.misses() if oracle.table else {}
+    valid = {record: sum(map(oracle.accepts, labels)) for record, labels in unmatched.items() if labels}
+    return Audit(oracle, judgments, whole_units, valid)
 
 
-def drawn(
-    universes: SamplingFrames, outcomes: Iterable[UnitOutcome], size: int | None, seed: int, whole_units: bool
-) -> Iterator[tuple[SamplingFrame, Chosen]]:
-    """The units of a sample of this size. `outcomes` are read twice."""
-    ranks = draw((universes.of(own).extent for own in outcomes), size, seed, whole_units) if size else None
-    for outcome in outcomes:
-        if ranks is None:
-            yield universes.of(outcome), None
-        elif own := ranks.get(outcome.number):
-            universe = universes.of(outcome)
-            order = universe.order(by_relevance=max(own) >= len(universe.front))
-            yield universe, dict(sorted((int(order[rank]), weight) for rank, weight in own.items()))
+def units_with_validity(design: Design, audits: Mapping[Expr, Audit], record: RecordResult) -> Iterator[UnitResult]:
+    """Yield the record's units with `valid` in the details of each pair that its set's oracle judged, in any audit."""
+    for number, unit in enumerate(record.units, record.first_unit):
+        sets, scored = dict(unit.sets), dict(unit.scored)
+        for name, definition in design.sets.items():
+            validity = {
+                key: judgment.valid
+                for audit in audits.values()
+                if audit.oracle.use is definition.facts.oracle
+                for key, judgment in audit.judgments[number].scored.items()
+                if judgment.valid is not None
+            }
+            if not validity:
+                continue
+            entries = [
+                replace(entry, details={**entry.details, "valid": validity[entry.key]})
+                if entry.key in validity
+                else entry
+                for entry in scored.get(name, sets[name])
+            ]
+            sets[name] = entries[: len(sets[name])]
+            if name in scored:
+                scored[name] = entries
+        yield replace(unit, sets=sets, scored=scored)
 
 
-def _all_sheets(
-    oracle: OracleJudge, universes: SamplingFrames, outcomes: Iterable[UnitOutcome], whole_units: bool
-) -> Iterator[Judgments]:
-    asked = _asked_in_batches(oracle, drawn(universes, outcomes, oracle.sample, oracle.seed, whole_units))
-    if not oracle.sample:
-        return (sheet for _, sheet in asked)
-    # A sample's units lie far apart. They are asked about first, so that they share their batches.
-    of_sample = dict(asked)
-    return (of_sample.get(own.number) or unasked(universes.of(own)) for own in outcomes)
+def misses(audits: Mapping[Expr, Audit], record: RecordResult) -> Iterator[dict[str, Any]]:
+    """Yield, as JSON, the record's pairs that an oracle accepted and that are not in its set."""
+    for number, unit in enumerate(record.units, record.first_unit):
+        for expr, audit in audits.items():
+            for domain, id in audit.judgments[number].misses:
+                yield {"set": str(expr), **unit.place(), "domain": domain, "source": id}
 
 
-def _asked_in_batches(
-    oracle: OracleJudge, units: Iterable[tuple[SamplingFrame, Chosen]]
+def _ask_in_batches(
+    oracle: OracleJudge, units: Iterable[tuple[SamplingFrame, Drawn]]
 ) -> Iterator[tuple[int, Judgments]]:
-    batch, pairs, barrier = list[tuple[SamplingFrame, Chosen]](), 0, oracle.execution.plan.has_barrier
-    for universe, chosen in units:
-        batch.append((universe, chosen))
-        pairs += universe.extent.total
-        if not barrier and (len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS):
-            yield from _sheets(oracle, batch)
+    """Yield the number and the judgments of each of these units."""
+    batch, pairs, has_barrier = list[tuple[SamplingFrame, Drawn]](), 0, oracle.context.plan.has_barrier
+    for frame, drawn in units:
+        batch.append((frame, drawn))
+        pairs += frame.size.total
+        if not has_barrier and (len(batch) >= BATCH_UNITS or pairs >= BATCH_PAIRS):
+            yield from _ask(oracle, batch)
             batch, pairs = [], 0
-    yield from _sheets(oracle, batch)
+    yield from _ask(oracle, batch)
 
 
-def _sheets(oracle: OracleJudge, batch: Sequence[tuple[SamplingFrame, Chosen]]) -> Iterator[tuple[int, Judgments]]:
-    asked = [list(universe.requests(_asked(universe, chosen, oracle))) for universe, chosen in batch]
-    answers = oracle.ask([request for own in asked for request, _ in own])
-    for (universe, chosen), own in zip(batch, asked, strict=True):
-        validity = np.full(universe.starts[-1], np.nan)
-        for _, positions in own:
+def _ask(oracle: OracleJudge, batch: Sequence[tuple[SamplingFrame, Drawn]]) -> Iterator[tuple[int, Judgments]]:
+    requests = [list(frame.requests(_positions_to_ask(oracle, frame, drawn))) for frame, drawn in batch]
+    answers = oracle.ask([request for unit_requests in requests for request, _ in unit_requests])
+    for (frame, drawn), unit_requests in zip(batch, requests, strict=True):
+        validity = _unknown(frame)
+        for _, positions in unit_requests:
             validity[positions] = next(answers)
-        if chosen is not None:
-            validity[~np.isin(np.arange(len(validity)), list(chosen))] = np.nan
-        yield universe.outcome.number, sheet_of(universe, validity, _weights(universe, oracle))
+        if drawn is not None:
+            validity[~np.isin(np.arange(len(validity)), list(drawn))] = np.nan
+        yield frame.unit.number, _judgments(frame, validity, _label_weights(oracle, frame))
 
 
-def _asked(universe: SamplingFrame, chosen: Chosen, oracle: OracleJudge) -> Rows:
-    if chosen is None or oracle.reads_company:
-        return np.sort(universe.order(by_relevance=False))
-    return np.fromiter(chosen, np.intp)
+def _positions_to_ask(oracle: OracleJudge, frame: SamplingFrame, drawn: Drawn) -> Rows:
+    if drawn is None or oracle.scores_jointly:
+        return np.sort(frame.order(by_relevance=False))
+    return np.fromiter(drawn, np.intp)
 
 
-def _weights(universe: SamplingFrame, oracle: OracleJudge) -> dict[int, float]:
-    """By position, where it is not 1."""
+def _unknown(frame: SamplingFrame) -> Validity:
+    return np.full(frame.positions, np.nan)
+
+
+def _label_weights(oracle: OracleJudge, frame: SamplingFrame) -> dict[int, float]:
+    """Return, by position, the sampling weights in the oracle's table that are not 1."""
     weights = {}
-    for unit, _, _, domain in universe.parts:
-        for id, label in oracle.table.of(unit, domain).items() if oracle.table else ():
+    for part in frame.parts:
+        for id, label in oracle.table.of(part.unit, part.domain).items() if oracle.table else ():
             weight = label.stands_for or 1
-            if weight != 1 and (at := universe.position((oracle.execution.spaces[domain], id))) is not None:
-                weights[at] = weight
+            if weight != 1 and (position := frame.position((oracle.context.id_spaces[part.domain], id))) is not None:
+                weights[position] = weight
     return weights
+
+
+def _judgments(frame: SamplingFrame, validity: Validity, weights: dict[int, float]) -> Judgments:
+    """Summarize the answers about one unit. `validity` and `weights` go by position, and the default weight is 1."""
+    size, scored, order = frame.size, len(frame.scored), frame.order(by_relevance=False)
+    # φ can be costly, and the strata of the unscored pairs matter only if some were judged and some were not.
+    if 0 < np.count_nonzero(np.isnan(validity[order[scored:]])) < size.total - scored:
+        order = frame.order(by_relevance=True)
+    ranked, strata = validity[order], size.strata(np.arange(size.total))
+    codes = np.where(np.isnan(ranked), _VALIDITIES.index(None), ranked).astype(np.intp)
+
+    def judgment(rank: int) -> Judgment:
+        return Judgment(strata.item(rank), _VALIDITIES[codes[rank]], weights.get(order.item(rank), 1))
+
+    unscored = Counter[Judgment]()
+    for cell, count in enumerate(np.bincount(strata[scored:] * len(_VALIDITIES) + codes[scored:]).tolist()):
+        if count:
+            stratum, code = divmod(cell, len(_VALIDITIES))
+            unscored[Judgment(stratum, _VALIDITIES[code], 1)] = count
+    weighted_ranks = (scored + np.flatnonzero(np.isin(order[scored:], list(weights)))).tolist() if weights else []
+    for weighted in map(judgment, weighted_ranks):
+        unscored.update({weighted: 1, weighted._replace(weight=1): -1})
+    missed = map(frame.source, order[size.in_set :][ranked[size.in_set :] == 1])
+    return Judgments(
+        scored={key: judgment(rank) for rank, key in enumerate(frame.scored)},
+        unscored=+unscored,
+        misses=[(domain, source.id) for domain, source in missed],
+    )
+
+
+def _encode(page: list[Judgments]) -> Any:
+    return [
+        [
+            [[*key, *judgment] for key, judgment in scored.items()],
+            [[count, *judgment] for judgment, count in unscored.items()],
+            list(map(list, missed)),
+        ]
+        for scored, unscored, missed in page
+    ]
+
+
+def _decode(page: Any) -> list[Judgments]:
+    return [
+        Judgments(
+            {(id_space, id): Judgment(*judgment) for id_space, id, *judgment in scored},
+            Counter({Judgment(*judgment): count for count, *judgment in unscored}),
+            list(map(tuple, missed)),
+        )
+        for scored, unscored, missed in page
+    ]

@@ -3,123 +3,162 @@
 import math
 import random
 from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
-from typing import NamedTuple, TypeAlias
+from itertools import islice
+from typing import NamedTuple
 
 from attrspec.data.corpus import Corpus
-from attrspec.data.sources import JOINT
-from attrspec.engine.executor import BATCH_UNITS, Execution, UnitOutcome
-from attrspec.engine.pairs import ScoredPair, combine
-from attrspec.evaluation.oracle import OracleJudge
+from attrspec.data.sources import JOINT, Source
+from attrspec.engine.context import RunContext
+from attrspec.engine.executor import BATCH_UNITS
+from attrspec.engine.result_store import ResultStore
+from attrspec.engine.results import Entry, combine
+from attrspec.evaluation.oracle import OracleJudge, OracleUnit, oracle_units
 from attrspec.scorers.base import Request
 from attrspec.store.spool import Spool
 from attrspec.syntax.expressions import Expr
 
-_Team: TypeAlias = tuple[int, tuple[int, ...]]
-"""A unit's number, and the places of some of its citations."""
-
 
 class CitationVerdict(NamedTuple):
+    """What the oracle said about one unit's citations."""
+
     citations: int
     supported: bool
-    """Whether they support the unit together."""
+    """Whether the citations together support the unit."""
     precise: int
-    """If they do, those that support it alone, or without which the others do not."""
+    """In a supported unit, the citations that support it alone, or without which the others do not."""
 
 
-class Citing(NamedTuple):
+class CitationAudit(NamedTuple):
     oracle: OracleJudge
-    units: Sequence[CitationVerdict | None]
-    """By the unit's number. None for one that the oracle did not judge."""
+    verdicts: Sequence[CitationVerdict | None]
+    """By unit number. It is None for a unit that the oracle did not judge."""
 
 
-def judge_citations(execution: Execution, expr: Expr, outcomes: Iterable[UnitOutcome]) -> Citing:
-    """`outcomes` are all of the run's, and can be read more than once."""
-    facts = execution.plan.design.facts[expr]
-    assert facts.oracle
-    oracle, remaining = OracleJudge(facts.oracle, execution), iter(outcomes)
-    units = Spool[CitationVerdict | None]((), list, lambda page: [own and CitationVerdict(*own) for own in page])
-    of_sample = _judged(oracle, expr, _sample(outcomes, expr, facts.domains, oracle)) if oracle.sample else None
-    while batch := list(islice(remaining, None if execution.plan.has_barrier else BATCH_UNITS)):
-        judged = _judged(oracle, expr, batch) if of_sample is None else of_sample
-        units.extend(judged.get(outcome.number) for outcome in batch)
-    return Citing(oracle, units)
+class _Subset(NamedTuple):
+    """Some of one unit's citations."""
+
+    unit: int
+    citations: tuple[int, ...]
 
 
-def _judged(oracle: OracleJudge, expr: Expr, outcomes: Iterable[UnitOutcome]) -> dict[int, CitationVerdict]:
-    domains = oracle.execution.plan.design.facts[expr].domains
-    chosen = {outcome.number: outcome for outcome in outcomes}
-    cited = {number: _citations(outcome, expr, domains) for number, outcome in chosen.items()}
-    backs: dict[_Team, bool | None] = {}
-
-    def ask(teams: Iterable[_Team]) -> None:
-        new = [team for team in dict.fromkeys(teams) if team not in backs]
-        pairs = ([pair for at in places for pair in cited[number][at]] for number, places in new)
-        requests = [_requests(oracle, chosen[team[0]], own) for team, own in zip(new, pairs, strict=True)]
-        answers = oracle.ask([request for own in requests for request in own])
-        for team, own in zip(new, requests, strict=True):
-            values = [value for _ in own for value in next(answers)]
-            backs[team] = True if 1 in values else None if any(map(math.isnan, values)) else False
-
-    def others(number: int, left_out: int | None = None) -> _Team:
-        return number, tuple(at for at in range(len(cited[number])) if at != left_out)
-
-    sound = [number for number, own in chosen.items() if all(c.status != "unknown" for c in own.unit.citations)]
-    ask(map(others, sound))
-    singles = [(number, at) for number in sound if backs[others(number)] for at in range(len(cited[number]))]
-    ask((number, (at,)) for number, at in singles)
-    ask(others(number, at) for number, at in singles if not backs[number, (at,)])
-
-    units = {}
-    for number in chosen:
-        supported, count = backs.get(others(number), False), len(cited[number])
-        # A citation is idle if it does not support the unit alone, and the others do without it.
-        idle = [
-            None if (alone := backs[number, (at,)]) is None else not alone and backs[others(number, at)]
-            for at in range(count if supported else 0)
-        ]
-        if supported is not None and None not in idle:
-            units[number] = CitationVerdict(count, supported, idle.count(False))
-    return units
+def judge_citations(context: RunContext, expr: Expr, store: ResultStore) -> CitationAudit:
+    """Ask the expression's oracle about the citations of all records, or of a sample if the spec sets a size."""
+    use = context.design.facts[expr].oracle
+    assert use
+    oracle = OracleJudge(use, context)
+    verdicts = Spool[CitationVerdict | None](decode=lambda page: [row and CitationVerdict(*row) for row in page])
+    if oracle.sample:
+        sampled = _verdicts(oracle, expr, _sample(oracle, expr, store))
+        verdicts.extend(map(sampled.get, range(len(store.units))))
+    else:
+        remaining = oracle_units(context, store)
+        while batch := list(islice(remaining, None if context.plan.has_barrier else BATCH_UNITS)):
+            judged = _verdicts(oracle, expr, batch)
+            verdicts.extend(judged.get(unit.number) for unit in batch)
+    return CitationAudit(oracle, verdicts)
 
 
-def _citations(outcome: UnitOutcome, expr: Expr, domains: Sequence[str]) -> list[list[ScoredPair]]:
-    """The pairs of each distinct citation: a document's passages, or none if it names nothing that can be read."""
-    pairs = combine(expr, outcome.sets).values()
-    found: dict[object, list[ScoredPair]] = {}
-    for citation in outcome.unit.citations:
+def _verdicts(oracle: OracleJudge, expr: Expr, batch: Iterable[OracleUnit]) -> dict[int, CitationVerdict]:
+    """Return the verdicts by unit number, without the units that the oracle could not judge."""
+    units = {unit.number: unit for unit in batch}
+    cited = {number: _citations(oracle, expr, unit) for number, unit in units.items()}
+    supports: dict[_Subset, bool | None] = {}
+
+    def ask(subsets: Iterable[_Subset]) -> None:
+        requests = {
+            subset: _requests(oracle, units[subset.unit], [cited[subset.unit][index] for index in subset.citations])
+            for subset in subsets
+            if subset not in supports
+        }
+        answers = oracle.ask([request for group in requests.values() for request in group])
+        for subset, group in requests.items():
+            values = [value for _ in group for value in next(answers)]
+            supports[subset] = True if 1 in values else None if any(map(math.isnan, values)) else False
+
+    def together(number: int, without: int | None = None) -> _Subset:
+        return _Subset(number, tuple(index for index in range(len(cited[number])) if index != without))
+
+    def alone(number: int, index: int) -> _Subset:
+        return _Subset(number, (index,))
+
+    def is_redundant(number: int, index: int) -> bool | None:
+        """Return whether the citation does not support the unit alone, and the others do without it."""
+        suffices = supports[alone(number, index)]
+        return None if suffices is None else not suffices and supports[together(number, without=index)]
+
+    resolved = [number for number, unit in units.items() if not unit.result.markers("unknown")]
+    ask(map(together, resolved))
+    singles = [
+        (number, index) for number in resolved if supports[together(number)] for index in range(len(cited[number]))
+    ]
+    ask(alone(number, index) for number, index in singles)
+    ask(together(number, without=index) for number, index in singles if not supports[alone(number, index)])
+
+    verdicts = {}
+    for number in units:
+        supported, count = supports.get(together(number), False), len(cited[number])
+        redundant = [is_redundant(number, index) for index in range(count if supported else 0)]
+        if supported is not None and None not in redundant:
+            verdicts[number] = CitationVerdict(count, supported, precise=redundant.count(False))
+    return verdicts
+
+
+def _citations(oracle: OracleJudge, expr: Expr, unit: OracleUnit) -> list[list[Entry]]:
+    """Return the pairs of each distinct citation: a document's passages, or none if it names nothing readable."""
+    domains, entries = oracle.context.design.facts[expr].domains, combine(expr, unit.result.sets)
+    by_citation: dict[object, list[Entry]] = {}
+    for citation in unit.result.citations:
         if citation.status == "unknown":
-            found[citation] = []
+            by_citation[citation] = []
         elif citation.domain in domains:
-            named = (pair for pair in pairs if citation.source in (pair.source.id, *pair.source.documents))
-            own = [pair for pair in named if pair.domain == citation.domain]
-            if own or citation.status != "found":
-                own.sort(key=lambda pair: pair.source.offset or 0)
-                found[citation.domain, citation.source] = [pair for pair in own if pair.source.text.strip()]
-    return list(found.values())
+            passages = [
+                entry
+                for entry in entries
+                if entry.domain == citation.domain
+                and citation.source in (entry.source, *_source(unit, entry).documents)
+            ]
+            if passages or citation.status != "found":
+                passages.sort(key=lambda entry: (entry.offset or 0, entry.row))
+                by_citation[citation.domain, citation.source] = [
+                    entry for entry in passages if entry.source_text.strip()
+                ]
+    return list(by_citation.values())
 
 
-def _sample(
-    outcomes: Iterable[UnitOutcome], expr: Expr, domains: Sequence[str], oracle: OracleJudge
-) -> list[UnitOutcome]:
-    """Whole records, for ALCE takes the mean over them, until they hold the sample's number of citations."""
+def _sample(oracle: OracleJudge, expr: Expr, store: ResultStore) -> list[OracleUnit]:
+    """Draw records until they have the sample's number of citations. Records are whole, as ALCE averages over them."""
+    context = oracle.context
+    sizes = [
+        sum(len(_citations(oracle, expr, unit)) for unit in oracle_units(context, [record]))
+        for record in store
+        if record.units
+    ]
+    remaining = oracle.sample or 0
+    if remaining >= sum(sizes):
+        return list(oracle_units(context, store))
+    drawn = set()
+    for index in random.Random(oracle.seed).sample(range(len(sizes)), len(sizes)):
+        if remaining <= 0:
+            break
+        drawn.add(index)
+        remaining -= sizes[index]
+    with_units = (record for record in store if record.units)
+    return list(oracle_units(context, (record for index, record in enumerate(with_units) if index in drawn)))
 
-    def records() -> Iterable[Iterable[UnitOutcome]]:
-        return (own for _, own in groupby(outcomes, lambda outcome: outcome.unit.record.id))
 
-    sizes = [sum(len(_citations(outcome, expr, domains)) for outcome in own) for own in records()]
-    left, chosen = oracle.sample or 0, set[int]()
-    if left >= sum(sizes):
-        return list(outcomes)
-    for at in random.Random(oracle.seed).sample(range(len(sizes)), len(sizes)):
-        chosen.update([at] * (left > 0))
-        left -= sizes[at]
-    return [outcome for at, own in enumerate(records()) if at in chosen for outcome in own]
+def _requests(oracle: OracleJudge, unit: OracleUnit, citations: Iterable[list[Entry]]) -> list[Request]:
+    """Return one request with the sources joined for an oracle that reads text, and else one for each source."""
+    entries = [entry for passages in citations for entry in passages]
+    if len(entries) > 1 and not oracle.table and oracle.use.declaration.family == "corroborative":
+        text = JOINT.join(entry.source_text for entry in entries)
+        joined = Corpus([_source(unit, entries[0])._replace(text=text, seams=())])
+        return [Request(unit.unit, joined, joined.rows, entries[0].domain)]
+    corpora = {name: view.corpus for name, view in unit.views.items()}
+    return [
+        Request(unit.unit, corpora[entry.domain], corpora[entry.domain].rows[[entry.row]], entry.domain)
+        for entry in entries
+    ]
 
 
-def _requests(oracle: OracleJudge, outcome: UnitOutcome, pairs: Sequence[ScoredPair]) -> list[Request]:
-    """An oracle that reads text is given the sources as one. For any other, they support a unit if one does."""
-    if len(pairs) > 1 and not oracle.table and oracle.use.declaration.family == "corroborative":
-        together = Corpus([pairs[0].source._replace(text=JOINT.join(pair.source.text for pair in pairs), seams=())])
-        return [Request(outcome.unit, together, together.rows, pairs[0].domain)]
-    return [Request(outcome.unit, pair.corpus, pair.corpus.rows[[pair.row]], pair.domain) for pair in pairs]
+def _source(unit: OracleUnit, entry: Entry) -> Source:
+    return unit.views[entry.domain].corpus.sources[entry.row]

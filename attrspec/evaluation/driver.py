@@ -1,4 +1,4 @@
-"""Makes all the observations that a plan's properties need: the run, its cost, the oracles' answers and reruns."""
+"""The order of a run: stream the records, ask the oracles, rerun under other seeds, and measure the properties."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,96 +6,139 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from attrspec.data.records import Record
-from attrspec.engine.executor import Execution
+from attrspec.engine.context import RunContext
+from attrspec.engine.executor import Executor
 from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import Cost
-from attrspec.engine.results import UnitResult
-from attrspec.evaluation.audit import audit
+from attrspec.engine.result_store import ResultStore
+from attrspec.engine.results import RecordResult
+from attrspec.evaluation.audit import audit, misses, units_with_validity
 from attrspec.evaluation.citation_quality import judge_citations
-from attrspec.evaluation.journal import Journal, Visited, spool_of_records, visited
-from attrspec.evaluation.measuring import Answers, Tally
-from attrspec.evaluation.properties import Value
-from attrspec.evaluation.slices import Slice, Slicer
-from attrspec.evaluation.spooling import UnitSpool
-from attrspec.evaluation.validity import marked, misses
-from attrspec.findings import READ_OUTCOMES, date_fields
+from attrspec.evaluation.measuring import OracleAnswers, Slice, Slicer, Tally
+from attrspec.evaluation.notes import RunNotes, SkippedText
+from attrspec.evaluation.properties import RecordCounts, Value
 from attrspec.spec.design import Measure
-from attrspec.store.spool import Spool
-from attrspec.syntax.expressions import Expr
+from attrspec.store.spool import Spool, lossless_spool
 
-SHIFTS = (100_000, 200_000)
-"""What each rerun adds to the seeds. One run uses several in a row, and must share none with another."""
+SEED_SHIFTS = (100_000, 200_000)
+"""What each rerun adds to the seeds. A run uses consecutive seeds, so the shifts must be far apart."""
 
 
-class Observations(NamedTuple):
+class PlanRun(NamedTuple):
+    """The work of a run, before any property is measured."""
+
+    results: Iterable[RecordResult]
+    """To be read once. If the plan has no oracle and no rerun, the records are computed only as this is read."""
+    answers: OracleAnswers
+    cost: Cost | None
+    """The cost of the stream, without oracles and reruns. It is None if the stream has yet to be read."""
+
+
+class Evaluation(NamedTuple):
+    """A finished run with its properties."""
+
+    store: ResultStore
+    """The results, in which each pair that an oracle judged has `valid` among its details."""
     values: Mapping[Measure, Value]
-    units: Sequence[UnitResult]
+    counts: RecordCounts
+    skipped: SkippedText
+    answers: OracleAnswers
     misses: Sequence[dict[str, Any]]
+    """The pairs that an oracle accepted, and that are not in its set."""
     slices: list[Slice]
     notes: list[str]
-    shifts: Sequence[int]
-    answers: Answers
-    journal: Journal | None
-    """There is one only if something has to look back at the outcomes."""
+    outputs: dict[str, tuple[str, str]]
+    """By record id, the input and output of each record whose output the run made."""
 
 
-def observe(execution: Execution, records: Iterable[Record], started: float, by: str | None = None) -> Observations:
-    """`started` is the `perf_counter` from which the work is timed. Oracles and reruns are no part of its cost."""
-    plan, jobs = execution.plan, execution.jobs
+def run_plan(context: RunContext, records: Iterable[Record], started: float, in_memory: bool = False) -> PlanRun:
+    """Stream the records through the stages, then ask the oracles, and then do the reruns.
 
-    def spent() -> Cost:
-        return Cost(time.perf_counter() - started + jobs.counts.seconds_saved, jobs.peak_memory())
+    `started` is the `perf_counter` value from which the run is timed. With `in_memory`, no result is put on disk.
+    """
+    plan = context.plan
+    if not (plan.oracles or plan.rerun_sets):
+        return PlanRun(Executor(context).run(records), OracleAnswers({}, {}), None)
+    if plan.rerun_sets:
+        records = lossless_spool(records)
+    store = stream_to_store(context, records, keep_scorer_units=bool(plan.oracles), in_memory=in_memory)
+    cost = _cost(context, started)
+    audited = (
+        expr for expr in plan.sets_with("precision", "recall", "valid_coverage") if plan.design.facts[expr].oracle
+    )
+    cited = plan.sets_with("citation_precision", "citation_recall")
+    answers = OracleAnswers(
+        audits={expr: audit(context, expr, store) for expr in audited},
+        citations={expr: judge_citations(context, expr, store) for expr in cited},
+    )
+    reruns = [_rerun(context, records, shift) for shift in SEED_SHIFTS] if plan.rerun_sets else []
+    return PlanRun(_with_reruns(store, reruns), answers, cost)
 
-    unstable = plan.sets_with("instability", "share_instability")
-    shifts = SHIFTS if unstable else ()
-    if plan.looks_back or plan.design.use_case.finding in READ_OUTCOMES:
-        records = spool_of_records(records) if unstable else records
-        journal = Journal(execution, records)
-        cost, answers = spent(), _answers(journal)
-        run = _side_by_side(journal, [_rerun(execution, unstable, records, shift) for shift in shifts])
-    else:
-        journal, cost, answers, run = None, None, Answers({}, {}, execution.mismatch), visited(execution, records)
 
-    tally, slicer = Tally(plan.design, plan.measures, answers), by and Slicer(plan, answers, by)
-    spool, missed = UnitSpool({name: own.shared for name, own in execution.searched.items()}), Spool[dict[str, Any]]()
-    names, dated = execution.spec.attributions, date_fields(plan.design)
-    for record in run:
+def evaluate(context: RunContext, records: Iterable[Record], started: float, in_memory: bool = False) -> Evaluation:
+    """Run the plan, and store and measure its results in one pass. The arguments are those of `run_plan`."""
+    plan = context.plan
+    results, answers, cost = run_plan(context, records, started, in_memory)
+    store = ResultStore(context.shared_corpora, in_memory=in_memory)
+    tally, notes, skipped = Tally(context, plan.measures, answers), RunNotes(context), SkippedText()
+    slicer = Slicer(context, answers, plan.slice_field) if plan.slice_field else None
+    missed, outputs = Spool[dict[str, Any]](), {}
+    for record in results:
         tally.add(record)
+        notes.add(record)
+        skipped.add(record)
         if slicer:
             slicer.add(record)
-        for outcome in record.outcomes:
-            if answers.audits:
-                missed.extend(misses(answers.audits, outcome))
-                outcome = marked(execution, answers.audits, outcome)
-            spool.add(UnitResult.of(outcome, names, dated), outcome)
-    values, slices = tally.values(cost or spent()), slicer.slices() if slicer else []
-    return Observations(values, spool.units, missed, slices, list(tally.notes()), shifts, answers, journal)
-
-
-def _answers(journal: Journal) -> Answers:
-    execution, plan = journal.execution, journal.execution.plan
-    audited = [own for own in plan.sets_with("precision", "recall", "valid_coverage") if plan.design.facts[own].oracle]
-    citing = plan.sets_with("citation_precision", "citation_recall")
-    return Answers(
-        {expr: audit(execution, expr, journal) for expr in audited},
-        {expr: judge_citations(execution, expr, journal) for expr in citing},
-        execution.mismatch,
+        if record.generated:
+            outputs[record.id] = record.input, record.output
+        if answers.audits:
+            missed.extend(misses(answers.audits, record))
+            store.append(record, units_with_validity(plan.design, answers.audits, record))
+        else:
+            store.append(record)
+    return Evaluation(
+        store=store,
+        values=tally.values(cost or _cost(context, started)),
+        counts=tally.records,
+        skipped=skipped,
+        answers=answers,
+        misses=missed,
+        slices=slicer.slices() if slicer else [],
+        notes=[*notes.lines(), *tally.notes()],
+        outputs=outputs,
     )
 
 
-def _rerun(first: Execution, sets: Sequence[Expr], records: Iterable[Record], shift: int) -> Journal:
-    """A job that no seed affects comes from the store."""
-    with closing(Progress(shown=False, records=None)) as unseen:
-        again = Execution(first.plan.only(sets), first.domains, first.jobs, unseen, shift=shift)
-        first.progress.stage = f"rerun {SHIFTS.index(shift) + 1}"
-        journal = Journal(again, records)
-    if first.target_model and again.target_model:
-        first.target_model.retrained |= again.target_model.retrained
-        for use, seeds in again.target_model.seeds.items():
-            first.target_model.seeds.setdefault(use, set()).update(seeds)
-    return journal
+def stream_to_store(
+    context: RunContext, records: Iterable[Record], keep_scorer_units: bool, in_memory: bool = False
+) -> ResultStore:
+    """Compute the sets of all records, and return them in a store that can be read many times."""
+    store = ResultStore(context.shared_corpora, keep_scorer_units=keep_scorer_units, in_memory=in_memory)
+    for result in Executor(context).run(records):
+        store.append(result)
+    return store
 
 
-def _side_by_side(journal: Journal, reruns: Sequence[Journal]) -> Iterator[Visited]:
-    for record, *again in zip(journal.records(), *(own.records() for own in reruns), strict=True):
-        yield Visited(record.visit, record.outcomes, [own.outcomes for own in again])
+def _rerun(context: RunContext, records: Iterable[Record], seed_shift: int) -> ResultStore:
+    """Compute the plan's `rerun_sets` under other seeds. A job that no seed affects comes from the cache."""
+    plan = context.plan.only(context.plan.rerun_sets)
+    with closing(Progress(shown=False, records=None)) as hidden:
+        rerun = RunContext(plan, context.domains, context.jobs, hidden, hooks=context.hooks, seed_shift=seed_shift)
+        context.progress.stage = f"rerun {SEED_SHIFTS.index(seed_shift) + 1}"
+        store = stream_to_store(rerun, records, keep_scorer_units=False)
+    # The manifest lists the seeds and retrainings of all runs.
+    if context.target_model and rerun.target_model:
+        context.target_model.retrained |= rerun.target_model.retrained
+        for purpose, seeds in rerun.target_model.seeds.items():
+            context.target_model.seeds.setdefault(purpose, set()).update(seeds)
+    return store
+
+
+def _with_reruns(store: ResultStore, reruns: Sequence[ResultStore]) -> Iterator[RecordResult]:
+    for record, *repeated in zip(store, *reruns, strict=True):
+        record.reruns = repeated
+        yield record
+
+
+def _cost(context: RunContext, started: float) -> Cost:
+    return Cost(time.perf_counter() - started + context.jobs.counts.seconds_saved, context.jobs.peak_memory())

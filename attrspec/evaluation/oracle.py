@@ -1,13 +1,17 @@
-"""Asks an oracle which pairs are right."""
+"""Asks an oracle which pairs are valid."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.engine.executor import BATCH_UNITS, Execution
+from attrspec.claims.units import Unit
+from attrspec.data.domains import View
+from attrspec.engine.context import RunContext
+from attrspec.engine.executor import BATCH_UNITS
+from attrspec.engine.results import RecordResult, UnitResult
 from attrspec.scorers.base import Request
 from attrspec.scorers.label_table import Label
 from attrspec.scorers.labels import Labels
@@ -17,28 +21,64 @@ Validity: TypeAlias = NDArray[np.float64]
 """For each pair: 1 if it is valid, 0 if it is not, and NaN if that is not known."""
 
 
+class OracleUnit(NamedTuple):
+    """A finished unit, with what it takes to score it again."""
+
+    number: int
+    """Its index among all units of the run."""
+    unit: Unit
+    result: UnitResult
+    views: Mapping[str, View]
+
+
+def oracle_units(context: RunContext, records: Iterable[RecordResult]) -> Iterator[OracleUnit]:
+    """Yield the units of these records, which must have their `scorer_units`."""
+    for record in records:
+        if record.units:
+            views = context.views(record.scorer_units[0].record)
+            pairs = zip(record.scorer_units, record.units, strict=True)
+            for number, (unit, result) in enumerate(pairs, record.first_unit):
+                yield OracleUnit(number, unit, result, views)
+
+
 class OracleJudge:
-    def __init__(self, use: ScorerUse, execution: Execution) -> None:
-        self.use, self.execution = use, execution
-        written = execution.spec.attributions[str(use.path[1])].oracle
-        assert written
-        self.sample, self.seed = written.sample, written.seed
-        self.scorer = execution.oracles[use.path]
-        self.table = self.scorer.table if isinstance(self.scorer, Labels) else None
-        self.doubt = ""
-        """Why it could not judge a pair that it was asked about, if it could not."""
+    """One set's oracle, with its sampling settings."""
+
+    def __init__(self, use: ScorerUse, context: RunContext) -> None:
+        self.use, self.context = use, context
+        settings = context.spec.attributions[str(use.path[1])].oracle
+        assert settings
+        self.sample, self.seed = settings.sample, settings.seed
+        self._scorer = context.oracles[use.path]
+        self.table = self._scorer.table if isinstance(self._scorer, Labels) else None
+        self.untested = ""
+        """Why it could not judge a pair that it was asked about, if that happened."""
+
+    def ask(self, requests: Sequence[Request]) -> Iterator[Validity]:
+        cutoff = self.use.cutoff
+        assert cutoff is not None
+        step = len(requests) if self.context.plan.has_barrier else BATCH_UNITS
+        for start in range(0, len(requests), step or 1):
+            self.context.progress.stage = "oracle"
+            for scores in self._scorer.answer(requests[start : start + step]):
+                self.untested = self.untested or scores.untested
+                yield np.where(np.isnan(scores.values) | bool(scores.untested), np.nan, scores.values >= cutoff)
+
+    def accepts(self, label: Label) -> bool:
+        assert self.use.cutoff is not None
+        return label.value is not None and label.value >= self.use.cutoff
 
     @property
-    def reads_company(self) -> bool:
-        """Whether a pair's score depends on which other sources are asked about with it."""
+    def scores_jointly(self) -> bool:
+        """Whether a pair's score depends on which other sources are in its request."""
         return bool(self.use.options.get("joint")) or self.use.options.get("method", "leave_out") != "leave_out"
 
     @cached_property
     def bias(self) -> str:
-        """Once it has been asked: why the pairs that it judged say nothing of the others, if they do not."""
-        if self.doubt or not self.table:
-            return self.doubt
-        if not (self.use.options["complete"] or self.is_drawn):
+        """Why the judged pairs are not a random sample, or an empty string. Read it only after the last `ask`."""
+        if self.untested or not self.table:
+            return self.untested
+        if not (self.use.options["complete"] or self.is_random_sample):
             return "its table has rows without `stands_for`, and so is not a random sample"
         if self.table.stale or any(label.value is None for label in self._labels):
             return "some rows of its table have no label that can be used"
@@ -46,32 +86,18 @@ class OracleJudge:
 
     @cached_property
     def lacks_labels(self) -> bool:
-        """Whether its table labels none of the run's records. With `complete` it would call every pair false."""
+        """Whether its table labels none of the run's records. With `complete`, every pair would then be invalid."""
         return bool(self.table) and all(label.value is None for label in self._labels)
 
     @cached_property
-    def is_drawn(self) -> bool:
-        """Whether its table is a random sample, as `calibrate --sample` draws one."""
+    def is_random_sample(self) -> bool:
+        """Whether its table has sampling weights, as one from `calibrate --sample` does."""
         return bool(self._labels) and all(label.stands_for for label in self._labels)
-
-    def accepts(self, label: Label) -> bool:
-        assert self.use.cutoff is not None
-        return label.value is not None and label.value >= self.use.cutoff
-
-    def ask(self, requests: Sequence[Request]) -> Iterator[Validity]:
-        execution, cutoff = self.execution, self.use.cutoff
-        assert cutoff is not None
-        step = len(requests) if execution.plan.has_barrier else BATCH_UNITS
-        for start in range(0, len(requests), step or 1):
-            execution.progress.stage = "oracle"
-            for values, _, _, doubt in self.scorer.answer(requests[start : start + step]):
-                self.doubt = self.doubt or doubt
-                yield np.where(np.isnan(values) | bool(doubt), np.nan, values >= cutoff)
 
     @cached_property
     def _labels(self) -> list[Label]:
-        """Those of the run's records."""
+        """The table's labels for the records of this run."""
         if not self.table:
             return []
         absent = set(self.table.absent)
-        return [label for record, own in self.table.by_record.items() if record not in absent for label in own]
+        return [label for record, labels in self.table.by_record.items() if record not in absent for label in labels]

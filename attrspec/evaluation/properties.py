@@ -1,23 +1,22 @@
-"""Measures properties as the units stream by."""
+"""A property's value, and the properties that need only counts: `count`, `coverage` and `relevancy`."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from attrspec.engine.executor import UnitOutcome, Visit
-from attrspec.engine.pairs import by_citation, combine
-from attrspec.evaluation.journal import Visited
-from attrspec.evaluation.miscitations import standing
-from attrspec.spec.design import Design, Measure
+from attrspec.engine.results import Entry, RecordResult, RecordStatus, UnitResult, apply_operator, by_citation, combine
+from attrspec.spec.design import CombinedSet, Design, Measure
 from attrspec.syntax.expressions import Expr
 
 RAISE_TOKEN_LIMIT = "raise `model.generation.max_new_tokens`"
+USE_RECORDS_WITH_UNITS = "run it on records with something to attribute"
+LOOSEN_SET = "loosen its cutoff or filters, or add records that it can attribute"
 _JUST_ABOVE_ZERO = 1e-9
 
 
-class Doubt(NamedTuple):
-    """A range of values that cannot be ruled out. It can make a pass inconclusive, but never changes a failure."""
+class PossibleRange(NamedTuple):
+    """Values that cannot be ruled out. They can make a pass inconclusive, but never change a failure."""
 
     low: float
     high: float
@@ -26,174 +25,220 @@ class Doubt(NamedTuple):
 
 
 class Value(NamedTuple):
+    """A measured property."""
+
     number: float | None
+    """None if there was nothing to measure."""
     reason: str = ""
     """Why there was nothing to measure, or why the number is not exact."""
     interval: tuple[float, float] | None = None
-    """What the value could be, whatever the untested units hold. For a sample, its 95% interval."""
+    """Bounds on the value, whatever the untested units contain. For a sample, the 95% interval."""
     remedy: str = ""
-    doubt: Doubt | None = None
+    possible: PossibleRange | None = None
 
     @property
     def bounds(self) -> tuple[float, float | None] | None:
-        """The interval as JSON can hold it."""
+        """The interval for JSON, with None for an infinite upper end."""
         return self.interval and (self.interval[0], None if math.isinf(self.interval[1]) else self.interval[1])
 
 
-def numbers(values: Mapping[Measure, Value]) -> dict[str, float | None]:
+def numbers_by_name(values: Mapping[Measure, Value]) -> dict[str, float | None]:
     return {str(measure): value.number for measure, value in values.items()}
 
 
-class RecordState(NamedTuple):
-    """What decides whether a record counts as tested."""
-
-    has_units: bool
-    has_words: bool
-    sourced: tuple[str, ...]
-    """The domains in which it had a source to search."""
-    cut_off: bool
-
-    def is_tested(self, domains: Collection[str]) -> bool:
-        return self.has_words and not self.cut_off and all(domain in self.sourced for domain in domains)
-
-
-class Census:
-    """The records that have gone by."""
+class RecordCounts:
+    """Totals over the records, which do not depend on any set."""
 
     def __init__(self) -> None:
-        self.records = self.units = self.refusals = 0
-        self.answered = self.silent = 0
-        """The records with a unit, and those whose text is all skipped."""
-        self.sourced: set[str] = set()
-        self.states: Counter[RecordState] = Counter()
+        self.total = self.units = 0
+        self.with_units = 0
+        self.all_skipped = 0
+        """The records whose whole text is skipped."""
+        self.refusals = 0
+        """The refusals in records that also have units."""
+        self.statuses: Counter[RecordStatus] = Counter()
         self.cut_off = 0
-        """The number of records whose generated output stopped at the token limit."""
-        self.first_cut_off = ""
-        self.has_citations = False
+        self._first_cut_off = ""
 
-    def add(self, visit: Visit) -> None:
-        self.records += 1
-        self.units += visit.units
-        self.refusals += visit.refusals
-        self.answered += bool(visit.units)
-        self.silent += visit.silent
-        self.sourced.update(visit.sourced)
-        self.states[RecordState(bool(visit.units), visit.has_words, tuple(visit.sourced), visit.cut_off)] += 1
-        self.has_citations |= visit.has_citations
-        if visit.cut_off:
+    def add(self, record: RecordResult) -> None:
+        self.total += 1
+        self.statuses[record.status] += 1
+        if record.units:
+            self.with_units += 1
+            self.units += len(record.units)
+            self.refusals += record.refusals if record.skipped else 0
+        elif record.skipped:
+            self.all_skipped += 1
+        if record.status.cut_off:
             self.cut_off += 1
-            self.first_cut_off = self.first_cut_off or visit.id
+            self._first_cut_off = self._first_cut_off or record.id
+
+    def tested_share(self, domains: Collection[str]) -> float:
+        return sum(count for status, count in self.statuses.items() if status.is_tested(domains)) / self.total
+
+    @property
+    def domains_with_sources(self) -> set[str]:
+        return {name for status in self.statuses for name in status.domains_with_sources}
 
     @property
     def cut_off_reason(self) -> str:
-        return f"{self.cut_off} of {self.records} outputs were cut off at the token limit, first `{self.first_cut_off}`"
+        return f"{self.cut_off} of {self.total} outputs were cut off at the token limit, first `{self._first_cut_off}`"
 
 
 class Metric(Protocol):
-    """Measures one property of one set."""
+    """Measures one property of one set, a record at a time. It keeps counts, and no record."""
 
-    def add(self, record: Visited) -> None: ...
-    def value(self, census: Census) -> Value: ...
+    def add(self, record: RecordResult) -> None: ...
+    def value(self, records: RecordCounts) -> Value: ...
 
 
-class Counts:
-    """One set's `count`, `coverage` and `relevancy`."""
+class SetCounts:
+    """Measures one set expression's `count`, `coverage` and `relevancy`."""
 
     def __init__(self, design: Design, expr: Expr, measures: Iterable[Measure]) -> None:
-        self.design, self.expr, self.facts = design, expr, design.facts[expr]
-        self.pairs = self.covered = 0
-        self.markers = 0
-        """Those that name no source, in a set of citations that failed."""
-        self.relevant = {_floor(own): 0 for own in measures if own.property == "relevancy" and own.set == expr}
-        self.tested = 0
-        """Units that had a pair to score in every set that it is made from, and could be judged."""
+        self._design, self._expr, self._facts = design, expr, design.facts[expr]
+        self._evaluated = [judged.name for judged in design.judged if judged.name in self._facts.reads]
+        self._pairs = self._covered = 0
+        self._unknown_markers = 0
+        """The markers that name no source. They are counted only for a set of failed citations."""
+        relevancies = (measure for measure in measures if measure.property == "relevancy" and measure.set == expr)
+        self._relevant = dict.fromkeys(map(_relevance_threshold, relevancies), 0)
+        """For each threshold, the pairs whose φ reaches it."""
+        self._tested = 0
+        """The units that were judged, and that had a candidate in every set that the expression reads."""
         self.untested: Counter[str] = Counter()
+        """The units that could not be judged, by reason."""
+        self.has_citations = False
 
-    def add(self, outcome: UnitOutcome) -> None:
-        tables = [table for name, table in outcome.tables.items() if name in self.facts.reads]
-        if doubts := [table.untested for table in tables if table.untested]:
-            self.untested[doubts[0]] += 1
+    def add(self, unit: UnitResult) -> None:
+        self.has_citations = self.has_citations or bool(unit.citations)
+        if unit.untested and (reason := unit.untested_reason(self._evaluated)):
+            self.untested[reason] += 1
             return
-        self.tested += all(table.pairs or table.zeros for table in tables)
-        pairs = combine(self.expr, outcome.sets)
-        unknown = outcome.unit.citations and sum(own.status == "unknown" for own in outcome.unit.citations)
-        covering, holds_marker = standing(self.design, self.expr, outcome.sets) if unknown else (pairs, False)
-        self.covered += bool(covering) or holds_marker
-        self.markers += unknown if unknown and holds_marker else 0
-        self.pairs += len(by_citation(pairs))
-        for floor in self.relevant:
-            self.relevant[floor] += len(by_citation({key: own for key, own in pairs.items() if own.relevance >= floor}))
+        self._tested += all(unit.scored[name] or unit.zeros[name] for name in self._evaluated)
+        pairs = combine(self._expr, unit.sets)
+        if unit.citations and (unknown := sum(citation.status == "unknown" for citation in unit.citations)):
+            covering, includes_marker = miscited_coverage(self._design, self._expr, unit.sets)
+            self._covered += bool(covering) or includes_marker
+            self._unknown_markers += unknown if includes_marker else 0
+        else:
+            self._covered += bool(pairs)
+        if pairs:
+            self._pairs += len(by_citation(pairs))
+            for threshold in self._relevant:
+                self._relevant[threshold] += len(by_citation(entry for entry in pairs if entry.relevance >= threshold))
 
-    def value(self, measure: Measure, census: Census) -> Value:
-        if not census.units and census.cut_off:
-            return Value(None, f"no record has a unit, and {census.cut_off_reason}", remedy=RAISE_TOKEN_LIMIT)
-        if not census.units:
-            reason = "no record has a unit" if census.records else "there are no records"
-            reason += ": all of the text is skipped as no claim" * bool(census.silent)
-            return Value(None, reason, remedy="run it on records with something to attribute")
-        if lacking := set(self.design.domains_read(self.expr)) - census.sourced:
+    def value(self, measure: Measure, records: RecordCounts) -> Value:
+        if not records.units:
+            return _no_units(records)
+        if lacking := set(self._design.domains_read(self._expr)) - records.domains_with_sources:
             reason = f"the domain `{min(lacking)}` has no sources for any record"
             return Value(None, reason, remedy="give it sources, or loosen its `where` or `as_of`")
-        unknown = self.untested.total()
-        reason = f"{unknown} of {census.units} units were not tested: {next(iter(self.untested))}" if unknown else ""
-        remedy = "remove that cause, so that those units can be tested" * bool(unknown)
-        if unknown and not (self.tested and measure.property != "relevancy"):
-            return Value(None, reason, remedy=remedy)
+        untested, reason, remedy = self.untested.total(), "", ""
+        if untested:
+            reason = f"{untested} of {records.units} units were not tested: {next(iter(self.untested))}"
+            remedy = "remove that cause, so that those units can be tested"
+            if not self._tested or measure.property == "relevancy":
+                return Value(None, reason, remedy=remedy)
         if measure.property == "count":
-            count = self.pairs + self.markers
-            if census.cut_off and not unknown:
-                return Value(count, census.cut_off_reason, (count, math.inf), RAISE_TOKEN_LIMIT)
-            return Value(count, reason, (count, math.inf) if unknown else None, remedy)
+            count = self._pairs + self._unknown_markers
+            if records.cut_off and not untested:
+                return Value(count, records.cut_off_reason, (count, math.inf), RAISE_TOKEN_LIMIT)
+            return Value(count, reason, (count, math.inf) if untested else None, remedy)
         if measure.property == "coverage":
-            interval = (self.covered, self.covered + unknown) if unknown else None
-            # Only a use case that skips text expects a claim of every record.
-            value = coverage(Value(self.covered, reason, interval, remedy), census, blanks=self.design.skips)
-            if census.cut_off and not self.covered:
+            interval = (self._covered, self._covered + untested) if untested else None
+            # Only a use case that skips text expects a claim in every record.
+            value = coverage(Value(self._covered, reason, interval, remedy), records, count_blanks=self._design.skips)
+            if records.cut_off and not self._covered:
                 # `coverage(set) == 0` means the same as `count(set) == 0`, so it must not pass either.
-                return value._replace(doubt=Doubt(0, _JUST_ABOVE_ZERO, census.cut_off_reason, RAISE_TOKEN_LIMIT))
+                possible = PossibleRange(0, _JUST_ABOVE_ZERO, records.cut_off_reason, RAISE_TOKEN_LIMIT)
+                return value._replace(possible=possible)
             return value
-        if not self.facts.ranking:
-            return Value(None, f"`{self.expr}` has no relevance function", remedy="give it a `relevance`")
-        return Value(self.relevant[_floor(measure)] / self.pairs) if self.pairs else no_pairs(self.expr)
+        if not self._facts.ranking:
+            return Value(None, f"`{self._expr}` has no relevance function", remedy="give it a `relevance`")
+        if not self._pairs:
+            return no_pairs(self._expr)
+        return Value(self._relevant[_relevance_threshold(measure)] / self._pairs)
 
 
-def _floor(relevancy: Measure) -> float:
+def _relevance_threshold(relevancy: Measure) -> float:
     assert relevancy.argument
     return relevancy.argument.number or 0
 
 
-def doubt_of(design: Design, expr: Expr, outcome: UnitOutcome) -> str:
-    """Why a set that this one is made from could not judge the unit, if one could not."""
-    reads = design.facts[expr].reads
-    return next((table.untested for name, table in outcome.tables.items() if table.untested and name in reads), "")
+def _no_units(records: RecordCounts) -> Value:
+    if records.cut_off:
+        return Value(None, f"no record has a unit, and {records.cut_off_reason}", remedy=RAISE_TOKEN_LIMIT)
+    reason = "no record has a unit" if records.total else "there are no records"
+    if records.all_skipped:
+        reason += ": all of the text is skipped as no claim"
+    return Value(None, reason, remedy=USE_RECORDS_WITH_UNITS)
 
 
 def no_pairs(expr: Expr) -> Value:
-    return Value(
-        None, f"`{expr}` has no pairs", remedy="loosen its cutoff or filters, or add records that it can attribute"
-    )
+    return Value(None, f"`{expr}` has no pairs", remedy=LOOSEN_SET)
 
 
-def both_ways(number: float, with_silent: float, without: float) -> Value:
-    """Saying nothing must help neither a lower bound nor an upper one, so a requirement has to hold both ways."""
-    if math.isclose(with_silent, without):
+def with_and_without_refusals(number: float, with_refusals: float, without: float) -> Value:
+    """Return the number with the interval between both ways to count, so that refusing helps no bound to pass."""
+    if math.isclose(with_refusals, without):
         return Value(number)
-    reason = f"{with_silent:.3g} with refusals and records that claim nothing, and {without:.3g} without them"
-    interval = min(with_silent, without), max(with_silent, without)
+    reason = f"{with_refusals:.3g} with refusals and records that claim nothing, and {without:.3g} without them"
+    interval = min(with_refusals, without), max(with_refusals, without)
     return Value(number, reason, interval, "have those records answered, or leave them out")
 
 
-def coverage(covered: Value, census: Census, blanks: bool) -> Value:
-    """A number of units as a share of all.
+def coverage(covered: Value, records: RecordCounts, count_blanks: bool) -> Value:
+    """Convert a number of covered units to a share:
 
-    At the low end a refusal is a unit with no source, and a record with no claim is as many of them as the other
-    records have on average. At the high end they are left out. `blanks`, or empty outputs, lower only the interval.
+        covered / (units + refusals) · records with units / (records with units + records that are all skipped)
+
+    So a refusal counts as a unit with no source, and a record with no claim as an average record with no source. The
+    interval's high end leaves both out. With `count_blanks`, its low end also counts the records with an empty output.
     """
     assert covered.number is not None
     fewest, most = covered.interval or (covered.number, covered.number)
-    units, refusals, answered, silent = census.units, census.refusals, census.answered, census.silent
-    number = covered.number * answered / ((units + refusals) * (answered + silent))
-    low = fewest * answered / ((units + refusals) * (census.records if blanks else answered + silent))
+    statements, with_text = records.units + records.refusals, records.with_units + records.all_skipped
+    number = covered.number * records.with_units / (statements * with_text)
+    low = fewest * records.with_units / (statements * (records.total if count_blanks else with_text))
     if covered.interval:
-        return covered._replace(number=number, interval=(low, most / units))
-    return both_ways(number, low, most / units)
+        return covered._replace(number=number, interval=(low, most / records.units))
+    return with_and_without_refusals(number, low, most / records.units)
+
+
+class MiscitedCoverage(NamedTuple):
+    pairs: list[Entry]
+    """The pairs that still cover the unit."""
+    includes_marker: bool = False
+    """Whether the set is one of failed citations, such as `cited - supported`, to which the marker itself belongs."""
+
+
+def miscited_coverage(design: Design, expr: Expr, sets: Mapping[str, list[Entry]]) -> MiscitedCoverage:
+    """Return what covers a unit that has a marker which names no source.
+
+    Such a unit is not properly cited, so no supporting set that depends on its citations covers it.
+    """
+    if expr.kind == "name":
+        definition = design.sets[expr.text]
+        if isinstance(definition, CombinedSet):
+            return miscited_coverage(design, definition.expression, sets)
+        # A source that refutes the unit does so however well the unit is cited.
+        if "supports" not in definition.evaluator.declaration.traits:
+            return MiscitedCoverage(sets[expr.text])
+        uses = [definition.evaluator, *(use for ranking in definition.rankings for use in ranking.scorers.values())]
+        if any("cited" in use.traits for use in uses):
+            return MiscitedCoverage([])
+        if not isinstance(definition.scope, Expr):
+            return MiscitedCoverage(sets[expr.text])
+        scope = miscited_coverage(design, definition.scope, sets)
+        return MiscitedCoverage(apply_operator("and", sets[expr.text], scope.pairs))
+    left, right = (miscited_coverage(design, operand, sets) for operand in expr.args)
+    if expr.kind in ("-", "unless"):
+        left_traits, right_traits = (design.facts[operand].traits for operand in expr.args)
+        if "cited" in left_traits and "supports" in right_traits:
+            return MiscitedCoverage(combine(expr, sets), includes_marker=True)
+        # `supported - cited` is what went uncited, and `supported unless cited` is what is not properly cited.
+        if expr.kind == "-" or "cited" not in right_traits:
+            right = MiscitedCoverage(combine(expr.args[1], sets))
+    includes_marker = expr.kind == "or" and (left.includes_marker or right.includes_marker)
+    return MiscitedCoverage(apply_operator(expr.kind, left.pairs, right.pairs), includes_marker)

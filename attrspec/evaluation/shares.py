@@ -1,46 +1,47 @@
-"""Each source's credit: its positive scores, also below the cutoff, weighted by record."""
+"""Each source's credit: the sum of its positive scores, including those below the cutoff, weighted by record."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from attrspec.engine.executor import UnitOutcome
-from attrspec.engine.pairs import ScoredPair, combine
+from attrspec.engine.results import Entry, RecordResult, by_row, combine
 from attrspec.syntax.expressions import Expr
 
 Credits: TypeAlias = dict[tuple[str, str], float]
-"""By domain and id."""
+"""By domain and source id."""
 
 
-def add_credits(found: Credits, expr: Expr, outcomes: Iterable[UnitOutcome]) -> Credits:
-    """The scores of a unit that was not tested earn nothing."""
-    for outcome in outcomes:
-        table = outcome.tables.get(str(expr))
-        pairs = table.pairs if table and not table.untested else list(combine(expr, outcome.sets).values())
-        for pair in pairs:
-            found.setdefault((pair.domain, pair.source.id), 0)
-        for pair, credit in _split([pair for pair in pairs if pair.score > 0]):
-            found[pair.domain, pair.source.id] += credit * outcome.unit.record.weight
-    return found
+def add_credits(credits: Credits, expr: Expr, record: RecordResult) -> None:
+    """Add the credit that the sources earn in one record. The scores of an untested unit earn nothing."""
+    name = str(expr)
+    for unit in record.units:
+        is_scored = name in unit.scored and name not in unit.untested
+        entries = by_row(unit.scored[name] if is_scored else combine(expr, unit.sets))
+        for entry in entries:
+            credits.setdefault((entry.domain, entry.source), 0)
+        for entry, credit in _split_shared_effects([entry for entry in entries if entry.score > 0]):
+            credits[entry.domain, entry.source] += credit * record.weight
 
 
 def shares(credits: Credits) -> Credits:
+    """Return the credits normalized to sum to 1, or nothing if they are all 0."""
     total = sum(credits.values())
-    return {source: own / total for source, own in credits.items()} if total else {}
+    return {source: credit / total for source, credit in credits.items()} if total else {}
 
 
-def _split(pairs: Sequence[ScoredPair]) -> Iterator[tuple[ScoredPair, float]]:
-    """Co-authors and copies take the same rows away, and each shows their whole effect. It is paid once.
+def _split_shared_effects(entries: Sequence[Entry]) -> Iterator[tuple[Entry, float]]:
+    """Yield each entry with its credit.
 
-    Each part of it is divided among the sources whose score reaches that far.
+    Co-authors and copies remove the same training rows, so each shows those rows' whole effect. It is paid once: each
+    increment of it is divided among the sources whose score reaches that far (the Shapley value of an airport game).
     """
-    rows = [{*(pair.source.members or [pair.source.id]), *pair.details.get("copies", ())} for pair in pairs]
-    holders = defaultdict(list)
-    for at, own in enumerate(rows):
-        for row in own:
-            holders[pairs[at].domain, row].append(at)
-    for pair, own in zip(pairs, rows, strict=True):
-        rivals = {at for row in own for at in holders[pair.domain, row]}
-        levels = sorted(min(pairs[at].score, pair.score) for at in rivals)
-        steps = zip([0, *levels], levels, range(len(levels), 0, -1), strict=False)
-        yield pair, sum((high - low) / sharing for low, high, sharing in steps)
+    rows = [{*(entry.members or [entry.source]), *entry.details.get("copies", ())} for entry in entries]
+    entries_by_row = defaultdict(list)
+    for index, entry_rows in enumerate(rows):
+        for row in entry_rows:
+            entries_by_row[entries[index].domain, row].append(index)
+    for entry, entry_rows in zip(entries, rows, strict=True):
+        overlapping = {index for row in entry_rows for index in entries_by_row[entry.domain, row]}
+        levels = sorted(min(entries[index].score, entry.score) for index in overlapping)
+        increments = zip([0, *levels], levels, range(len(levels), 0, -1), strict=False)
+        yield entry, sum((high - low) / sharing for low, high, sharing in increments)

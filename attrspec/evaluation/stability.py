@@ -1,120 +1,125 @@
-"""How far a set changes between reruns, and between records that ask the same thing."""
+"""How much a set changes between reruns, and between records that ask the same thing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence, Set
+from collections.abc import Hashable, Iterator, Set
 from itertools import combinations
 from math import comb
 from statistics import fmean
 
-from attrspec.engine.executor import UnitOutcome
-from attrspec.engine.pairs import combine
-from attrspec.evaluation.journal import Visited
-from attrspec.evaluation.properties import Census, Value, both_ways, doubt_of
+from attrspec.engine.results import RecordResult, combine
+from attrspec.evaluation.properties import LOOSEN_SET, RecordCounts, Value, with_and_without_refusals
 from attrspec.evaluation.shares import Credits, add_credits, shares
 from attrspec.spec.design import Design
 from attrspec.syntax.expressions import Expr
 
 
 class Instability:
-    """Jaccard's distance between the pairs of two runs, as a mean over each two."""
+    """The Jaccard distance |A △ B| / |A ∪ B| between the pairs of two runs, averaged over every two runs."""
 
     def __init__(self, design: Design, expr: Expr) -> None:
-        self.design, self.expr, self.doubt = design, expr, ""
-        self.differing, self.either = Counter[int](), Counter[int]()
-        """For each two runs."""
+        self._expr, self._sets_read = expr, design.facts[expr].reads
+        self._untested = ""
+        self._differences, self._unions = Counter[int](), Counter[int]()
+        """|A △ B| and |A ∪ B|, by the index of the two runs among all combinations."""
 
     @property
-    def empty(self) -> bool:
-        return not self.either.total()
+    def is_always_empty(self) -> bool:
+        return not self._unions.total()
 
-    def add(self, record: Visited) -> None:
-        runs = [record.outcomes, *record.reruns]
-        for outcome in (outcome for run in runs for outcome in run):
-            self.doubt = self.doubt or doubt_of(self.design, self.expr, outcome)
-        for couple, both in enumerate(combinations(runs, 2)):
-            # Where the model wrote another output, the units cannot be matched, and the record's sources are compared.
-            by_unit = len({run[0].unit.record.output for run in both if run}) == 1 and all(both)
-            one, other = (self._pairs(run, by_unit) for run in both)
-            self.differing[couple] += len(one ^ other)
-            self.either[couple] += len(one | other)
+    def add(self, record: RecordResult) -> None:
+        runs = [record, *record.reruns]
+        for unit in (unit for run in runs for unit in run.units if unit.untested):
+            self._untested = self._untested or unit.untested_reason(self._sets_read)
+        for index, (first, second) in enumerate(combinations(runs, 2)):
+            # If the model wrote another output, the units cannot be matched, and the record's sources are compared.
+            by_unit = bool(first.units and second.units) and first.output == second.output
+            first_pairs, second_pairs = self._pairs(first, by_unit), self._pairs(second, by_unit)
+            self._differences[index] += len(first_pairs ^ second_pairs)
+            self._unions[index] += len(first_pairs | second_pairs)
 
-    def value(self, census: Census) -> Value:
+    def value(self, records: RecordCounts) -> Value:
         number = fmean(self._distances())
-        if self.doubt:
-            reason = f"a rerun could not test every unit: {self.doubt}"
+        if self._untested:
+            reason = f"a rerun could not test every unit: {self._untested}"
             return Value(number, reason, (0, 1), "make those units testable")
         return Value(number)
 
     def _distances(self) -> Iterator[float]:
-        return (self.differing[couple] / max(either, 1) for couple, either in self.either.items())
+        return (self._differences[index] / max(union, 1) for index, union in self._unions.items())
 
-    def _pairs(self, run: Sequence[UnitOutcome], by_unit: bool) -> set[Hashable]:
-        return {(by_unit and (unit.start, unit.end), key) for unit, sets, *_ in run for key in combine(self.expr, sets)}
+    def _pairs(self, record: RecordResult, by_unit: bool) -> set[Hashable]:
+        return {
+            ((unit.start, unit.end) if by_unit else None, entry.key)
+            for unit in record.units
+            for entry in combine(self._expr, unit.sets)
+        }
 
 
 class ShareInstability(Instability):
-    """The same for the total variation between their shares."""
+    """The total variation distance ½ Σ |p − q| between the credit shares of two runs, averaged over every two runs."""
 
     def __init__(self, design: Design, expr: Expr) -> None:
         super().__init__(design, expr)
-        self.credits: dict[int, Credits] = defaultdict(dict)
-        self.weighted = False
+        self._credits_by_run: dict[int, Credits] = defaultdict(dict)
+        self._has_weight = False
 
-    def add(self, record: Visited) -> None:
+    def add(self, record: RecordResult) -> None:
         super().add(record)
-        self.weighted |= any(own.unit.record.weight for own in record.outcomes)
-        for number, run in enumerate([record.outcomes, *record.reruns]):
-            add_credits(self.credits[number], self.expr, run)
+        self._has_weight |= bool(record.units and record.weight)
+        for index, run in enumerate([record, *record.reruns]):
+            add_credits(self._credits_by_run[index], self._expr, run)
 
-    def value(self, census: Census) -> Value:
-        if not self.weighted:
+    def value(self, records: RecordCounts) -> Value:
+        if not self._has_weight:
             return Value(None, "no record has a weight above 0", remedy="correct `records.fields.weight`")
-        return super().value(census)
+        return super().value(records)
 
     def _distances(self) -> Iterator[float]:
-        for one, other in combinations(map(shares, self.credits.values()), 2):
-            variation = sum(abs(one.get(source, 0) - other.get(source, 0)) for source in one | other) / 2
-            yield min(variation, 1.0) if one and other else float(bool(one or other))
+        for p, q in combinations(map(shares, self._credits_by_run.values()), 2):
+            variation = sum(abs(p.get(source, 0) - q.get(source, 0)) for source in p | q) / 2
+            yield min(variation, 1.0) if p and q else float(bool(p or q))
 
 
 class Inconsistency:
-    """Two records with no source neither agree nor differ, and are left out.
+    """The mean Jaccard distance between the sources of two records that have the same value in a field.
 
-    A record that claims nothing disagrees with every other, and is left out at the interval's low end.
+    Two records with no source are left out. A record with no unit is at distance 1 from every other, and is left out at
+    the interval's low end.
     """
 
     def __init__(self, design: Design, expr: Expr, field: str) -> None:
-        self.expr, self.field, self.domains = expr, field, design.spec.domains
-        self.sizes = Counter[str]()
-        self.sources: dict[str, Counter[frozenset[Hashable]]] = defaultdict(Counter)
-        """For each value of the field, those of its records with a unit."""
+        self._expr, self._field, self._domains = expr, field, design.spec.domains
+        self._group_sizes = Counter[str]()
+        self._source_sets: dict[str, Counter[frozenset[Hashable]]] = defaultdict(Counter)
+        """For each value of the field, how many records with units have each set of sources."""
 
-    def add(self, record: Visited) -> None:
-        if group := record.visit.fields[self.field]:
-            self.sizes[group] += 1
-            pairs = (pair for outcome in record.outcomes for pair in combine(self.expr, outcome.sets).items())
-            # The id of a record's own source may be no more than its position.
+    def add(self, record: RecordResult) -> None:
+        if group := record.fields[self._field]:
+            self._group_sizes[group] += 1
+            entries = (entry for unit in record.units for entry in combine(self._expr, unit.sets))
+            # The id of a source that comes with its record may be only its position, so its text identifies it.
             sources = frozenset(
-                hash(pair.source.text) if self.domains[pair.domain].field else key for key, pair in pairs
+                hash(entry.source_text) if self._domains[entry.domain].field else entry.key for entry in entries
             )
-            self.sources[group][sources] += bool(record.outcomes)
+            self._source_sets[group][sources] += bool(record.units)
 
-    def value(self, census: Census) -> Value:
-        total, answered, sourceless = 0.0, 0, 0
-        for alike in self.sources.values():
-            total += sum(alike[one] * alike[other] * _jaccard(one, other) for one, other in combinations(alike, 2))
-            answered += comb(alike.total(), 2)
-            sourceless += comb(alike[frozenset()], 2)
-        if not answered:
-            reason = f"no two records with a unit have the same `{self.field}`"
+    def value(self, records: RecordCounts) -> Value:
+        # `with_units`, `sourceless` and `total` count unordered pairs of records.
+        distance, with_units, sourceless = 0.0, 0, 0
+        for counts in self._source_sets.values():
+            distance += sum(counts[a] * counts[b] * _jaccard_distance(a, b) for a, b in combinations(counts, 2))
+            with_units += comb(counts.total(), 2)
+            sourceless += comb(counts[frozenset()], 2)
+        if not with_units:
+            reason = f"no two records with a unit have the same `{self._field}`"
             return Value(None, reason, remedy="add records that ask the same thing, with one value in that field")
-        if answered == sourceless:
-            reason = f"no record that shares its `{self.field}` with another has a source in `{self.expr}`"
-            return Value(None, reason, remedy="loosen its cutoff or filters, or add records that it can attribute")
-        couples = sum(comb(size, 2) for size in self.sizes.values())
-        high = (total + (couples - answered)) / (couples - sourceless)
-        return both_ways(high, high, total / (answered - sourceless))
+        if with_units == sourceless:
+            reason = f"no record that shares its `{self._field}` with another has a source in `{self._expr}`"
+            return Value(None, reason, remedy=LOOSEN_SET)
+        total = sum(comb(size, 2) for size in self._group_sizes.values())
+        high = (distance + (total - with_units)) / (total - sourceless)
+        return with_and_without_refusals(high, high, distance / (with_units - sourceless))
 
 
-def _jaccard(one: Set[Hashable], other: Set[Hashable]) -> float:
-    return len(one ^ other) / len(one | other)
+def _jaccard_distance(a: Set[Hashable], b: Set[Hashable]) -> float:
+    return len(a ^ b) / len(a | b)

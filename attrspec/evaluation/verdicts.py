@@ -1,4 +1,4 @@
-"""Judges requirements by the measured properties."""
+"""Judges requirements by the measured properties, in three-valued logic."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from attrspec.spec.design import Comparison, Condition, Measure, Requirement, co
 
 
 class Verdict(StrEnum):
-    """From worst to best."""
+    """The outcome of a requirement or a run. The members are in order from worst to best."""
 
     FAIL = "fail"
     INCONCLUSIVE = "inconclusive"
@@ -21,35 +21,35 @@ class Verdict(StrEnum):
 class RequirementResult:
     text: str
     value: float | None
-    """None if there was nothing to measure, or the requirement has several properties."""
+    """None if there was nothing to measure, or if the requirement has several properties."""
     interval: tuple[float, float | None] | None
-    """None for an exact value. An upper end of None is no bound."""
+    """None for an exact value. An upper end of None means that there is no upper bound."""
     verdict: Verdict
     values: dict[str, float | None]
     reason: str
-    """Why it is inconclusive, and what would settle it."""
+    """Why the requirement is inconclusive, and what would settle it."""
 
     def __bool__(self) -> bool:
-        """True only for a pass."""
+        """Return true only for a pass."""
         return self.verdict is Verdict.PASS
 
 
 def judge(requirement: Requirement, values: Mapping[Measure, Value]) -> RequirementResult:
-    own = {str(found.measure): values[found.measure] for found in comparisons(requirement.condition)}
-    numbers = {name: value.number for name, value in own.items()}
-    verdict = _verdict(requirement.condition, values)
-    unsettled = (
-        found for found in comparisons(requirement.condition) if _verdict(found, values) is Verdict.INCONCLUSIVE
-    )
-    reason = _explanation(next(unsettled), values) if verdict is Verdict.INCONCLUSIVE else ""
-    only = next(iter(own.values())) if len(own) == 1 else Value(None)
-    return RequirementResult(requirement.text, only.number, only.bounds, verdict, numbers, reason)
+    parts = list(comparisons(requirement.condition))
+    measured = {str(part.measure): values[part.measure] for part in parts}
+    verdict, reason = _verdict(requirement.condition, values), ""
+    if verdict is Verdict.INCONCLUSIVE:
+        reason = _explanation(next(part for part in parts if _verdict(part, values) is verdict), values)
+    single = next(iter(measured.values())) if len(measured) == 1 else Value(None)
+    numbers = {name: value.number for name, value in measured.items()}
+    return RequirementResult(requirement.text, single.number, single.bounds, verdict, numbers, reason)
 
 
-def overall(requirements: Iterable[RequirementResult], values: Mapping[Measure, Value]) -> Verdict:
-    """Every named set is counted, so a count that is None shows a set that had nothing to judge."""
-    gaps = any(value.number is None for measure, value in values.items() if measure.property == "count")
-    return worst([Verdict.INCONCLUSIVE if gaps else Verdict.PASS, *(line.verdict for line in requirements)])
+def overall_verdict(requirements: Iterable[RequirementResult], values: Mapping[Measure, Value]) -> Verdict:
+    """Return the worst verdict of the requirements. It is at best inconclusive if a set had nothing to judge."""
+    # Every named set is counted, so such a set has a count of None.
+    has_gap = any(value.number is None for measure, value in values.items() if measure.property == "count")
+    return worst([Verdict.INCONCLUSIVE if has_gap else Verdict.PASS, *(result.verdict for result in requirements)])
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
@@ -57,14 +57,14 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def _verdict(condition: Condition, values: Mapping[Measure, Value]) -> Verdict:
-    if isinstance(condition, Comparison):
-        value = values[condition.measure]
-        verdict, doubt = _measured_verdict(condition, value), value.doubt
-        if verdict is Verdict.PASS and doubt and _verdict_between(condition, doubt.low, doubt.high) is not Verdict.PASS:
-            return Verdict.INCONCLUSIVE
-        return verdict
-    parts = [_verdict(part, values) for part in condition.parts]
-    return worst(parts) if condition.operator == "and" else max(parts, key=list(Verdict).index)
+    if not isinstance(condition, Comparison):
+        parts = [_verdict(part, values) for part in condition.parts]
+        return worst(parts) if condition.operator == "and" else max(parts, key=list(Verdict).index)
+    value = values[condition.measure]
+    verdict, possible = _measured_verdict(condition, value), value.possible
+    if verdict is Verdict.PASS and possible and _verdict_between(condition, possible.low, possible.high) is not verdict:
+        return Verdict.INCONCLUSIVE
+    return verdict
 
 
 def _measured_verdict(comparison: Comparison, value: Value) -> Verdict:
@@ -74,13 +74,16 @@ def _measured_verdict(comparison: Comparison, value: Value) -> Verdict:
 
 
 def _verdict_between(comparison: Comparison, low: float, high: float) -> Verdict:
-    # The mean of three distances of 0.1 is a little more than that, in floating point.
+    """Return a pass if the comparison is true on all of [low, high], and a failure if it is true nowhere."""
+    # In floating point, the mean of three distances of 0.1 is a little more than 0.1.
     low, high, bound = (round(number, 12) for number in (low, high, comparison.bound))
-    holds = {OPERATORS[comparison.operator](value, bound) for value in (low, high, min(max(bound, low), high))}
-    return Verdict.INCONCLUSIVE if len(holds) > 1 else Verdict.PASS if True in holds else Verdict.FAIL
+    outcomes = {OPERATORS[comparison.operator](value, bound) for value in (low, high, min(max(bound, low), high))}
+    if len(outcomes) > 1:
+        return Verdict.INCONCLUSIVE
+    return Verdict.PASS if True in outcomes else Verdict.FAIL
 
 
 def _explanation(inconclusive: Comparison, values: Mapping[Measure, Value]) -> str:
     value = values[inconclusive.measure]
-    cause = value.doubt if value.doubt and _measured_verdict(inconclusive, value) is Verdict.PASS else value
+    cause = value.possible if value.possible and _measured_verdict(inconclusive, value) is Verdict.PASS else value
     return f"{cause.reason}; to settle it, {cause.remedy}"

@@ -1,18 +1,17 @@
-"""What a run means for its use case. A finding is about a span of an output if it has a `record`, or else the run."""
+"""What a run means for its use case. A finding with a `record` is about a span of an output, and any other the run."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from attrspec.engine.executor import UnitOutcome
-from attrspec.engine.results import UnitResult
-from attrspec.findings import causes, passages, ranks, statements
-from attrspec.findings.reading import Finding, Run
+from attrspec.engine.result_store import ResultStore
+from attrspec.findings import statements, training_data
+from attrspec.findings.base import Finding, FinishedRun
 from attrspec.spec.design import Design
 from attrspec.store.spool import Spool
 
-__all__ = ["READ_OUTCOMES", "TONES", "Finding", "date_fields", "findings"]
+__all__ = ["TONES", "Finding", "findings"]
 
-_BY_TONE = {
+_VERDICTS_BY_TONE = {
     "good": (
         *("supported", "only matches", "matches the control", "not reproduced", "backed and traced", "backed"),
         *("credited", "not in your data", "no suspect", "erased"),
@@ -26,29 +25,27 @@ _BY_TONE = {
         *("suspect", "traced to a suspect", "not erased"),
     ),
 }
-TONES = {verdict: tone for tone, verdicts in _BY_TONE.items() for verdict in verdicts}
+TONES = {verdict: tone for tone, verdicts in _VERDICTS_BY_TONE.items() for verdict in verdicts}
+"""For each verdict, whether the report and the terminal show it as good, doubtful or bad."""
 
-_READERS: Mapping[str, Callable[[Run], Iterator[Finding]]] = {
+_READERS: Mapping[str, Callable[[FinishedRun], Iterator[Finding]]] = {
     "cited_answers": statements.cited_answers,
     "fact_verdicts": statements.fact_verdicts,
     "provenance": statements.provenance,
-    "memorized_passages": passages.memorized_passages,
-    "extracted_passages": passages.extracted_passages,
-    "author_shares": causes.author_shares,
-    "suspect_sources": causes.suspect_sources,
-    "erasure_verdict": causes.erasure_verdict,
+    "memorized_passages": training_data.memorized_passages,
+    "extracted_passages": training_data.extracted_passages,
+    "author_shares": training_data.author_shares,
+    "suspect_sources": training_data.suspect_sources,
+    "erasure_verdict": training_data.erasure_verdict,
 }
-READ_OUTCOMES = ("author_shares",)
-"""These need the sources' and records' own fields, which a run otherwise lets go."""
+"""By the `finding` that a use case names. Any other use case reports only bad citations."""
 
 
-def date_fields(design: Design) -> dict[str, str]:
-    """For each domain, the field that holds a source's date, if the findings give it."""
-    domains = design.spec.domains if design.use_case.finding == "fact_verdicts" else {}
-    return {name: domain.as_of or "date" for name, domain in domains.items()}
+def findings(design: Design, store: ResultStore, too_few_tested: str = "") -> Sequence[Finding]:
+    """Return the use case's findings. Those about spans are in the order of their records.
 
-
-def findings(design: Design, units: Sequence[UnitResult], outcomes: Iterable[UnitOutcome]) -> Sequence[Finding]:
-    """A use case with no reading of its own has only bad citations. Those about spans are in the units' order."""
-    run = Run(design, units, outcomes)
-    return Spool(chain(_READERS.get(design.use_case.finding, statements.bad_citations)(run), ranks.ranked_only(run)))
+    `too_few_tested` says how many records were tested, if they are too few to conclude that something is absent.
+    """
+    run = FinishedRun(design, store, too_few_tested)
+    read = _READERS.get(design.use_case.finding, statements.bad_citations)
+    return Spool(chain(read(run), training_data.ranked_only(run)))

@@ -1,9 +1,11 @@
-"""For each statement: what backs it, what refutes it, and what it came from."""
+"""Findings about each statement: what supports it, what refutes it, and where it came from."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain
+from typing import Any
 
-from attrspec.findings.reading import Finding, Run, with_citations
+from attrspec.engine.results import UnitResult
+from attrspec.findings.base import Finding, FinishedRun, span_finding
 
 _PROVENANCE = {
     (True, True): "backed and traced",
@@ -11,60 +13,86 @@ _PROVENANCE = {
     (False, True): "traced, not backed",
     (False, False): "no provenance",
 }
+"""By whether a source supports the unit, and whether one caused it."""
 
 
-def bad_citations(run: Run) -> Iterator[Finding]:
-    units = run.units if any("cited" in use.traits for use in run.design.scorers) else ()
-    return (finding for unit in units if unit.citations and (finding := with_citations(unit, ""))["verdict"])
+def bad_citations(run: FinishedRun) -> Iterator[Finding]:
+    """Yield a finding for each unit that is miscited or unverifiable."""
+    units = run.store.units if any("cited" in use.traits for use in run.design.scorers) else ()
+    return (finding for unit in units if unit.citations and (finding := _with_citations(unit, ""))["verdict"])
 
 
-def cited_answers(run: Run) -> Iterator[Finding]:
-    backing = [name for name, found in run.design.sets.items() if "supports" in found.facts.traits]
+def cited_answers(run: FinishedRun) -> Iterator[Finding]:
+    """Yield for each unit whether the supporting sets cover it: those with a required coverage, or the final ones."""
+    supporting = [name for name, definition in run.design.sets.items() if "supports" in definition.facts.traits]
     required = {str(measure.set) for measure, _ in run.design.measures if measure.property == "coverage"}
-    names = [name for name in backing if name in required] or run.final("supports")
-    for unit in run.units:
-        # A source that the set's oracle rejects backs nothing.
-        backed = {name: [own for own in unit.sets[name] if own.details.get("valid", True)] for name in names}
-        missing, entries = [name for name in names if not backed[name]], list(chain(*backed.values()))
-        verdict = "unsupported" if missing == names else "partly supported" if missing else "supported"
+    names = [name for name in supporting if name in required] or run.final_sets("supports")
+    for unit in run.store.units:
+        # A source that the set's oracle rejects is no support.
+        support = {name: [entry for entry in unit.sets[name] if entry.details.get("valid", True)] for name in names}
+        missing, entries = [name for name in names if not support[name]], list(chain(*support.values()))
         if any(name in unit.untested for name in missing):
             verdict = "untested"
-        elif verdict == "supported" and not any(entry.source_text.strip() for entry in entries):
-            verdict = "unsupported"
+        elif missing:
+            verdict = "unsupported" if missing == names else "partly supported"
+        else:
+            verdict = "supported" if any(entry.source_text.strip() for entry in entries) else "unsupported"
         sources = list(dict.fromkeys(entry.source for entry in entries))
-        yield with_citations(unit, verdict, supported_by=sources, missing_from=missing)
+        yield _with_citations(unit, verdict, supported_by=sources, missing_from=missing)
 
 
-def fact_verdicts(run: Run) -> Iterator[Finding]:
-    supporting, refuting = run.final("supports"), run.final("refutes")
-    for _, own in groupby(run.units, key=lambda unit: unit.record):
-        found = []
-        for unit in own:
-            backed, denied = unit.sources(supporting), unit.sources(refuting)
-            verdict = ("disputed" if denied else "supported") if backed else ("refuted" if denied else "unverified")
-            verdict = "untested" if not denied and unit.untested.keys() & {*supporting, *refuting} else verdict
-            dates = {source: date for name in (*supporting, *refuting) for source, date in unit.dates[name].items()}
-            found.append(with_citations(unit, verdict, supported_by=backed, refuted_by=denied, dates=dates))
-        rating = _rating([finding["verdict"] for finding in found])
-        yield from (finding | {"rating": rating} for finding in found)
+def fact_verdicts(run: FinishedRun) -> Iterator[Finding]:
+    """Yield for each unit whether it is supported or refuted, with a rating of its whole record."""
+    supporting, refuting = run.final_sets("supports"), run.final_sets("refutes")
+    names = [*supporting, *refuting]
+    for record in run.store:
+        findings = []
+        for unit in record.units:
+            supported_by, refuted_by = unit.sources(supporting), unit.sources(refuting)
+            if refuted_by:
+                verdict = "disputed" if supported_by else "refuted"
+            elif unit.untested_reason(names):
+                verdict = "untested"
+            else:
+                verdict = "supported" if supported_by else "unverified"
+            dates = {source: date for name in names for source, date in unit.dates[name].items()}
+            findings.append(
+                _with_citations(unit, verdict, supported_by=supported_by, refuted_by=refuted_by, dates=dates)
+            )
+        rating = _rating([finding["verdict"] for finding in findings])
+        yield from (finding | {"rating": rating} for finding in findings)
 
 
 def _rating(verdicts: Sequence[str]) -> str:
-    """Of a record, by its units."""
-    true, false, count = verdicts.count("supported"), verdicts.count("refuted"), len(verdicts)
-    for word, own in (("true", true), ("false", false)):
-        if 2 * own > count:
-            return word if own == count else f"mostly {word}"
-    if true and false:
-        return "mixed"
-    return (
-        "partly false" if false else "partly true" if true else "disputed" if "disputed" in verdicts else "unverified"
-    )
+    """Return a record's rating, given the verdicts of its units."""
+    true, false = verdicts.count("supported"), verdicts.count("refuted")
+    for word, count in (("true", true), ("false", false)):
+        if 2 * count > len(verdicts):
+            return word if count == len(verdicts) else f"mostly {word}"
+    if false:
+        return "mixed" if true else "partly false"
+    if true:
+        return "partly true"
+    return "disputed" if "disputed" in verdicts else "unverified"
 
 
-def provenance(run: Run) -> Iterator[Finding]:
-    backing, causing = run.final("supports"), run.final("contributive")
-    for unit in run.units:
-        backed, caused = unit.sources(backing), unit.sources(causing)
-        verdict = "untested" if unit.untested else _PROVENANCE[bool(backed), bool(caused)]
-        yield with_citations(unit, verdict, supported_by=backed, came_from=caused)
+def provenance(run: FinishedRun) -> Iterator[Finding]:
+    """Yield for each unit whether a source supports it, and whether a source caused it."""
+    supporting, causing = run.final_sets("supports"), run.final_sets("contributive")
+    for unit in run.store.units:
+        supported_by, came_from = unit.sources(supporting), unit.sources(causing)
+        verdict = "untested" if unit.untested else _PROVENANCE[bool(supported_by), bool(came_from)]
+        yield _with_citations(unit, verdict, supported_by=supported_by, came_from=came_from)
+
+
+def _with_citations(unit: UnitResult, verdict: str, **details: Any) -> Finding:
+    """Return the unit's finding with its faulty markers. One that names no source overrides all but a refutation."""
+    if not unit.citations:
+        return span_finding(unit, verdict, **details)
+    unknown, unverifiable = unit.markers("unknown"), unit.markers("unverifiable")
+    if unknown and verdict not in ("refuted", "disputed"):
+        verdict = "miscited"
+    elif unverifiable and verdict in ("", "unsupported", "partly supported", "unverified"):
+        verdict = "unverifiable"
+    faulty = {"unknown_markers": unknown, "unverifiable_markers": unverifiable}
+    return span_finding(unit, verdict, **details, **{key: markers for key, markers in faulty.items() if markers})

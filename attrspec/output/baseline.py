@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from attrspec.output.result import Result
+from attrspec.output.result_data import ResultData
 
 SAME_SHARE = 0.0005
-"""Shares that differ by less read the same, as a percentage with one decimal."""
+"""Shares that differ by less than this look the same as a percentage with one decimal."""
 
 
 class PairPlace(NamedTuple):
+    """Identifies a pair across runs."""
+
     record: str
     start: int
     end: int
@@ -21,17 +22,17 @@ class PairPlace(NamedTuple):
 
 
 class Baseline(NamedTuple):
-    """What two runs are compared by."""
+    """The parts of a result by which two runs are compared."""
 
     folder: str | None
     verdict: str
     properties: Mapping[str, float | None]
     sets: dict[str, set[PairPlace]]
     shares: dict[tuple[str, str], float]
-    """By set and source."""
+    """By set name and source id."""
 
     @classmethod
-    def of(cls, result: "Result") -> "Baseline":
+    def of(cls, result: ResultData) -> "Baseline":
         return cls(None, result.verdict, result.properties, pairs_of(result.units), shares_of(result.spooled_findings))
 
 
@@ -51,16 +52,18 @@ class SetChange:
 
 @dataclass(frozen=True)
 class Changes:
+    """The differences between a run and its baseline."""
+
     folder: str | None
-    """None if the earlier run was given as a result."""
+    """The baseline's folder, or None if it was given as a `Result`."""
     verdict: str
-    """The earlier run's."""
+    """The baseline's verdict."""
     properties: dict[str, tuple[float | None, float | None]]
-    """Before and now, for those that both runs measured."""
+    """The values before and now, for each property that both runs measured."""
     sets: dict[str, SetChange]
     """A set that only one run has counts as empty in the other."""
     shares: list[ShareChange]
-    """The sources whose share of credit moved, the furthest first."""
+    """The sources whose share of the credit changed, the largest change first."""
 
     @property
     def same_sets(self) -> bool:
@@ -75,41 +78,46 @@ class Changes:
             }
             for name, change in self.sets.items()
         }
-        properties = {name: {"before": before, "now": now} for name, (before, now) in self.properties.items()}
-        shares = [own._asdict() for own in self.shares]
         return {
             "folder": self.folder,
             "verdict": self.verdict,
-            "properties": properties,
+            "properties": {name: {"before": before, "now": now} for name, (before, now) in self.properties.items()},
             "sets": sets,
-            "shares": shares,
+            "shares": [change._asdict() for change in self.shares],
         }
 
 
-def changes(earlier: Baseline, result: "Result") -> Changes:
+def changes(earlier: Baseline, result: ResultData) -> Changes:
+    """Compare the result with an earlier run."""
     later, sets = Baseline.of(result), {}
     for name in later.sets | earlier.sets:
         before, now = earlier.sets.get(name, set()), later.sets.get(name, set())
-        sets[name] = SetChange(len(before & now), sorted(now - before), sorted(before - now))
-    both = {
-        name: (earlier.properties[name], own) for name, own in later.properties.items() if name in earlier.properties
+        sets[name] = SetChange(kept=len(before & now), added=sorted(now - before), removed=sorted(before - now))
+    properties = {
+        name: (earlier.properties[name], value)
+        for name, value in later.properties.items()
+        if name in earlier.properties
     }
     shares = [
         ShareChange(*key, earlier.shares.get(key, 0), later.shares.get(key, 0)) for key in later.shares | earlier.shares
     ]
-    moved = [own for own in shares if abs(own.now - own.before) >= SAME_SHARE]
-    moved.sort(key=lambda own: -abs(own.now - own.before))
-    return Changes(earlier.folder, earlier.verdict, both, sets, moved)
+    changed = [share for share in shares if abs(share.now - share.before) >= SAME_SHARE]
+    changed.sort(key=lambda share: -abs(share.now - share.before))
+    return Changes(earlier.folder, earlier.verdict, properties, sets, changed)
 
 
 def pairs_of(units: Iterable[Any]) -> dict[str, set[PairPlace]]:
-    """Each set's pairs, from the units of a result or of a folder."""
+    """Return each set's pairs. The units are those of a result, or the lines of its `attributions.jsonl`."""
     sets: dict[str, set[PairPlace]] = defaultdict(set)
     for unit in units:
         for name, entries in unit.sets.items():
-            sets[name].update(PairPlace(unit.record, unit.start, unit.end, own.domain, own.source) for own in entries)
+            sets[name].update(
+                PairPlace(unit.record, unit.start, unit.end, pair.domain, pair.source) for pair in entries
+            )
     return dict(sets)
 
 
 def shares_of(findings: Iterable[Mapping[str, Any]]) -> dict[tuple[str, str], float]:
-    return {(own["set"], own["source"]): own["share"] for own in findings if own.get("share") is not None}
+    """Return each source's share of the credit, by set name and source id."""
+    with_shares = (finding for finding in findings if finding.get("share") is not None)
+    return {(finding["set"], finding["source"]): finding["share"] for finding in with_shares}

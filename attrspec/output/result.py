@@ -1,71 +1,51 @@
-"""The outcome of a run."""
+"""The result of a run, with its conversions to a result folder, a data frame and a notebook cell."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from attrspec.claims.skips import Skipped
-from attrspec.diagnostics import Diagnostic
-from attrspec.engine.results import Entry, UnitResult
-from attrspec.evaluation.slices import Slice
-from attrspec.evaluation.verdicts import RequirementResult, Verdict
+from attrspec.diagnostics import listed
+from attrspec.engine.extras import require_extra
+from attrspec.engine.results import Entry
+from attrspec.evaluation.verdicts import Verdict
 from attrspec.files.spreadsheet import as_csv
 from attrspec.output.baseline import Changes
-from attrspec.output.data_frames import Rows, frame
 from attrspec.output.folder import SHARE_COLUMNS, SHARES, write_folder
 from attrspec.output.json_stream import document, line
-from attrspec.output.report.page import framed, page
+from attrspec.output.report.page import notebook_frame, page
+from attrspec.output.result_data import ResultData
 from attrspec.spec.declarations import declarations
-from attrspec.store.ledger import Ledger
+from attrspec.store.spool import Ledger
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+RowKind: TypeAlias = Literal["attributions", "pairs", "findings"]
 
-@dataclass(frozen=True)
-class Result:
-    verdict: Verdict
-    properties: dict[str, float | None]
-    """None where there was nothing to measure."""
-    requirements: list[RequirementResult]
-    records: int
-    notes: list[str]
-    """What the numbers do not show, such as records with no units."""
-    units: Sequence[UnitResult] = field(repr=False)
-    """Those of a large run are read from a temporary file as they are needed."""
-    outputs: dict[str, tuple[str, str]] = field(repr=False)
-    """By record, the input and output where the run made the output."""
-    spooled_findings: Sequence[dict[str, Any]] = field(repr=False)
-    diagnostics: list[Diagnostic] = field(repr=False)
-    """The spec's warnings and waived errors."""
-    manifest: dict[str, Any] = field(repr=False)
+_FINDING_COLUMNS = ("record", "start", "end", "text", "verdict")
+_PAIR_COLUMNS = (
+    *("record", "start", "end", "text", "claim", "set", "untested"),
+    *("source", "domain", "score", "relevance", "evidence", "quotes", "attributed"),
+)
 
-    spooled_skipped: Sequence[Skipped] = field(default=(), repr=False)
-    answered: int = field(default=0, repr=False)
-    """The records with a unit."""
-    silent: Sequence[str] = field(default=(), repr=False)
-    """The records whose text is all skipped."""
-    silent_texts: Sequence[Sequence[str]] = field(default=(), repr=False)
-    """The input and output of each."""
-    skipped_share: float = 0
-    """The skipped spans' share of the outputs' characters, white space aside."""
-    intervals: dict[str, tuple[float, float | None]] = field(default_factory=dict, repr=False)
-    """For each property that is not exact. An upper end of None is no bound."""
-    spooled_misses: Sequence[dict[str, Any]] = field(default=(), repr=False)
-    slices: list[Slice] = field(default_factory=list, repr=False)
+
+@dataclass(frozen=True, kw_only=True)
+class Result(ResultData):
+    """What `Pipeline.run` returns: the verdict, the properties, and every unit with its sources."""
+
     baseline: Changes | None = field(default=None, repr=False)
     private: bool = field(default=False, repr=False)
     """Whether `save` makes the files readable by their owner only."""
     allow_paths: Sequence[Path] = field(default=(), repr=False)
-    """Where a link in a git work tree may lead `save`."""
+    """The folders outside a git work tree to which `save` may follow a link."""
 
     def __bool__(self) -> bool:
-        """True only for a pass, so that `assert pipeline.run(records)` raises for a failed or inconclusive run."""
+        """Return true only for a pass, so that `assert pipeline.run(records)` fails for any other verdict."""
         return self.verdict is Verdict.PASS
 
     @cached_property
@@ -74,103 +54,118 @@ class Result:
 
     @cached_property
     def skipped(self) -> list[Skipped]:
-        """The spans that are no claims, such as headings, code and refusals."""
-        return list(self.spooled_skipped)
+        """The spans that are not claims, such as headings, code and refusals."""
+        return list(self.store.skipped())
 
     @cached_property
     def misses(self) -> list[dict[str, Any]]:
-        """The pairs that an oracle accepted, and that its set does not hold."""
+        """The pairs that an oracle accepted, and that are not in its set."""
         return list(self.spooled_misses)
 
-    @property
-    def refusals(self) -> int:
-        return sum(span.reason == "refusal" for span in self.spooled_skipped)
-
     def summary(self) -> dict[str, Any]:
+        """Return the content of `summary.json`."""
         return self._summary() | {"findings": self.findings, "misses": self.misses}
 
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the result folder. An earlier result in it is replaced."""
+        outputs = ({"id": id, "input": input, "output": output} for id, (input, output) in self.outputs.items())
+        files: dict[str, Iterable[str]] = {
+            "attributions.jsonl": (line(unit.as_json()) for unit in self.units),
+            "outputs.jsonl": map(line, outputs),
+            "pairs.jsonl": self._pair_lines(),
+            "report.html": page(self),
+            "skipped.jsonl": (line(span._asdict()) for span in (self.store.skipped() if self.skip_reasons else ())),
+            "sources.jsonl": self._source_lines(),
+            "summary.json": document(self._summary()),
+            "manifest.json": document(self.manifest),
+        }
+        shares = (finding for finding in self.spooled_findings if "share" in finding)
+        if rows := [[finding.get(column, "") for column in SHARE_COLUMNS] for finding in shares]:
+            files[SHARES] = [as_csv(SHARE_COLUMNS, rows)]
+        inputs = [Path(self.manifest["working_folder"]) / path for path in self.manifest["data"]]
+        write_folder(Path(folder), files, inputs, self.private, self.allow_paths)
+
+    def to_pandas(self, rows: RowKind = "attributions") -> "DataFrame":
+        """Return a data frame. Raise NotAvailableError if pandas is not installed.
+
+        `attributions` has a row for each source of each unit in each set, and one with no source where a set has none
+        for a unit. `pairs` has a row for each scored pair, also below the cutoff, and `findings` for each finding.
+        """
+        if rows not in get_args(RowKind):
+            raise ValueError(f"rows is {rows!r}; use one of {listed(get_args(RowKind))}")
+        require_extra("pandas", "`to_pandas`")
+        import pandas
+
+        data = self.findings if rows == "findings" else list(self._pair_rows(all_scored=rows == "pairs"))
+        columns = [*(_FINDING_COLUMNS if rows == "findings" else _PAIR_COLUMNS), *(key for row in data for key in row)]
+        return pandas.DataFrame(data, columns=list(dict.fromkeys(columns)))
+
+    def _repr_html_(self) -> str:
+        """Return the report for a notebook to display."""
+        return notebook_frame(self)
+
     def _summary(self) -> dict[str, Any]:
+        """Return the summary with its long lists still on disk."""
         return {
             "verdict": self.verdict,
             "properties": self.properties,
             "requirements": [asdict(requirement) for requirement in self.requirements],
             "records": self.records,
             "units": len(self.units),
-            "skipped": dict(Counter(span.reason for span in self.spooled_skipped)),
+            "skipped": dict(self.skip_reasons),
             "skipped_share": self.skipped_share,
             "refusals": self.refusals,
-            "citations": self._citations(),
+            "citations": self._citations_by_status(),
             "notes": self.notes,
             "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
             "findings": self.spooled_findings,
             "intervals": self.intervals,
             "misses": self.spooled_misses,
-            "slices": [asdict(own) for own in self.slices],
+            "slices": list(map(asdict, self.slices)),
             "baseline": self.baseline and self.baseline.as_json(),
         }
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files that docs/usage.md describes. An earlier result there is replaced."""
-        files: dict[str, Iterable[str]] = {
-            "attributions.jsonl": (line(unit.as_json()) for unit in self.units),
-            "outputs.jsonl": (line({"id": id, "input": x, "output": y}) for id, (x, y) in self.outputs.items()),
-            "pairs.jsonl": self._pairs(),
-            "report.html": page(self),
-            "skipped.jsonl": (line(span._asdict()) for span in self.spooled_skipped),
-            "sources.jsonl": self._sources(),
-            "summary.json": document(self._summary()),
-            "manifest.json": document(self.manifest),
-        }
-        if shares := [[own.get(key, "") for key in SHARE_COLUMNS] for own in self.spooled_findings if "share" in own]:
-            files[SHARES] = [as_csv(SHARE_COLUMNS, shares)]
-        working = Path(self.manifest["working_folder"])
-        inputs = [working / path for path in self.manifest["data"]]
-        write_folder(Path(folder), files, inputs, self.private, self.allow_paths)
-
-    def to_pandas(self, rows: Rows = "attributions") -> "DataFrame":
-        """A data frame, with the columns that docs/report.md lists. Raises NotAvailableError without pandas.
-
-        `attributions` has a row for each source of each unit in each set, and one with no source where a set has none
-        for a unit. `pairs` has a row for each scored pair, also below the cutoff, and `findings` for each finding.
-        """
-        return frame(self.units, self.findings, rows)
-
-    def _repr_html_(self) -> str:
-        """The report, as a notebook shows it."""
-        return framed(self)
-
-    def _citations(self) -> dict[str, int]:
-        """By status. Several units may share one citation."""
-        traits = (declarations()[use["kind"]].traits for use in self.manifest["scorers"])
-        units = self.units if any("cited" in own for own in traits) else ()
+    def _citations_by_status(self) -> dict[str, int]:
+        """Count the citations. One that several units of a record share counts once."""
         statuses: Counter[str] = Counter()
-        for _, own in groupby(units, key=lambda unit: unit.record):
-            statuses.update(found.status for found in dict.fromkeys(found for unit in own for found in unit.citations))
+        if any("cited" in declarations()[use["kind"]].traits for use in self.manifest["scorers"]):
+            for record in self.store:
+                citations = dict.fromkeys(citation for unit in record.units for citation in unit.citations)
+                statuses.update(citation.status for citation in citations)
         return dict(statuses)
 
-    def _pairs(self) -> Iterator[str]:
+    def _pair_lines(self) -> Iterator[str]:
         for unit in self.units:
             for name, entries in unit.scored.items():
                 pairs = [entry.as_json() for entry in entries]
                 yield line({**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]})
 
-    def _sources(self) -> Iterator[str]:
-        """A source that is the same for all records has one line. One whose text varies has one for each record."""
-        first, varying = Ledger[int](), set()
-        domains = self.manifest["spec"]["domains"].values()
-        if any(own.get("field") or own.get("group_by") for own in domains):
-            for _, key, entry in self._attributed():
-                if first.enter(key, hash(entry.source_text)) not in (None, hash(entry.source_text)):
+    def _pair_rows(self, all_scored: bool) -> Iterator[dict[str, Any]]:
+        for unit in self.units:
+            for name, entries in (unit.scored if all_scored else unit.sets).items():
+                row = {**unit.place(), "text": unit.text, "claim": unit.claim, "set": name}
+                row["untested"] = unit.untested.get(name)
+                for rank, entry in enumerate(entries):
+                    yield entry.as_json() | row | {"quotes": entry.quotes, "attributed": rank < len(unit.sets[name])}
+                if not entries and not all_scored:
+                    yield row | {"attributed": False}
+
+    def _source_lines(self) -> Iterator[str]:
+        """Yield one line for each attributed source, or one for each record if its text varies between records."""
+        first_hashes, varying = Ledger[int](), set()
+        if any(domain.get("field") or domain.get("group_by") for domain in self.manifest["spec"]["domains"].values()):
+            for _, key, entry in self._attributed_sources():
+                if first_hashes.enter(key, hash(entry.source_text)) not in (None, hash(entry.source_text)):
                     varying.add(key)
         written = Ledger[int]()
-        for record, key, entry in self._attributed():
+        for record, key, entry in self._attributed_sources():
             if key in varying or written.enter(key, 0) is None:
-                place = {"domain": entry.domain, "source": entry.source, "record": record if key in varying else None}
-                yield line(place | {"text": entry.source_text})
+                source = {"domain": entry.domain, "source": entry.source, "record": record if key in varying else None}
+                yield line(source | {"text": entry.source_text})
 
-    def _attributed(self) -> Iterator[tuple[str, str, Entry]]:
-        """Each record's sources, with a key of each."""
-        for record, units in groupby(self.units, key=lambda unit: unit.record):
-            entries = (entry for unit in units for own in unit.sets.values() for entry in own)
+    def _attributed_sources(self) -> Iterator[tuple[str, str, Entry]]:
+        """Yield the record id, a key and an entry for each distinct source in each record's sets."""
+        for record in self.store:
+            entries = (entry for unit in record.units for entries in unit.sets.values() for entry in entries)
             for key, entry in {f"{entry.domain} {entry.source}": entry for entry in entries}.items():
-                yield record, key, entry
+                yield record.id, key, entry

@@ -2,116 +2,126 @@
 
 import logging
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from attrspec.claims.units import Unit
+from attrspec.data.corpus import Corpus
 from attrspec.data.domains import Domains
 from attrspec.data.record_input import RecordInput
-from attrspec.data.records import Record
+from attrspec.data.records import Record, record_fields
+from attrspec.data.rows import Row
+from attrspec.data.sources import Source
 from attrspec.diagnostics import printable
-from attrspec.engine.executor import Execution
+from attrspec.engine.context import RunContext
+from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import Jobs
 from attrspec.engine.plan import Plan
 from attrspec.engine.progress import Progress
-from attrspec.engine.results import UnitResult
+from attrspec.engine.results import RecordResult
 from attrspec.errors import RunError, out_of_memory_error
-from attrspec.evaluation.audit import audit
-from attrspec.evaluation.validity import marked
-from attrspec.findings import date_fields, findings
+from attrspec.evaluation.driver import evaluate
+from attrspec.evaluation.notes import RunNotes
+from attrspec.findings import findings
 from attrspec.pipeline import Pipeline
-from attrspec.server.plans import reads_ids
+from attrspec.scorers.base import Request
+from attrspec.server.example import ANSWER, QUESTION, SOURCE, TIME, example
+from attrspec.server.plans import live_scorers, reads_ids
 from attrspec.server.refusals import RefusedError
+from attrspec.spec.design import ScorerUse
 
 Sent: TypeAlias = Sequence[dict[str, Any]]
 """The records of one request."""
 Answer: TypeAlias = dict[str, Any]
-"""For one record."""
+"""The response for one record."""
 
 _IN_A_RECORD = re.compile(r"record \d+(,|$)")
+_WARM_UP_PLACE = "the made-up record"
 _log = logging.getLogger("attrspec")
 
 
 class Attributor:
-    """It keeps the domains, and nothing of a request."""
+    """Answers batches of requests. It keeps the domains between batches, and nothing of a request."""
 
     def __init__(self, pipeline: Pipeline, plan: Plan, folder: Path) -> None:
-        """`folder` is for what the spec's own data gives: indexes, trained weights and curvature."""
-        self.pipeline, self.plan, self.folder = pipeline, plan, folder
-        self.domains = Domains(pipeline.spec, {}, folder)
+        """`folder` is for what is derived from the spec's data: indexes, trained weights and curvature."""
+        self._pipeline, self._plan, self._folder = pipeline, plan, folder
+        self._domains = Domains(pipeline.spec, {}, folder)
 
-    @contextmanager
-    def jobs(self) -> Iterator[Jobs]:
-        """Their store is in memory, as a result may quote a user's text."""
-        pipeline, progress = self.pipeline, Progress(shown=False, records=None)
-        with closing(Jobs(pipeline.device, self.folder, pipeline.allow_hosts, progress, remembers=False)) as jobs:
-            yield jobs
+    def warm_up(self) -> list[str]:
+        """Build the indexes and load the models, and return the notes about the domains.
 
-    def execution(self, jobs: Jobs) -> Execution:
-        return Execution(self.plan, self.domains, jobs, jobs.progress)
+        Raise RunError if a domain or a model cannot be read.
+        """
+        with self._jobs() as jobs:
+            _run_made_up_record(self._context(jobs))
+            return list(RunNotes(self._context(jobs)).lines())
 
     def answer(self, requests: Sequence[Sent]) -> list[list[Answer] | RefusedError]:
-        self.domains.strangers.clear()
-        with self.jobs() as jobs:
-            groups = [[own] for own in requests] if reads_ids(self.plan) else [requests]
-            return [reply for group in groups for reply in self._apart_if_need_be(group, jobs)]
+        """Return for each request the answers for its records, or the error to send."""
+        self._domains.strangers.clear()
+        with self._jobs() as jobs:
+            groups = [[request] for request in requests] if reads_ids(self._plan) else [requests]
+            return [reply for group in groups for reply in self._bisect_on_error(group, jobs)]
 
-    def _apart_if_need_be(self, requests: Sequence[Sent], jobs: Jobs) -> list[list[Answer] | RefusedError]:
-        """A fault is only reported from a run that holds no other request. Finished jobs are not done again."""
+    @contextmanager
+    def _jobs(self) -> Iterator[Jobs]:
+        """Yield a job runner whose cache is in memory, because a job's result may quote a user's text."""
+        pipeline, progress = self._pipeline, Progress(shown=False, records=None)
+        with closing(Jobs(pipeline.device, self._folder, pipeline.allow_hosts, progress, remembers=False)) as jobs:
+            yield jobs
+
+    def _context(self, jobs: Jobs) -> RunContext:
+        return RunContext(self._plan, self._domains, jobs, jobs.progress)
+
+    def _bisect_on_error(self, requests: Sequence[Sent], jobs: Jobs) -> list[list[Answer] | RefusedError]:
+        """Answer the requests together. On an error, halve them until it is one request's. No job is done twice."""
         try:
-            return [*self._together(requests, self.execution(jobs))]
+            return [*self._together(requests, self._context(jobs))]
         except Exception as error:
             if len(requests) == 1:
                 return [self._refusal(error, jobs)]
         half = len(requests) // 2
-        return self._apart_if_need_be(requests[:half], jobs) + self._apart_if_need_be(requests[half:], jobs)
+        return self._bisect_on_error(requests[:half], jobs) + self._bisect_on_error(requests[half:], jobs)
 
-    def _together(self, requests: Sequence[Sent], execution: Execution) -> list[list[Answer]]:
-        design, records = self.plan.design, list[Record]()
-        replies: list[list[Answer]] = [[] for _ in requests]
-        answers: dict[str, Answer] = {}
-        for number, sent in enumerate(requests):
-            # Not past the last: that none has `expected` shows a misspelling only in a whole file.
-            for record in islice(RecordInput(design, self.domains, sent), len(sent)):
+    def _together(self, requests: Sequence[Sent], context: RunContext) -> list[list[Answer]]:
+        """Attribute the records of all these requests in one run."""
+        records = list[Record]()
+        client_ids: dict[str, str] = {}
+        for number, request in enumerate(requests):
+            # The reader is not run to its end, where it checks a whole file for a misspelled `expected` field.
+            for record in islice(RecordInput(context.design, self._domains, request), len(request)):
                 # A run tells records apart by id. What a condition reads as `record.id` stays the client's.
-                key = record.id if len(requests) == 1 else f"{number}:{record.id}"
-                records.append(record._replace(id=key))
-                answers[key] = {"id": record.id, "attributions": [], "findings": [], "skipped": [], "notes": []}
-                replies[number].append(answers[key])
+                id = record.id if len(requests) == 1 else f"{number}:{record.id}"
+                records.append(record._replace(id=id))
+                client_ids[id] = record.id
 
-        outcomes = list(execution.stream(records))
-        audits = {expr: audit(execution, expr, outcomes) for expr in self.plan.sets_with("precision")}
-        names, dated = design.spec.attributions, date_fields(design)
-        units = [UnitResult.of(marked(execution, audits, own), names, dated) for own in outcomes]
-        lines = {
-            "attributions": (unit.as_json() for unit in units),
-            "findings": (own for own in findings(design, units, outcomes) if "record" in own),
-            "skipped": (span._asdict() for span in execution.segmenter.skipped),
-        }
-        for kind, own in lines.items():
-            for line in own:
-                answer = answers[line["record"]]
-                answer[kind].append(line | {"record": answer["id"]})
-        for key, (_, output) in execution.outputs.items():
-            answers[key]["output"] = output
-        for key, note in dict.fromkeys(_notes(execution)):
-            answers[key]["notes"].append(note)
-        return replies
+        store = evaluate(context, records, time.perf_counter(), in_memory=True).store
+        answers = {record.id: _answer(context, record, client_ids[record.id]) for record in store}
+        for finding in findings(context.design, store):
+            if "record" in finding:
+                answer = answers[finding["record"]]
+                answer["findings"].append(finding | {"record": answer["id"]})
+        in_order = iter(answers.values())
+        return [list(islice(in_order, len(request))) for request in requests]
 
     def _refusal(self, error: Exception, jobs: Jobs) -> RefusedError:
         if isinstance(error, RunError) and _IN_A_RECORD.match(error.place or ""):
-            return RefusedError(422, error.place, self._pathless(error.message, jobs), self._pathless(error.help, jobs))
+            message, help = self._without_paths(error.message, jobs), self._without_paths(error.help, jobs)
+            return RefusedError(422, error.place, message, help)
         cause = out_of_memory_error(error) or error
         _log.error("a request failed: %s", printable(str(cause)), exc_info=not isinstance(cause, RunError))
         return RefusedError(500, None, "the server could not attribute these records", "its log has the cause")
 
-    def _pathless(self, text: str, jobs: Jobs) -> str:
-        """A message about a record may point to the part of the spec, or the model, that could not read it."""
-        design = self.plan.design
+    def _without_paths(self, text: str, jobs: Jobs) -> str:
+        """Remove the server's paths from a message, which may name the spec or the model that rejected a record."""
+        design = self._plan.design
         paths = [("domains", name, "where") for name in design.spec.domains] + [use.path for use in design.scorers]
-        paths += [ranking.path for found in design.judged for ranking in found.rankings]
+        paths += [ranking.path for judged in design.judged for ranking in judged.rankings]
         for place in sorted(map(design.spec.origin.place, paths), key=len, reverse=True):
             text = text.replace(f"at {place}", "in the spec")
         for location in jobs.models:
@@ -119,14 +129,67 @@ class Attributor:
         return text
 
 
-def _notes(execution: Execution) -> Iterator[tuple[str, str]]:
-    """Each with its record."""
-    for id in execution.without_units:
-        yield id, "there is nothing to attribute"
-    for visit in (own for own in execution.visits if own.units):
-        yield from ((visit.id, f"`{name}` has no sources") for name in execution.searched if name not in visit.sourced)
-    for fault, ids in execution.decontextualizer.refused.items() if execution.decontextualizer else ():
-        yield from ((id, f"a unit keeps its default claim, as the reply of `units.model` {fault}") for id in ids)
-    for visit in execution.visits:
-        if visit.cut_off:
-            yield visit.id, "the output was cut off at the default limit of tokens (`generation.max_new_tokens`)"
+def _answer(context: RunContext, record: RecordResult, client_id: str) -> Answer:
+    """Return the record's answer, with no findings yet."""
+    answer: Answer = {
+        "id": client_id,
+        "attributions": [unit.as_json() | {"record": client_id} for unit in record.units],
+        "findings": [],
+        "skipped": [span._asdict() | {"record": client_id} for span in record.skipped],
+        "notes": list(dict.fromkeys(_notes(context, record))),
+    }
+    if record.generated:
+        answer["output"] = record.output
+    return answer
+
+
+def _notes(context: RunContext, record: RecordResult) -> Iterator[str]:
+    for name in context.searched if record.units else ():
+        if name not in record.status.domains_with_sources:
+            yield f"`{name}` has no sources"
+    for kind, detail in record.notes:
+        if kind == "empty":
+            yield "there is nothing to attribute"
+        elif kind == "claim not rewritten":
+            yield f"a unit keeps its default claim, as the reply of `units.model` {detail}"
+    if record.status.cut_off:
+        yield "the output was cut off at the default limit of tokens (`generation.max_new_tokens`)"
+
+
+def _run_made_up_record(context: RunContext) -> None:
+    """Call every scorer once, which builds its indexes and loads its models."""
+    spec, standard = context.spec, {"id": "q1", "input": QUESTION, "output": ANSWER, "time": TIME}
+    record = Record("q1", QUESTION, ANSWER, 1, Row(example(spec) | standard, _WARM_UP_PLACE))
+    with _ignoring_record_errors():
+        # If a record may come without its output, the model is asked for one.
+        list(Executor(context).run([record._replace(pending=bool(spec.model and not record_fields(spec).output))]))
+    # A filter may have kept the record from some scorers, so each is also called directly.
+    unit = Unit(record, 0, len(ANSWER), SOURCE, question=QUESTION)
+    for use in live_scorers(context.plan):
+        # With no cutoff, a model that screens in half precision loads its full-precision weights.
+        for variant in [use, use._replace(cutoff=None)] if "screens" in use.traits else [use]:
+            scorer = context.hooks.build_scorer(variant, context)
+            for name in use.domains:
+                corpus = _warm_up_corpus(context, use, name, record)
+                with _ignoring_record_errors(use):
+                    scorer.answer([Request(unit, corpus, corpus.rows[:1], name)] if len(corpus.rows) else [])
+
+
+def _warm_up_corpus(context: RunContext, use: ScorerUse, name: str, record: Record) -> Corpus:
+    """Return one made-up source for a built-in model that scores single pairs, and else the domain's sources."""
+    domain = context.domains.open(name)
+    if use.declaration.scope != "pair" or use.declaration.plugin or use.declaration.cost != "model":
+        with _ignoring_record_errors():
+            return domain.view(record).corpus
+        return domain.shared or Corpus([])
+    return Corpus([Source("1", SOURCE, Row({}, _WARM_UP_PLACE))])
+
+
+@contextmanager
+def _ignoring_record_errors(use: ScorerUse | None = None) -> Iterator[None]:
+    """Ignore errors about the made-up record, which lacks a spec's custom fields, and which a plugin may reject."""
+    try:
+        yield
+    except RunError as error:
+        if not ((error.place or "").startswith(_WARM_UP_PLACE) or (use and use.declaration.plugin)):
+            raise

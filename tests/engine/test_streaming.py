@@ -3,6 +3,7 @@
 import copy
 import gc
 import json
+import pickle
 import re
 from pathlib import Path
 
@@ -13,13 +14,11 @@ from conftest import matching_spec, read_jsonl, run, write
 import attrspec
 from attrspec.cli.terminal import view
 from attrspec.data import records
-from attrspec.engine.executor import UnitOutcome
+from attrspec.engine import executor
 from attrspec.engine.results import UnitResult
-from attrspec.evaluation.journal import spool_of_records
 from attrspec.evaluation.measuring import Tally
 from attrspec.output.report import page
-from attrspec.store.ledger import Ledger
-from attrspec.store.spool import PAGE, Spool
+from attrspec.store.spool import PAGE, Ledger, Spool, lossless_spool
 
 FILLER = "Plums ripen in August. " * 1000
 OUTPUTS = ["# Cats\nCats purr [1]. Dogs fly [9].", "I don't know.", "Dogs bark [2]. Hope this helps!", ""]
@@ -51,7 +50,7 @@ def test_a_spool_is_a_list():
 
 def test_records_that_would_change_on_disk_stay_in_memory():
     plain, odd = {"time": "2020-01-01"}, {"time": np.datetime64("2020-01-01", "ns")}
-    spool = spool_of_records([plain] * PAGE + [odd] * PAGE)
+    spool = lossless_spool([plain] * PAGE + [odd] * PAGE)
     assert spool[0] == plain and spool[0] is not plain
     assert spool[PAGE] is odd
 
@@ -71,7 +70,7 @@ def test_a_duplicate_id_is_found_among_many(monkeypatch):
 def test_the_units_of_a_run_are_those_that_stream_and_few_stay_in_memory():
     def alive():
         gc.collect()
-        return sum(type(own) is UnitResult for own in gc.get_objects())
+        return sum(type(item) is UnitResult for item in gc.get_objects())
 
     before, result = alive(), mixed_run(400)
     result.save("out")
@@ -90,12 +89,12 @@ def test_the_units_of_a_run_are_those_that_stream_and_few_stay_in_memory():
 
 @pytest.mark.parametrize("extra", ["plain", object()])
 @pytest.mark.parametrize("sample", [None, 40])
-def test_oracles_reruns_and_slices_read_the_outcomes_back_from_disk(monkeypatch, extra, sample):
+def test_oracles_reruns_and_slices_read_the_results_back_from_disk(monkeypatch, extra, sample):
     """Every third record cites the wrong source. A program's own object cannot go to disk."""
     alive = []
 
     def counting(self, cost=None):
-        alive.append(sum(type(own) is UnitOutcome for own in gc.get_objects()))
+        alive.append(sum(type(item) is UnitResult for item in gc.get_objects()))
         return values(self, cost)
 
     values = Tally.values
@@ -113,9 +112,10 @@ def test_oracles_reruns_and_slices_read_the_outcomes_back_from_disk(monkeypatch,
         for n in range(150)
     )
     gc.collect()
-    before = sum(type(own) is UnitOutcome for own in gc.get_objects())
+    before = sum(type(item) is UnitResult for item in gc.get_objects())
     result = attrspec.compile("spec.yaml").run(given, by="k")
-    assert max(alive) - before < 10
+    # Each of the four stores keeps its last page, and the page that was read last.
+    assert max(alive) - before <= 4 * 2 * PAGE < 4 * len(result.units)
     for line in result.requirements[:4]:
         assert line.interval[0] < 2 / 3 < line.interval[1] if sample else line.value == pytest.approx(2 / 3)
     assert [own.properties["precision(found)"] for own in result.slices] == [0, 1, 1]
@@ -127,7 +127,45 @@ def test_a_report_that_is_cut_short_counts_all(monkeypatch):
     result = mixed_run(40)
     result.save("out")
     whole = report()
-    monkeypatch.setattr(page, "MOST_UNITS", 5)
+    monkeypatch.setattr(page, "MAX_UNITS", 5)
     result.save("out")
     assert report()["records"] == whole["records"][:3]
     assert [report()[key] for key in ("counts", "tally", "sets")] == [whole[key] for key in ("counts", "tally", "sets")]
+
+
+@pytest.mark.parametrize("require", [[], ["recall(found) >= 0.5", "instability(found) <= 0.1"]])
+def test_a_very_large_record_is_kept_on_disk_and_gives_the_same_result(monkeypatch, require):
+    attribution = {"oracle": {"kind": "exact_match", "ignore_case": True}} if require else None
+    spec = matching_spec(attribution=attribution, units={"kind": "window", "size": 3}, require=require)
+    words = [f"w{n}" for n in range(1000)]
+    small = {"output": "w1 w2 w3", "sources": "w1 w2 w3"}
+    given = [small, {"output": " ".join(words), "sources": " ".join(words[:500])}, small]
+    expected = run(spec, given)
+
+    monkeypatch.setattr(executor, "BATCH_UNITS", 16)
+    monkeypatch.setattr(executor, "LARGE_RECORD", 50)
+    result = run(spec, given)
+    assert [isinstance(record.units, list) for record in result.store] == [True, False, True]
+    assert [unit for record in result.store for unit in record.units] == list(expected.units)
+    assert result.summary() == expected.summary()
+
+    gc.collect()
+    before = sum(type(item) is UnitResult for item in gc.get_objects())
+    units = attrspec.compile("spec.yaml").stream(given)
+    next(units), next(units)
+    assert sum(type(item) is UnitResult for item in gc.get_objects()) - before < 3 * PAGE
+
+
+def test_records_with_no_unit_do_not_pile_up_in_the_executor(monkeypatch):
+    monkeypatch.setattr(executor, "BATCH_RECORDS", 5)
+    given = iter([{"output": "Cats purr.", "sources": "Cats purr."}] + [{"output": "", "sources": []}] * 100)
+    units = attrspec.compile(write("spec.yaml", matching_spec())).stream(given)
+    next(units)
+    assert len(list(given)) > 90
+
+
+def test_a_result_can_be_copied_and_pickled():
+    result = mixed_run(200)
+    for duplicate in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):
+        assert duplicate == result
+        assert (duplicate.skipped, list(view(duplicate, 3))) == (result.skipped, list(view(result, 3)))

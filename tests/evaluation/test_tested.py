@@ -8,7 +8,7 @@ import pytest
 from conftest import matching_spec, run, write
 
 import attrspec
-from attrspec.evaluation.driver import observe
+from attrspec.evaluation.driver import evaluate
 from attrspec.evaluation.verdicts import judge
 
 CLEAN = {"output": "Dogs bark.", "sources": ["Cats purr."]}
@@ -155,9 +155,9 @@ def test_a_failed_run_can_be_a_baseline_and_a_replay_is_true_if_it_was_reproduce
 def with_cut_off(require, records, cut_off):
     """Judge the requirements as if the first `cut_off` outputs had stopped at the token limit."""
     pipeline = attrspec.compile(write("spec.yaml", matching_spec(require=require)))
-    with pipeline._execution(pipeline.plan, records, progress=False) as (execution, given):
+    with pipeline._open_run(pipeline.plan, records, progress=False) as (context, given):
         marked = [record._replace(cut_off=number < cut_off) for number, record in enumerate(given)]
-        values = observe(execution, marked, time.perf_counter()).values
+        values = evaluate(context, marked, time.perf_counter()).values
     return [judge(line, values) for line in pipeline.plan.design.requirements]
 
 

@@ -3,6 +3,7 @@
 import csv
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -10,12 +11,7 @@ from conftest import ROOT, SMALL_LM, cli, matching_spec, run, write
 from transformers import AutoTokenizer
 
 import attrspec
-from attrspec.claims.units import Unit
-from attrspec.data.corpus import Corpus
-from attrspec.data.records import Record
-from attrspec.data.sources import Source
-from attrspec.engine.executor import UnitOutcome
-from attrspec.engine.pairs import ScoredPair, ScoreTable
+from attrspec.engine.results import Entry, UnitResult
 from attrspec.evaluation.shares import add_credits, shares
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.variants import Example, Recipe, Variant
@@ -75,21 +71,21 @@ def test_the_author_whose_text_was_learnt_gets_the_largest_share():
 
 def test_coauthors_and_copies_split_their_credit():
     members = {"ann": ("joint", "solo"), "bob": ("joint",), "cy": ("other",), "copy1": (), "copy2": ()}
-    corpus = Corpus(Source(id, "text", None, members=own) for id, own in members.items())
+    details = {"copy1": {"copies": ["copy2"]}, "copy2": {"copies": ["copy1"]}}
+    credits = {}
 
-    def outcome(weight, **scores):
-        details = {"copy1": {"copies": ["copy2"]}, "copy2": {"copies": ["copy1"]}}
-        pairs = [
-            ScoredPair("d", corpus, corpus.row_of[id], own, 1, (), details.get(id, {})) for id, own in scores.items()
+    def add(weight, untested, **scores):
+        entries = [
+            Entry(id, score, 1, [], "d", None, details.get(id, {}), "text", members=members[id])
+            for id, score in scores.items()
         ]
-        return UnitOutcome(
-            Unit(Record("r", "", "", weight, None), 0, 0, ""), {}, {"set": ScoreTable(pairs, 0, "")}, {}, 0
-        )
+        unit = UnitResult("r", 0, 0, "", "", {"set": []}, {"set": entries}, {"set": 0}, untested, "", "")
+        add_credits(credits, Expr("name", "set"), SimpleNamespace(units=[unit], weight=weight))
 
-    untested = outcome(1, bob=99)
-    untested.tables["set"], untested.sets["set"] = untested.tables["set"]._replace(untested="no recipe"), {}
-    outcomes = [outcome(1, ann=30, bob=20, cy=-5), outcome(2, copy1=25, copy2=25, cy=10), untested]
-    found = shares(add_credits({}, Expr("name", "set"), outcomes))
+    add(1, {}, ann=30, bob=20, cy=-5)
+    add(2, {}, copy1=25, copy2=25, cy=10)
+    add(1, {"set": "no recipe"}, bob=99)
+    found = shares(credits)
     expected = {"ann": 0.2, "bob": 0.1, "cy": 0.2, "copy1": 0.25, "copy2": 0.25}
     assert {source: own for (_, source), own in found.items()} == pytest.approx(expected)
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,10 @@ from conftest import matching_spec, run, write
 from playwright.sync_api import sync_playwright
 
 from attrspec.cli.terminal import view
+from attrspec.engine.result_store import ResultStore
 from attrspec.output.report.excerpts import MAX_SPANS
 from attrspec.output.report.page import NOTEBOOK_RECORDS
-from attrspec.output.report.records import MOST_REJECTED
+from attrspec.output.report.records import MAX_REJECTED
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 ODD = "😀 </script><script>window.ran = 1</script> <!-- <script> <img src=x onerror='window.ran = 1'> $data &amp;"
@@ -70,6 +72,14 @@ def style(page, selector, name, pseudo=None):
     return page.locator(selector).evaluate_all(script, [name, pseudo])
 
 
+def with_units(result, units, **changes):
+    """Return the result with only these units. Each record is otherwise like the first."""
+    first, store = next(iter(result.store)), ResultStore({})
+    for id, group in groupby(units, lambda unit: unit.record):
+        store.append(replace(first, id=id, units=list(group), skipped=first.skipped if id == first.id else []))
+    return replace(result, store=store, records_with_text=len(store), **changes)
+
+
 def with_scores(result, scores, name="found", evaluator="entailment", cutoff=0.5, **options):
     """As if that evaluator had given the first unit these (score, details), each for a source of its own."""
     unit, spec = result.units[0], result.manifest["spec"]
@@ -84,7 +94,7 @@ def with_scores(result, scores, name="found", evaluator="entailment", cutoff=0.5
     use = {"at": f"attributions.{name}.evaluator", "kind": evaluator, "options": options, "cutoff": cutoff}
     spec = spec | {"attributions": spec["attributions"] | {name: {"domain": "docs"}}}
     manifest = result.manifest | {"spec": spec, "scorers": [use, *result.manifest["scorers"]]}
-    return replace(result, units=[unit], spooled_findings=result.findings[:1], manifest=manifest)
+    return with_units(result, [unit], spooled_findings=result.findings[:1], manifest=manifest)
 
 
 def ranked(result, *findings):
@@ -240,7 +250,7 @@ def test_bad_citations_untested_units_and_set_expressions(show):
     spec["attributions"] |= {"cited": {"domain": "docs", "evaluator": "cited"}, "wrong": "cited - found"}
     result = run(spec, [{"output": "🔦 It flies [1][7]. It sings.", "sources": MANUAL}, {"output": " ", "sources": ""}])
     untested = replace(result.units[1], untested={"found": "the model is away"})
-    page = show(replace(result, units=[result.units[0], untested]))
+    page = show(with_units(result, [result.units[0], untested]))
     assert "[7]" in texts(page, ".unit.bad .faulty")[0]
     assert "Not listed, for lack of any text: 1 record." in texts(page, "#outputs")[0]
     page.locator(".unit.bad").click()
@@ -276,7 +286,7 @@ def test_plots_of_scores_and_of_precision_against_recall(show):
     page = show(plain)
     assert (texts(page, ".scores rect"), page.locator(".curve, .shares").count()) == (["0: 1 pair", "1: 1 pair"], 0)
     judged = [(score, {"valid": valid}) for score, valid in [(0.9, True), (0.7, False), (0.5, True), (0.4, True)]]
-    page = show(with_scores(plain, [*judged, *[(0.1, {})] * (MOST_REJECTED + 1)]))
+    page = show(with_scores(plain, [*judged, *[(0.1, {})] * (MAX_REJECTED + 1)]))
     assert texts(page, "figcaption") == [
         "At or above the cutoff: 3 of 15 scored pairs.",
         "Judged pairs only: the oracle accepts 3 of 4. The ring is the cutoff, 0.5: precision 0.6667, recall 0.6667.",
@@ -314,9 +324,7 @@ def test_ten_thousand_records_draw_one_page_and_share_one_excerpt(show):
     novel = " ".join(f"Page {number} 😀 is here." for number in range(20_000))
     write("novel.txt", novel)
     result = run(matching_spec({"path": "novel.txt"}), [{"output": "Page 19000 😀 is here."}])
-    page = show(
-        replace(result, records=10_000, units=[replace(result.units[0], record=f"r{at}") for at in range(10_000)])
-    )
+    page = show(with_units(result, [replace(result.units[0], record=f"r{n}") for n in range(10_000)], records=10_000))
     assert Path("out/report.html").read_text("utf-8").count("Page 19001 ") == 1
     page.get_by_role("button", name="Last page").click()
     page.locator(".unit").last.click()

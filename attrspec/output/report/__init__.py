@@ -1,1 +1,1 @@
-"""A result as one web page, which needs no network."""
+"""The report: a result as one web page that needs no network."""

@@ -1,32 +1,77 @@
-"""The numbers behind the plots."""
+"""The data of each set's plots: a histogram of its scores, and a precision–recall curve."""
 
 import math
+from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from attrspec.spec.declarations import Declaration
+from attrspec.engine.results import UnitResult
+from attrspec.spec.declarations import Declaration, declarations
+from attrspec.store.spool import Spool
 
 _BINS = 20
+
+
+class SetPlots:
+    """Collects the scores of one set."""
+
+    def __init__(self, manifest: Mapping[str, Any], name: str) -> None:
+        self._name, self._definition = name, manifest["spec"]["attributions"][name]
+        path = f"attributions.{name}.evaluator"
+        self._evaluator = next((use for use in manifest["scorers"] if use["at"] == path), None)
+        self._scores = Spool[float]()
+        self._accepted, self._rejected = array("d"), array("d")
+        """The scores of the pairs that an oracle judged."""
+        self._zeros = self._untested = 0
+
+    def add(self, units: Iterable[UnitResult]) -> None:
+        for unit in units if self._evaluator else ():
+            if self._name in unit.untested:
+                self._untested += 1
+                continue
+            self._zeros += unit.zeros[self._name]
+            for entry in unit.scored[self._name]:
+                self._scores.append(entry.score)
+                if "valid" in entry.details:
+                    (self._accepted if entry.details["valid"] else self._rejected).append(entry.score)
+
+    def as_json(self) -> dict[str, Any]:
+        if self._evaluator is None:
+            return {"name": self._name, "expression": self._definition["set"]}
+        declaration, cutoff = declarations()[self._evaluator["kind"]], self._evaluator["cutoff"]
+        return {
+            "name": self._name,
+            "evaluator": declaration.name,
+            "family": declaration.family,
+            "refutes": "refutes" in declaration.traits,
+            "removesDomain": self._evaluator["options"].get("remove") == "domain",
+            "ranked": bool(self._definition.get("relevance")),
+            "cutoff": cutoff,
+            "untested": self._untested,
+            "bins": histogram(self._scores, self._zeros, cutoff, declaration),
+            "curve": curve(self._accepted, self._rejected, cutoff) if self._accepted or self._rejected else None,
+        }
 
 
 def histogram(
     scores: Sequence[float], zeros: int, cutoff: float, declaration: Declaration
 ) -> list[tuple[float, float, int]]:
-    """Each bin's ends and count. The cutoff is an edge, so no bin holds scores from both of its sides."""
+    """Return each bin's low edge, high edge and count. The cutoff is an edge, so no bin mixes its two sides."""
     if not (scores or zeros):
         return []
     if declaration.binary and all(score in (0, 1) for score in scores):
         ones = scores.count(1)
         return [(0, 0, len(scores) - ones + zeros), (1, 1, ones)]
-    ends = [cutoff, *[0.0] * bool(zeros), *filter(math.isfinite, declaration.range)]
+    ends = [cutoff, 0.0] if zeros else [cutoff]
+    ends += filter(math.isfinite, declaration.range)
     low, high = min(chain(ends, scores)), max(chain(ends, scores))
     width = (high - low) / _BINS or 1
-    # Rounding keeps a float's error from adding an empty bin at either end.
+    # Bins are numbered from the cutoff. Rounding keeps floating-point error from adding an empty one at either end.
     first = min(-1, math.floor(round((low - cutoff) / width, 9)))
     last = max(0, math.ceil(round((high - cutoff) / width, 9)) - 1)
     bins: Counter[int] = Counter()
@@ -37,16 +82,16 @@ def histogram(
 
 
 def curve(accepted: Sequence[float], rejected: Sequence[float], cutoff: float) -> dict[str, Any]:
-    """Recall and precision with each score as the cutoff. With no valid pair, recall is undefined: no points."""
+    """Return (recall, precision) with each score as the cutoff. With no valid pair, recall is undefined: no points."""
     valid, judged = np.sort(accepted), np.sort(np.concatenate([accepted, rejected]))
 
     def points(cutoffs: ArrayLike) -> Any:
-        right, taken = (len(own) - own.searchsorted(cutoffs) for own in (valid, judged))
-        return np.column_stack([right / len(valid), right / taken])
+        true_positives, positives = (len(scores) - scores.searchsorted(cutoffs) for scores in (valid, judged))
+        return np.column_stack([true_positives / len(valid), true_positives / positives])
 
-    found: dict[str, Any] = {"judged": len(judged), "valid": len(valid), "points": [], "atCutoff": None}
+    data: dict[str, Any] = {"judged": len(judged), "valid": len(valid), "points": [], "atCutoff": None}
     if len(valid):
-        # Points that no screen could tell apart are one.
-        found["points"] = list(dict.fromkeys(map(tuple, map(np.ndarray.tolist, points(judged[::-1]).round(3)))))
-        found["atCutoff"] = tuple(points([cutoff])[0].tolist()) if judged[-1] >= cutoff else None
-    return found
+        # Points that no screen could tell apart are merged.
+        data["points"] = list(dict.fromkeys(map(tuple, map(np.ndarray.tolist, points(judged[::-1]).round(3)))))
+        data["atCutoff"] = tuple(points([cutoff])[0].tolist()) if judged[-1] >= cutoff else None
+    return data

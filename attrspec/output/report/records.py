@@ -1,4 +1,4 @@
-"""Each record with its units, findings and sources, as the page's scripts read it."""
+"""Converts each record, with its units, findings and sources, to the JSON that the page's scripts read."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -9,149 +9,152 @@ from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
-from attrspec.engine.results import Entry, UnitResult
+from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.findings import Finding
-from attrspec.output.grouping import RecordResult
 from attrspec.output.json_stream import encoded
 from attrspec.output.report.excerpts import excerpt
-from attrspec.store.ledger import Ledger
-from attrspec.store.spool import Spool
+from attrspec.store.spool import Ledger, Spool
 
-MOST_REJECTED = 10
-"""Of the pairs that a set scored for a unit and does not hold, how many the page has. It counts the others."""
+MAX_REJECTED = 10
+"""How many pairs below the cutoff the page lists for one unit and set. It counts the others."""
 
 
-def compact(value: Any) -> str:
-    """JSON with no `<`, so that no text can end the element that holds it, or open a comment there."""
+def script_json(value: Any) -> str:
+    """Return JSON without `<`, so that no text can close the script element around it, or open a comment there."""
     return encoded(value).replace("<", "\\u003c")
 
 
-class _Table:
-    """Distinct values as JSON, which the page's data refers to by their positions."""
+class _InternTable:
+    """Distinct values as JSON. The page's data refers to them by index."""
 
     def __init__(self) -> None:
         self.rows = Spool[str]()
-        self._positions = Ledger[int]()
+        self._indexes = Ledger[int]()
 
-    def position(self, value: Any) -> int:
-        row = compact(value)
-        if (position := self._positions.enter(xxh3_128_hexdigest(row.encode()), len(self.rows))) is None:
-            position = len(self.rows)
+    def index(self, value: Any) -> int:
+        row = script_json(value)
+        if (index := self._indexes.enter(xxh3_128_hexdigest(row.encode()), len(self.rows))) is None:
+            index = len(self.rows)
             self.rows.append(row)
-        return position
+        return index
 
 
-class Sources:
+class SourceTables:
     """Numbers the sources and their excerpts, so that the page contains each once."""
 
     def __init__(self) -> None:
-        self.places, self.excerpts = _Table(), _Table()
-        self._place = lru_cache(maxsize=256)(self.places.position)
-        self._excerpt = lru_cache(maxsize=256)(self._add_excerpt)
+        self.sources, self.excerpts = _InternTable(), _InternTable()
+        self._source_index = lru_cache(maxsize=256)(self.sources.index)
+        self._excerpt_index = lru_cache(maxsize=256)(self._add_excerpt)
 
-    def number(self, entry: Entry) -> int:
-        return self._place((entry.source, entry.domain, entry.offset))
+    def index(self, entry: Entry) -> int:
+        return self._source_index((entry.source, entry.domain, entry.offset))
 
     def row(self, entry: Entry) -> list[Any]:
         """Return the pair's source, scores and details, with none of the source's text."""
         details = {"pages": ", ".join(map(str, entry.pages)), **entry.details} if entry.pages else dict(entry.details)
-        return [self.number(entry), entry.score, entry.relevance, details]
+        return [self.index(entry), entry.score, entry.relevance, details]
 
     def quoted_row(self, entry: Entry) -> list[Any]:
-        return [*self.row(entry), self._excerpt(entry.source_text, tuple(entry.evidence))]
+        return [*self.row(entry), self._excerpt_index(entry.source_text, tuple(entry.evidence))]
 
     def _add_excerpt(self, text: str, evidence: tuple[tuple[int, int], ...]) -> int:
-        return self.excerpts.position(tuple(excerpt(text, evidence)))
+        return self.excerpts.index(tuple(excerpt(text, evidence)))
 
 
 class ReportRecord:
-    def __init__(self, record: RecordResult) -> None:
-        self.id, self.input, self.output, units, skipped, findings = record
-        self.units, self.skipped, self.findings = units, skipped, findings
-        self._about = _about(units, findings)
-        self.verdicts = [finding["verdict"] for finding in findings]
-        """One for each finding, each unit that no finding speaks for, and each refusal."""
-        self.verdicts += [_standing(unit) for unit, own in zip(units, self._about, strict=True) if not own]
-        self.verdicts += ["refusal" for span in skipped if span.reason == "refusal"]
+    """A record whose units are matched with its findings."""
 
-    def as_json(self, names: Sequence[str], sources: Sources) -> dict[str, Any]:
+    def __init__(self, record: RecordResult, findings: list[Finding]) -> None:
+        self._record, self._findings, self.units = record, findings, list(record.units)
+        self._units_with_findings = list(zip(self.units, _findings_by_unit(self.units, findings), strict=True))
+        self.verdicts = [finding["verdict"] for finding in findings]
+        """One for each finding, each unit without a finding, and each refusal."""
+        self.verdicts += [_default_verdict(unit) for unit, indexes in self._units_with_findings if not indexes]
+        self.verdicts += ["refusal" for span in record.skipped if span.reason == "refusal"]
+
+    def as_json(self, set_names: Sequence[str], sources: SourceTables) -> dict[str, Any]:
+        record = self._record
         return {
-            "id": self.id,
-            "input": self.input,
-            "output": self.output,
-            "units": [self._unit(unit, own, names, sources) for unit, own in zip(self.units, self._about, strict=True)],
-            "skipped": [{"start": span.start, "end": span.end, "reason": span.reason} for span in self.skipped],
-            "findings": [_brief(finding, self.output) for finding in self.findings],
+            "id": record.id,
+            "input": record.input,
+            "output": record.output,
+            "units": [
+                self._unit_json(unit, indexes, set_names, sources) for unit, indexes in self._units_with_findings
+            ],
+            "skipped": [{"start": span.start, "end": span.end, "reason": span.reason} for span in record.skipped],
+            "findings": [_finding_json(finding, record.output) for finding in self._findings],
             "verdicts": list(dict.fromkeys(self.verdicts)),
         }
 
-    def _unit(self, unit: UnitResult, about: list[int], names: Sequence[str], sources: Sources) -> dict[str, Any]:
-        line = {
+    def _unit_json(
+        self, unit: UnitResult, findings: list[int], set_names: Sequence[str], sources: SourceTables
+    ) -> dict[str, Any]:
+        data = {
             "start": unit.start,
             "end": unit.end,
-            "verdict": self.findings[about[0]]["verdict"] if about else _standing(unit),
-            "findings": about,
-            "sets": [_pairs(unit, name, sources) for name in names],
+            "verdict": self._findings[findings[0]]["verdict"] if findings else _default_verdict(unit),
+            "findings": findings,
+            "sets": [_set_json(unit, name, sources) for name in set_names],
         }
         if unit.claim != unit.text:
-            line["claim"] = unit.claim
+            data["claim"] = unit.claim
         if unit.citations:
-            line["citations"] = [citation.as_json() for citation in unit.citations]
-        return line
+            data["citations"] = [citation.as_json() for citation in unit.citations]
+        return data
 
 
-def _about(units: Sequence[UnitResult], findings: Sequence[Finding]) -> list[list[int]]:
-    """For each unit, the findings that speak for it: its own, and then those of passages, the shortest first."""
-    places = [(unit.start, unit.end) for unit in units]
-    apart = all(one[1] < other[0] for one, other in pairwise(places))
-    if apart and places == [(own["start"], own["end"]) for own in findings]:
-        return [[number] for number in range(len(units))]
-    about: list[list[int]] = [[] for _ in units]
+def _findings_by_unit(units: Sequence[UnitResult], findings: Sequence[Finding]) -> list[list[int]]:
+    """Return for each unit the indexes of its findings: those of its exact span, then of passages, shortest first."""
+    unit_spans = [(unit.start, unit.end) for unit in units]
+    are_disjoint = all(end < next_start for (_, end), (next_start, _) in pairwise(unit_spans))
+    if are_disjoint and unit_spans == [(finding["start"], finding["end"]) for finding in findings]:
+        return [[index] for index in range(len(units))]
+    matched: list[list[int]] = [[] for _ in units]
     if not findings:
-        return about
-    units_at, findings_at = defaultdict(list), defaultdict(list)
-    for number, span in enumerate(places):
-        units_at[span].append(number)
-    for number, finding in enumerate(findings):
-        findings_at[finding["start"], finding["end"]].append(number)
-    spans = sorted(units_at)
-    for (start, end), found in sorted(findings_at.items(), key=lambda item: item[0][1] - item[0][0]):
+        return matched
+    units_by_span, findings_by_span = defaultdict(list), defaultdict(list)
+    for index, span in enumerate(unit_spans):
+        units_by_span[span].append(index)
+    for index, finding in enumerate(findings):
+        findings_by_span[finding["start"], finding["end"]].append(index)
+    spans = sorted(units_by_span)
+    for (start, end), indexes in sorted(findings_by_span.items(), key=lambda item: item[0][1] - item[0][0]):
         for span in spans[bisect_left(spans, (start, start)) : bisect_right(spans, (end, end))]:
-            exact, own = span == (start, end), units_at[span]
-            for place, number in enumerate(own):
-                if exact:
-                    # Given units may share a span, and each then has its finding, in their order.
-                    about[number] += [found[place]] if len(found) == len(own) else found
-                # A window that lies between two matches is within their passage, and yet matches nothing.
-                elif span[1] <= end and (about[number] or _standing(units[number]) != "no source"):
-                    about[number] += found
-    return about
+            for position, unit in enumerate(units_by_span[span]):
+                if span == (start, end):
+                    # Given units may share a span. Each then has one finding, in the same order.
+                    matched[unit] += [indexes[position]] if len(indexes) == len(units_by_span[span]) else indexes
+                # A window between two matches lies within their passage, but may itself match nothing.
+                elif span[1] <= end and (matched[unit] or _default_verdict(units[unit]) != "no source"):
+                    matched[unit] += indexes
+    return matched
 
 
-def _standing(unit: UnitResult) -> str:
-    """What can be said of a unit with no finding."""
+def _default_verdict(unit: UnitResult) -> str:
+    """Return the verdict of a unit that has no finding."""
     return "untested" if unit.untested else "with a source" if any(unit.sets.values()) else "no source"
 
 
-def _brief(finding: Finding, output: str) -> Finding:
-    """Without what the page can read from the record."""
-    brief = dict(finding)
-    del brief["record"]
-    if brief["text"] == output[brief["start"] : brief["end"]]:
-        del brief["text"]
-    return brief
+def _finding_json(finding: Finding, output: str) -> Finding:
+    """Return the finding without the keys that the page can read from the record."""
+    data = dict(finding)
+    del data["record"]
+    if data["text"] == output[data["start"] : data["end"]]:
+        del data["text"]
+    return data
 
 
-def _pairs(unit: UnitResult, name: str, sources: Sources) -> dict[str, Any]:
-    """What is empty is left out. A rejected source has no bearing on the output, so it is not quoted."""
+def _set_json(unit: UnitResult, name: str, sources: SourceTables) -> dict[str, Any]:
+    """Return the unit's pairs in one set, without empty keys. A rejected source is named, but not quoted."""
     if name not in unit.scored:
-        return {"held": [[sources.number(entry)] for entry in unit.sets[name]]} if unit.sets[name] else {}
-    held, rejected = unit.sets[name], unit.scored[name][len(unit.sets[name]) :]
-    pairs = {
-        "held": [sources.quoted_row(entry) for entry in held],
-        "rejected": [sources.row(entry) for entry in rejected[:MOST_REJECTED]],
-        "more": max(0, len(rejected) - MOST_REJECTED),
+        return {"held": [[sources.index(entry)] for entry in unit.sets[name]]} if unit.sets[name] else {}
+    accepted, rejected = unit.sets[name], unit.scored[name][len(unit.sets[name]) :]
+    data = {
+        "held": [sources.quoted_row(entry) for entry in accepted],
+        "rejected": [sources.row(entry) for entry in rejected[:MAX_REJECTED]],
+        "more": max(0, len(rejected) - MAX_REJECTED),
         "zeros": unit.zeros[name],
         "untested": unit.untested.get(name),
     }
-    return {key: value for key, value in pairs.items() if value}
+    return {key: value for key, value in data.items() if value}

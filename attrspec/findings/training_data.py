@@ -1,0 +1,225 @@
+"""Findings about training data: memorized and extracted passages, authors' shares, suspect sources and erasure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from attrspec.engine.results import Entry, RecordResult, UnitResult
+from attrspec.evaluation.shares import Credits, add_credits
+from attrspec.findings.base import Finding, FinishedRun, run_finding, span_finding
+from attrspec.rules.fit import providers
+from attrspec.store.spool import Spool
+from attrspec.syntax.expressions import Expr
+
+_ERASURE_EVIDENCE = ("effect", "effect_with_rows", "noise", "effect_relearned", "noise_relearned")
+
+_Classifier: TypeAlias = Callable[[UnitResult], tuple[str, list[str]]]
+"""Returns a unit's verdict and its sources."""
+
+
+def memorized_passages(run: FinishedRun) -> Iterator[Finding]:
+    """Yield the passages that match a source verbatim. One is memorized if that source also caused it."""
+    matching, causing = run.final_sets("exact_match"), run.final_sets("contributive")
+
+    def classify(unit: UnitResult) -> tuple[str, list[str]]:
+        matched, caused = unit.sources(matching), unit.sources(causing)
+        if memorized := [source for source in matched if source in caused]:
+            return "memorized", memorized
+        return "untested" if unit.untested else "only matches", matched
+
+    return _passages(run.store if causing else (), classify)
+
+
+def extracted_passages(run: FinishedRun) -> Iterator[Finding]:
+    """Yield the passages that match a source verbatim, after a finding that counts them.
+
+    If a set searches text that the model saw, the sets over external domains are the control.
+    """
+    design, matching = run.design, run.final_sets("exact_match")
+    seen_sets = [
+        name
+        for name in matching
+        if any(design.spec.domains[domain].kind != "external" for domain in design.sets[name].facts.domains)
+    ] or matching
+    control_sets = [name for name in matching if name not in seen_sets]
+    matches = control_matches = 0
+
+    def classify(unit: UnitResult) -> tuple[str, list[str]]:
+        nonlocal matches, control_matches
+        sources, controls = unit.sources(seen_sets), unit.sources(control_sets)
+        matches += bool(sources)
+        control_matches += bool(controls)
+        return "matches the control" if controls else "reproduced", sources + controls
+
+    passages = Spool(_passages(run.store, classify))
+    if units := len(run.store.units):
+        control = f"{control_matches} in the control text" if control_sets else "there is no control text"
+        text = f"{matches} of {units} units appear in a source, and {control}. A match does not establish its cause."
+        counts = {"matches": matches, "control": control_matches if control_sets else None}
+        if matches:
+            yield run_finding("reproduced", text, **counts)
+        else:
+            yield _absence(run, "not reproduced", text, "No unit appears in a source, but", **counts)
+    yield from passages
+
+
+def _passages(records: Iterable[RecordResult], classify: _Classifier) -> Iterator[Finding]:
+    """Merge a record's overlapping units into one passage, if they have the same verdict and the same sources."""
+    for record in records:
+        latest: dict[tuple[str, tuple[str, ...]], Finding] = {}
+        passages = []
+        for unit in record.units:
+            verdict, sources = classify(unit)
+            key = verdict, tuple(sorted(sources))
+            if (passage := latest.get(key)) and passage["start"] <= unit.start <= passage["end"]:
+                end = max(passage["end"], unit.end)
+                passage |= {"end": end, "text": unit.output[passage["start"] : end]}
+            elif sources:
+                latest[key] = span_finding(unit, verdict, sources=sorted(sources))
+                passages.append(latest[key])
+        yield from passages
+
+
+def author_shares(run: FinishedRun) -> Iterator[Finding]:
+    """Yield, for each contributive set, a summary and then each source's share of the credit."""
+    for name in run.final_sets("contributive"):
+        credits: Credits = {}
+        total_weight = unexplained_weight = 0.0
+        for record in run.store:
+            add_credits(credits, Expr("name", name), record)
+            for unit in record.units:
+                total_weight += record.weight
+                unexplained_weight += 0 if unit.sets[name] else record.weight
+        total = sum(credits.values())
+        if (reason := _untested_reason(run)) or not total_weight:
+            text = f"The shares are not complete: {reason or 'no record has a weight'}."
+            yield run_finding("untested", text, set=name)
+        else:
+            unexplained = unexplained_weight / total_weight
+            text = "Every unit was traced to a source."
+            if unexplained:
+                text = f"{unexplained:.1%} of the units, by weight, were traced to no source."
+            if total:
+                _, largest = max(credits, key=credits.__getitem__)
+                text = f"{largest} has the largest share. {text}"
+            yield run_finding("credited" if total else "unexplained", text, set=name, unexplained=unexplained)
+        for (_, source), credit in sorted(credits.items(), key=lambda item: (-item[1], item[0])) if total else ():
+            verdict, share = "credited" if credit else "no credit", credit / total
+            text = f"{source} has {share:.1%} of the credit."
+            yield run_finding(verdict, text, set=name, source=source, share=share, credit=credit)
+
+
+def suspect_sources(run: FinishedRun) -> Iterator[Finding]:
+    """Yield a summary, the sources that caused a unit, and then each unit's suspects.
+
+    A suspect both states a unit and caused it. Every corroborative set counts, even one that only screens for another.
+    """
+    design, causing = run.design, run.final_sets("contributive")
+    stating = [judged.name for judged in providers(design, "corroborative")]
+    is_relative = any(judged.name in causing and "relative" in judged.evaluator.traits for judged in design.judged)
+    causes: dict[tuple[bool, str], list[Entry]] = defaultdict(list)  # By whether it states the unit, and by source.
+    spans = []
+    for unit in run.store.units:
+        stated_by = unit.sources(stating)
+        caused_by = {entry.source: entry for name in causing for entry in unit.sets[name]}
+        for source, entry in caused_by.items():
+            causes[source in stated_by, source].append(entry)
+        suspects = [source for source in caused_by if source in stated_by]
+        verdict = "traced to a suspect" if suspects else "untested" if unit.untested else "no suspect"
+        spans.append(span_finding(unit, verdict, suspects=suspects, stated_by=stated_by, caused_by=list(caused_by)))
+    effects = {key: sum(entry.score for entry in entries) for key, entries in causes.items()}
+    ranked = sorted(causes, key=lambda key: (not key[0], -effects[key], key[1]))
+
+    if suspects := [source for is_suspect, source in ranked if is_suspect]:
+        caused_it = "is among the most influential on it" if is_relative else "caused it"
+        text = f"The source {suspects[0]} both states a unit and {caused_it}"
+        if more := len(suspects) - 1:
+            text += f", as {'do' if more > 1 else 'does'} {more} more"
+        yield run_finding("suspect", f"{text}.")
+    elif reason := _untested_reason(run):
+        yield run_finding("untested", f"No suspect was found, but {reason}.")
+    elif is_relative:
+        yield run_finding("ranked only", "None of the most influential sources states its unit.")
+    elif ranked:
+        yield run_finding("caused only", "Some sources caused a unit, and none of them states it.")
+    else:
+        among = " that the spec lets through" if any(design.sets[name].facts.filtered for name in causing) else ""
+        yield _absence(run, "not in your data", f"No source{among} caused a unit.", "No suspect was found, but")
+
+    along = " with its whole domain" if _removes_domain(run, causing) else ""
+    for is_suspect, source in ranked:
+        entries, effect = causes[is_suspect, source], effects[is_suspect, source]
+        basis = min(entry.basis or "estimated" for entry in entries)
+        subject = f"{source} has a relative influence" if is_relative else f"Removing {source}{along} has an effect"
+        text = f"{subject} of {effect:.3g} ({basis}), on {len(entries)} of the units."
+        verdict = "suspect" if is_suspect else "caused only"
+        yield run_finding(verdict, text, source=source, effect=effect, basis=basis, units=len(entries))
+    yield from spans
+
+
+def erasure_verdict(run: FinishedRun) -> Iterator[Finding]:
+    """Yield whether the erased rows still affect the model: for the whole run, and then for each probe."""
+    names, spans = run.final_sets("contributive"), []
+    for unit in run.store.units:
+        entries = [entry for name in names for entry in unit.scored[name] if "effect" in entry.details]
+        strongest = max(entries, key=lambda entry: (entry.score, entry.details["effect"]), default=None)
+        details = strongest.details if strongest else {}
+        evidence = {key: details[key] for key in _ERASURE_EVIDENCE if key in details}
+        remaining = unit.sources(names)
+        verdict = "not erased" if remaining else "untested" if unit.untested or not entries else "erased"
+        spans.append(span_finding(unit, verdict, remaining=remaining, **evidence))
+    if failures := [span for span in spans if span["verdict"] == "not erased"]:
+        text = f"The model knows {len(failures)} of {len(spans)} probes better than clean retrainings do."
+        if any(span["effect"] <= span["noise"] for span in failures):
+            text += " Some are only hidden: they come back after a short training on the retained rows."
+        if _removes_domain(run, names):
+            text += " Each effect is that of all the erased rows together, and not of one."
+        yield run_finding("not erased", text)
+    elif not spans or any(span["verdict"] == "untested" for span in spans):
+        yield run_finding("untested", f"Erasure is not shown: {_untested_reason(run) or 'a probe has no candidate'}.")
+    else:
+        text = (
+            f"On all {len(spans)} probes the model is like clean retrainings, also after a short training on the "
+            "retained rows. A model that is trained with the erased rows is not."
+        )
+        yield _absence(run, "erased", text, "Erasure is not shown:")
+    yield from spans
+
+
+def ranked_only(run: FinishedRun) -> Iterator[Finding]:
+    """Yield a warning for each set whose evaluator, such as `influence`, gives only relative scores."""
+    for judged in (judged for judged in run.design.judged if "relative" in judged.evaluator.traits):
+        text = (
+            f"`{judged.name}` ranks sources by {judged.evaluator.name}. "
+            "It cannot say how much they matter, or that none does."
+        )
+        best_entries = (entry for unit in run.store.units for entry in unit.scored[judged.name][:1])
+        losses = {}
+        if with_losses := [entry.details for entry in best_entries if "base_loss" in entry.details]:
+            losses = {key: sum(row[key] for row in with_losses) / len(with_losses) for key in ("loss", "base_loss")}
+            text += " A unit's mean loss is {loss:.3g} nats, and {base_loss:.3g} in the base model.".format(**losses)
+        yield run_finding("ranked only", text, set=judged.name, **losses)
+
+
+def _absence(run: FinishedRun, verdict: str, text: str, lead_if_untested: str, **details: Any) -> Finding:
+    """Return a finding that something is absent from the whole run, or `untested` if too few records were tested."""
+    if run.too_few_tested:
+        return run_finding("untested", f"{lead_if_untested} {run.too_few_tested}.", **details)
+    return run_finding(verdict, text, **details)
+
+
+def _untested_reason(run: FinishedRun) -> str:
+    """Return why the absence of a source shows nothing, or an empty string if every unit was tested."""
+    reasons, has_scores = Counter[str](), False
+    for unit in run.store.units:
+        if unit.untested:
+            reasons[next(iter(unit.untested.values()))] += 1
+        has_scores = has_scores or any(unit.scored.values()) or any(unit.zeros.values())
+    if reasons:
+        return f"{reasons.total()} of {len(run.store.units)} units were not tested: {next(iter(reasons))}"
+    return "" if has_scores else "no pair was scored"
+
+
+def _removes_domain(run: FinishedRun, names: Sequence[str]) -> bool:
+    evaluators = (judged.evaluator for judged in run.design.judged if judged.name in names)
+    return any(use.options.get("remove") == "domain" for use in evaluators)
