@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from attrspec.spec.model import PASSAGE_WORDS
 from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
@@ -19,7 +20,6 @@ from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain, Split
 from attrspec.text.segmentation import paragraphs, passages, sentences
 
-PASSAGE_WORDS = 200
 JOINT = "\n\n"
 
 

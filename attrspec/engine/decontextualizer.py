@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from attrspec.text.negation import has_negation
 from attrspec.claims.plain import plain
 from attrspec.claims.units import Unit
 from attrspec.scorers.assistant_model import Asker, AssistantPrompt, Reply, filled
@@ -22,7 +23,6 @@ CONTEXT_CHARACTERS = 1_500
 LOCAL_TOKENS = 96
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|neither|without)\b|n['’]t\b", re.IGNORECASE)
 _WRAPPING = re.compile(r"</?statement>|^Rewritten statement:", re.IGNORECASE)
 
 
@@ -72,4 +72,4 @@ def _fault(original: str, rewritten: str, reply: Reply) -> str:
         return "was empty"
     if not set(_NUMBER.findall(original)) <= set(_NUMBER.findall(rewritten)):
         return "lost a number"
-    return "lost a negation" if _NEGATION.search(original) and not _NEGATION.search(rewritten) else ""
+    return "lost a negation" if has_negation(original) and not has_negation(rewritten) else ""

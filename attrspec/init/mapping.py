@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from attrspec.spec.model import PASSAGE_WORDS
 from attrspec.claims.citations.catalogue import Catalogue
 from attrspec.claims.citations.references import in_output
 from attrspec.data.chats import read_chat
 from attrspec.data.rows import Row
-from attrspec.data.sources import PASSAGE_WORDS, Source, sources_in_files
+from attrspec.data.sources import Source, sources_in_files
 from attrspec.data.tables.reading import is_table, read_table
 from attrspec.data.training_rows import exchange_in
 from attrspec.data.values import as_text, as_time, as_weight

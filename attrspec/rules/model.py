@@ -50,7 +50,7 @@ def _check_judge(use: ScorerUse) -> Iterator[Finding]:
         help = "give it `model` (a hub name or a folder), or `endpoint` and the server's `model`"
         yield Finding(use.path, f"`{use.name}` needs a model to ask\nit has no default", help, word=use.name)
     for key, option in use.declaration.options.items():
-        for placeholder in option.slots:
+        for placeholder in option.placeholders:
             if use.options[key] and placeholder not in use.options[key]:
                 message = f"the {use.name}'s {key} has no `{placeholder}`\nit would answer without seeing that text"
                 yield Finding((*use.path, key), message, f"put `{placeholder}` where that text goes")

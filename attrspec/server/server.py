@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 import uvicorn
 
-from attrspec.evaluation.notes import notes
 from attrspec.models.lm.holding import holding_models
 from attrspec.pipeline import Pipeline
 from attrspec.server.answering import Attributor
@@ -16,7 +15,6 @@ from attrspec.server.app import App
 from attrspec.server.batching import Batcher
 from attrspec.server.limits import Limits
 from attrspec.server.plans import live_plan
-from attrspec.server.warming import warm
 from attrspec.store.cache_folder import restrict_to_owner
 
 
@@ -50,9 +48,7 @@ class Server:
             # With no folder, a gradient index would be built again for each batch.
             with holding_models(), TemporaryDirectory(prefix="attrspec-") as scratch:
                 attributor = Attributor(self._pipeline, self._plan, self._pipeline.cache or Path(scratch))
-                with attributor.jobs() as jobs:
-                    warm(attributor.execution(jobs))
-                    about_domains = list(notes(attributor.execution(jobs), []))
+                about_domains = attributor.warm_up()
                 self._app.ready.set()
                 on_ready(about_domains)
                 self._batcher.run(attributor.answer)

@@ -1,37 +1,46 @@
-"""Values as bytes and back, with their types. Reading runs no code but the constructors of plain values."""
+"""Serializes values with MessagePack, keeping their types. Unlike pickle, it never runs code that the data names."""
 
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgpack
 import numpy as np
 
-_OWN = tuple(f"attrspec.{package}." for package in ("text", "documents", "data", "claims"))
-# For each type that MessagePack lacks: how it becomes one that it has, and how it comes back. `int` is a huge one.
-_FORMS: list[tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = [
-    (tuple, list, tuple),
-    (frozenset, list, frozenset),
-    (int, hex, lambda text: int(text, 16)),
-    (datetime, datetime.isoformat, datetime.fromisoformat),
-    (date, date.isoformat, date.fromisoformat),
-    (time, time.isoformat, time.fromisoformat),
-    (timedelta, lambda own: [own.days, own.seconds, own.microseconds], lambda parts: timedelta(*parts)),
-    (Decimal, str, Decimal),
-    (UUID, str, UUID),
+
+class _Extension(NamedTuple):
+    """A type that MessagePack lacks, with its conversions to and from one that it has."""
+
+    type: type
+    encode: Callable[[Any], Any]
+    decode: Callable[[Any], Any]
+
+
+_EXTENSIONS = [
+    _Extension(tuple, list, tuple),
+    _Extension(frozenset, list, frozenset),
+    _Extension(int, hex, lambda text: int(text, 16)),  # This is for an integer of more than 64 bits.
+    _Extension(datetime, datetime.isoformat, datetime.fromisoformat),
+    _Extension(date, date.isoformat, date.fromisoformat),
+    _Extension(time, time.isoformat, time.fromisoformat),
+    _Extension(timedelta, lambda span: [span.days, span.seconds, span.microseconds], lambda parts: timedelta(*parts)),
+    _Extension(Decimal, str, Decimal),
+    _Extension(UUID, str, UUID),
 ]
-_OWN_CODE = len(_FORMS)
-_BASES: tuple[Any, ...] = (str, tuple, list, dict, float, int)
+_BUILTIN_TYPES: tuple[Any, ...] = (str, tuple, list, dict, float, int)
+_PACKAGES = dict(enumerate(("attrspec.text.", "attrspec.documents.", "attrspec.data.", "attrspec.claims."), start=64))
+"""By extension code, the packages whose subclasses of the built-in types, such as a table's cell, keep their class."""
 
 
 def packer() -> Callable[[Any], bytes]:
-    """Quicker than `pack` for many values. It is for one thread."""
-    own: Callable[[Any], bytes] = msgpack.Packer(default=_plain, strict_types=True, unicode_errors="surrogatepass").pack
-    return own
+    """Return a function like `pack` that is faster for many values, and is not thread-safe."""
+    instance = msgpack.Packer(default=_encode, strict_types=True, unicode_errors="surrogatepass")
+    function: Callable[[Any], bytes] = instance.pack
+    return function
 
 
 def pack(value: Any) -> bytes:
@@ -39,42 +48,47 @@ def pack(value: Any) -> bytes:
 
 
 def unpack(packed: bytes | memoryview) -> Any:
-    return msgpack.unpackb(packed, ext_hook=_typed, strict_map_key=False, unicode_errors="surrogatepass")
+    return msgpack.unpackb(packed, ext_hook=_decode, strict_map_key=False, unicode_errors="surrogatepass")
 
 
-def _plain(value: Any) -> Any:
-    kind = type(value)
-    if kind.__module__.startswith(_OWN) and (base := next((own for own in _BASES if isinstance(value, own)), None)):
-        name = f"{kind.__module__}:{kind.__qualname__}"
-        return msgpack.ExtType(_OWN_CODE, pack([name, base(value), getattr(value, "__dict__", None)]))
+def _encode(value: Any) -> Any:
+    builtin = next((base for base in _BUILTIN_TYPES if isinstance(value, base)), None)
+    if builtin and (tag := _class_tag(type(value))):
+        code, name = tag
+        return msgpack.ExtType(code, pack([name, builtin(value), getattr(value, "__dict__", None)]))
     if isinstance(value, np.generic):
         return value.item()
-    for code, (form, simplify, _) in enumerate(_FORMS):
-        if isinstance(value, form):
-            return msgpack.ExtType(code, pack(simplify(value)))
-    for base in _BASES:
-        if isinstance(value, base):
-            return base(value)
-    raise TypeError(f"a {kind.__name__} cannot be stored")
+    for code, extension in enumerate(_EXTENSIONS):
+        if isinstance(value, extension.type):
+            return msgpack.ExtType(code, pack(extension.encode(value)))
+    if builtin:
+        return builtin(value)
+    raise TypeError(f"a {type(value).__name__} cannot be stored")
 
 
-def _typed(code: int, packed: bytes) -> Any:
-    if code != _OWN_CODE:
-        return _FORMS[code][2](unpack(packed))
-    name, plain, attributes = unpack(packed)
-    base: Any = type(plain)
-    value = base.__new__(_own_type(name), plain)
-    if base in (list, dict):
-        base.__init__(value, plain)
+def _decode(code: int, packed: bytes) -> Any:
+    if code not in _PACKAGES:
+        return _EXTENSIONS[code].decode(unpack(packed))
+    name, content, attributes = unpack(packed)
+    builtin: Any = type(content)
+    value = builtin.__new__(_tagged_class(code, name), content)
+    if builtin in (list, dict):
+        builtin.__init__(value, content)
     if attributes:
         vars(value).update(attributes)
     return value
 
 
 @cache
-def _own_type(name: str) -> type:
-    """A kind of text, tuple or the like that the readers make, such as a table's cell."""
-    if not name.startswith(_OWN):
-        raise ValueError(f"`{name}` is not a type that can be stored")
-    kind: type = resolve_name(name)
-    return kind
+def _class_tag(cls: type) -> tuple[int, str] | None:
+    """Return the code of the class's package and its name there. The name is short, as every value repeats it."""
+    for code, package in _PACKAGES.items():
+        if cls.__module__.startswith(package):
+            return code, f"{cls.__module__.removeprefix(package)}:{cls.__qualname__}"
+    return None
+
+
+@cache
+def _tagged_class(code: int, name: str) -> type:
+    cls: type = resolve_name(_PACKAGES[code] + name)
+    return cls

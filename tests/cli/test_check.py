@@ -88,7 +88,7 @@ def test_a_whole_spec_is_checked_although_another_extends_it():
 def test_specs_that_extend_each_other_are_reported():
     write("a.yaml", "attrspec: 1\nextends: b.yaml\n")
     write("b.yaml", "attrspec: 1\nextends: a.yaml\n")
-    assert "goes round in a circle" in check().stdout
+    assert "forms a cycle" in check().stdout
 
 
 FAULTY = SPEC.replace("0.5", "5") + "units: {kind: window, size: 2}\nwaive: {short-units: 'see [this](x), 100%'}\n"
@@ -121,8 +121,8 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
     error, notice, unknown = check("--format", "github", path.name).stdout.splitlines()
     assert error == (
         "::error title=attrspec (cutoff-range),file=specs/a%2Cb%3Ac.yaml,line=8,endLine=8,col=13,endColumn=14::"
-        "specs/a,b:c.yaml:8:13: the cutoff is 5, and `entailment` scores from 0 to 1%0Ano pair can reach it%0A"
-        "help: leave it out for the default, 0.5"
+        "specs/a,b:c.yaml:8:13: the cutoff is 5, but `entailment` scores from 0 to 1%0Ano pair can reach it%0A"
+        "help: remove it to use the default, 0.5"
     )
     assert notice.startswith("::notice ") and "100%25%0A" in notice
     assert r"%0A:\u003aerror::y" in unknown

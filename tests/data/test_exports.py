@@ -82,7 +82,8 @@ def test_data_frames():
     assert result.to_pandas()["quotes"][0] == ["It rains."]
     first = result.units[0]
     low = replace(first.scored["found"][0], source="2", score=0.2, details={"valid": True})
-    pairs = replace(result, units=[replace(first, scored={"found": [*first.scored["found"], low]})]).to_pandas("pairs")
+    first.scored, result.units[1].scored = {"found": [*first.scored["found"], low]}, {}
+    pairs = result.to_pandas("pairs")
     assert pairs[["source", "score", "attributed"]].values.tolist() == [["1", 1, True], ["2", 0.2, False]]
     assert pairs["valid"].dropna().tolist() == [True]
     assert result.to_pandas("findings")["verdict"].tolist() == ["supported", "partly supported"]

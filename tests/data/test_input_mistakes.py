@@ -83,10 +83,10 @@ def test_a_records_file_that_changes_while_it_is_streamed_is_an_error():
 def test_a_file_that_loses_records_after_it_was_counted_is_an_error():
     path = write("records.jsonl", [{"output": "Cats purr.", "sources": "Dogs bark."}] * 5)
     pipeline = attrspec.compile(write("spec.yaml", matching_spec()))
-    with pipeline._execution(pipeline.plan, path, progress=False) as (execution, given):
+    with pipeline._open_run(pipeline.plan, path, progress=False) as (_, given):
         write(path, [{"output": "Cats purr.", "sources": "Dogs bark."}] * 2)
         with pytest.raises(attrspec.RunError, match="it had 5 records at the start, and 2 were read"):
-            list(execution.stream(given))
+            list(given)
 
 
 @pytest.mark.parametrize("stored_from", [1, 10**6])

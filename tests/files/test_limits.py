@@ -56,7 +56,7 @@ def test_an_alias_bomb_is_refused_under_a_cap_on_memory_and_time():
         ("a.attr", f"require {'(' * 60_000}", "statement has more than 50,000 characters"),
         ("a.attr", 'name "' + '\\"' * 100_000, "statement has more than 50,000 characters"),
         ("a.attr", f"set a{'.a' * 5000} = 1", "nests deeper than 32"),
-        ("a.attr", "x\n" * 100_000, "after 100 faults"),
+        ("a.attr", "x\n" * 100_000, "after 100 errors"),
     ],
     ids=range(9),
 )

@@ -74,18 +74,6 @@ def test_a_long_chain_of_sets_is_compared():
     assert overall(diff(old, edited(old, {"sets.supported.cutoff": 0.1, "sets.s400": "s399 or s1"}))) == "weaker"
 
 
-def test_the_defaults_are_those_of_the_runtime():
-    from attrspec.data.sources import PASSAGE_WORDS
-    from attrspec.scorers.counterfactual.erasure import CLEAN_RUNS
-    from attrspec.scorers.target_model import MAX_NEW_TOKENS
-
-    assert (canonical.PASSAGE_WORDS, canonical.MAX_NEW_TOKENS, canonical.CLEAN_RUNS) == (
-        PASSAGE_WORDS,
-        MAX_NEW_TOKENS,
-        CLEAN_RUNS,
-    )
-
-
 def keys_of(part, path=()):
     """The path of every key in a spec, written or not, with the class that has it."""
     if isinstance(part, BaseModel):

@@ -62,7 +62,7 @@ def generate(model: Any, tokenizer: Encoder, prompts: Sequence[list[int]], sampl
         batch = unfinished[:size]
         steps = min(output.remaining for output in batch)
         if len(batch) > 1:
-            # Otherwise one output that never eos_ids would keep all the others computing and in memory.
+            # Otherwise one output that never ends would keep all the others computing and in memory.
             steps = min(steps, max(_FIRST_ROUND, len(longest.tokens)))
         with seeded(sampling.seed, model.device):
             _extend(model, tokenizer, batch, steps, sampling)

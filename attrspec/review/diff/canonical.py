@@ -12,14 +12,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from attrspec.spec.model import CLEAN_RUNS, MAX_NEW_TOKENS, PASSAGE_WORDS
 from attrspec.spec.design import Design, JudgedSet, Ranking, ScorerUse
 from attrspec.spec.model import Records
 from attrspec.spec.model_names import ModelName
 from attrspec.syntax.expressions import Expr, parse_expression, quote
 from attrspec.syntax.tree import KeyPath
 
-# Copies of the runtime's defaults, which this layer cannot import. A test keeps them equal.
-PASSAGE_WORDS, MAX_NEW_TOKENS, CLEAN_RUNS = 200, 1024, 3
 
 _DEFAULT_FIELDS = ("id", "input", "output", "time", "text")
 _MIRRORED = {">": "<", ">=": "<="}

@@ -72,7 +72,7 @@ class SetAssessor:
                 effect = UNKNOWN if narrows else Effect(reranks=True)
                 return effect_of_candidates(effect, old_set, old_set.rankings[index + 1 :])
             case ("evaluator", str(key)) if not old_set.evaluator.declaration.plugin:
-                if old_set.evaluator.declaration.options[key].admits:
+                if old_set.evaluator.declaration.options[key].widens:
                     return GAINS if new else LOSES
                 if key == "remove" or (key == "control" and new is None):
                     return GAINS | Effect(rescores=True)
