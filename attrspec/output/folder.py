@@ -1,6 +1,5 @@
-"""Writes a result folder, whole or not at all. It replaces an earlier result's files, and no others."""
+"""Writes a result folder atomically. It replaces the files of an earlier result, and leaves all others alone."""
 
-import hashlib
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -10,8 +9,8 @@ from typing import Any
 
 from attrspec.errors import RunError
 from attrspec.output.manifest import FORMAT
-from attrspec.output.switching import holding, switch
-from attrspec.store.atomic_write import create_text_file, drafting, lock_of
+from attrspec.store.atomic_write import atomic_write, atomic_write_files, create_text_file, lock_path
+from attrspec.store.checksums import file_sha256
 from attrspec.syntax.boundary import AllowPaths, Boundary
 
 MANIFEST = "manifest.json"
@@ -28,18 +27,18 @@ FILES = (
     MANIFEST,
 )
 SHARES, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
-# A result need not have these, so a manifest that lists no files does not show that one beside it is ours.
-_MARKS = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: f"{','.join(SHARE_COLUMNS)}\r\n".encode()}
-_ELSEWHERE = "choose another folder for --out"
+# Older manifests list no files. These two are optional in a result, so they are then recognised by their first bytes.
+_SIGNATURES = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: f"{','.join(SHARE_COLUMNS)}\r\n".encode()}
+_OUT_HELP = "choose another folder for --out"
 
 
 def check_writable(folder: Path, allow_paths: AllowPaths = ()) -> None:
-    """Raises RunError if a result cannot be written there, or would overwrite something else."""
-    with _guard(folder):
-        _check_place(folder, allow_paths)
+    """Raise RunError if a result cannot be written to the folder, or would overwrite a file of the user's."""
+    with _write_errors(folder):
+        _check_location(folder, allow_paths)
         if folder.exists():
-            with holding(folder):
-                _earlier(folder, FILES)
+            with atomic_write_files(folder):
+                _previous_files(folder, FILES)
 
 
 def write_folder(
@@ -49,66 +48,71 @@ def write_folder(
     private: bool = False,
     allow_paths: AllowPaths = (),
 ) -> None:
-    """`inputs` are the files that the run read. If `private`, only the owner can read the files, or a new folder."""
-    with _guard(folder):
-        _check_place(folder, allow_paths)
+    """Write a result, given the text of each file in pieces.
+
+    `inputs` are the files that the run read, which must not be overwritten. With `private`, only the owner can read
+    the files, and the folder too if it is new.
+    """
+    with _write_errors(folder):
+        _check_location(folder, allow_paths)
         real = folder.resolve()
-        if not real.exists() or lock_of(real).exists():
-            with drafting(real) as draft:
-                # Another run may have made it meanwhile.
+        # A lock beside an existing folder may be a killed run's. Taking it removes that run's draft.
+        if not real.exists() or lock_path(real).exists():
+            with atomic_write(real) as draft:
+                # Another run may have created the folder while this one waited for the lock.
                 if not real.exists():
-                    _write(draft / "new", files, private).rename(real)
+                    _write_files(draft, files, private)
                     return
-        with holding(folder) as draft:
+        with atomic_write_files(folder) as swap:
             replaced = {real / name for name in (*files, SHARES)}
-            if read := next((path for path in inputs if path.resolve() in replaced), None):
-                raise RunError(str(read), "the run read this file, and would overwrite it", _ELSEWHERE)
-            _write(draft / "new", files, private)
-            switch(folder, _in_order(_earlier(folder, files)), _in_order(files))
+            if overwritten := next((path for path in inputs if path.resolve() in replaced), None):
+                raise RunError(str(overwritten), "the run read this file, and would overwrite it", _OUT_HELP)
+            _write_files(swap.staging, files, private)
+            swap.commit(old=_commit_order(_previous_files(folder, files)), new=_commit_order(files))
 
 
-def _check_place(folder: Path, allow_paths: AllowPaths) -> None:
+def _check_location(folder: Path, allow_paths: AllowPaths) -> None:
     Boundary().allowing(allow_paths).require(folder)
     real = Path(os.path.realpath(folder))
     nearest = next(path for path in (real, *real.parents) if os.path.lexists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise RunError(str(nearest), "this is not a folder that can be written to", _ELSEWHERE)
+        raise RunError(str(nearest), "this is not a folder that can be written to", _OUT_HELP)
 
 
-def _write(folder: Path, files: Mapping[str, Iterable[str]], private: bool) -> Path:
-    """The manifest gains the hashes by which a later run knows the other files."""
+def _write_files(folder: Path, files: Mapping[str, Iterable[str]], private: bool) -> None:
+    """Create the folder with its files. The manifest lists their hashes, by which a later run recognises them."""
     folder.mkdir(0o700 if private else 0o777)
-    hashes = {name: _written(folder / name, lines, private) for name, lines in files.items() if name != MANIFEST}
+    hashes = {name: _write_file(folder / name, lines, private) for name, lines in files.items() if name != MANIFEST}
     manifest = json.loads("".join(files[MANIFEST])) | {"files": hashes}
-    _written(folder / MANIFEST, [json.dumps(manifest, ensure_ascii=False, indent=2), "\n"], private)
-    return folder
+    _write_file(folder / MANIFEST, [json.dumps(manifest, ensure_ascii=False, indent=2), "\n"], private)
 
 
-def _written(path: Path, lines: Iterable[str], private: bool) -> str:
+def _write_file(path: Path, lines: Iterable[str], private: bool) -> str:
+    """Write a file through to the disk, and return its hash."""
     with create_text_file(path, private) as file:
         file.writelines(lines)
         file.flush()
         os.fsync(file.fileno())
-    return _hash(path)
+    return file_sha256(path)
 
 
-def _in_order(names: Iterable[str]) -> list[str]:
-    """The manifest marks the others as ours, and the summary's verdict must not stand beside half a result."""
+def _commit_order(names: Iterable[str]) -> list[str]:
+    """Put the manifest first, as it identifies the rest, and the summary last, as its verdict needs a whole result."""
     return sorted(names, key=lambda name: (name != MANIFEST, name == SUMMARY))
 
 
-def _earlier(folder: Path, names: Collection[str]) -> list[str]:
-    """The files of the result that is there. Raises RunError if any other file has one of these names."""
-    manifest = _manifest(folder)
+def _previous_files(folder: Path, names: Collection[str]) -> list[str]:
+    """Return the files of the result in the folder. Raise RunError if any other file has one of these names."""
+    manifest = _read_manifest(folder)
     present = [name for name in dict.fromkeys((*names, *FILES, SHARES)) if os.path.lexists(folder / name)]
-    ours = [name for name in present if manifest and _is_ours(folder / name, manifest.get("files"))]
-    if taken := next((name for name in present if name in names and name not in ours), None):
+    previous = [name for name in present if manifest and _is_result_file(folder / name, manifest.get("files"))]
+    if conflict := next((name for name in present if name in names and name not in previous), None):
         message = "attrspec did not write this file, or it was changed since, so it will not be overwritten"
-        raise RunError(str(folder / taken), message, f"move it away, or {_ELSEWHERE}")
-    return ours
+        raise RunError(str(folder / conflict), message, f"move it away, or {_OUT_HELP}")
+    return previous
 
 
-def _manifest(folder: Path) -> dict[str, Any] | None:
+def _read_manifest(folder: Path) -> dict[str, Any] | None:
     if (folder / MANIFEST).is_symlink() or not (folder / MANIFEST).is_file():
         return None
     try:
@@ -118,22 +122,18 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
         return None
 
 
-def _is_ours(path: Path, hashes: object) -> bool:
+def _is_result_file(path: Path, hashes: object) -> bool:
+    """Return whether attrspec wrote the file and it is unchanged. `hashes` is the manifest's `files`, if any."""
     if path.is_symlink() or not path.is_file():
         return False
     if isinstance(hashes, dict):
-        return path.name == MANIFEST or hashes.get(path.name) == _hash(path)
+        return path.name == MANIFEST or hashes.get(path.name) == file_sha256(path)
     with path.open("rb") as file:
-        return _MARKS.get(path.name, b"") in file.read(256)
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return _SIGNATURES.get(path.name, b"") in file.read(256)
 
 
 @contextmanager
-def _guard(folder: Path) -> Iterator[None]:
+def _write_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

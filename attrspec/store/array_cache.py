@@ -1,4 +1,7 @@
-"""Arrays that took long to build: kept in the cache folder, and mapped into memory from there."""
+"""A cache of NumPy arrays that are slow to build, such as indexes. They are memory-mapped from files.
+
+A file contains the arrays, a JSON table of contents, the length of that table, and a checksum of all three.
+"""
 
 import json
 import mmap
@@ -7,31 +10,32 @@ import platform
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_128
 
-from attrspec.store.permissions import make_private_folder
+from attrspec.store.atomic_write import DRAFT_SUFFIX, atomic_write, make_private_folder, remove
+from attrspec.store.checksums import CHECKSUM_BYTES, cache_version, checksum, source_hash
 from attrspec.store.spool import temporary_space
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 Build: TypeAlias = Callable[[], Iterable[tuple[str, NDArray[Any]]]]
-"""Yields flat arrays with their names. Those of one name, which must follow each other, are joined."""
+"""A function that yields flat arrays with their names. Parts of one name must be consecutive, and are concatenated."""
 
 UNUSED_SECONDS = 30 * 86400
+"""A file that has not been read for this long is removed."""
+
 _ALIGNMENT = 64
-_BLOCK = 1 << 20
-_LENGTH, _CHECKSUM = 8, 16
-_NAME = "[0-9a-f]" * 32
-"""As a glob. Nothing that is named otherwise is ever deleted."""
-# What decides how a file is read, cut or tokenized.
+_READ_BYTES = 1 << 20
+_LENGTH_BYTES = 8
+_HASH_GLOB = "[0-9a-f]" * 32
+# The code that decides how a source is read, split and tokenized.
+_PACKAGES = ("text", "files", "documents", "store", "data", "indexes")
 _LIBRARIES = (
     *("chardet", "lxml", "pyarrow", "pypdfium2", "pyspellchecker", "python-calamine", "python-docx", "pyyaml"),
     *("py3langid", "pystemmer", "python-dateutil", "regex", "sentencex"),
@@ -39,122 +43,137 @@ _LIBRARIES = (
 
 
 def in_memory(build: Build) -> Arrays:
-    parts = defaultdict(list)
+    """Build the arrays without storing them."""
+    parts_by_name = defaultdict(list)
     for name, part in build():
-        parts[name].append(part)
-    return {name: own[0] if len(own) == 1 else np.concatenate(own) for name, own in parts.items()}
+        parts_by_name[name].append(part)
+    return {name: parts[0] if len(parts) == 1 else np.concatenate(parts) for name, parts in parts_by_name.items()}
 
 
 class ArrayCache(NamedTuple):
-    """All that is derived from one state of some files. With no folder, it lasts as long as its arrays do."""
+    """The arrays that are derived from one version of a dataset. With no folder, they are in temporary files."""
 
     folder: Path | None
-    state: str = ""
+    version: str = ""
+    """A hash of the dataset's content and of the code that reads it."""
     steps: tuple[str, ...] = ()
+    """The processing steps so far, which are part of every key."""
 
     @classmethod
-    def of(cls, cache: Path | None, place: object, content: object) -> "ArrayCache":
-        """What is built for a `place` replaces all that was built for it from another `content`."""
-        return cls(cache / "indexes" / _name(place), _name([content, _code()])) if cache else cls(None)
+    def of(cls, cache: Path | None, dataset: object, content: object) -> "ArrayCache":
+        """Return the cache for a dataset. What is stored in it replaces the arrays of any other `content`."""
+        return cls(cache / "indexes" / _hash(dataset), _hash([content, _code_version()])) if cache else cls(None)
 
     def within(self, step: object) -> "ArrayCache":
+        """Return the cache for the dataset after one more processing step, such as splitting it into passages."""
         return self._replace(steps=(*self.steps, repr(step)))
 
     def arrays(self, key: object, build: Build) -> Arrays:
-        """They are built unless a whole copy is there. A cache that cannot hold them gives way to a temporary file."""
+        """Return the stored arrays, building them if they are missing or damaged.
+
+        If the cache cannot be written, they go to a temporary file.
+        """
         if self.folder:
-            path = self.folder / f"{self.state}-{_name(self.within(key).steps)}"
-            if (found := _open(path)) is None:
+            path = self.folder / f"{self.version}-{_hash(self.within(key).steps)}"
+            if (arrays := _load(path)) is None:
                 with suppress(OSError):
-                    self._put(path, build)
-                found = _open(path)
-            if found is not None:
-                return found
+                    self._evict(self.folder)
+                    _save(path, build)
+                arrays = _load(path)
+            if arrays is not None:
+                return arrays
         with temporary_space(), tempfile.TemporaryFile() as file:
             _write(file, build)
-            return _read(file)
+            return _map(file)
 
-    def _put(self, path: Path, build: Build) -> None:
-        self._tidy(path.parent)
-        make_private_folder(path.parent)
-        handle, draft = tempfile.mkstemp(".partial", path.name, path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                _write(file, build)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        # A killed run left these, or one that is still at work, and will find this file when it ends.
-        for other in path.parent.glob(f"{path.name}*.partial"):
-            other.unlink(missing_ok=True)
-
-    def _tidy(self, folder: Path) -> None:
-        """A run that has mapped a file can go on reading it."""
-        for path in list(folder.parent.glob(f"{_NAME}/{_NAME}-{_NAME}*")):
+    def _evict(self, folder: Path) -> None:
+        """Remove this dataset's other versions, and all long-unused files. A run that has mapped one can go on."""
+        name = f"{_HASH_GLOB}-{_HASH_GLOB}*"
+        drafts = folder.parent.glob(f"{_HASH_GLOB}/.*{DRAFT_SUFFIX}/{name}")
+        for path in [*drafts, *folder.parent.glob(f"{_HASH_GLOB}/{name}")]:
             with suppress(OSError):
-                superseded = path.parent == folder and not path.name.startswith(self.state)
+                superseded = folder in path.parents and not path.name.startswith(self.version)
                 if superseded or path.stat().st_mtime < time.time() - UNUSED_SECONDS:
                     path.unlink()
                     path.parent.rmdir()
 
 
 def release(array: NDArray[Any]) -> None:
-    """The pages of its file no longer count as this process's memory, until they are read again."""
+    """Drop a mapped array's pages from this process's resident memory, until they are read again."""
     if hasattr(mmap, "MADV_DONTNEED") and isinstance(mapped := getattr(array.base, "obj", None), mmap.mmap):
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def _write(file: IO[bytes], build: Build) -> None:
-    """The arrays, their table of contents, its length, and a checksum of all that."""
-    checksum, table = xxh3_128(), dict[str, list[Any]]()
-
-    def put(data: bytes | memoryview) -> None:
-        checksum.update(data)
-        file.write(data)
-
-    for name, part in build():
-        if name not in table:
-            put(bytes(-file.tell() % _ALIGNMENT))
-            table[name] = [part.dtype.str, 0, file.tell()]
-        table[name][1] += len(part)
-        put(np.ascontiguousarray(part, table[name][0]).data)
-    put(contents := json.dumps(table).encode())
-    put(len(contents).to_bytes(_LENGTH))
-    file.write(checksum.digest())
-    file.flush()
+def _save(path: Path, build: Build) -> None:
+    make_private_folder(path.parent)
+    # A build can take long, so it does not make another run wait for a lock.
+    with atomic_write(path, lock=False) as draft:
+        draft.touch(0o600)
+        with draft.open("wb") as file:
+            _write(file, build)
+    # Any other draft of this file is from a killed run, or from one that will load this file when it has finished.
+    for draft in list(path.parent.glob(f".*{DRAFT_SUFFIX}/{path.name}")):
+        remove(draft.parent)
 
 
-def _open(path: Path) -> Arrays | None:
+def _load(path: Path) -> Arrays | None:
+    """Return the file's arrays and mark it as used. Return None if it is missing or damaged."""
     with suppress(OSError, ValueError), path.open("rb") as file:
-        arrays = _read(file)
+        arrays = _map(file)
         with suppress(OSError):
             os.utime(path)
         return arrays
     return None
 
 
-def _read(file: IO[bytes]) -> Arrays:
-    """Raises ValueError if it is damaged. The check reads past the map, so that no page of it counts as memory."""
+def _write(file: IO[bytes], build: Build) -> None:
+    def written_chunks() -> Iterator[bytes | memoryview]:
+        for chunk in _encode(build):
+            file.write(chunk)
+            yield chunk
+
+    file.write(checksum(written_chunks()))
+    file.flush()
+
+
+def _encode(build: Build) -> Iterator[bytes | memoryview]:
+    """Yield a file's content up to its checksum. The table has the arguments of `np.frombuffer` for each array."""
+    table: dict[str, dict[str, Any]] = {}
+    offset = 0
+    for name, part in build():
+        if name not in table:
+            padding = -offset % _ALIGNMENT
+            yield bytes(padding)
+            offset += padding
+            table[name] = {"dtype": part.dtype.str, "count": 0, "offset": offset}
+        table[name]["count"] += len(part)
+        data = np.ascontiguousarray(part, table[name]["dtype"]).data
+        yield data
+        offset += data.nbytes
+    encoded_table = json.dumps(table).encode()
+    yield encoded_table
+    yield len(encoded_table).to_bytes(_LENGTH_BYTES)
+
+
+def _map(file: IO[bytes]) -> Arrays:
+    """Map the file's arrays into memory. Raise ValueError if it is damaged."""
     mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    checksum, end = xxh3_128(), len(mapped) - _CHECKSUM
+    end = len(mapped) - CHECKSUM_BYTES
+    # Reading through the map would make the whole file count as resident memory.
     file.seek(0)
-    for start in range(0, end, _BLOCK):
-        checksum.update(file.read(min(_BLOCK, end - start)))
-    if checksum.digest() != mapped[end:]:
+    if checksum(file.read(min(_READ_BYTES, end - start)) for start in range(0, end, _READ_BYTES)) != mapped[end:]:
         raise ValueError("the checksum differs")
-    end -= _LENGTH
-    table = json.loads(mapped[end - int.from_bytes(mapped[end : end + _LENGTH]) : end])
-    return {name: np.frombuffer(mapped, *place) for name, place in table.items()}
+    table_end = end - _LENGTH_BYTES
+    table = json.loads(mapped[table_end - int.from_bytes(mapped[table_end:end]) : table_end])
+    return {name: np.frombuffer(mapped, **arguments) for name, arguments in table.items()}
 
 
-def _name(value: object) -> str:
-    return xxh3_128(repr(value).encode()).hexdigest()
+def _hash(value: object) -> str:
+    return checksum([repr(value).encode()]).hex()
 
 
 @cache
-def _code() -> str:
-    """Differs with any change to what reads or indexes sources, so that no format needs a version of its own."""
-    root = Path(__file__).parents[1]
-    packages = ("text", "files", "documents", "store", "data", "indexes")
-    own = [path.read_bytes() for package in packages for path in sorted((root / package).rglob("*.py"))]
-    return _name([own, platform.python_version(), [metadata.version(name) for name in _LIBRARIES]])
+def _code_version() -> str:
+    source = source_hash(*(Path(__file__).parents[1] / package for package in _PACKAGES))
+    # Python's version decides the Unicode tables and the standard library's parsers.
+    return cache_version(f"{source} {platform.python_version()}", _LIBRARIES)

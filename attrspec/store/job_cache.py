@@ -1,6 +1,5 @@
 """The results of finished jobs in SQLite, keyed by a hash of their inputs. A damaged result counts as missing."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from attrspec.errors import RunError
-from attrspec.store.atomic_write import locked
-from attrspec.store.permissions import make_private_folder
+from attrspec.store.atomic_write import locked, make_private_folder
+from attrspec.store.checksums import checksum
 
 T = TypeVar("T")
 
@@ -65,8 +64,8 @@ class Store:
             return {
                 key: Stored(json.loads(text), seconds)
                 for key in keys
-                for text, seconds, checksum in database.execute(query, (key,))
-                if text and checksum == _checksum(key, text, seconds)
+                for text, seconds, expected in database.execute(query, (key,))
+                if text and expected == _row_checksum(key, text, seconds)
             }
 
         return self._transaction(read)
@@ -74,7 +73,7 @@ class Store:
     def put(self, jobs: dict[bytes, Stored]) -> None:
         """Store the results in one transaction."""
         texts = ((key, json.dumps(result), float(seconds)) for key, (result, seconds) in jobs.items())
-        rows = [(key, text, seconds, _checksum(key, text.encode(), seconds)) for key, text, seconds in texts]
+        rows = [(key, text, seconds, _row_checksum(key, text.encode(), seconds)) for key, text, seconds in texts]
         self._transaction(lambda database: database.executemany("replace into jobs values (?, ?, ?, ?)", rows))
 
     def close(self) -> None:
@@ -130,5 +129,5 @@ class Store:
         return database
 
 
-def _checksum(key: bytes, text: bytes, seconds: object) -> bytes:
-    return hashlib.sha256(key + repr(seconds).encode() + text).digest()[:8]
+def _row_checksum(key: bytes, text: bytes, seconds: object) -> bytes:
+    return checksum((key, repr(seconds).encode(), text))[:8]

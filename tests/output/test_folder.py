@@ -28,7 +28,7 @@ def save(folder, text, *names):
 
 def shown(folder):
     """What a reader finds there."""
-    files = {own.name: own.read_text() for own in Path(folder).glob("[!.]*") if own.is_file()}
+    files = {path.name: path.read_text() for path in Path(folder).glob("[!.]*") if path.is_file()}
     return {name: json.loads(text)["text"] if name == "manifest.json" else text for name, text in files.items()}
 
 
@@ -37,7 +37,7 @@ def whole(text, *names):
 
 
 def leftovers():
-    return [own for own in Path().rglob("*") if own.name.startswith(".") or own.is_symlink()]
+    return [path for path in Path().rglob("*") if path.name.startswith(".") or path.is_symlink()]
 
 
 def stopped_at(step, number, work):
@@ -123,15 +123,15 @@ def test_a_link_to_nothing_is_followed_and_a_loop_is_refused():
 def test_a_file_that_the_user_changed_is_kept(linked):
     result = run(matching_spec(), [{"output": "a", "sources": "a"}])
     result.save("out")
-    own = Path("out/attributions.jsonl")
+    path = Path("out/attributions.jsonl")
     if linked:
-        own.symlink_to(own.rename("elsewhere").absolute())
+        path.symlink_to(path.rename("elsewhere").absolute())
     else:
-        own.write_text(own.read_text().replace('"score"', '"label": 1, "score"'))
-    before = own.read_text()
+        path.write_text(path.read_text().replace('"score"', '"label": 1, "score"'))
+    before = path.read_text()
     with pytest.raises(attrspec.RunError, match=r"attributions\.jsonl: .* changed since"):
         result.save("out")
-    assert (own.read_text(), own.is_symlink()) == (before, linked)
+    assert (path.read_text(), path.is_symlink()) == (before, linked)
 
 
 def test_a_result_whose_manifest_lists_no_files_is_replaced():

@@ -20,8 +20,10 @@ import attrspec
 from attrspec.cli.main import commands
 from attrspec.store.job_cache import Store, Stored
 
-RECORDS = [{"output": f"Bell {own} rings.", "sources": [f"Bell {own} rings.", "It is mute."]} for own in range(32)]
-JOBS = {bytes([own] * 32): Stored([own / 7] * own * 20, own / 3) for own in range(20)}
+RECORDS = [
+    {"output": f"Bell {number} rings.", "sources": [f"Bell {number} rings.", "It is mute."]} for number in range(32)
+]
+JOBS = {bytes([number] * 32): Stored([number / 7] * number * 20, number / 3) for number in range(20)}
 DATABASE = Path("cache/jobs.sqlite")
 RUN = "run", "spec.yaml", "--allow-host", "127.0.0.1", "--out", "out"
 
@@ -43,13 +45,13 @@ def pipeline(server):
 
 
 def test_runs_that_are_killed_at_random_add_up_to_a_whole_one(pipeline, server):
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
-        moment = len(server.requests) + chance.randint(8, 16)
+        moment = len(server.requests) + rng.randint(8, 16)
         with subprocess.Popen([sys.executable, "-m", "attrspec", *RUN], stderr=subprocess.PIPE, text=True) as process:
             while len(server.requests) < moment and process.poll() is None:
                 time.sleep(0.001)
-            time.sleep(chance.uniform(0, 0.005))
+            time.sleep(rng.uniform(0, 0.005))
             process.send_signal(number)
             assert "Traceback" not in process.stderr.read()
         assert not Path("out").exists() or results("out") == results("whole")
@@ -77,7 +79,7 @@ def test_a_full_disk_stops_a_run_and_loses_nothing(pipeline):
 def test_two_runs_share_a_cache_and_a_result_folder(pipeline):
     command = [sys.executable, "-m", "attrspec", *RUN]
     runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
-    assert [own.wait() for own in runs] == [0, 0]
+    assert [run.wait() for run in runs] == [0, 0]
     assert results("out") == results("whole")
     assert pipeline.run().manifest["jobs"]["computed"] == 0
 
@@ -95,10 +97,10 @@ def test_a_changed_value_that_is_still_json_is_computed_again(pipeline):
 def test_no_damage_gives_an_error_or_a_wrong_result():
     with closing(Store(DATABASE.parent)) as store:
         store.put(JOBS)
-    sound, chance = DATABASE.read_bytes(), random.Random(0)
-    places = [*range(14, 108), *range(3980, 4110, 3), *chance.sample(range(len(sound)), 40)]
-    flipped = [sound[:at] + bytes([sound[at] ^ chance.randint(1, 255)]) + sound[at + 1 :] for at in places]
-    for damaged in (b"", sound[:50], sound[:9000], chance.randbytes(9000), *flipped):
+    intact, rng = DATABASE.read_bytes(), random.Random(0)
+    offsets = [*range(14, 108), *range(3980, 4110, 3), *rng.sample(range(len(intact)), 40)]
+    flipped = [intact[:i] + bytes([intact[i] ^ rng.randint(1, 255)]) + intact[i + 1 :] for i in offsets]
+    for damaged in (b"", intact[:50], intact[:9000], rng.randbytes(9000), *flipped):
         DATABASE.write_bytes(damaged)
         with closing(Store(DATABASE.parent)) as store:
             found = store.get(JOBS)
@@ -141,7 +143,7 @@ def test_the_command_shows_and_clears_only_what_attrspec_wrote():
     assert shown[0] == [str(Path("cache").absolute())]
     assert ["models", "2.5", "kB"] in shown and ["indexes", "700", "B"] in shown
     assert CliRunner().invoke(commands, ["cache", "clear"]).exit_code == 0
-    assert {own for own in Path("cache").rglob("*") if own.is_file()} == {*mine}
+    assert {path for path in Path("cache").rglob("*") if path.is_file()} == {*mine}
     assert CliRunner().invoke(commands, ["cache"]).output.split()[-3:] == ["total", "0", "B"]
 
 
