@@ -11,7 +11,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from attrspec.errors import RunError
-from attrspec.server.refusals import RefusedError
+from attrspec.server.validation import RefusedError
 
 TOKEN_VARIABLE = "ATTRSPEC_TOKEN"
 

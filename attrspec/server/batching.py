@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 from attrspec.server.answering import Answer, Sent
-from attrspec.server.refusals import RefusedError
+from attrspec.server.validation import RefusedError
 
 BATCH_RECORDS = 256
 # Clients that were just answered tend to come back at once, so the next batch waits briefly for them:

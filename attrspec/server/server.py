@@ -12,7 +12,7 @@ from attrspec.evaluation.notes import notes
 from attrspec.models.lm.holding import holding_models
 from attrspec.pipeline import Pipeline
 from attrspec.server.answering import Attributor
-from attrspec.server.app import App
+from attrspec.server.app import create_app
 from attrspec.server.batching import Batcher
 from attrspec.server.limits import Limits
 from attrspec.server.plans import live_plan
@@ -26,11 +26,11 @@ class Server:
     def __init__(self, pipeline: Pipeline, token: str | None, limits: Limits) -> None:
         self._pipeline, self._plan = pipeline, live_plan(pipeline.plan)
         self._batcher = Batcher()
-        self._app = App(pipeline.spec, self._batcher, token, limits)
+        self._ready = threading.Event()
         # httptools accepts headers of any size, and loses the body of a client that offers HTTP/2.
         # An access log would record whatever a client puts in a URL.
         config = uvicorn.Config(
-            self._app,
+            create_app(pipeline.spec, self._batcher, token, limits, self._ready),
             http="zttp",
             server_header=False,
             ws="none",
@@ -53,7 +53,7 @@ class Server:
                 with attributor.jobs() as jobs:
                     warm(attributor.execution(jobs))
                     about_domains = list(notes(attributor.execution(jobs), []))
-                self._app.ready.set()
+                self._ready.set()
                 on_ready(about_domains)
                 self._batcher.run(attributor.answer)
         finally:

@@ -116,14 +116,14 @@ def from_the_cli(spec, records):
     arguments = ["run", str(spec), "--records", str(write("records.jsonl", records)), "--out", "out", "--no-cache"]
     done = CliRunner().invoke(commands, arguments)
     assert done.exit_code in (0, 1), done.output
-    findings = [own for own in json.loads(Path("out/summary.json").read_text())["findings"] if "record" in own]
+    findings = [line for line in json.loads(Path("out/summary.json").read_text())["findings"] if "record" in line]
     lines = {"attributions": read_jsonl("out/attributions.jsonl"), "skipped": read_jsonl("out/skipped.jsonl")}
     ids = [str(record.get("id", number)) for number, record in enumerate(records, 1)]
     return [
         {"id": id}
         | {
-            kind: [line for line in own if line["record"] == id]
-            for kind, own in (lines | {"findings": findings}).items()
+            kind: [line for line in kind_lines if line["record"] == id]
+            for kind, kind_lines in (lines | {"findings": findings}).items()
         }
         for id in ids
     ]
@@ -136,22 +136,22 @@ def without_notes(answers):
 def close_to(value):
     """Padding moves the last digits of a model's scores."""
     if isinstance(value, dict):
-        return {key: close_to(own) for key, own in value.items()}
+        return {key: close_to(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(close_to, value))
     return pytest.approx(value, rel=1e-3, abs=1e-4) if isinstance(value, float) else value
 
 
 def test_clients_with_the_same_ids_or_none_get_the_answers_of_the_cli(together):
-    write("private/facts.jsonl", [{"id": f"s{at}", "text": own, "not_for": f"r{at}"} for at, own in enumerate(FACTS)])
+    write("private/facts.jsonl", [{"id": f"s{n}", "text": fact, "not_for": f"r{n}"} for n, fact in enumerate(FACTS)])
     domain = {"path": "facts.jsonl", "where": "source.not_for != record.id"}
     spec = matching_spec(domain, {"relevance": {"function": "bm25", "top": 2}}, use_case="question_answering")
     bodies = [
         [
-            {"output": f"# Stock\n\n{FACTS[at % 4]} Client {at} likes 🍐."} | ({"id": "r1"} if at % 3 else {}),
-            {"output": ["", "I cannot help with that.", FACTS[2]][at % 3]},
+            {"output": f"# Stock\n\n{FACTS[n % 4]} Client {n} likes 🍐."} | ({"id": "r1"} if n % 3 else {}),
+            {"output": ["", "I cannot help with that.", FACTS[2]][n % 3]},
         ]
-        for at in range(16)
+        for n in range(16)
     ]
     with serving(spec) as port:
         responses = together(port, bodies)
@@ -160,7 +160,7 @@ def test_clients_with_the_same_ids_or_none_get_the_answers_of_the_cli(together):
     for body, response in zip(bodies, responses, strict=True):
         assert without_notes(response.json) == from_the_cli("private/spec.yaml", body)
     assert single == responses[0].json[0]
-    assert [own["verdict"] for own in single["findings"]] == ["supported", "unsupported"]
+    assert [finding["verdict"] for finding in single["findings"]] == ["supported", "unsupported"]
     assert responses[1].json[0]["findings"][0]["verdict"] == "unsupported"
     assert responses[0].json[1]["notes"] == ["there is nothing to attribute"]
 
@@ -177,7 +177,7 @@ def test_sixteen_clients_of_a_real_model_get_the_answers_of_the_cli(together, mo
     }
     spec = matching_spec({"path": "facts.jsonl", "trusted": True}, use_case="fact_checking", attributions=sets)
     fruits = ["plums", "pears", "figs", "limes"]
-    records = [{"id": f"c{at}", "output": f"There are {fruits[at // 4]} on shelf {at % 4}."} for at in range(16)]
+    records = [{"id": f"c{n}", "output": f"There are {fruits[n // 4]} on shelf {n % 4}."} for n in range(16)]
     with serving(spec) as port, monkeypatch.context() as patch:
         patch.setattr(encoders, "network", None)
         answers = [response.json for response in together(port, records)]
@@ -214,7 +214,7 @@ def test_a_table_of_labels_sees_each_client_s_own_ids(together):
     write("private/labels.csv", "record,source,label\na,1,1\n")
     with serving(matching_spec(None, {"evaluator": {"kind": "labels", "path": "labels.csv"}})) as port:
         responses = together(port, [GOOD | {"id": id} for id in "aba"])
-    assert [len(own.json["attributions"][0]["sets"]["found"]) for own in responses] == [1, 0, 1]
+    assert [len(response.json["attributions"][0]["sets"]["found"]) for response in responses] == [1, 0, 1]
 
 
 def test_a_bad_record_fails_only_its_request_and_shows_no_path(together):
@@ -345,14 +345,15 @@ def test_the_docs_need_no_other_site_and_their_example_works():
         files = re.findall(r'(?:src|href)="([^"]+)"', page)
         assert len(files) == 3
         assert all(file.startswith("/") and call(port, path=file).status == 200 for file in files)
-        operation = call(port, path="/openapi.json").json["paths"]["/attribute"]["post"]
+        openapi = call(port, path="/openapi.json").json
+        operation = openapi["paths"]["/attribute"]["post"]
+        assert list(openapi["components"]["schemas"]["Sets"]["properties"]) == ["found"]
         example = operation["requestBody"]["content"]["application/json"]["example"]
         for body, status in ((example, 200), ([example], 200), ({}, 422)):
             response = call(port, body)
             assert response.status == status
-            jsonschema.validate(
-                response.json, operation["responses"][str(status)]["content"]["application/json"]["schema"]
-            )
+            schema = operation["responses"][str(status)]["content"]["application/json"]["schema"]
+            jsonschema.validate(response.json, schema | {"components": openapi["components"]})
 
 
 @pytest.fixture
@@ -444,9 +445,7 @@ def tiny_lm():
 def test_contexts_are_kept_apart_under_one_id(together, tiny_lm):
     judged = {"evaluator": "counterfactual_loss", "cutoff": 1e-4, "relevance": {"function": "saliency", "top": 2}}
     spec = matching_spec({"kind": "context", "field": "sources"}, judged, model={"name": tiny_lm})
-    records = [
-        {"input": "Say it.", "output": text, "sources": [text, *FACTS[:at]]} for at, text in enumerate(tiny.TEXTS)
-    ]
+    records = [{"input": "Say it.", "output": text, "sources": [text, *FACTS[:n]]} for n, text in enumerate(tiny.TEXTS)]
     records.append(records[0] | {"output": "Bells ring at Ostrel."})
     with serving(spec) as port:
         answers = [response.json for response in together(port, records)]
