@@ -9,6 +9,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
+from attrspec.store.atomic_write import atomic_write
+from attrspec.store.checksums import checksum
 from attrspec.errors import RunError
 from attrspec.store.atomic_write import drafting
 from attrspec.store.permissions import make_private_folder
@@ -33,7 +35,7 @@ def raw(tensor: torch.Tensor) -> memoryview:
 
 
 def _checksums(tensors: Tensors) -> dict[str, str]:
-    return {key: f"{tensor.dtype} {list(tensor.shape)} {zlib.crc32(raw(tensor))}" for key, tensor in tensors.items()}
+    return {key: f"{tensor.dtype} {list(tensor.shape)} {checksum([raw(tensor)]).hex()}" for key, tensor in tensors.items()}
 
 
 def _read(file: Path) -> Tensors | None:
@@ -48,9 +50,8 @@ def _read(file: Path) -> Tensors | None:
 def _write(tensors: Tensors, file: Path) -> None:
     try:
         make_private_folder(file.parent)
-        with drafting(file) as draft:
-            save_file(tensors, draft / file.name, _checksums(tensors))
-            (draft / file.name).replace(file)
+        with atomic_write(file) as draft:
+            save_file(tensors, draft, _checksums(tensors))
     except (OSError, SafetensorError) as error:
         help = "free some space, name another folder in ATTRSPEC_CACHE, or run with --no-cache"
         raise RunError(str(file), f"cannot write to the cache: {error}", help) from None

@@ -11,7 +11,7 @@ import uvicorn
 from attrspec.models.lm.holding import holding_models
 from attrspec.pipeline import Pipeline
 from attrspec.server.answering import Attributor
-from attrspec.server.app import App
+from attrspec.server.app import create_app
 from attrspec.server.batching import Batcher
 from attrspec.server.limits import Limits
 from attrspec.server.plans import live_plan
@@ -24,11 +24,11 @@ class Server:
     def __init__(self, pipeline: Pipeline, token: str | None, limits: Limits) -> None:
         self._pipeline, self._plan = pipeline, live_plan(pipeline.plan)
         self._batcher = Batcher()
-        self._app = App(pipeline.spec, self._batcher, token, limits)
+        self._ready = threading.Event()
         # httptools accepts headers of any size, and loses the body of a client that offers HTTP/2.
         # An access log would record whatever a client puts in a URL.
         config = uvicorn.Config(
-            self._app,
+            create_app(pipeline.spec, self._batcher, token, limits, self._ready),
             http="zttp",
             server_header=False,
             ws="none",
@@ -49,7 +49,7 @@ class Server:
             with holding_models(), TemporaryDirectory(prefix="attrspec-") as scratch:
                 attributor = Attributor(self._pipeline, self._plan, self._pipeline.cache or Path(scratch))
                 about_domains = attributor.warm_up()
-                self._app.ready.set()
+                self._ready.set()
                 on_ready(about_domains)
                 self._batcher.run(attributor.answer)
         finally:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+from attrspec.store.atomic_write import atomic_write
 from attrspec.errors import RunError
 from attrspec.syntax.dsl_reader import read_dsl
 from attrspec.syntax.tree import Document, Span, SpecFile
@@ -88,11 +89,9 @@ def rewrite(file: SpecFile, text: str) -> None:
         bom_encoding = next((name for name in _BOM_ENCODINGS if data.startswith(_BOM.encode(name))), None)
         encoding = bom_encoding or json.detect_encoding(data)
         text = (_BOM if bom_encoding else "") + text.replace("\n", line_ending(data.decode(encoding)))
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-            temporary = Path(folder, target.name)
-            temporary.write_bytes(text.encode(encoding))
-            shutil.copymode(target, temporary)
-            temporary.replace(target)
+        with atomic_write(target, lock=False) as draft:
+            draft.write_bytes(text.encode(encoding))
+            shutil.copymode(target, draft)
     except OSError as error:
         raise RunError(str(file.path), f"cannot write the spec: {error.strerror}") from None
 
