@@ -51,7 +51,7 @@ class Intervention(ABC):
         """Return the trial in which the model lacks these rows."""
 
 
-class Reprompting(Intervention):
+class ContextIntervention(Intervention):
     """Removes sources from the prompt's context."""
 
     retrains = False
@@ -68,7 +68,7 @@ class Reprompting(Intervention):
         return Trial(self.request.unit, prompt, trained_without=None, run=run, over_training_data=False)
 
 
-class Retraining(Intervention):
+class TrainingIntervention(Intervention):
     """Removes sources from the recipe's training data."""
 
     retrains = True

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from attrspec.scorers.base import BaseScorer, Context, Request, Scores
-from attrspec.scorers.counterfactual.ablation import Ablation, Intervention, Reprompting, Retraining
+from attrspec.scorers.counterfactual.ablation import Ablation, ContextIntervention, Intervention, TrainingIntervention
 from attrspec.scorers.counterfactual.contamination import ContaminationCheck
 from attrspec.scorers.counterfactual.erasure import ErasureTest
 from attrspec.scorers.counterfactual.metagradient import Metagradient
@@ -79,7 +79,7 @@ class CounterfactualScorer(BaseScorer):
     def _ablations_by_intervention(self, requests: Sequence[Request]) -> Iterator[tuple[list[int], list[Ablation]]]:
         """Yield the positions and ablations of the requests about contexts, and then of those about training data."""
         domains = self.target_model.spec.domains
-        for kind in (Reprompting, Retraining):
+        for kind in (ContextIntervention, TrainingIntervention):
             positions = [i for i, request in enumerate(requests) if domains[request.domain].trained_on == kind.retrains]
             if positions:
                 yield positions, [self._ablation(kind(self.target_model, requests[i])) for i in positions]
