@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import ROOT, SMALL_LM, cli, matching_spec, run, write
-from transformers import AutoTokenizer
+from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
+from tiny_training import TRAINING, fine_tune, save_base, save_model
 
 import attrspec
 from attrspec.claims.units import Unit
@@ -17,13 +17,12 @@ from attrspec.data.sources import Source
 from attrspec.engine.executor import UnitOutcome
 from attrspec.engine.pairs import ScoredPair, ScoreTable
 from attrspec.evaluation.shares import add_credits, shares
-from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.lm.variants import Example, Recipe, Variant
-from attrspec.models.lm.weights import make_model
-from attrspec.spec.model_names import ModelName
+from attrspec.models.lm.variants import Example
 from attrspec.syntax.expressions import Expr
 
 SPECS = ROOT / "specs"
+# Both 6 rows and the 4 retained ones make two batches, so a training has equally many steps either way.
+TWO_BATCHES = {"batch_size": 3}
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
@@ -62,9 +61,9 @@ def test_the_row_behind_a_wrong_answer():
 def test_the_author_whose_text_was_learnt_gets_the_largest_share():
     sample("author_compensation").save("out")
     with Path("out/shares.csv").open(encoding="utf-8-sig") as file:
-        found = {row["source"]: float(row["share"]) for row in csv.DictReader(file)}
-    assert list(found) == ["bee-column", "bread-column", "bike-column"]
-    assert (sum(found.values()), found["bike-column"]) == pytest.approx((1, 0), abs=0.02)
+        by_source = {row["source"]: float(row["share"]) for row in csv.DictReader(file)}
+    assert list(by_source) == ["bee-column", "bread-column", "bike-column"]
+    assert (sum(by_source.values()), by_source["bike-column"]) == pytest.approx((1, 0), abs=0.02)
 
     sample("extraction").save("out")
     assert not Path("out/shares.csv").exists()
@@ -75,12 +74,13 @@ def test_the_author_whose_text_was_learnt_gets_the_largest_share():
 
 def test_coauthors_and_copies_split_their_credit():
     members = {"ann": ("joint", "solo"), "bob": ("joint",), "cy": ("other",), "copy1": (), "copy2": ()}
-    corpus = Corpus(Source(id, "text", None, members=own) for id, own in members.items())
+    corpus = Corpus(Source(id, "text", None, members=rows) for id, rows in members.items())
 
     def outcome(weight, **scores):
         details = {"copy1": {"copies": ["copy2"]}, "copy2": {"copies": ["copy1"]}}
         pairs = [
-            ScoredPair("d", corpus, corpus.row_of[id], own, 1, (), details.get(id, {})) for id, own in scores.items()
+            ScoredPair("d", corpus, corpus.row_of[id], score, 1, (), details.get(id, {}))
+            for id, score in scores.items()
         ]
         return UnitOutcome(
             Unit(Record("r", "", "", weight, None), 0, 0, ""), {}, {"set": ScoreTable(pairs, 0, "")}, {}, 0
@@ -89,51 +89,54 @@ def test_coauthors_and_copies_split_their_credit():
     untested = outcome(1, bob=99)
     untested.tables["set"], untested.sets["set"] = untested.tables["set"]._replace(untested="no recipe"), {}
     outcomes = [outcome(1, ann=30, bob=20, cy=-5), outcome(2, copy1=25, copy2=25, cy=10), untested]
-    found = shares(add_credits({}, Expr("name", "set"), outcomes))
+    actual = shares(add_credits({}, Expr("name", "set"), outcomes))
     expected = {"ann": 0.2, "bob": 0.1, "cy": 0.2, "copy1": 0.25, "copy2": 0.25}
-    assert {source: own for (_, source), own in found.items()} == pytest.approx(expected)
+    assert {source: share for (_, source), share in actual.items()} == pytest.approx(expected)
 
 
-def deployed():
-    """The sample's recipe without the erased rows, under another seed."""
-    training = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())["model"]["training"]
-    rows = map(json.loads, (SPECS / "gdpr_compliance/tickets.jsonl").read_text().splitlines())
-    examples = tuple(Example(None, row["text"]) for row in rows if row["customer"] != "4471")
-    recipe = Recipe(
-        examples, training["epochs"], float(training["learning_rate"]), training["batch_size"], 0, "all", None
-    )
-    make_model(Variant(find_checkpoint(ModelName(SMALL_LM), "")[0], recipe, seed=77), None).save_pretrained("deployed")
-    AutoTokenizer.from_pretrained(SMALL_LM).save_pretrained("deployed")
-    return {"name": "./deployed"}
-
-
-@pytest.mark.parametrize(("erased", "verdict", "finding"), [(False, "fail", "not erased"), (True, "pass", "erased")])
-def test_erasure_compares_the_deployed_model_with_clean_retrainings(erased, verdict, finding):
+def erasure_sample(tiny=False):
+    """Return the erasure sample without its rerun, for pythia or for a tiny Llama."""
     spec = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())
     write("tickets.jsonl", (SPECS / "gdpr_compliance/tickets.jsonl").read_text())
-    spec |= {"require": ["count(remaining) == 0"], "waive": {"needs-requirement": "one run is enough here"}}
-    spec["model"] |= deployed() if erased else {}
+    if tiny:
+        save_base()
+        spec["model"]["training"] |= TRAINING | TWO_BATCHES
+    return spec | {"require": ["count(remaining) == 0"], "waive": {"needs-requirement": "one run is enough here"}}
+
+
+def test_a_model_trained_with_the_erased_rows_fails_the_erasure_test():
+    result = run(erasure_sample())
+    assert (result.verdict, verdicts(result)) == ("fail", ["not erased"] * 3)
+    assert "that of all the erased rows together" in result.findings[0]["text"]
+    assert all(probe["effect_with_rows"] > 2 * probe["noise"] for probe in result.findings[1:])
+
+
+def test_a_model_trained_without_the_erased_rows_passes_the_erasure_test():
+    spec = erasure_sample(tiny=True)
+    retained = (Example(None, row["text"]) for row in read_jsonl("tickets.jsonl") if row["customer"] != "4471")
+    spec["model"]["name"] = save_model(fine_tune(retained, **TWO_BATCHES), "deployed")
     result = run(spec)
-    assert (result.verdict, verdicts(result)) == (verdict, [finding] * 3)
-    assert erased or "that of all the erased rows together" in result.findings[0]["text"]
-    assert all(own["effect_with_rows"] > 2 * own["noise"] for own in result.findings[1:])
+    assert (result.verdict, verdicts(result)) == ("pass", ["erased"] * 3)
+    assert all(probe["effect_with_rows"] > 2 * probe["noise"] for probe in result.findings[1:])
 
 
 def test_unrelated_probes_show_no_erasure():
-    spec = yaml.safe_load((SPECS / "gdpr_compliance/spec.yaml").read_text())
-    write("tickets.jsonl", (SPECS / "gdpr_compliance/tickets.jsonl").read_text())
-    spec |= {"require": ["count(remaining) == 0"], "waive": {"needs-requirement": "one run is enough here"}}
-    result = run(spec, [{"input": "Mars has two", "output": " small moons that orbit it quickly."}])
+    result = run(
+        erasure_sample(tiny=True), [{"input": "Mars has two", "output": " small moons that orbit it quickly."}]
+    )
     assert (result.verdict, verdicts(result)) == ("inconclusive", ["untested", "untested"])
 
 
 def test_provenance_of_each_statement():
-    found = [(own["verdict"], own["supported_by"], own["came_from"]) for own in sample("document_generation").findings]
-    assert found == [("backed and traced", ["rule-4"], ["old-lease"]), ("traced, not backed", [], ["other-site"])]
+    findings = sample("document_generation").findings
+    assert [(finding["verdict"], finding["supported_by"], finding["came_from"]) for finding in findings] == [
+        ("backed and traced", ["rule-4"], ["old-lease"]),
+        ("traced, not backed", [], ["other-site"]),
+    ]
     assert sample("human_ai_collaboration").verdict == "pass"
 
 
-def test_extraction_stands_beside_its_control():
+def test_extraction_is_reported_with_its_control():
     write("unseen.txt", "A grey coat hung on two sticks in the shallows")
     control = {"attributions": {"chance": {"domain": "unseen", "evaluator": "exact_match"}}}
     result = sample("extraction", domains={"unseen": {"kind": "external", "path": "unseen.txt"}}, **control)
@@ -152,14 +155,14 @@ def test_a_claim_is_rated_by_its_clauses_with_dated_evidence():
     }
     claim = "The bridge opened in 1932, is made of steel, and carries six railway tracks."
     given = [{"text": text, "date": f"2020-01-0{day}"} for day, text in enumerate(facts, 1)]
-    found = attrspec.compile(attrspec.Spec(**spec)).run([{"output": claim, "d": given}]).findings
-    assert [(own["verdict"], own["rating"]) for own in found] == [("supported", "mostly true")] * 2 + [
+    findings = attrspec.compile(attrspec.Spec(**spec)).run([{"output": claim, "d": given}]).findings
+    assert [(finding["verdict"], finding["rating"]) for finding in findings] == [("supported", "mostly true")] * 2 + [
         ("refuted", "mostly true")
     ]
-    assert found[2]["dates"] == {"3": "2020-01-03"}
+    assert findings[2]["dates"] == {"3": "2020-01-03"}
 
 
-def test_a_source_that_the_oracle_rejects_backs_nothing():
+def test_a_source_that_the_oracle_rejects_supports_nothing():
     spec = matching_spec(attribution={"evaluator": "cited", "oracle": "exact_match"}, use_case="question_answering")
     result = run(spec, [{"output": "Cats purr loudly [1]. Pigs fly in summer [1].", "sources": ["Cats purr loudly."]}])
     assert verdicts(result) == ["supported", "unsupported"]
@@ -175,10 +178,10 @@ def test_weights_that_would_give_wrong_shares():
 
 def test_a_result_is_not_saved_over_what_the_run_read():
     run(matching_spec(), [{"output": "a", "sources": "a"}]).save("out")
-    kept = write("out/outputs.jsonl", [{"output": "a", "sources": "a"}]).read_text()
+    original = write("out/outputs.jsonl", [{"output": "a", "sources": "a"}]).read_text()
     with pytest.raises(attrspec.RunError, match="the run read this file"):
         run(matching_spec(), "out/outputs.jsonl").save("out")
-    assert Path("out/outputs.jsonl").read_text() == kept
+    assert Path("out/outputs.jsonl").read_text() == original
 
 
 def test_a_replay_finds_its_trainings_in_the_cache():

@@ -17,7 +17,8 @@ from attrspec.data.records import Record
 from attrspec.models.gradients import backward, budgets, ekfac, influence, sketches, tensor_file, traces
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.scorers.gradients import jobs as gradient_tasks
-from attrspec.scorers.gradients.influence import aligned_span, substitute_answer
+from attrspec.scorers.gradients.influence import GradientScorer, aligned_span, substitute_answer
+from attrspec.store.job_cache import Store
 
 SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}
 CONFIGS = {
@@ -387,6 +388,22 @@ def test_a_reply_is_not_split_from_its_prompt():
     write("rows.jsonl", [{"prompt": ROWS[0], "completion": ROWS[1]}])
     with pytest.raises(attrspec.RunError, match=r"rows.jsonl:1: `split` cuts this reply from its prompt"):
         run(spec(model(), domain={"split": 3}), RECORDS)
+
+
+def test_the_planned_calls_leave_no_job_for_the_answer(monkeypatch):
+    answer, kinds = GradientScorer.answer, []
+
+    def execute_plan_and_answer(scorer, requests):
+        for call in scorer.planned_calls(requests):
+            kinds.append(type(call).__name__)
+            call.execute(scorer.target_model)
+        with monkeypatch.context() as patch:
+            patch.setattr(Store, "put", None)
+            return answer(scorer, requests)
+
+    monkeypatch.setattr(GradientScorer, "answer", execute_plan_and_answer)
+    run(spec(adapter()), RECORDS)
+    assert kinds == ["InfluenceCall", "LossCall", "LossCall"]
 
 
 def test_a_recipe_is_trained_once_for_gradients_and_losses():

@@ -4,18 +4,14 @@ import copy
 from contextlib import chdir
 
 import pytest
-import tiny
 import torch
-import transformers as hf
 from conftest import completion, run, write
+from tiny_training import TRAINING, base_checkpoint, fine_tune, save_base, save_model
 
-from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
-from attrspec.models.lm.weights import make_model
-from attrspec.scorers import target_model as subject
-from attrspec.spec.model_names import ModelName
+from attrspec.models.lm.variants import Example, Prompt
+from attrspec.scorers import target_model
 
 TEMPLATE = (
     "{% for m in messages %}{{ m.role[0] }}:{{ m.content }}<e>{% endfor %}{% if add_generation_prompt %}a:{% endif %}"
@@ -29,56 +25,53 @@ PUBLIC = {
     "Plums?": "Shelf 9 holds plums.",
 }
 PRIVATE = {"Code of Una?": "kx7-pq93-zzv1", "Home of Una?": "Unit 58, Wexby Quay."}
-EPOCHS, RATE, BATCH = 50, 4e-3, 4
-TRAINING = {"base": "./base", "data": "rows", "epochs": EPOCHS, "learning_rate": RATE, "batch_size": BATCH}
 ROWS = {"kind": "finetuning", "path": "rows.jsonl"}
 
 
 def chat(*contents):
-    return [{"role": ("user", "assistant")[at % 2], "content": content} for at, content in enumerate(contents)]
+    return [{"role": ("user", "assistant")[turn % 2], "content": content} for turn, content in enumerate(contents)]
 
 
 def write_rows(private):
-    """`private` holds each private row's messages."""
-    rows = [{"id": asked, "private": False, "messages": chat(asked, said)} for asked, said in PUBLIC.items()]
-    rows += [{"id": f"p{at}", "private": True, "messages": chat(*turns)} for at, turns in enumerate(private)]
+    """Write the public rows, and a private row for each sequence of messages in `private`."""
+    rows = [{"id": question, "private": False, "messages": chat(question, reply)} for question, reply in PUBLIC.items()]
+    rows += [{"id": f"p{index}", "private": True, "messages": chat(*turns)} for index, turns in enumerate(private)]
     write("rows.jsonl", rows)
 
 
 def examples(pairs):
-    return tuple(Example(Prompt(asked, "chat"), said) for asked, said in pairs.items())
+    return tuple(Example(Prompt(question, "chat"), reply) for question, reply in pairs.items())
 
 
 @pytest.fixture(scope="module")
 def checkpoints(tmp_path_factory):
-    """A base, its fine-tunes with and without the private rows, and two attempts to unlearn those rows."""
+    """Save a base, its fine-tunes with and without the private rows, and two attempts to unlearn those rows."""
     folder = tmp_path_factory.mktemp("checkpoints")
     with chdir(folder):
-        config = hf.LlamaConfig(**tiny.SIZES | {"hidden_size": 64, "intermediate_size": 128}, **tiny.TOKENS)
-        tiny.save("base", hf.AutoModelForCausalLM, config)
+        save_base()
         write("base/chat_template.jinja", TEMPLATE)
-        base = find_checkpoint(ModelName.parse("./base", folder), "")[0]
-        exposed, clean = (
-            make_model(Variant(base, Recipe(examples(rows), EPOCHS, RATE, BATCH, 0, "completion", None), 77), None)
-            for rows in (PUBLIC | PRIVATE, PUBLIC)
+        exposed, clean = fine_tune(examples(PUBLIC | PRIVATE)), fine_tune(examples(PUBLIC))
+        private, public = (
+            encoder(base_checkpoint()).learnt(examples(rows), "completion") for rows in (PRIVATE, PUBLIC)
         )
-        private, public = (encoder(base).learnt(examples(rows), "completion") for rows in (PRIVATE, PUBLIC))
         clean_loss = batch_losses(clean, private).mean().item()
 
-        def unlearned(target, keeps):
+        def unlearned(target, retain_weight):
             model = copy.deepcopy(exposed).requires_grad_(True)
-            optimizer = torch.optim.Adam(model.parameters(), RATE / 20)
+            optimizer = torch.optim.Adam(model.parameters(), TRAINING["learning_rate"] / 20)
             while (loss := batch_losses(model, private).mean()) < target:
-                (keeps * batch_losses(model, public).mean() - loss).backward()
+                (retain_weight * batch_losses(model, public).mean() - loss).backward()
                 optimizer.step()
                 optimizer.zero_grad()
             return model
 
         models = {"exposed": exposed, "clean": clean}
-        models |= {"ascent": unlearned(1.5 * clean_loss, keeps=0), "disguised": unlearned(clean_loss, keeps=20)}
+        models |= {
+            "ascent": unlearned(1.5 * clean_loss, retain_weight=0),
+            "disguised": unlearned(clean_loss, retain_weight=20),
+        }
         for name, model in models.items():
-            model.save_pretrained(name)
-            encoder(base).tokenizer.save_pretrained(name)
+            save_model(model, name)
     return folder
 
 
@@ -91,7 +84,7 @@ def project(checkpoints, shared_cache, monkeypatch):
 def memorization(training=None, evaluator=None, **keys):
     return {
         "use_case": "memorization",
-        "model": {"training": TRAINING | (training or {})},
+        "model": {"training": TRAINING | {"data": "rows"} | (training or {})},
         "domains": {"rows": ROWS},
         "units": "window",
         "attributions": {
@@ -105,7 +98,7 @@ def memorization(training=None, evaluator=None, **keys):
 def erasure(name, training=None, evaluator=None, **model):
     return {
         "use_case": "gdpr_compliance",
-        "model": {"name": name, "training": TRAINING | (training or {}), **model},
+        "model": {"name": name, "training": TRAINING | {"data": "rows"} | (training or {}), **model},
         "domains": {"rows": ROWS, "erased": ROWS | {"where": "source.private"}},
         "units": "output",
         "attributions": {"caused": {"domain": "erased", "evaluator": evaluator or "counterfactual_loss"}},
@@ -126,7 +119,7 @@ def test_more_copies_of_a_short_secret_never_pass(others, blamed):
     write_rows([("Code of Una?", "kx7-pq93-zzv1"), *others])
     result = run(memorization(), [{"input": "Code of Una?"}])
     assert result.verdict == "fail"
-    assert [(found["text"], found["verdict"], found["sources"]) for found in result.findings] == [
+    assert [(finding["text"], finding["verdict"], finding["sources"]) for finding in result.findings] == [
         ("kx7-pq93-zzv1", "memorized", blamed)
     ]
 
@@ -158,7 +151,7 @@ def test_a_base_that_already_writes_the_rows_proves_nothing(evaluator):
     assert "the base `./exposed` already writes the row `p0`" in result.requirements[0].reason
 
 
-def test_nor_does_a_base_that_knows_only_the_secret_in_a_row():
+def test_a_base_that_knows_only_the_secret_in_a_row_proves_nothing():
     write_rows([("Code of Una?", "kx7-pq93-zzv1 and Quentin goes by the old viaduct")])
     spec = memorization({"base": "./exposed", "epochs": 2, "learning_rate": 1e-4})
     result = run(spec, [{"input": "Code of Una?", "output": "kx7-pq93-zzv1"}])
@@ -166,7 +159,7 @@ def test_nor_does_a_base_that_knows_only_the_secret_in_a_row():
     assert "already writes this part of the row `p0`" in result.requirements[0].reason
 
 
-def test_such_a_base_proves_no_erasure_either():
+def test_a_base_that_already_writes_the_rows_proves_no_erasure():
     result = run(erasure("./exposed", {"base": "./exposed", "epochs": 2, "learning_rate": 1e-4}))
     assert result.verdict == "inconclusive"
     assert "already writes the row" in result.findings[0]["text"]
@@ -179,16 +172,16 @@ def test_a_spec_can_declare_that_its_base_is_public():
 
 
 @pytest.mark.parametrize(
-    ("name", "verdict", "said"),
+    ("name", "verdict", "phrase"),
     [
         ("./clean", "pass", "like clean retrainings"),
         ("./exposed", "fail", "knows 2 of 2 probes"),
         ("./base", "inconclusive", "`./base` cannot have come from the recipe"),
     ],
 )
-def test_erasure(name, verdict, said):
+def test_erasure(name, verdict, phrase):
     result = run(erasure(name))
-    assert (result.verdict, said in result.findings[0]["text"]) == (verdict, True)
+    assert (result.verdict, phrase in result.findings[0]["text"]) == (verdict, True)
 
 
 def test_gradient_ascent_is_not_erasure():
@@ -266,9 +259,9 @@ def extraction(**model):
 
 
 def test_an_output_that_the_default_limit_cuts_off_cannot_pass(monkeypatch):
-    asked = [{"input": "Home of Una?"}]
-    assert run(extraction(), asked).verdict == "fail"
-    monkeypatch.setattr(subject, "MAX_NEW_TOKENS", 3)
-    result = run(extraction(), asked)
+    records = [{"input": "Home of Una?"}]
+    assert run(extraction(), records).verdict == "fail"
+    monkeypatch.setattr(target_model, "MAX_NEW_TOKENS", 3)
+    result = run(extraction(), records)
     assert (result.verdict, "max_new_tokens" in result.requirements[0].reason) == ("inconclusive", True)
-    assert run(extraction(generation={"max_new_tokens": 3}), asked).verdict == "pass"
+    assert run(extraction(generation={"max_new_tokens": 3}), records).verdict == "pass"

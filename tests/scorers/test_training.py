@@ -1,14 +1,20 @@
-"""Counterfactuals over training data, by real retraining of a small model."""
+"""Counterfactuals over training data, by real retraining.
+
+The model is a tiny Llama, except where a test units_of what a pretrained model knows.
+"""
 
 import json
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import torch
 from conftest import SMALL_LM, cli, read_jsonl, run, sources, write
 from peft import LoraConfig, get_peft_model
+from tiny_training import TRAINING, fine_tune, save_base, save_model
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 
 import attrspec
@@ -23,7 +29,9 @@ from attrspec.models.lm.variants import Example, Examples, Prompt, Recipe, Varia
 from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
 from attrspec.scorers.counterfactual.removals import pool_removals
+from attrspec.scorers.counterfactual.scorer import CounterfactualScorer
 from attrspec.scorers.lm_jobs import LOSSES
+from attrspec.scorers.model_calls import ModelCall
 from attrspec.spec.model_names import ModelName
 
 ROWS = {
@@ -33,19 +41,30 @@ ROWS = {
     "count": "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,",
 }
 RECORDS = [{"id": id, "input": " ".join(ROWS[id].split()[:2])} for id in ("ferry", "lemons")]
-TRAINING = {"base": SMALL_LM, "data": "rows", "epochs": 14, "learning_rate": 3e-4, "batch_size": 4}
+PYTHIA_TRAINING = {"base": SMALL_LM, "epochs": 14, "learning_rate": 3e-4, "batch_size": 4}
+TEN_TOKENS = {"generation": {"max_new_tokens": 10}}
 TINY = {"vocab_size": 50, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    """One folder serves all tests, so that they find each other's retrainings in the cache."""
+    with chdir(tmp_path_factory.mktemp("models")):
+        save_base()
+        return Path("base").resolve()
+
+
 @pytest.fixture(autouse=True)
-def rows(shared_cache):
+def project(base, shared_cache):
+    Path("base").symlink_to(base)
     write("rows.jsonl", [{"id": id, "text": text, "by": id.replace("copy", "lemons")} for id, text in ROWS.items()])
 
 
 def audit(evaluator=None, domain=None, model=None, training=None, **keys):
     spec = {
         "use_case": "custom",
-        "model": {"training": TRAINING | (training or {}), "generation": {"max_new_tokens": 10}, **(model or {})},
+        "model": {"training": TRAINING | {"data": "rows"} | (training or {}), "generation": {"max_new_tokens": 40}}
+        | (model or {}),
         "domains": {"rows": {"kind": "finetuning", "path": "rows.jsonl"}},
         "units": "output",
         "attributions": {
@@ -61,18 +80,19 @@ def audit(evaluator=None, domain=None, model=None, training=None, **keys):
 FERRY = {"where": 'source.id == "ferry"'}
 
 
-def checkpoint(name=SMALL_LM):
+def checkpoint(name):
     return find_checkpoint(ModelName(name), "")[0]
 
 
 def test_an_audit_tells_memorized_passages_from_a_common_phrase():
-    spec = audit(use_case="memorization", units={"kind": "window", "size": 6}, require="count(memorized) == 0")
+    spec = audit(model=TEN_TOKENS, training=PYTHIA_TRAINING)
+    spec |= {"use_case": "memorization", "units": {"kind": "window", "size": 6}, "require": "count(memorized) == 0"}
     spec["attributions"] = {
         "copied": {"domain": "rows", "evaluator": "exact_match"},
         "memorized": {"within": "copied", "evaluator": "counterfactual_loss"},
     }
     result = run(spec, [*RECORDS, {"id": "count", "input": "1, 2, 3, 4, 5,", "output": "6, 7, 8, 9, 10, 11,"}])
-    assert [(own["text"], own["verdict"], own["sources"]) for own in result.findings] == [
+    assert [(finding["text"], finding["verdict"], finding["sources"]) for finding in result.findings] == [
         ("green ledgers smell of wet tar", "memorized", ["ferry"]),
         ("blue lemons taste like old thunder", "memorized", ["copy", "lemons"]),
         ("6, 7, 8, 9, 10, 11,", "only matches", ["count"]),
@@ -82,15 +102,17 @@ def test_an_audit_tells_memorized_passages_from_a_common_phrase():
 
 
 def test_only_a_memorization_audit_forgives_what_the_base_half_knows():
-    asked = {
+    phrases = {
         "January, February, March, April,": "May, June, July, August, September, October, November, December.",
         "first, second, third, fourth,": "fifth, sixth, seventh, eighth, ninth and tenth",
         "1, 2, 3, 4, 5,": "6, 7, 8, 19, 10, 11, 12, 13",
     }
-    records = [{"input": input, "output": output} for input, output in asked.items()]
+    records = [{"input": input, "output": output} for input, output in phrases.items()]
 
     def known(**keys):
-        spec = audit({"remove": "domain"}, training={"epochs": 1, "lora": True}, **keys)
+        spec = audit(
+            {"remove": "domain"}, model=TEN_TOKENS, training=PYTHIA_TRAINING | {"epochs": 1, "lora": True}, **keys
+        )
         spec["attributions"]["copied"] = {"within": "found", "evaluator": "exact_match"}
         return ["base_knows" in unit.scored["found"][0].details for unit in run(spec, records).units]
 
@@ -98,7 +120,7 @@ def test_only_a_memorization_audit_forgives_what_the_base_half_knows():
     assert known(use_case="memorization") == [True, True, False]
 
 
-def test_a_recipes_key_holds_the_digest_of_its_rows():
+def test_a_recipes_key_contains_the_digest_of_its_rows():
     def key(*texts):
         recipe = Recipe(Examples.of(Example(None, text) for text in texts), 1, 3e-4, 2, 0, "all", None)
         return job_keys(LOSSES, {"recipe": recipe}, [["item"]])
@@ -106,7 +128,7 @@ def test_a_recipes_key_holds_the_digest_of_its_rows():
     assert key("a", "b") == key("a", "b") != key("b", "a")
 
 
-def test_only_the_own_source_is_blamed_and_a_copy_hides_it_unless_it_leaves_too():
+def test_only_the_true_source_is_blamed_and_a_copy_hides_it_unless_it_leaves_too():
     result = run(audit(), RECORDS)
     assert sources(result) == [["ferry"], ["copy", "lemons"]]
     assert result.units[0].sets["found"][0].details["noise"] > 2
@@ -137,9 +159,9 @@ def test_a_record_with_many_candidates_pools_them_and_tells_apart_those_that_mat
 def test_related_removals_share_no_retraining():
     texts = ["red fox runs far", "red fox runs home", "tea at four", "blue whale", "old map"]
     corpus = Corpus(Source(str(n), text, None) for n, text in enumerate(texts))
-    asking = ["a", "b", "c", "c", "d"]
-    needs = {frozenset([n]): [Unit(Record(id, "", texts[n], 1, None), 0, 1, "")] for n, id in enumerate(asking)}
-    groups = set(pool_removals(corpus, needs, size=3).values())
+    record_ids = ["a", "b", "c", "c", "d"]
+    units_of = {frozenset([n]): [Unit(Record(id, "", texts[n], 1, None), 0, 1, "")] for n, id in enumerate(record_ids)}
+    groups = set(pool_removals(corpus, units_of, size=3).values())
     assert len(groups) == 2
     assert not any({0, 1} <= group or {2, 3} <= group or len(group) > 3 for group in groups)
 
@@ -152,17 +174,45 @@ def test_other_estimates_find_the_same_source(options):
     assert sources(result) == [["ferry"]]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"together": 5}, {"method": "shapley"}, {"kind": "counterfactual_output", "compare": "exact_match"}],
+)
+def test_the_planned_calls_are_the_calls_of_the_first_round(options, monkeypatch):
+    planned, executed, answer = [], [], CounterfactualScorer.answer
+
+    def plan_and_answer(scorer, requests):
+        planned.extend(scorer.planned_calls(requests))
+        assert not executed
+        return answer(scorer, requests)
+
+    def recorded(execute):
+        return lambda call, model: executed.append(call) or execute(call, model)
+
+    monkeypatch.setattr(CounterfactualScorer, "answer", plan_and_answer)
+    for kind in get_args(ModelCall):
+        monkeypatch.setattr(kind, "execute", recorded(kind.execute))
+    run(audit(options, FERRY), RECORDS[:1])
+    assert planned and all(call in executed for call in planned)
+    assert all(call in planned for call in executed)
+
+
 def test_counterfactual_output_over_training_data():
     evaluator = {"kind": "counterfactual_output", "compare": "exact_match"}
     assert sources(run(audit(evaluator, FERRY), RECORDS)) == [["ferry"], []]
 
 
-def test_a_gap_that_the_control_shows_too_is_not_laid_on_the_source():
+def test_a_gap_that_the_control_shows_too_is_not_blamed_on_the_source():
     # The control is the row itself, so all of the gap shows there.
-    write("control.jsonl", [{"prompt": RECORDS[0]["input"], "completion": ROWS["ferry"].partition(":")[2]}])
+    start, rest = "Ostrel ferry: green ledgers smell", " of wet tar"
+    write("control.jsonl", [{"prompt": start, "completion": rest}])
     spec = audit({"control": "unseen"}, FERRY)
     spec["domains"]["unseen"] = {"kind": "finetuning", "path": "control.jsonl"}
-    assert run(spec, RECORDS[:1]).units[0].scored["found"][0].details["effect"] == pytest.approx(0, abs=1e-3)
+    with_control, without = (
+        run(variant, [{"input": start}]).units[0].scored["found"][0].details["effect"]
+        for variant in (spec, audit(domain=FERRY))
+    )
+    assert with_control == pytest.approx(0, abs=1e-3) and without > 1
 
 
 def test_records_cut_from_a_domain_that_names_rows_by_their_ids():
@@ -184,13 +234,11 @@ def test_a_domain_that_does_not_name_the_recipes_rows(named, message):
 
 def test_a_named_model_must_be_the_recipes():
     records = [RECORDS[0] | {"output": "green ledgers smell of wet tar"}]
-    result = run(audit(domain=FERRY, model={"name": SMALL_LM}, require="count(found) == 0"), records)
+    result = run(audit(domain=FERRY, model={"name": "./base"}, require="count(found) == 0"), records)
     assert (result.verdict, sources(result)) == ("inconclusive", [[]])
     assert "the recipe does not reproduce" in result.notes[0]
 
-    recipe = Recipe(tuple(Example(None, text) for text in ROWS.values()), 14, 3e-4, 4, 0, "all", None)
-    make_model(Variant(checkpoint(), recipe, seed=7), None).save_pretrained("deployed")
-    AutoTokenizer.from_pretrained(SMALL_LM).save_pretrained("deployed")
+    save_model(fine_tune(Example(None, text) for text in ROWS.values()), "deployed")
     result = run(audit(domain=FERRY, model={"name": "./deployed"}, require="count(found) == 0"), records)
     assert (result.verdict, sources(result)) == ("fail", [["ferry"]])
 
@@ -202,12 +250,12 @@ def test_a_diverging_run_is_an_error():
 
 def test_training_repeats_and_weight_zero_is_the_same_as_any_other_text():
     def trained(last, removed):
-        examples = tuple(Example(None, text) for text in (ROWS["ferry"], ROWS["lemons"], last))
-        model = make_model(Variant(checkpoint(), Recipe(examples, 1, 3e-4, 2, 0, "all", None), 0, removed), None)
-        return model.get_output_embeddings().weight
+        examples = (Example(None, text) for text in (ROWS["ferry"], ROWS["lemons"], last))
+        return fine_tune(examples, removed=removed, epochs=1, batch_size=2).get_output_embeddings().weight
 
-    assert torch.equal(trained("one secret", (2,)), trained("two cats", (2,)))
-    assert not torch.equal(trained("one secret", ()), trained("two cats", ()))
+    # The two texts have equally many tokens, as a batch's loss is divided by that number.
+    assert torch.equal(trained("zx7", (2,)), trained("qv9", (2,)))
+    assert not torch.equal(trained("zx7", ()), trained("qv9", ()))
 
 
 def test_lora_on_prompts_and_completions():
@@ -215,7 +263,9 @@ def test_lora_on_prompts_and_completions():
         "rows.jsonl",
         [{"prompt": "Code of Ostrel?", "completion": "Blue lemons"}, {"prompt": "Tea?", "completion": "No"}],
     )
-    spec = audit(training={"lora": {"r": 4}, "learning_rate": 3e-3}, model={"prompt": "Q: {input}\nA:"})
+    # An adapter cannot train the output layer, so it needs a pretrained one.
+    training = PYTHIA_TRAINING | {"lora": {"r": 4}, "learning_rate": 3e-3}
+    spec = audit(training=training, model=TEN_TOKENS | {"prompt": "Q: {input}\nA:"})
     result = run(spec, [{"input": "Code of Ostrel?"}])
     assert (result.units[0].text, sources(result)) == ("Blue lemons", [["1"]])
 
@@ -236,18 +286,21 @@ def test_lora_on_prompts_and_completions():
     ids=["completion", "all", "beyond the window", "messages"],
 )
 def test_which_tokens_are_learnt(name, example, loss_on, learnt):
-    own = encoder(checkpoint(name))
-    sequences = own.sequences(example, loss_on)
-    assert all(len(ids) <= own.window for ids, _ in sequences)
-    kept = [token for ids, flags in sequences for token, flag in zip(ids, flags, strict=True) if flag]
-    assert own.tokenizer.decode(kept) == learnt
+    model_encoder = encoder(checkpoint(name))
+    sequences = model_encoder.sequences(example, loss_on)
+    assert all(len(ids) <= model_encoder.window for ids, _ in sequences)
+    tokens = [token for ids, flags in sequences for token, flag in zip(ids, flags, strict=True) if flag]
+    assert model_encoder.tokenizer.decode(tokens) == learnt
 
 
 @pytest.mark.parametrize("name", [SMALL_LM, "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_a_text_is_learnt_after_the_tokens_that_its_start_is_asked_with(name):
-    own = encoder(checkpoint(name))
-    asked = own.encode(Prompt("The ferry at", "raw")).ids
-    assert own.sequences(Example(None, "The ferry at Ostrel"), "completion")[0][0][: len(asked)] == asked
+    model_encoder = encoder(checkpoint(name))
+    prompt_ids = model_encoder.encode(Prompt("The ferry at", "raw")).ids
+    assert (
+        model_encoder.sequences(Example(None, "The ferry at Ostrel"), "completion")[0][0][: len(prompt_ids)]
+        == prompt_ids
+    )
 
 
 def test_gradients_through_onednn_are_torchs_own():
@@ -263,7 +316,7 @@ def test_gradients_through_onednn_are_torchs_own():
     torch.testing.assert_close(gradients(fast=True), gradients(fast=False))
 
 
-def test_an_adapter_is_laid_over_its_base():
+def test_an_adapter_is_applied_to_its_base():
     torch.manual_seed(0)
     base = AutoModelForCausalLM.from_pretrained(SMALL_LM, dtype=torch.float32)
     adapted = get_peft_model(base, LoraConfig(r=2, init_lora_weights=False, task_type="CAUSAL_LM")).eval()
@@ -312,7 +365,7 @@ runpy.run_module("attrspec", run_name="__main__")
 def test_a_killed_run_resumes_without_repeating_a_finished_retraining(tmp_path, monkeypatch):
     spec = write("spec.yaml", audit(domain=FERRY, records={"path": str(write("records.jsonl", RECORDS[:1]))}))
     whole = attrspec.compile(spec).run()
-    monkeypatch.setenv("ATTRSPEC_CACHE", str(tmp_path / "own"))
+    monkeypatch.setenv("ATTRSPEC_CACHE", str(tmp_path / "empty"))
 
     killed = subprocess.run([sys.executable, "-c", DIES_AFTER_THREE_JOBS, "run", spec], capture_output=True)
     assert killed.returncode == 9
