@@ -13,6 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
+from attrspec.store.checksums import file_sha256
 from attrspec.errors import RunError
 from attrspec.files import limits
 from attrspec.syntax.files import require_regular
@@ -110,8 +111,7 @@ class DataFile:
 
     def sha256(self) -> str:
         try:
-            with self.path.open("rb") as raw:
-                return hashlib.file_digest(raw, "sha256").hexdigest()
+            return file_sha256(self.path)
         except OSError as error:
             raise self._unreadable(error) from None
 

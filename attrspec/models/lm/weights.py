@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import torch
 from transformers import AutoModelForCausalLM
@@ -18,6 +19,9 @@ from attrspec.models.lm.training import Trainer
 from attrspec.models.loading import load_weights, needs_eager_attention, quiet_loading
 from attrspec.models.onednn import use_onednn
 from attrspec.models.tensor_cache import Tensors, kept
+
+_last_loaded: WeakValueDictionary[str, torch.Tensor] = WeakValueDictionary()
+"""It has one weight of the model that was loaded last, for as long as that model is in memory."""
 
 
 def audited_model(variant: Variant, device: str | None, folder: Path | None) -> Any:
@@ -91,8 +95,9 @@ def trainer_of(model: Any, variant: Variant) -> Trainer:
 
 
 def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True) -> Any:
-    # A reference cycle may be keeping the previous model in memory.
-    gc.collect()
+    if _last_loaded:
+        # A reference cycle may be keeping the previous model in memory. A collection takes 0.2 s or more.
+        gc.collect()
     device = choose_device(device_name)
     model = load_weights(AutoModelForCausalLM, checkpoint.base or checkpoint, torch.float32, "text generation")
     if needs_eager_attention(model):
@@ -104,4 +109,5 @@ def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True
         with quiet_loading(checkpoint):
             model = adapters.merge_adapter(model) if merged else model
     use_onednn(model.to(device))
+    _last_loaded["weight"] = next(model.parameters())
     return model
