@@ -115,6 +115,18 @@ def test_a_model_trained_without_the_erased_rows_passes_the_erasure_test():
     assert all(probe["effect_with_rows"] > 2 * probe["noise"] for probe in result.findings[1:])
 
 
+def test_a_clean_model_does_not_fail_because_the_seeds_cannot_differ():
+    spec = erasure_sample(tiny=True)
+    rows = read_jsonl("tickets.jsonl")
+    spec["model"]["training"]["batch_size"] = len(rows)
+    retained = (Example(None, row["text"]) for row in rows if row["customer"] != "4471")
+    one_batch = TWO_BATCHES | {"batch_size": len(rows)}
+    spec["model"]["name"] = save_model(fine_tune(retained, **one_batch), "deployed")
+    result = run(spec)
+    assert result.verdict == "inconclusive"
+    assert "the seed does not change the training" in result.findings[0]["text"]
+
+
 def test_unrelated_probes_show_no_erasure():
     result = run(
         erasure_sample(tiny=True), [{"input": "Mars has two", "output": " small moons that orbit it quickly."}]

@@ -44,6 +44,8 @@ SUPPRESSED_SHARE = 0.25
 """A loss above the clean models' counts only from this share of the rows' effect, as trainers differ a little."""
 RECALLED_SHARE = 2 / 3
 """A model that the recipe did not make recalls a row only if it has this share of the exposed model's advantage."""
+MIN_SEED_NOISE = 0.1
+"""Below this noise, in nats, the seed makes no difference to the training, as when all rows fit in one batch."""
 
 _NO_POWER = "a model that is trained with the erased rows passes the probe too; use probes that are cut from them"
 _NO_WEIGHTS = (
@@ -52,6 +54,10 @@ _NO_WEIGHTS = (
 _SUPPRESSED = (
     "the model is much worse at the probe than clean retrainings are: either gradient ascent has hidden the rows "
     "without removing them, or the model was not trained as the recipe says"
+)
+_NOISE_UNKNOWN = (
+    "the model is slightly better at the probe than clean retrainings are, but the seed does not change the training, "
+    "so that difference cannot be told from rounding or from another trainer"
 )
 _ONLY_IN_LOSS = "the model does not write the probe, but its loss shows the rows; use `counterfactual_loss` to see it"
 
@@ -258,6 +264,7 @@ def _verdict(ablation: Ablation, outcomes: _ProbeOutcomes, cutoff: float, mismat
     rows = ablation.intervention.request.rows.tolist()
     values, details = np.zeros(len(rows)), {row: dict[str, Any](basis="measured") for row in rows}
     has_power, is_suppressed, is_unaffected = False, False, bool(ablation.candidates)
+    is_noise_unknown = False
     for position, (row, candidate) in enumerate(zip(rows, ablation.candidate_of, strict=True)):
         if candidate is None:
             continue
@@ -272,6 +279,8 @@ def _verdict(ablation: Ablation, outcomes: _ProbeOutcomes, cutoff: float, mismat
                 values[position] = max(values[position], relearned.effect)
         if mismatch and not _recalls(outcomes, clean):
             values[position] = 0
+        if deployed.noise < MIN_SEED_NOISE and cutoff <= values[position] < NOISE_SHARE * exposed.effect:
+            values[position], is_noise_unknown = 0, True
         has_power |= exposed.effect >= max(MIN_POWER * exposed.noise, cutoff)
         is_suppressed |= -deployed.significant >= max(SUPPRESSED_SHARE * exposed.effect, cutoff)
         is_unaffected &= exposed.significant < cutoff
@@ -283,6 +292,8 @@ def _verdict(ablation: Ablation, outcomes: _ProbeOutcomes, cutoff: float, mismat
         untested = ""
     elif mismatch or is_suppressed:
         untested = mismatch or _SUPPRESSED
+    elif is_noise_unknown:
+        untested = _NOISE_UNKNOWN
     else:
         untested = _NO_POWER if has_effect else ""
     return _ProbeVerdict(
