@@ -2,8 +2,10 @@
 
 import shutil
 import textwrap
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from click import style
 
@@ -20,6 +22,7 @@ from attrspec.text.segmentation import sentences
 
 _SOURCES_SHOWN = 3
 _PAGES_SHOWN = 4
+_START = attrgetter("start")
 _TONES = TONES | {"pass": "good", "inconclusive": "doubtful", "fail": "bad"}
 _COLOURS = {"good": "green", "doubtful": "yellow", "bad": "red"}
 _MARKS = {"good": "✓", "doubtful": "?", "bad": "✗"}
@@ -133,10 +136,8 @@ def _spans_to_show(units: list[UnitResult], findings: list[Finding]) -> list[tup
     """Return each finding with its units. A unit with a source and no finding gets one that has only its text."""
     if findings and "sources" in findings[0]:
         # These findings are passages, and each covers all units within it.
-        return [
-            (passage, [unit for unit in units if passage["start"] <= unit.start and unit.end <= passage["end"]])
-            for passage in findings
-        ]
+        units = sorted(units, key=_START)
+        return [(passage, _units_within(units, passage["start"], passage["end"])) for passage in findings]
     if len(findings) == len(units):
         return [(finding, [unit]) for finding, unit in zip(findings, units, strict=True)]
     by_span = {(finding["start"], finding["end"]): finding for finding in findings}
@@ -145,6 +146,11 @@ def _spans_to_show(units: list[UnitResult], findings: list[Finding]) -> list[tup
         for unit in units
         if any(unit.sets.values()) or (unit.start, unit.end) in by_span
     ]
+
+
+def _units_within(sorted_units: list[UnitResult], start: int, end: int) -> list[UnitResult]:
+    first, last = bisect_left(sorted_units, start, key=_START), bisect_right(sorted_units, end, key=_START)
+    return [unit for unit in sorted_units[first:last] if unit.end <= end]
 
 
 def _verdict_label(finding: Finding) -> str:

@@ -72,7 +72,7 @@ class ResultStore:
         return (Skipped(*span) for _, _, _, spans, *_ in self._headers for span in spans)
 
 
-# The codec writes plain lists, because MessagePack is several times slower for tuples and objects.
+# The codec writes plain lists, because `pack` is several times slower for tuples and objects.
 
 
 def _encode_header(record: RecordResult, first_unit: int, keep_scorer_units: bool) -> list[Any]:
@@ -151,17 +151,19 @@ class _UnitCodec:
             id, score, phi, evidence, domain, offset, details, text, pages, row, space, members = _ENTRY_FIELDS(entry)
             index = ~row if len(text) >= _LONG_SOURCE and domain in corpora else texts[text]
             spans = list(map(list, evidence))
-            return [id, score, phi, spans, domain, offset, dict(details), index, pages, row, space, list(members)]
+            return [id, score, phi, spans, domain, offset, dict(details), index, pages, row, space, members or None]
 
         lines = []
-        for *head, sets, scored, zeros, untested, input, output, citations, dates in map(_UNIT_FIELDS, units):
+        for unit in units:
+            id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates = _UNIT_FIELDS(unit)
             # A set with an evaluator is a prefix of what it scored, so its length is enough.
             sets = {
                 name: len(entries) if name in scored else list(map(encode_entry, entries))
                 for name, entries in sets.items()
             }
             scored = {name: list(map(encode_entry, entries)) for name, entries in scored.items()}
-            lines.append([head, sets, scored, zeros, untested, texts[input], texts[output], list(citations), dates])
+            input, output, cited = texts[input], texts[output], list(cited) if cited else None
+            lines.append([id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates])
         self._long_indexes = {text: self._store_long_text(text) for text in texts if len(text) >= _LONG_TEXT}
         return [[self._long_indexes.get(text, text) for text in texts], lines]
 
@@ -176,14 +178,14 @@ class _UnitCodec:
             return Entry(id, score, phi, evidence, domain, offset, details, text, pages, row, space, members or ())
 
         units = []
-        for (id, start, end, text, claim), sets, scored, zeros, untested, input, output, citations, dates in lines:
+        for id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates in lines:
             for name, entries in scored.items():
                 scored[name] = list(map(decode_entry, entries))
             for name, stored in sets.items():
                 sets[name] = scored[name][:stored] if name in scored else list(map(decode_entry, stored))
-            input, output, citations = texts[input], texts[output], tuple(citations)
+            input, output, cited = texts[input], texts[output], tuple(cited or ())
             units.append(
-                UnitResult(id, start, end, text, claim, sets, scored, zeros, untested, input, output, citations, dates)
+                UnitResult(id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates)
             )
         return units
 

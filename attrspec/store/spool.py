@@ -6,7 +6,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, islice
 from operator import eq
 from typing import IO, Any, Generic, TypeVar, overload
 
@@ -63,7 +63,12 @@ class Spool(Sequence[T]):
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | slice) -> T | list[T]:
         if isinstance(index, slice):
-            return [self[position] for position in range(len(self))[index]]
+            positions, size = range(len(self))[index], self._page_size
+            if positions.step != 1:
+                return [self[position] for position in positions]
+            first, last = positions.start // size, (positions.stop - 1) // size
+            items = chain.from_iterable(map(self._page, range(first, last + 1)))
+            return list(islice(items, positions.start % size, positions.start % size + len(positions)))
         number, position = divmod(range(len(self))[index], self._page_size)
         return self._page(number)[position]
 
@@ -116,7 +121,8 @@ class SpoolRange(Sequence[T]):
         return len(self._indexes)
 
     def __iter__(self) -> Iterator[T]:
-        return map(self._items.__getitem__, self._indexes)
+        start, stop = self._indexes.start, self._indexes.stop
+        return chain.from_iterable(self._items[first : min(first + PAGE, stop)] for first in range(start, stop, PAGE))
 
     def __getitem__(self, index: Any) -> Any:
         positions = self._indexes[index]

@@ -43,6 +43,7 @@ def test_a_spool_is_a_list():
     spool = Spool(items, page=3)
     assert spool == items == list(spool) == copy.deepcopy(spool)
     assert (spool[-1], spool[4], spool[2:9:2], len(spool)) == (items[-1], items[4], items[2:9:2], 11)
+    assert all(spool[start:stop] == items[start:stop] for start in range(-12, 13) for stop in range(-12, 13))
     assert spool != items[:-1]
     with pytest.raises(IndexError):
         spool[11]
