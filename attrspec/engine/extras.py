@@ -1,4 +1,4 @@
-"""The optional parts of an installation."""
+"""Checks that the optional dependencies of a feature are installed."""
 
 from importlib import util
 
@@ -13,7 +13,7 @@ _MODULES = {
 
 
 def require_extra(extra: str, feature: str) -> None:
-    """It imports nothing."""
+    """Raise NotAvailableError if a package of this extra is missing. No package is imported."""
     if missing := [name for name in _MODULES[extra] if util.find_spec(name) is None]:
         help = f"in a clone of attrspec, run `pip install '.[{extra}]'`"
         raise NotAvailableError(None, f"{feature} needs {' and '.join(missing)}", help)

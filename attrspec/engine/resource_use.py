@@ -1,4 +1,4 @@
-"""What a run's work costs."""
+"""Measures a run's time and memory, and tunes the memory allocator."""
 
 import re
 import sys
@@ -6,28 +6,45 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
 
 class Cost(NamedTuple):
     seconds: float
-    """With what each job from the store took when it was computed."""
+    """The wall time, plus the time that each cached job took when it was computed."""
     peak_memory: int | None
 
 
 def peak_memory() -> int | None:
-    """The most bytes that this process has held, with those on its GPUs. None where the system does not say."""
+    """Return the peak resident bytes of this process plus those on its GPUs, or None if the system does not say."""
     resident, torch = _peak_resident(), sys.modules.get("torch")
     if resident is None or torch is None or not torch.cuda.is_initialized():
         return resident
-    return resident + sum(int(torch.cuda.max_memory_reserved(own)) for own in range(torch.cuda.device_count()))
+    return resident + sum(int(torch.cuda.max_memory_reserved(gpu)) for gpu in range(torch.cuda.device_count()))
 
 
 def _peak_resident() -> int | None:
-    # Linux's getrusage starts at the peak of the process that started this one.
+    # On Linux, getrusage starts at the peak of the parent process, so /proc is preferred.
     with suppress(OSError):
-        if found := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
-            return int(found[1]) * 1024
+        if match := re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text()):
+            return int(match[1]) * 1024
     with suppress(ImportError):
         import resource
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return None
+
+
+def keep_freed_memory() -> None:
+    """Tell glibc to keep freed arrays, because returning one to the kernel and faulting in the next is slow.
+
+    This changes the whole process permanently, so only the command line and the Ray workers may call it.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        libc = ctypes.CDLL(None)
+        # Other C libraries, such as musl, do not have glibc's version function.
+        if hasattr(libc, "gnu_get_libc_version"):
+            libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+            libc.mallopt(_M_TRIM_THRESHOLD, 512 << 20)
