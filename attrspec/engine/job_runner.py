@@ -1,4 +1,4 @@
-"""Runs jobs that the store does not have, in batches, and commits each batch as it ends."""
+"""Runs the jobs whose results are not cached, in batches, and caches each batch as soon as it ends."""
 
 import hashlib
 import json
@@ -7,35 +7,49 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import attrgetter
 from pathlib import Path
 from threading import Event, Lock, Semaphore
-from typing import Any, TypeVar
+from typing import Any
 
-from attrspec.engine.backends import LOCAL, Batch, Engine, libraries_of
+from attrspec.engine.backends import LOCAL, BatchResult, Engine, JobBatch, library_versions
+from attrspec.engine.extras import require_extra
 from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
-from attrspec.scorers.job import REQUESTS_AT_ONCE, Items, Settings, Task
+from attrspec.errors import RunError
+from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.job_cache import Store, Stored
 from attrspec.text.segmentation import pack
 
-T = TypeVar("T")
-R = TypeVar("R")
+
+def open_engine(name: str, address: str | None) -> Engine:
+    """Return the engine that `--engine` and `--address` name."""
+    if name not in ("local", "ray"):
+        raise RunError(None, f"there is no engine `{name}`", "use `local` or `ray`")
+    if name == "local":
+        if address:
+            raise RunError(None, "an address is for the engine `ray`", "add `--engine ray`, or leave the address out")
+        return LOCAL
+    require_extra("ray", "the engine `ray`")
+    from attrspec.engine.ray.engine import open_ray_engine
+
+    return open_ray_engine(address)
 
 
 @dataclass
 class JobCounts:
+    """The distinct items of all jobs of a run."""
+
     computed: int = 0
     cached: int = 0
     seconds: float = 0
-    """What all of them took when they were computed."""
+    """The time that all of them took when they were computed."""
     seconds_saved: float = 0
-    """The part of it that came from the store."""
+    """The part of that time which the cache saved."""
 
 
 class Jobs:
-    """One run's `Runner`."""
+    """The `Runner` of one run."""
 
     def __init__(
         self,
@@ -46,7 +60,7 @@ class Jobs:
         engine: Engine = LOCAL,
         remembers: bool = True,
     ) -> None:
-        """Unless it `remembers`, its store is in memory, and `cache` is only where tasks keep their files."""
+        """Without `remembers`, results are cached in memory only, and `cache` has just the files that jobs store."""
         self.device, self.cache, self.allow_hosts, self.progress = device, cache, allow_hosts, progress
         self.engine = engine
         self.models: dict[str, str] = {}
@@ -56,106 +70,107 @@ class Jobs:
             restrict_to_owner(cache)
         self._store = Store(cache if remembers else None)
         self._counted: set[bytes] = set()
-        self._accounts, self._abandoned, self._mapping = Lock(), Event(), False
-        self._at_driver = Semaphore(REQUESTS_AT_ONCE)
+        self._lock, self._cancelled, self._is_mapping = Lock(), Event(), False
+        self._request_slots = Semaphore(REQUESTS_AT_ONCE)
 
-    def run(self, task: Task, settings: Settings, items: Items) -> list[Any]:
-        if not items:
+    def run(self, call: JobCall[Item, Result]) -> list[Result]:
+        if not call.items:
             return []
-        keys = job_keys(task, settings, items)
-        wanted = dict(zip(keys, items, strict=True))
-        with self._accounts:
-            self.libraries |= libraries_of(task)
-            done = self._store.get(wanted)
-            self._count(done, cached=True)
-
-        # Items of like size share a batch, which then needs little padding.
-        sizes = {key: sum(map(len, item)) + task.overhead for key, item in wanted.items() if key not in done}
-        waiting = sorted(sizes, key=sizes.__getitem__)
-        folder, stored = self.cache and task_folder(self.cache, task), len(done)
-        if waiting:
-            with self._accounts:
+        job, keys = call.job, job_keys(call)
+        items = dict(zip(keys, call.items, strict=True))
+        with self._lock:
+            self.libraries |= library_versions(job)
+            finished = self._store.get(items)
+            self._count(finished, cached=True)
+            if missing := {key: item for key, item in items.items() if key not in finished}:
                 self.progress.computing()
-
-        accounted = time.perf_counter()
-
-        def compute(batch: range) -> None:
-            nonlocal accounted
-            if not task.whole:
-                self.show(len(done) - stored, len(waiting), "requests" if task.at_driver else "pairs")
-            own = waiting[batch.start : batch.stop]
-            results, seconds = self._compute(Batch(task, settings, [wanted[key] for key in own], folder))
-            if task.at_driver:
-                # Requests overlap, so each costs the time since the last one ended.
-                with self._accounts:
-                    seconds = time.perf_counter() - accounted
-                    accounted += seconds
-            rate = seconds / sum(sizes[key] for key in own)
-            finished = {key: Stored(result, rate * sizes[key]) for key, result in zip(own, results, strict=True)}
-            with self._accounts:
-                self._store.put({key: job for key, job in finished.items() if not task.lasts or task.lasts(job.result)})
-                self._count(finished, cached=False)
-                done.update(finished)
-
-        batches = pack([sizes[key] for key in waiting], sum(sizes.values()) if task.whole else task.batch)
-        self.map(compute, batches, width=REQUESTS_AT_ONCE if task.at_driver else 0)
-        return [done[key].result for key in keys]
+        if missing:
+            finished |= self._compute_items(job, missing)
+        return [job.from_json(finished[key].result) for key in keys]
 
     def remembered(self, key: object, compute: Callable[[], Any]) -> Any:
         digest = _digest(json.dumps(key))
-        with self._accounts:
-            if digest not in (done := self._store.get([digest])):
-                self._store.put(done := {digest: Stored(compute(), 0)})
-        return done[digest].result
+        with self._lock:
+            if digest not in (finished := self._store.get([digest])):
+                self._store.put(finished := {digest: Stored(compute(), 0)})
+        return finished[digest].result
 
-    def map(self, function: Callable[[T], R], calls: Sequence[T], what: str = "", width: int = 0) -> list[R]:
-        width = width or self.engine.width
+    def map(
+        self, function: Callable[[Item], Result], calls: Sequence[Item], what: str = "", concurrency: int = 0
+    ) -> list[Result]:
+        concurrency = concurrency or self.engine.concurrency
 
-        def gathered(results: Iterable[R]) -> list[R]:
-            remaining, found = iter(results), []
+        def collect(results: Iterable[Result]) -> list[Result]:
+            remaining, collected = iter(results), []
             for done in range(len(calls)):
                 if what:
                     self.show(done, len(calls), what)
-                found.append(next(remaining))
-            return found
+                collected.append(next(remaining))
+            return collected
 
-        # Within a call of another `map`, the other calls keep the engine busy.
-        if min(width, len(calls)) < 2 or self._mapping:
-            return gathered(map(function, calls))
-        self._mapping, threads = True, ThreadPoolExecutor(width)
+        # In a nested `map`, the other calls of the outer one keep the engine busy.
+        if min(concurrency, len(calls)) < 2 or self._is_mapping:
+            return collect(map(function, calls))
+        self._is_mapping, threads = True, ThreadPoolExecutor(concurrency)
         try:
-            return gathered(threads.map(function, calls))
+            return collect(threads.map(function, calls))
         finally:
-            self._abandoned.set()
+            self._cancelled.set()
             threads.shutdown(cancel_futures=True)
-            self._abandoned.clear()
-            self._mapping = False
+            self._cancelled.clear()
+            self._is_mapping = False
 
     def show(self, done: int, total: int, what: str) -> None:
         self.progress.jobs(done, total, what)
 
     def peak_memory(self) -> int | None:
-        """Of this process and the engine's."""
-        own, others = peak_memory(), self.engine.peak_memory()
-        return None if own is None or others is None else own + others
+        """Return the peak memory of this process plus that of the engine's workers."""
+        driver, workers = peak_memory(), self.engine.peak_memory()
+        return None if driver is None or workers is None else driver + workers
 
     def close(self) -> None:
         self._store.close()
 
-    def _compute(self, batch: Batch) -> tuple[list[Any], float]:
-        if batch.task.at_driver:
-            # An endpoint is asked no more at once than in process.
-            with self._at_driver:
-                if self._abandoned.is_set():
-                    raise CancelledError
-                results, seconds = LOCAL.compute(batch)
-        else:
-            results, seconds = self.engine.compute(batch, self._abandoned)
-        return json.loads(results), seconds
+    def _compute_items(self, job: Job[Item, Any], items: dict[bytes, Item]) -> dict[bytes, Stored]:
+        # Items of similar size share a batch, which then needs little padding.
+        sizes = {key: sum(map(len, _as_texts(item))) + job.item_overhead for key, item in items.items()}
+        waiting, finished = sorted(sizes, key=sizes.__getitem__), dict[bytes, Stored]()
+        folder, last_ended = self.cache and job_folder(self.cache, job), time.perf_counter()
 
-    def _count(self, jobs: dict[bytes, Stored], cached: bool) -> None:
-        new = jobs.keys() - self._counted
-        seconds = sum(jobs[key].seconds for key in new)
+        def compute(batch: range) -> None:
+            nonlocal last_ended
+            if job.batch_characters:
+                self.show(len(finished), len(waiting), "requests" if job.is_request else "pairs")
+            keys = waiting[batch.start : batch.stop]
+            text, seconds = self._compute_batch(JobBatch(job, [items[key] for key in keys], folder))
+            if job.is_request:
+                # Requests overlap, so each is charged the time since the last one ended.
+                with self._lock:
+                    seconds = time.perf_counter() - last_ended
+                    last_ended += seconds
+            rate = seconds / sum(sizes[key] for key in keys)
+            results = {key: Stored(value, rate * sizes[key]) for key, value in zip(keys, json.loads(text), strict=True)}
+            with self._lock:
+                self._store.put({key: stored for key, stored in results.items() if job.is_cacheable(stored.result)})
+                self._count(results, cached=False)
+                finished.update(results)
+
+        batches = pack([sizes[key] for key in waiting], job.batch_characters or sum(sizes.values()))
+        self.map(compute, batches, concurrency=REQUESTS_AT_ONCE if job.is_request else 0)
+        return finished
+
+    def _compute_batch(self, batch: JobBatch) -> BatchResult:
+        if not batch.job.is_request:
+            return self.engine.compute(batch, self._cancelled)
+        # With any engine, an endpoint gets the same number of requests at once.
+        with self._request_slots:
+            if self._cancelled.is_set():
+                raise CancelledError
+            return LOCAL.compute(batch)
+
+    def _count(self, results: dict[bytes, Stored], cached: bool) -> None:
+        new = results.keys() - self._counted
+        seconds = sum(results[key].seconds for key in new)
         self._counted |= new
         self.counts.seconds += seconds
         if cached:
@@ -165,19 +180,28 @@ class Jobs:
             self.counts.computed += len(new)
 
 
-def job_keys(task: Task, settings: Settings, items: Items) -> list[bytes]:
-    name = f"{task.function.__module__}.{task.function.__name__}"
-    # A large setting is an object that knows its own digest.
-    parts = [name, task.version, libraries_of(task), settings]
-    stem = json.dumps(parts, sort_keys=True, default=attrgetter("digest")).encode()
-    # Many items share a long source. A cache that outlasted this call would keep a server's requests in memory.
+def job_keys(call: JobCall[Any, Any]) -> list[bytes]:
+    """Return the cache key of each item. It depends on the name of the job's class, but not on its module."""
+    job = call.job
+    prefix = json.dumps([job, job.version, library_versions(job)], sort_keys=True, default=_as_json).encode()
+    # Many items share a long source. A cache that outlived this call would keep a server's requests in memory.
     digest = lru_cache(maxsize=1024)(_digest)
-    return [hashlib.sha256(b"".join([stem, *map(digest, item)])).digest() for item in items]
+    return [hashlib.sha256(b"".join([prefix, *map(digest, _as_texts(item))])).digest() for item in call.items]
 
 
-def task_folder(cache: Path, task: Task) -> Path:
-    """Where the task may keep files."""
-    return cache / "models" / hashlib.sha256(repr((task.version, libraries_of(task))).encode()).hexdigest()[:16]
+def job_folder(cache: Path, job: Job[Any, Any]) -> Path:
+    """Return the folder in which a job may store files."""
+    return cache / "models" / hashlib.sha256(repr((job.version, library_versions(job))).encode()).hexdigest()[:16]
+
+
+def _as_json(value: Any) -> Any:
+    """Represent a job or one of its settings in a key. A large setting has a digest, so that it is hashed once."""
+    return getattr(value, "digest", None) or [type(value).__name__, vars(value)]
+
+
+def _as_texts(item: Any) -> list[str]:
+    fields = [item] if isinstance(item, str) else item
+    return [field if isinstance(field, str) else json.dumps(field) for field in fields]
 
 
 def _digest(text: str) -> bytes:

@@ -1,1 +1,1 @@
-"""Implementations of evaluators and relevance functions."""
+"""The evaluators and relevance functions. base.py has their interface, and job.py that of their costly work."""

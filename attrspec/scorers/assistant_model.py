@@ -1,25 +1,69 @@
-"""Asks a language model that the spec names, on this machine or at an endpoint."""
+"""A language model that assists a run, as a judge or by rewording claims. It is local, or behind an endpoint."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from attrspec.cost.meter import CostMeter, prompt_text, token_count
 from attrspec.errors import RunError
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.endpoints.hosts import require_allowed
 from attrspec.models.lm.replies import CUT_OFF, without_reasoning
 from attrspec.models.lm.variants import Prompt, RefusedPromptError, Sampling, TooLongError
-from attrspec.scorers.job import Runner, Task, used_checkpoint
-from attrspec.scorers.lm_jobs import ASK, REPLY, YES_OR_NO
+from attrspec.scorers.job import Job, JobCall, Result, Runner, used_checkpoint
+from attrspec.scorers.lm_jobs import LM_LIBRARIES, Completion, EndpointRequest, TextGeneration
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
 
-# A server tokenizes the prompt itself, so the usual spellings of control tokens are broken before it sees them.
+# A server tokenizes the prompt itself, so the usual spellings of control tokens are broken up before it sees them.
 _CONTROL = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>|[be]os>|</?SYS>>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 _VERDICT = re.compile(
     r"""[\s*_"'`#]*(?:(?:the |final )?answer(?: is)?[\s:*_"'`]*)?"""
     r"""(yes|no)(?=[.,:;!*_"'`\n]| [-–—(]| (?:the|it)\b|\s*$)""",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class _LocalAssistantJob(Job[Prompt, Result]):
+    checkpoint: Checkpoint
+    device: str | None
+
+    version = 3
+    libraries = LM_LIBRARIES
+    item_overhead = 1_000
+
+
+@dataclass(frozen=True)
+class LocalReplies(_LocalAssistantJob[Completion]):
+    sampling: Sampling
+
+    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[Completion]:
+        from attrspec.models.lm.answering import replies
+
+        return list(map(self.from_json, replies(self.checkpoint, self.device, items, self.sampling)))
+
+    def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
+        TextGeneration(self.sampling).cost(items, meter.load(self.checkpoint), meter)
+
+    def from_json(self, value: Any) -> Completion:
+        return Completion(*value)
+
+
+class YesProbabilities(_LocalAssistantJob[float | str]):
+    """P(yes) / (P(yes) + P(no)) for the token after each prompt. A string says why the answer is neither."""
+
+    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[float | str]:
+        from attrspec.models.lm.answering import yes_probabilities
+
+        return yes_probabilities(self.checkpoint, self.device, items)
+
+    def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
+        shape = meter.load(self.checkpoint)
+        for length in (token_count(prompt_text(prompt)) for prompt in items):
+            meter.forward(shape, length, 1, length=length, logits=1)
 
 
 class Reply(NamedTuple):
@@ -31,59 +75,61 @@ class Reply(NamedTuple):
 class AssistantPrompt(NamedTuple):
     prompt: str
     place: str
-    """The user's data that it is about."""
+    """The location of the user's data that it is about, for error messages."""
 
 
 def filled(template: str, values: Mapping[str, str]) -> str:
-    """Each `{name}` is replaced once. No value can close the tag that it stands in, or act as a control token."""
+    """Replace each `{name}` once. Values are escaped, so that none can close its tag or act as a control token."""
     names = "|".join(values)
     tag = re.compile(rf"<(?=/?(?:{names})>)", re.IGNORECASE)
-    return re.sub(rf"\{{({names})\}}", lambda own: tag.sub("< ", _CONTROL.sub(r"\g<0> ", values[own[1]])), template)
+    return re.sub(rf"\{{({names})\}}", lambda slot: tag.sub("< ", _CONTROL.sub(r"\g<0> ", values[slot[1]])), template)
 
 
 class Asker:
-    """Each question is a job. Decoding is greedy."""
+    """Puts questions to the assistant model, with greedy decoding."""
 
-    def __init__(self, model: str | None, endpoint: str | None, at: KeyPath, origin: Origin, jobs: Runner) -> None:
-        """`at` is the mapping of the spec that holds `model` and `endpoint`."""
-        self.endpoint, self.jobs = endpoint, jobs
-        self.settings: dict[str, Any]
+    def __init__(self, model: str | None, endpoint: str | None, key: KeyPath, origin: Origin, jobs: Runner) -> None:
+        """`key` is the path of the spec's mapping that contains `model` and `endpoint`."""
+        self.model, self.endpoint, self.jobs = model, endpoint, jobs
+        self._spec_part = "units" if key == ("units",) else "judge"
         if endpoint:
-            require_allowed(endpoint, jobs.allow_hosts, origin.place((*at, "endpoint")))
+            require_allowed(endpoint, jobs.allow_hosts, origin.place((*key, "endpoint")))
             jobs.models[f"{model} at {endpoint}" if model else endpoint] = model or ""
-            self.settings = {"url": endpoint, "model": model, "part": "units" if at == ("units",) else "judge"}
         else:
             assert model
-            checkpoint, _ = used_checkpoint(model, (*at, "model"), origin, jobs)
-            self.settings = {"checkpoint": checkpoint, "device": jobs.device}
+            self._checkpoint, _ = used_checkpoint(model, (*key, "model"), origin, jobs)
 
     def write(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[Reply]:
-        """A reply is without the reasoning that some models write first. A limit of 0 is the endpoint's own."""
-        sampling = Sampling(max_new_tokens, temperature=0, top_p=1, seed=0, stop=())
+        """Return each reply without the reasoning that some models write first. 0 tokens is the endpoint's limit."""
+        results = self._run(self._reply_job(max_new_tokens), questions)
         if self.endpoint:
-            results = self._run(ASK, questions, sampling=sampling)
-            return [Reply("", own) if isinstance(own, str) else Reply(own[0].strip()) for own in results]
-        results = self._run(REPLY, questions, sampling=sampling)
-        return [Reply(without_reasoning(text).strip()) if ended else Reply("", CUT_OFF) for text, ended in results]
+            return [Reply("", result) if isinstance(result, str) else Reply(result.text.strip()) for result in results]
+        return [Reply(without_reasoning(text).strip()) if finished else Reply("", CUT_OFF) for text, finished in results]
 
-    def agree(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[float | Reply]:
-        """A local model's probability of yes against no, or an endpoint's 1 or 0. A `Reply` is neither yes nor no."""
+    def yes_or_no(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[float | Reply]:
+        """Return a local model's probability of yes, or an endpoint's 1 or 0. A `Reply` is neither yes nor no."""
         if not self.endpoint:
-            results = self._run(YES_OR_NO, questions)
+            results = self._run(YesProbabilities(self._checkpoint, self.jobs.device), questions)
             return [Reply("", result) if isinstance(result, str) else result for result in results]
-        # In an output, a stray closing tag may be a mention. Before a verdict, it can only end a thought.
+        # In an output, a stray closing tag may be a mention. Before a verdict, it can only end the reasoning.
         replies = self.write(questions, max_new_tokens)
         verdicts = ((_VERDICT.match(reply.text.rpartition("</think>")[2]), reply) for reply in replies)
         return [float(verdict[1].lower() == "yes") if verdict else reply for verdict, reply in verdicts]
 
-    def _run(self, task: Task, questions: Sequence[AssistantPrompt], **settings: Any) -> list[Any]:
-        items = [(Prompt(question.prompt, "auto").dumps(),) for question in questions]
+    def _reply_job(self, max_new_tokens: int) -> Job[Prompt, Any]:
+        sampling = Sampling(max_new_tokens, temperature=0, top_p=1, seed=0, stop=())
+        if self.endpoint:
+            return EndpointRequest(self.endpoint, self.model, sampling, self._spec_part)
+        return LocalReplies(self._checkpoint, self.jobs.device, sampling)
+
+    def _run(self, job: Job[Prompt, Result], questions: Sequence[AssistantPrompt]) -> list[Result]:
         try:
-            return self.jobs.run(task, self.settings | settings, items)
+            return self.jobs.run(JobCall(job, [Prompt(question.prompt, "auto") for question in questions]))
         except RefusedPromptError as error:
             prompt, message, help = error.prompt, error.message, error.help
         except TooLongError as error:
-            prompt, name = error.prompt, self.settings["checkpoint"].location
+            prompt, name = error.prompt, self._checkpoint.location
             message = f"a question about this needs {error.tokens} tokens, and `{name}` reads {error.window}"
             help = "nothing is cut off: use a model that reads more, shorter units, or for `judge` a lower `window`"
-        raise RunError(next((own.place for own in questions if own.prompt == prompt.text), None), message, help)
+        place = next((question.place for question in questions if question.prompt == prompt.text), None)
+        raise RunError(place, message, help)

@@ -1,9 +1,9 @@
-"""What a scorer is given, and what it gives back."""
+"""The interface of a scorer: it takes requests, each a unit with its candidate sources, and returns their scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,17 @@ from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.sources import Source
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.job import Runner, used_checkpoint
+from attrspec.scorers.job import JobCall, Runner, used_checkpoint
 from attrspec.scorers.target_model import TargetModel
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.origin import Origin
 from attrspec.text.segmentation import TextSpan
 
+JobCalls: TypeAlias = Iterable[JobCall[Any, Any]]
+
 
 class Context(NamedTuple):
-    """What the runtime offers a scorer."""
+    """What the engine provides to a scorer."""
 
     origin: Origin
     jobs: Runner
@@ -28,11 +30,11 @@ class Context(NamedTuple):
     """None if the spec has no `model`."""
 
     def checkpoint(self, use: ScorerUse, option: str, english: bool = True) -> tuple[Checkpoint, dict[str, Any]]:
-        """The model that an option names, and its configuration. The default depends on the text's language."""
-        at, name = (*use.path, option), use.options[option]
+        """Return the model that an option names, and its configuration. The default depends on the text's language."""
+        name = use.options[option]
         if not english and use.is_default(option):
             name = use.declaration.options[option].multilingual or name
-        return used_checkpoint(name, at, self.origin, self.jobs, may_adapt=False)
+        return used_checkpoint(name, (*use.path, option), self.origin, self.jobs, may_adapt=False)
 
 
 class Request(NamedTuple):
@@ -45,22 +47,34 @@ class Request(NamedTuple):
 
 
 class Scores(NamedTuple):
+    """A scorer's answer to one request."""
+
     values: NDArray[np.float64]
-    """One for each of the request's rows. NaN, with `untested`, for a pair that could not be scored."""
+    """One score for each of the request's rows. A pair that could not be scored has NaN, and `untested` says why."""
     evidence: Mapping[int, Sequence[TextSpan]] = {}
-    """By row."""
+    """For each row, the spans of the source on which its score is based."""
     details: Mapping[int, Mapping[str, Any]] = {}
-    """By row: what else its entry should say, such as its `basis`."""
+    """For each row, further keys for its entry in the result, such as `basis`."""
     untested: str = ""
-    """Why these values say nothing about the unit, if they do not."""
+    """The reason why these values say nothing about the unit, if there is one."""
 
 
 class BaseScorer(ABC):
+    """An evaluator or a relevance function. spec/scorers.yaml declares each one with its options."""
+
     def __init__(self, use: ScorerUse, context: Context) -> None:
         self.use, self.options, self.context = use, use.options, context
 
     @abstractmethod
-    def answer(self, requests: Sequence[Request]) -> list[Scores]: ...
+    def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        """Return the scores for each request, in order."""
+
+    def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
+        """Return the jobs that `answer` would run, as far as they are known without any result.
+
+        An estimate prices these, and the job at which `answer` missed the cache. So a scorer with one job lists none.
+        """
+        return ()
 
 
 class UnitSourcePair(NamedTuple):
@@ -73,23 +87,22 @@ class Score(NamedTuple):
     evidence: Sequence[TextSpan] = ()
 
 
+def pairs_of(requests: Sequence[Request]) -> list[UnitSourcePair]:
+    return [UnitSourcePair(unit, corpus.sources[row]) for unit, corpus, rows, _ in requests for row in rows]
+
+
 class PairScorer(BaseScorer):
-    """A scorer whose scope is the pair."""
+    """A scorer whose score depends on nothing but the unit and one source."""
 
     @abstractmethod
     def score(self, pairs: Sequence[UnitSourcePair]) -> Sequence[Score]: ...
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        scores = iter(
-            self.score(
-                [UnitSourcePair(unit, corpus.sources[row]) for unit, corpus, rows, _ in requests for row in rows]
-            )
-        )
-        answers = []
+        remaining, answers = iter(self.score(pairs_of(requests))), []
         for request in requests:
-            own = list(islice(scores, len(request.rows)))
-            evidence = {row: score.evidence for row, score in zip(request.rows.tolist(), own, strict=True)}
-            answers.append(Scores(np.array([score.value for score in own], float), evidence))
+            scores = list(islice(remaining, len(request.rows)))
+            evidence = {row: score.evidence for row, score in zip(request.rows.tolist(), scores, strict=True)}
+            answers.append(Scores(np.array([score.value for score in scores], float), evidence))
         return answers
 
 
@@ -98,12 +111,12 @@ class SparseScorer(BaseScorer):
 
     @abstractmethod
     def search(self, request: Request) -> Mapping[int, Score]:
-        """By row, ascending."""
+        """Return the scores above 0, by ascending row."""
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         answers = []
         for request in requests:
-            found, values = self.search(request), np.zeros(len(request.rows))
-            values[request.rows.searchsorted(list(found))] = [score.value for score in found.values()]
-            answers.append(Scores(values, {row: score.evidence for row, score in found.items()}))
+            hits, values = self.search(request), np.zeros(len(request.rows))
+            values[request.rows.searchsorted(list(hits))] = [score.value for score in hits.values()]
+            answers.append(Scores(values, {row: score.evidence for row, score in hits.items()}))
         return answers

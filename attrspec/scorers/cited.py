@@ -1,4 +1,4 @@
-"""`cited`."""
+"""The evaluator `cited`: 1 if one of the unit's citations names the source."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ class Cited(BaseScorer):
 def _cited(request: Request) -> Scores:
     unit, corpus, rows, domain = request
     details: dict[int, dict[str, Any]] = {}
-    for citation in (own for own in unit.citations if own.domain == domain):
+    for citation in (citation for citation in unit.citations if citation.domain == domain):
         for row in rows_of(corpus).get(citation.source or "", ()):
             source = corpus.sources[row]
             if citation.document and citation.status == "found":

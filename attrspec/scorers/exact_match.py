@@ -1,4 +1,4 @@
-"""`exact_match`."""
+"""The evaluator `exact_match`: 1 if the unit's text appears in the source. It searches a suffix array."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -17,25 +17,27 @@ from attrspec.text.normalization import Spelling, spelling
 from attrspec.text.segmentation import TextSpan
 
 MAX_EVIDENCE = 10
-"""The matches that are listed for one unit in one source."""
+"""The most matches that are listed for one unit in one source."""
 
-_FEW, _SHORT = 200, 100_000
-"""So many candidates, of so many characters in all, are read one by one, and a large corpus needs no index."""
-_index_of = lru_cache(maxsize=_FEW)(index_of)
+_MAX_SCANNED_SOURCES, _MAX_SCANNED_CHARACTERS = 200, 100_000
+"""Candidates within these limits are searched one by one, so that a large corpus needs no index."""
+_index_of = lru_cache(maxsize=_MAX_SCANNED_SOURCES)(index_of)
 
 
-def substring_index(corpus: Corpus, spelt: Spelling) -> SubstringIndex:
+def substring_index(corpus: Corpus, normalization: Spelling) -> SubstringIndex:
+    """Return the corpus's suffix array, which is built on first use."""
+
     def load() -> SubstringIndex:
         arrays = corpus.arrays(
-            ("suffixes", spelt.normalize, spelt.ignore_case), lambda: suffixes(corpus.texts(), spelt)
+            ("suffixes", normalization.normalize, normalization.ignore_case), lambda: suffixes(corpus.texts(), normalization)
         )
-        return SubstringIndex(arrays, spelt, lambda row: sources[row].text)
+        return SubstringIndex(arrays, normalization, lambda row: sources[row].text)
 
     sources = corpus.sources
-    return corpus.derived(spelt, load)
+    return corpus.derived(normalization, load)
 
 
-class _Search(NamedTuple):
+class _PastSearch(NamedTuple):
     corpus: Corpus
     rows: Rows
     scores: dict[int, Score]
@@ -44,66 +46,66 @@ class _Search(NamedTuple):
 class ExactMatch(SparseScorer):
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
-        self._spelling = spelling(self.options["normalize"], self.options["ignore_case"])
+        self._normalization = spelling(self.options["normalize"], self.options["ignore_case"])
         # An output that repeats itself has many equal windows, each with many matches. Each is searched for once.
         self._record: Record | None = None
-        self._searches: dict[tuple[str, ...], _Search] = {}
+        self._searches: dict[tuple[str, ...], _PastSearch] = {}
 
     def search(self, request: Request) -> dict[int, Score]:
         unit, corpus, rows, domain = request
         if unit.record is not self._record:
             self._record, self._searches = unit.record, {}
-        wordings = unit.wordings if self._spelling.normalize else unit.literal_wordings
+        wordings = unit.wordings if self._normalization.normalize else unit.literal_wordings
         key = (domain, *wordings)
         earlier = self._searches.get(key)
         if earlier and earlier.corpus is corpus and (earlier.rows is rows or np.array_equal(earlier.rows, rows)):
             return earlier.scores
-        found: dict[int, list[TextSpan]] = {}
+        matches: dict[int, list[TextSpan]] = {}
         for wording in reversed(wordings):
-            found |= _find(corpus, rows, self._spelling, wording)
-        scores = {row: Score(1.0, spans[:MAX_EVIDENCE]) for row, spans in sorted(found.items())}
-        self._searches[key] = _Search(corpus, rows, scores)
+            matches |= _find(corpus, rows, self._normalization, wording)
+        scores = {row: Score(1.0, spans[:MAX_EVIDENCE]) for row, spans in sorted(matches.items())}
+        self._searches[key] = _PastSearch(corpus, rows, scores)
         return scores
 
 
-def _find(corpus: Corpus, rows: Rows, spelt: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
+def _find(corpus: Corpus, rows: Rows, normalization: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
     if corpus.unsplit is not None:
-        return _find_in_documents(corpus, corpus.unsplit(), rows, spelt, phrase)
-    return dict(_within_members(corpus, _find_in_rows(corpus, rows, spelt, phrase)))
+        return _find_in_documents(corpus, corpus.unsplit(), rows, normalization, phrase)
+    return dict(_without_cross_document_matches(corpus, _find_in_rows(corpus, rows, normalization, phrase)))
 
 
 def _find_in_documents(
-    corpus: Corpus, documents: Corpus, rows: Rows, spelt: Spelling, phrase: str
+    corpus: Corpus, documents: Corpus, rows: Rows, normalization: Spelling, phrase: str
 ) -> dict[int, list[TextSpan]]:
     """Search the documents whole, so that a match may cross passages, and give each passage its part of it."""
     layout = corpus.derived(PassageMap, lambda: PassageMap(corpus, documents))
-    is_candidate = _member_of(rows)
-    searched = layout.documents_of(rows) if len(rows) <= _FEW else documents.rows
-    found = defaultdict(list)
-    for document, spans in _find_in_rows(documents, searched, spelt, phrase).items():
+    is_candidate = _membership_test(rows)
+    searched = layout.documents_of(rows) if len(rows) <= _MAX_SCANNED_SOURCES else documents.rows
+    matches = defaultdict(list)
+    for document, spans in _find_in_rows(documents, searched, normalization, phrase).items():
         for span in spans:
             for row, overlap in layout.locate(document, span):
-                found[row].append(overlap)
-    return {row: list(dict.fromkeys(spans)) for row, spans in found.items() if is_candidate(row)}
+                matches[row].append(overlap)
+    return {row: list(dict.fromkeys(spans)) for row, spans in matches.items() if is_candidate(row)}
 
 
-def _within_members(corpus: Corpus, found: dict[int, list[TextSpan]]) -> Iterator[tuple[int, list[TextSpan]]]:
+def _without_cross_document_matches(corpus: Corpus, matches: dict[int, list[TextSpan]]) -> Iterator[tuple[int, list[TextSpan]]]:
     """Drop the matches that run from one document of a group into the next."""
-    for row, spans in found.items():
+    for row, spans in matches.items():
         if seams := corpus.sources[row].seams:
             spans = [(start, end) for start, end in spans if not any(start < seam < end for seam in seams)]
         if spans:
             yield row, spans
 
 
-def _find_in_rows(corpus: Corpus, rows: Rows, spelt: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
+def _find_in_rows(corpus: Corpus, rows: Rows, normalization: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
     if len(rows) == len(corpus.rows):
-        return substring_index(corpus, spelt).find([phrase])
-    if corpus.on_disk and len(rows) <= _FEW and corpus.sizes[rows].sum() <= _SHORT:
-        indexes = ((row, _index_of(corpus.sources[row].text, spelt)) for row in rows.tolist())
+        return substring_index(corpus, normalization).find([phrase])
+    if corpus.on_disk and len(rows) <= _MAX_SCANNED_SOURCES and corpus.sizes[rows].sum() <= _MAX_SCANNED_CHARACTERS:
+        indexes = ((row, _index_of(corpus.sources[row].text, normalization)) for row in rows.tolist())
         return {row: spans for row, index in indexes for spans in index.find([phrase]).values()}
-    return substring_index(corpus, spelt).find([phrase], _member_of(rows))
+    return substring_index(corpus, normalization).find([phrase], _membership_test(rows))
 
 
-def _member_of(rows: Rows) -> Callable[[int], bool]:
-    return lambda row: bool((at := rows.searchsorted(row)) < len(rows) and rows[at] == row)
+def _membership_test(rows: Rows) -> Callable[[int], bool]:
+    return lambda row: bool((position := rows.searchsorted(row)) < len(rows) and rows[position] == row)

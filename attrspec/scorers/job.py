@@ -1,60 +1,94 @@
-"""Costly work, as the runtime takes it."""
+"""Jobs: the costly work of scorers, in a form that can be cached, batched, sent to a worker and estimated."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
+from attrspec.cost.meter import CostMeter
 from attrspec.models.checkpoints import Checkpoint, find_checkpoint
 from attrspec.spec.model_names import ModelName
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
 
-Settings: TypeAlias = Mapping[str, Any]
-Items: TypeAlias = Sequence[Sequence[str]]
-T = TypeVar("T")
-R = TypeVar("R")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 REQUESTS_AT_ONCE = 16
 
 
-class Task(NamedTuple):
-    """One job is the task, its settings and one item. Nothing else may affect the result."""
+class Job(ABC, Generic[Item, Result]):
+    """A computation that gives one result for each item. A subclass is a frozen dataclass of its settings.
 
-    function: Callable[[Settings, Items, Path | None], list[Any]]
-    """A module-level function that gives one JSON value for each item. It may keep files in the folder."""
+    A result is cached under the class's name, `version`, the versions of `libraries`, the fields and the item, so
+    nothing else may affect it. An item is a string or a NamedTuple of JSON values. Only `run` may import torch.
+    """
+
     version: int
-    """Raised with every change that could alter a result."""
+    """Raise it with every change that could alter a result."""
     libraries: tuple[str, ...]
-    """The packages whose versions could."""
-    whole: bool = False
-    """Whether the items of one call share their work, so that they must not be cut into batches."""
-    batch: int = 40_000
-    """The characters in a batch. It is a few seconds of a CPU's work: all that an interruption can lose."""
-    overhead: int = 1
+    """The packages whose versions could alter a result."""
+    batch_characters: int | None = 40_000
+    """The size of a batch, which is all the work that an interruption can lose. None keeps all items in one batch."""
+    item_overhead = 1
     """What an item costs whatever its length, in characters."""
-    at_driver: bool = False
-    """Whether its batches are requests. They stay with the key and the allowed hosts, `REQUESTS_AT_ONCE` in flight."""
-    lasts: Callable[[Any], bool] | None = None
-    """Whether a result may be stored, if not all may."""
+    is_request = False
+    """Whether each batch is a request to an endpoint. These stay on the driver, with the key and the allowed hosts."""
+
+    @abstractmethod
+    def run(self, items: Sequence[Item], folder: Path | None) -> Sequence[Result]:
+        """Compute the results. The job may cache files in `folder`."""
+
+    @abstractmethod
+    def cost(self, items: Sequence[Item], folder: Path | None, meter: CostMeter) -> None:
+        """Charge the meter for what `run` would do."""
+
+    def to_json(self, result: Result) -> Any:
+        return result
+
+    def from_json(self, value: Any) -> Result:
+        return cast(Result, value)
+
+    def is_cacheable(self, value: Any) -> bool:
+        """Return whether a result, in its JSON form, may be cached."""
+        return True
+
+
+@dataclass(frozen=True)
+class JobCall(Generic[Item, Result]):
+    """A job with its items, which a run computes and an estimate prices."""
+
+    job: Job[Item, Result]
+    items: Sequence[Item]
+
+
+class CacheMissError(Exception):
+    """The estimator's runner computes nothing, and raises this for a call whose results are not all cached."""
+
+    def __init__(self, call: JobCall[Any, Any]) -> None:
+        self.call = call
 
 
 class Runner(Protocol):
+    """What a scorer uses to run its jobs."""
+
     device: str | None
     allow_hosts: Collection[str]
     models: dict[str, str]
-    """Whoever uses a model enters it here with its revision, for the manifest."""
+    """The revision of each model that was used, for the manifest."""
 
-    def run(self, task: Task, settings: Settings, items: Items) -> list[Any]:
-        """Each item's result, from the store if it was computed before."""
+    def run(self, call: JobCall[Item, Result]) -> list[Result]:
+        """Return each item's result, from the cache if it was computed before."""
 
     def remembered(self, key: object, compute: Callable[[], Any]) -> Any:
-        """For what is too small to be a job, but slow to start. The key and the result are JSON values."""
+        """Cache a computation that is too small to be a job, but slow to start. The key and the result are JSON."""
 
-    def map(self, function: Callable[[T], R], calls: Sequence[T], what: str = "") -> list[R]:
-        """The results in order, or the first error in order. `what` is what the progress bar calls the calls.
+    def map(self, function: Callable[[Item], Result], calls: Sequence[Item], what: str = "") -> list[Result]:
+        """Return the results in order, or raise the first error in order. `what` labels the progress bar.
 
-        In process it is a plain loop. On a cluster the calls are made from threads, so that their jobs are computed at
-        once: `function` should do little besides calling `run`.
+        In process this is a plain loop. On a cluster the calls are made from threads, so that their jobs run in
+        parallel, and `function` should do little besides calling `run`.
         """
 
     def show(self, done: int, total: int, what: str) -> None:
@@ -62,10 +96,10 @@ class Runner(Protocol):
 
 
 def used_checkpoint(
-    name: str, at: KeyPath, origin: Origin, jobs: Runner, may_adapt: bool = True
+    name: str, key: KeyPath, origin: Origin, jobs: Runner, may_adapt: bool = True
 ) -> tuple[Checkpoint, dict[str, Any]]:
-    """The model that the spec names at this key, and its configuration. It is entered in the manifest."""
-    parsed = ModelName.parse(name, origin.folder(at))
-    checkpoint, config = find_checkpoint(parsed, origin.place(at), may_adapt, origin.revisions, origin.boundary_at(at))
-    jobs.models |= {own.location: own.revision for own in (checkpoint, checkpoint.base) if own}
+    """Return the checkpoint that the spec names at this key, with its configuration, and list it in the manifest."""
+    parsed, boundary = ModelName.parse(name, origin.folder(key)), origin.boundary_at(key)
+    checkpoint, config = find_checkpoint(parsed, origin.place(key), may_adapt, origin.revisions, boundary)
+    jobs.models |= {model.location: model.revision for model in (checkpoint, checkpoint.base) if model}
     return checkpoint, config

@@ -1,16 +1,15 @@
-"""`judge`."""
+"""The evaluator `judge` (LLM as a judge): a language model says whether a source supports a claim."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
 from attrspec.errors import RunError
 from attrspec.scorers.assistant_model import Asker, AssistantPrompt, Reply, filled
-from attrspec.scorers.base import BaseScorer, Context, Request, Scores
-from attrspec.scorers.windows import pieces, runs
+from attrspec.scorers.base import BaseScorer, Context, Request, Scores, pairs_of
+from attrspec.scorers.windows import pack_pieces, pieces
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan, trimmed
 
@@ -33,10 +32,12 @@ ENDPOINT_WINDOW = 12_000
 
 
 class Judge(BaseScorer):
+    """A source's score is the highest among its windows."""
+
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
         endpoint = self.options["endpoint"]
-        self.asker = Asker(self.options["model"], endpoint, use.path, context.origin, context.jobs)
+        self.assistant = Asker(self.options["model"], endpoint, use.path, context.origin, context.jobs)
         self.window = self.options["window"] or (ENDPOINT_WINDOW if endpoint else LOCAL_WINDOW)
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
@@ -46,27 +47,27 @@ class Judge(BaseScorer):
                 filled(template, {"source": source.text[start:end], "claim": unit.claim}),
                 (unit.record if len(unit.claim) > self.window else source).row.place,
             )
-            for unit, corpus, rows, _ in requests
-            for source in (corpus.sources[row] for row in rows)
+            for unit, source in pairs_of(requests)
             for start, end in windows(source.text, self.window)
         ]
-        answers = iter(self.asker.agree(questions, self.options["max_new_tokens"] or 0))
-        found = []
-        for _, corpus, rows, _ in requests:
-            values, evidence, untested = np.zeros(len(rows)), {}, ""
-            for index, row in enumerate(rows.tolist()):
-                spans = windows(corpus.sources[row].text, self.window)
-                own = list(islice(answers, len(spans)))
-                read = {span: value for span, value in zip(spans, own, strict=True) if not isinstance(value, Reply)}
-                best = max(read.values(), default=0)
-                # An unreadable answer could have been the only yes.
-                if best < 1 and (unread := [reply for reply in own if isinstance(reply, Reply)]):
-                    best, untested = math.nan, self._unreadable(unread[0], corpus.sources[row].row.place)
-                values[index], evidence[row] = best, [span for span, value in read.items() if value == best > 0]
-            found.append(Scores(values, evidence, untested=untested))
-        return found
+        verdicts = iter(self.assistant.yes_or_no(questions, self.options["max_new_tokens"] or 0))
+        return [self._scores(request, verdicts) for request in requests]
 
-    def _unreadable(self, reply: Reply, place: str) -> str:
+    def _scores(self, request: Request, verdicts: Iterator[float | Reply]) -> Scores:
+        """Score one request, and consume the verdicts on its sources' windows."""
+        values, evidence, untested = np.zeros(len(request.rows)), {}, ""
+        for position, row in enumerate(request.rows.tolist()):
+            source = request.corpus.sources[row]
+            by_span = {span: next(verdicts) for span in windows(source.text, self.window)}
+            readable = {span: verdict for span, verdict in by_span.items() if not isinstance(verdict, Reply)}
+            best = max(readable.values(), default=0)
+            # An unreadable answer could have been the only yes.
+            if best < 1 and (unreadable := [verdict for verdict in by_span.values() if isinstance(verdict, Reply)]):
+                best, untested = math.nan, self._unreadable_reason(unreadable[0], source.row.place)
+            values[position], evidence[row] = best, [span for span, value in readable.items() if value == best > 0]
+        return Scores(values, evidence, untested=untested)
+
+    def _unreadable_reason(self, reply: Reply, place: str) -> str:
         reason = f"the judge answered neither yes nor no: its reply {reply.fault or f'was {reply.text[:80]!r}'}"
         if self.use.role == "relevance":
             raise RunError(place, reason, "φ needs a number for every source: change the judge's `prompt` or `model`")
@@ -75,12 +76,11 @@ class Judge(BaseScorer):
 
 @lru_cache(maxsize=256)
 def windows(text: str, size: int) -> list[TextSpan]:
-    """Overlapping spans of up to `size` characters that hold all of the text. Only a long sentence is cut."""
+    """Cover a text with overlapping spans of up to `size` characters. Only a long sentence is split."""
     if len(text) <= size:
         return [trimmed(text, 0, len(text))] if text.strip() else []
-    found = [own for own in pieces(text, lambda texts: list(map(len, texts)), size // 2, str) if own.length]
-    # Each counts with the white space after it.
-    ends = [*(own.span[0] for own in found[1:]), len(text)]
-    return runs(
-        [own._replace(length=end - own.span[0]) for own, end in zip(found, ends, strict=False)], size, size // 4
-    )
+    parts = [part for part in pieces(text, lambda texts: list(map(len, texts)), size // 2, str) if part.length]
+    # Each part's length includes the white space after it.
+    ends = [*(part.span[0] for part in parts[1:]), len(text)]
+    padded = [part._replace(length=end - part.span[0]) for part, end in zip(parts, ends, strict=False)]
+    return pack_pieces(padded, size, overlap=size // 4)

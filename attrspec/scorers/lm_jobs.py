@@ -1,130 +1,282 @@
-"""The jobs that call a language model, or train it again. They import torch only when they are computed."""
+"""The jobs that run the target model or a retrained variant of it, and the one that calls an endpoint.
 
-import json
+`Inference` and `Retraining` differ in where the weights come from. An `Evaluation` says what to compute with them.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from os.path import commonprefix
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, cast
 
-from attrspec.models.lm.variants import Example, Prompt
-from attrspec.scorers.job import Items, Settings, Task
+from attrspec.cost.hardware import ModelShape
+from attrspec.cost.meter import BATCH_TOKENS, CostMeter, prompt_text, token_count
+from attrspec.models.lm.variants import Example, Prompt, Sampling, Variant
+from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, Result
 
 if TYPE_CHECKING:
-    from attrspec.models.lm.tokenization import Encoded
+    from attrspec.models.lm.tokenization import Encoded, Encoder
+
+LM_LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
+
+_REQUEST_SECONDS = 2
+_TYPICAL_OUTPUT_TOKENS = 256
+_MAX_GENERATION_BATCH = 64
 
 
-def _model(settings: Settings, folder: Path | None) -> Any:
-    from attrspec.models.lm.weights import audited_model, make_model
+class PromptedOutput(NamedTuple):
+    prompt: Prompt
+    output: str
+    is_generated: bool
+    """Whether the model generated the output in this run, which decides how it is tokenized after the prompt."""
 
-    variant, device = settings["variant"], settings["device"]
-    return audited_model(variant, device, folder) if settings["kept"] else make_model(variant, device)
+    def encoded(self, tokenizer: "Encoder") -> "Encoded":
+        return tokenizer.encode(self.prompt, self.output, self.is_generated)
 
-
-def _encoded(settings: Settings, items: Items) -> "list[Encoded]":
-    from attrspec.models.lm.tokenization import encoder
-
-    encode = encoder(settings["variant"].checkpoint).encode
-    return [encode(Prompt.loads(prompt), output, bool(written)) for prompt, output, written, *_ in items]
-
-
-def _losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt and output: the start, end, loss and shortfall of each of the output's tokens."""
-    sequences = _encoded(settings, items)
-    return _token_losses(_model(settings, folder), sequences)
+    @property
+    def token_count(self) -> float:
+        return token_count(prompt_text(self.prompt), self.output)
 
 
-def _relearned_losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """Return the same before and after the training `relearning`. One job does both, to make the model only once."""
-    from attrspec.models.lm.weights import make_model, train_further
+class TokenLoss(NamedTuple):
+    start: int
+    end: int
+    loss: float
+    """−log p(token), in nats."""
+    shortfall: float
+    """log p(the model's first choice) − log p(token)."""
 
-    sequences, model = _encoded(settings, items), make_model(settings["variant"], settings["device"])
-    before = _token_losses(model, sequences)
-    return list(zip(before, _token_losses(train_further(model, settings["relearning"]), sequences), strict=True))
+
+TokenLosses: TypeAlias = list[TokenLoss]
 
 
-def _token_losses(model: Any, sequences: "list[Encoded]") -> list[Any]:
+class RelearnedLosses(NamedTuple):
+    before: TokenLosses
+    after: TokenLosses
+
+
+class ExampleLoss(NamedTuple):
+    """A model's loss on those tokens of a training example that it is trained to predict."""
+
+    total: float
+    tokens: int
+
+
+class Completion(NamedTuple):
+    text: str
+    finished: bool
+    """Whether it ended before the token limit."""
+
+
+class Evaluation(ABC, Generic[Item, Result]):
+    """Something to compute with a language model. A subclass is a frozen dataclass of its settings."""
+
+    @abstractmethod
+    def run(self, items: Sequence[Item], tokenizer: "Encoder", load_model: Callable[[], Any]) -> Sequence[Result]:
+        """Tokenize first and call `load_model` once, so that a prompt that is too long fails before any training."""
+
+    @abstractmethod
+    def cost(self, items: Sequence[Item], shape: ModelShape, meter: CostMeter) -> None: ...
+
+    def from_json(self, value: Any) -> Result:
+        return cast(Result, value)
+
+
+class TargetModelJob(Job[Item, Result]):
+    """These jobs have one version, because it names the folder in which they share the target model's weights."""
+
+    version = 4
+    libraries = LM_LIBRARIES
+    batch_characters = None
+
+
+@dataclass(frozen=True)
+class _EvaluationJob(TargetModelJob[Item, Result]):
+    variant: Variant
+    device: str | None
+    evaluation: Evaluation[Item, Result]
+
+    def from_json(self, value: Any) -> Result:
+        return self.evaluation.from_json(value)
+
+    def _evaluate(self, items: Sequence[Item], load_model: Callable[[], Any]) -> Sequence[Result]:
+        from attrspec.models.lm.tokenization import encoder
+
+        return self.evaluation.run(items, encoder(self.variant.checkpoint), load_model)
+
+
+class Inference(_EvaluationJob[Item, Result]):
+    """Evaluates a checkpoint or the target model, which stays in memory.
+
+    If only a recipe defines the target model, it is trained on first use and its weights are cached in the folder.
+    """
+
+    def run(self, items: Sequence[Item], folder: Path | None) -> Sequence[Result]:
+        from attrspec.models.lm.weights import audited_model
+
+        return self._evaluate(items, partial(audited_model, self.variant, self.device, folder))
+
+    def cost(self, items: Sequence[Item], folder: Path | None, meter: CostMeter) -> None:
+        self.evaluation.cost(items, meter.load_target(self.variant, folder), meter)
+
+
+class Retraining(_EvaluationJob[Item, Result]):
+    """Trains a variant once on a fresh copy of its checkpoint, evaluates it on all items, and discards the weights."""
+
+    def run(self, items: Sequence[Item], folder: Path | None) -> Sequence[Result]:
+        from attrspec.models.lm.weights import make_model
+
+        return self._evaluate(items, partial(make_model, self.variant, self.device))
+
+    def cost(self, items: Sequence[Item], folder: Path | None, meter: CostMeter) -> None:
+        shape = meter.load(self.variant.checkpoint, resident=False)
+        if self.variant.recipe:
+            meter.train(shape, self.variant)
+            meter.work.retrainings += 1
+        self.evaluation.cost(items, shape, meter)
+
+
+@dataclass(frozen=True)
+class OutputLosses(Evaluation[PromptedOutput, TokenLosses]):
+    """The loss of each token of an output, given its prompt."""
+
+    def run(
+        self, items: Sequence[PromptedOutput], tokenizer: "Encoder", load_model: Callable[[], Any]
+    ) -> list[TokenLosses]:
+        sequences = [item.encoded(tokenizer) for item in items]
+        return _token_losses(load_model(), sequences)
+
+    def cost(self, items: Sequence[PromptedOutput], shape: ModelShape, meter: CostMeter) -> None:
+        previous = ""
+        for prompt, output in sorted((prompt_text(item.prompt), item.output) for item in items):
+            # The prefix that a prompt shares with the previous one comes from the KV cache.
+            new = prompt[len(commonprefix([previous, prompt])) :]  # noqa: RUF071, these are not paths
+            length = token_count(prompt, output)
+            meter.forward(shape, token_count(new, output), 1, length=length, logits=token_count(output))
+            previous = prompt
+
+    def from_json(self, value: Any) -> TokenLosses:
+        return list(map(TokenLoss._make, value))
+
+
+@dataclass(frozen=True)
+class RelearningTest(Evaluation[PromptedOutput, RelearnedLosses]):
+    """The token losses before and after further training. It changes the weights, so it needs a `Retraining`."""
+
+    relearning: Variant
+
+    def run(
+        self, items: Sequence[PromptedOutput], tokenizer: "Encoder", load_model: Callable[[], Any]
+    ) -> list[RelearnedLosses]:
+        from attrspec.models.lm.weights import train_further
+
+        sequences, model = [item.encoded(tokenizer) for item in items], load_model()
+        before = _token_losses(model, sequences)
+        return list(map(RelearnedLosses, before, _token_losses(train_further(model, self.relearning), sequences)))
+
+    def cost(self, items: Sequence[PromptedOutput], shape: ModelShape, meter: CostMeter) -> None:
+        meter.train(shape, self.relearning)
+        with meter.times(2):
+            OutputLosses().cost(items, shape, meter)
+
+    def from_json(self, value: Any) -> RelearnedLosses:
+        return RelearnedLosses(*map(OutputLosses().from_json, value))
+
+
+def _token_losses(model: Any, sequences: "list[Encoded]") -> list[TokenLosses]:
     from attrspec.models.lm.losses import shared_losses
 
     return [
-        [(*encoded.offsets[position], *loss) for position, loss in zip(encoded.output, losses, strict=True)]
-        for encoded, losses in zip(sequences, shared_losses(model, sequences), strict=True)
+        [TokenLoss(*sequence.offsets[position], *loss) for position, loss in zip(sequence.output, losses, strict=True)]
+        for sequence, losses in zip(sequences, shared_losses(model, sequences), strict=True)
     ]
 
 
-def _example_losses(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each training example: the summed loss of its learnt tokens, and their number."""
-    from attrspec.models.lm.losses import text_loss
-    from attrspec.models.lm.tokenization import encoder
+@dataclass(frozen=True)
+class ExampleLosses(Evaluation[Example, ExampleLoss]):
+    """The training loss of each example."""
 
-    model, tokenizer = _model(settings, folder), encoder(settings["variant"].checkpoint)
-    examples = (Example(Prompt.loads(prompt) if prompt else None, text) for prompt, text in items)
-    return [text_loss(model, tokenizer.learnt([example], settings["loss_on"]), tokenizer.end) for example in examples]
+    loss_on: str
+
+    def run(self, items: Sequence[Example], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[ExampleLoss]:
+        from attrspec.models.lm.losses import text_loss
+
+        model = load_model()
+        return [ExampleLoss(*text_loss(model, tokenizer.learnt([item], self.loss_on), tokenizer.end)) for item in items]
+
+    def cost(self, items: Sequence[Example], shape: ModelShape, meter: CostMeter) -> None:
+        for example in items:
+            length = token_count(prompt_text(example.prompt), example.text)
+            meter.forward(shape, length, 1, length=length, logits=token_count(example.text))
+
+    def from_json(self, value: Any) -> ExampleLoss:
+        return ExampleLoss(*value)
 
 
-def _saliency(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt, output, units and sources: the size of each unit's gradient in each source's spans."""
-    from attrspec.models.lm.saliency import gate_gradients
+@dataclass(frozen=True)
+class TextGeneration(Evaluation[Prompt, Completion]):
+    """The model's output for each prompt."""
 
-    results = []
-    for encoded, (*_, units, sources) in zip(_encoded(settings, items), items, strict=True):
-        shift, last = encoded.prompt_start, len(encoded.ids) - 1
-        # Every head rests on the first token, whatever it is.
-        tokens = [
-            [at for start, end in spans for at in encoded.within(shift + start, shift + end) if 0 < at < last]
-            for spans in json.loads(sources)
+    sampling: Sampling
+
+    def run(self, items: Sequence[Prompt], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[Completion]:
+        from attrspec.models.lm.generation import generate
+
+        sampling = self.sampling
+        room = 1 if sampling.fit_window else sampling.max_new_tokens
+        ids = [tokenizer.encode(prompt, room=room).ids for prompt in items]
+        return [
+            Completion(tokenizer.template.with_opening_tag(prompt, text, finished and not sampling.stop), finished)
+            for prompt, (text, finished) in zip(items, generate(load_model(), tokenizer, ids, sampling), strict=True)
         ]
-        positions = [encoded.within(*span) for span in json.loads(units)]
-        after_context = 1 + max((at for own in tokens for at in own), default=0)
-        gradients = gate_gradients(_model(settings, folder), encoded, positions, after_context)
-        results.append([[gradient[own].abs().sum().item() for own in tokens] for gradient in gradients])
-    return results
+
+    def cost(self, items: Sequence[Prompt], shape: ModelShape, meter: CostMeter) -> None:
+        lengths = [token_count(prompt_text(prompt)) for prompt in items]
+        longest, new_tokens = max(*lengths, 1), expected_output_tokens(self.sampling)
+        batch_size = 1 if self.sampling.temperature else min(max(2 * BATCH_TOKENS // longest, 1), _MAX_GENERATION_BATCH)
+        passes, generated = new_tokens * math.ceil(len(items) / batch_size), new_tokens * len(items)
+        meter.forward(shape, sum(lengths) + generated, passes, length=longest, logits=generated)
+        meter.assume(f"a model writes {new_tokens} tokens for each output")
+
+    def from_json(self, value: Any) -> Completion:
+        return Completion(*value)
 
 
-def _write(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt: the output, and whether it ended by itself."""
-    from attrspec.models.lm.generation import generate
-    from attrspec.models.lm.tokenization import encoder
-
-    model_encoder, sampling = encoder(settings["variant"].checkpoint), settings["sampling"]
-    prompts = [Prompt.loads(prompt) for (prompt,) in items]
-    room = 1 if sampling.fit_window else sampling.max_new_tokens
-    encoded = [model_encoder.encode(prompt, room=room).ids for prompt in prompts]
-    outputs = generate(_model(settings, folder), model_encoder, encoded, sampling)
-    return [
-        (model_encoder.template.with_opening_tag(prompt, text, ended and not sampling.stop), ended)
-        for prompt, (text, ended) in zip(prompts, outputs, strict=True)
-    ]
+def expected_output_tokens(sampling: Sampling) -> int:
+    """Guess an output's length. A model may reach a limit that the spec sets, but seldom the default limit."""
+    return _TYPICAL_OUTPUT_TOKENS if sampling.fit_window else sampling.max_new_tokens
 
 
-def _ask(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """The same, from an endpoint, or why there is none."""
-    from attrspec.models.endpoints.completions import complete
+@dataclass(frozen=True)
+class EndpointRequest(Job[Prompt, Completion | str]):
+    """An endpoint's output for each prompt. A string says why there is none, and is not cached."""
 
-    url, model, sampling, part = settings["url"], settings["model"], settings["sampling"], settings.get("part", "model")
-    return [complete(url, model, Prompt.loads(prompt), sampling, part) for (prompt,) in items]
+    url: str
+    model: str | None
+    sampling: Sampling
+    spec_part: str
+    """The part of the spec that names the endpoint: `model`, `judge` or `units`."""
 
+    version = 3
+    libraries = ()
+    batch_characters = 1
+    is_request = True
 
-def _reply(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """The same, from a local model that is not under audit."""
-    from attrspec.models.lm.answering import replies
+    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[Completion | str]:
+        from attrspec.models.endpoints.completions import complete
 
-    prompts = [Prompt.loads(prompt) for (prompt,) in items]
-    return replies(settings["checkpoint"], settings["device"], prompts, settings["sampling"])
+        return [self.from_json(complete(self.url, self.model, item, self.sampling, self.spec_part)) for item in items]
 
+    def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
+        meter.wait(_REQUEST_SECONDS * math.ceil(len(items) / REQUESTS_AT_ONCE))
+        meter.requests[self.url] += meter.scaled(len(items))
+        meter.assume(f"an endpoint answers in {_REQUEST_SECONDS} s")
 
-def _yes_or_no(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each prompt: such a model's probability of yes against no, or why its answer is neither."""
-    from attrspec.models.lm.answering import yes_probabilities
+    def from_json(self, value: Any) -> Completion | str:
+        return value if isinstance(value, str) else Completion(*value)
 
-    return yes_probabilities(settings["checkpoint"], settings["device"], [Prompt.loads(prompt) for (prompt,) in items])
-
-
-LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
-VERSION = 4
-"""One for all tasks of the model under audit. It names their folder, in which they share the trained weights."""
-LOSSES = Task(_losses, version=VERSION, libraries=LIBRARIES, whole=True)
-RELEARNED_LOSSES = Task(_relearned_losses, version=VERSION, libraries=LIBRARIES, whole=True)
-EXAMPLE_LOSSES = Task(_example_losses, version=VERSION, libraries=LIBRARIES, whole=True)
-SALIENCY = Task(_saliency, version=VERSION, libraries=LIBRARIES, whole=True)
-WRITE = Task(_write, version=VERSION, libraries=LIBRARIES, whole=True)
-REPLY = Task(_reply, version=3, libraries=LIBRARIES, overhead=1_000)
-YES_OR_NO = Task(_yes_or_no, version=3, libraries=LIBRARIES, overhead=1_000)
-ASK = Task(_ask, version=3, libraries=(), batch=1, at_driver=True, lasts=lambda result: not isinstance(result, str))
+    def is_cacheable(self, value: Any) -> bool:
+        return not isinstance(value, str)

@@ -1,15 +1,10 @@
-"""The model under audit, and the models that its recipe would have made."""
+"""The target model, which is the model under audit, and the variants that its training recipe can make."""
 
-import json
 import math
 import random
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
@@ -31,47 +26,51 @@ from attrspec.models.lm.variants import (
     TooLongError,
     Variant,
 )
-from attrspec.scorers.gradients.jobs import unpacked
-from attrspec.scorers.job import Runner, Task, used_checkpoint
-from attrspec.scorers.lm_jobs import ASK, EXAMPLE_LOSSES, LOSSES, RELEARNED_LOSSES, SALIENCY, WRITE
-from attrspec.scorers.prompting import Prompter, prompt_for
+from attrspec.scorers.gradients.jobs import Derivatives, GradientJob, LossSum, SpanLoss
+from attrspec.scorers.job import Item, JobCall, Result, Runner, used_checkpoint
+from attrspec.scorers.lm_jobs import (
+    EndpointRequest,
+    Evaluation,
+    ExampleLoss,
+    ExampleLosses,
+    Inference,
+    OutputLosses,
+    PromptedOutput,
+    RelearningTest,
+    Retraining,
+    TextGeneration,
+    TokenLosses,
+)
+from attrspec.scorers.prompting import PromptBuilder, prompt_for
 from attrspec.spec.model import Records, Spec
 from attrspec.syntax.tree import KeyPath
-from attrspec.text.segmentation import TextSpan
 
 MAX_NEW_TOKENS = 1024
-"""The default limit. An output that reaches it is not complete, and no audit of it can pass."""
+"""The default limit. An output that reaches it is incomplete, and no audit of it can pass."""
 RELEARNING_STEPS = 20
 _PROBE_WORDS = 64
-_WRITTEN_AT_ONCE = 32
-
-TokenLosses: TypeAlias = list[tuple[int, int, float, float]]
+_GENERATION_BATCH = 32
 
 
 class Probe(NamedTuple):
+    """A record with the prompt that a model is given for it."""
+
     record: Record
     prompt: Prompt
 
     @property
-    def item(self) -> tuple[str, str, str]:
-        return self.prompt.dumps(), self.record.output, "written" if self.record.written else ""
+    def item(self) -> PromptedOutput:
+        return PromptedOutput(self.prompt, self.record.output, self.record.written)
 
 
 class Generated(NamedTuple):
     text: str
     cut_off: bool
-    """Whether it stopped at the default limit of tokens. A limit that the spec sets is part of what it audits."""
-
-
-class ExampleLoss(NamedTuple):
-    """A model's loss on the learnt tokens of a training example."""
-
-    total: float
-    tokens: int
+    """Whether it stopped at the default token limit. A limit that the spec sets is part of what is audited."""
 
 
 class LossTerm(NamedTuple):
-    """The loss of a span of an output, as part of a sum."""
+    """The loss of a span of a probe's output, as a term of a sum."""
 
     probe: Probe
     start: int
@@ -80,7 +79,11 @@ class LossTerm(NamedTuple):
 
 
 class TargetModel:
-    """Nothing is looked up or read until it is needed. `None` for a variant is the model under audit."""
+    """Turns questions about the target model and its variants into jobs. A variant of None is the target model.
+
+    Each `…_call` method returns a job without running it, so that an estimate can price it. Checkpoints and training
+    data are looked up only when they are needed.
+    """
 
     def __init__(self, spec: Spec, domains: Domains, jobs: Runner, shift: int = 0) -> None:
         assert spec.model
@@ -88,17 +91,18 @@ class TargetModel:
         self.shift = shift
         """What a rerun adds to every seed."""
         self.seeds: dict[str, set[int]] = {}
+        """The seeds that were used for `training` and for `generation`."""
         self.retrained: set[tuple[int, tuple[int, ...]]] = set()
-        """Each training that a result rests on, besides the recipe's own."""
-        self._prompter: Prompter | None = None
+        """The seed and the removed rows of each retraining that a result depends on."""
+        self._prompt_builder: PromptBuilder | None = None
         self._row_places: dict[Prompt, str] = {}
 
-    def prompter(self, record: Record) -> Prompter:
-        """A record's units come in a row, and share it."""
-        own = self._prompter
-        if own is None or own.record is not record:
-            own = self._prompter = Prompter(self.spec, self.domains, record)
-        return own
+    def prompter(self, record: Record) -> PromptBuilder:
+        """Return a record's prompt builder. The last one is reused, since a record's units are consecutive."""
+        builder = self._prompt_builder
+        if builder is None or builder.record is not record:
+            builder = self._prompt_builder = PromptBuilder(self.spec, self.domains, record)
+        return builder
 
     def probe(self, record: Record) -> Probe:
         return Probe(record, self.prompter(record).whole)
@@ -106,11 +110,27 @@ class TargetModel:
     def probes_of(self, sources: Iterable[Source]) -> list[Probe]:
         """Return the starts of these sources as texts to measure a loss on."""
         records = probes(sources, Records.model_construct(continuation=_PROBE_WORDS), generate=False)
-        return [Probe(record, self.bare_prompt(record)) for record in records if record.output]
+        return [Probe(record, self._prompt_without_context(record)) for record in records if record.output]
+
+    def term(self, unit: Unit) -> LossTerm:
+        return LossTerm(self.probe(unit.record), unit.start, unit.end)
+
+    def example(self, source: Source) -> Example:
+        """Return a source as the model is trained on it."""
+        exchange = source.exchange
+        if exchange is None:
+            return Example(None, source.text)
+        if exchange.chat:
+            prompt = Prompt(exchange.prompt, "chat", exchange.history, exchange.extras)
+        else:
+            # A row's prompt is formatted as a record's input is.
+            prompt = self._prompt_without_context(Record(source.id, exchange.prompt, "", 1, source.row))
+        self._row_places.setdefault(prompt, source.row.place)
+        return Example(prompt, exchange.reply or "")
 
     @cached_property
     def rows(self) -> Corpus:
-        """The recipe's data."""
+        """The recipe's training data."""
         assert self.model.training
         corpus = self.domains.open(self.model.training.data).shared
         assert corpus
@@ -122,145 +142,35 @@ class TargetModel:
     def every_row(self) -> frozenset[int]:
         return frozenset(self.rows.rows.tolist())
 
-    def trained(self, removed: Collection[int] = (), run: int = 0) -> Variant:
-        """What the recipe trains without these of `rows`, under its seed plus `run`."""
-        assert self.model.training
-        if len(removed) == len(self.every_row):
-            return Variant(self._recipe.checkpoint)
-        seed = self.model.training.seed + self.shift + run
-        self.seeds.setdefault("training", set()).add(seed)
-        return self._recipe._replace(seed=seed, removed=tuple(sorted(removed)))
-
-    def losses(self, variant: Variant | None, probes: Sequence[Probe]) -> list[TokenLosses]:
-        with self._naming_records(probes):
-            return self._run(LOSSES, variant, [probe.item for probe in probes])
-
-    def losses_around_relearning(
-        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
-    ) -> tuple[list[TokenLosses], list[TokenLosses]]:
-        """Return a model's losses before and after about 20 more steps of the recipe on the `retained` rows."""
-        if not retained:
-            losses = self.losses(variant, probes)
-            return losses, losses
-        recipe, seed = self._recipe.recipe, self._recipe.seed
-        assert recipe
-        rows = random.Random(seed).sample(sorted(retained), min(len(retained), RELEARNING_STEPS * recipe.batch_size))
-        epochs = math.ceil(RELEARNING_STEPS / math.ceil(len(rows) / recipe.batch_size))
-        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
-        relearning = Variant((variant or self.audited).checkpoint, recipe, seed)
-        with self._naming_records(probes):
-            results = self._run(RELEARNED_LOSSES, variant, [probe.item for probe in probes], relearning=relearning)
-        return [before for before, _ in results], [after for _, after in results]
-
-    def example_losses(self, variant: Variant | None, examples: Sequence[Example], loss_on: str) -> list[ExampleLoss]:
-        items = [(example.prompt.dumps() if example.prompt else "", example.text) for example in examples]
-        with self._naming_records([]):
-            return [ExampleLoss(*result) for result in self._run(EXAMPLE_LOSSES, variant, items, loss_on=loss_on)]
-
-    def saliency(
-        self, probe: Probe, units: Sequence[TextSpan], sources: Sequence[Sequence[TextSpan]]
-    ) -> list[list[float]]:
-        with self._naming_records([probe]):
-            item = (*probe.item, json.dumps(units), json.dumps(sources))
-            gradients: list[list[float]] = self._run(SALIENCY, None, [item])[0]
-            return gradients
-
-    def term(self, unit: Unit) -> LossTerm:
-        return LossTerm(self.probe(unit.record), unit.start, unit.end)
-
-    def derivatives(
-        self, task: Task, variant: Variant | None, queries: Sequence[Sequence[LossTerm]], **settings: Any
-    ) -> list[NDArray[np.float64]]:
-        """For each sum of losses, a number for each row or source of the training data."""
-        items = [[json.dumps([*term.probe.item, *term[1:]]) for term in query] for query in queries]
-        with self._naming_records([term.probe for query in queries for term in query]):
-            return list(map(unpacked, self._run(task, variant, items, **settings)))
-
-    @property
-    def base(self) -> Variant | None:
-        """What the model under audit was trained from, if a recipe or an adapter says."""
-        checkpoint = self._recipe.checkpoint if self.model.training else self.audited.checkpoint.base
-        return checkpoint and Variant(checkpoint)
-
-    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
-        given, endpoint = self.model.generation, None if variant else self.model.endpoint
-        seed = given.seed + self.shift + run if given.temperature else given.seed
-        if given.temperature:
-            self.seeds.setdefault("generation", set()).add(seed)
-        limit, is_default = given.max_new_tokens or MAX_NEW_TOKENS, given.max_new_tokens is None
-        sampling = Sampling(limit, given.temperature, given.top_p, seed, tuple(given.stop), fit_window=is_default)
-        items = [(probe.prompt.dumps(),) for probe in probes]
-        # A retraining is made once for all of them. Otherwise each few are stored as they come.
-        step = len(items) if variant or endpoint else _WRITTEN_AT_ONCE
-
-        def written(start: int) -> list[Any]:
-            own = items[start : start + step]
-            if endpoint:
-                require_allowed(endpoint.url, self.jobs.allow_hosts, self.spec.origin.place(("model", "endpoint")))
-                settings = {"url": endpoint.url, "model": endpoint.model or self.model.name, "sampling": sampling}
-                self.jobs.models[endpoint.url] = endpoint.model or self.model.name or ""
-                return self.jobs.run(ASK, settings, own)
-            return self._run(WRITE, variant, own, sampling=sampling)
-
-        with self._naming_records(probes):
-            results = [result for own in self.jobs.map(written, range(0, len(items), step or 1)) for result in own]
-        return [Generated(text, cut_off=is_default and not ended) for text, ended in results]
-
-    def bare_prompt(self, record: Record) -> Prompt:
-        """The prompt for an input with no context."""
-        return prompt_for(self.spec, record, "")[0]
-
-    def _run(self, task: Task, variant: Variant | None, items: Sequence[Sequence[str]], **settings: Any) -> list[Any]:
-        variant = variant or self.audited
-        kept = variant.recipe is None or variant == self._recipe
-        if not kept:
-            self.retrained.add((variant.seed, variant.removed))
-        return self.jobs.run(task, {"variant": variant, "kept": kept, "device": self.jobs.device, **settings}, items)
-
     @cached_property
     def audited(self) -> Variant:
+        """The target model: the weights that the spec names, or else what its recipe trains."""
         if self.model.name and self.model.has_named_weights:
             return Variant(self._checkpoint(("model", "name"), self.model.name))
         return self.trained()
 
-    @cached_property
-    def _recipe(self) -> Variant:
-        training = self.model.training
-        assert training
-        lora = training.lora
-        recipe = Recipe(
-            Examples.of(map(self.example, self.rows.sources)),
-            training.epochs,
-            training.learning_rate,
-            training.batch_size,
-            training.weight_decay,
-            training.loss_on or "completion",
-            LoraSettings(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
-            training.adam_epsilon,
-        )
-        return Variant(
-            self._checkpoint(("model", "training", "base"), training.base), recipe, training.seed + self.shift
-        )
+    @property
+    def base(self) -> Variant | None:
+        """The model that the target model was trained from, if a recipe or an adapter names it."""
+        checkpoint = self._fully_trained.checkpoint if self.model.training else self.audited.checkpoint.base
+        return checkpoint and Variant(checkpoint)
 
-    def example(self, source: Source) -> Example:
-        exchange = source.exchange
-        if exchange is None:
-            return Example(None, source.text)
-        if exchange.chat:
-            prompt = Prompt(exchange.prompt, "chat", exchange.history, exchange.extras)
-        else:
-            # A prompt is put to the model as a record's input is.
-            prompt = self.bare_prompt(Record(source.id, exchange.prompt, "", 1, source.row))
-        self._row_places.setdefault(prompt, source.row.place)
-        return Example(prompt, exchange.reply or "")
+    def trained(self, removed: Collection[int] = (), run: int = 0) -> Variant:
+        """Return the variant that the recipe trains without the `removed` rows, under its seed plus `run`."""
+        assert self.model.training
+        if len(removed) == len(self.every_row):
+            return Variant(self._fully_trained.checkpoint)
+        seed = self.model.training.seed + self.shift + run
+        self.seeds.setdefault("training", set()).add(seed)
+        return self._fully_trained._replace(seed=seed, removed=tuple(sorted(removed)))
 
-    def _checkpoint(self, at: KeyPath, name: str) -> Checkpoint:
-        return used_checkpoint(name, at, self.spec.origin, self.jobs)[0]
-
-    @contextmanager
-    def _naming_records(self, probes: Sequence[Probe]) -> Iterator[None]:
+    def run(self, call: JobCall[Item, Result], probes: Sequence[Probe] = ()) -> list[Result]:
+        """Run a job. An error about a prompt is reported at the probe or the training row that it came from."""
+        variant = getattr(call.job, "variant", None)
+        if variant and self._is_retrained(variant):
+            self.retrained.add((variant.seed, variant.removed))
         try:
-            yield
+            return self.jobs.run(call)
         except TooLongError as error:
             place = next(probe.record.row.place for probe in probes if probe.prompt == error.prompt)
             message = f"the prompt and its output need {error.tokens} tokens, and the model reads {error.window}"
@@ -269,3 +179,112 @@ class TargetModel:
         except RefusedPromptError as error:
             places = self._row_places | {probe.prompt: probe.record.row.place for probe in reversed(probes)}
             raise RunError(places.get(error.prompt), error.message, error.help) from None
+
+    def evaluation_call(
+        self, variant: Variant | None, evaluation: Evaluation[Item, Result], items: Sequence[Item]
+    ) -> JobCall[Item, Result]:
+        variant = variant or self.audited
+        if self._is_retrained(variant) or isinstance(evaluation, RelearningTest):
+            return JobCall(Retraining(variant, self.jobs.device, evaluation), items)
+        return JobCall(Inference(variant, self.jobs.device, evaluation), items)
+
+    def losses(self, variant: Variant | None, probes: Sequence[Probe]) -> list[TokenLosses]:
+        return self.run(self.losses_call(variant, probes), probes)
+
+    def losses_call(self, variant: Variant | None, probes: Sequence[Probe]) -> JobCall[PromptedOutput, TokenLosses]:
+        return self.evaluation_call(variant, OutputLosses(), [probe.item for probe in probes])
+
+    def example_losses(self, variant: Variant | None, examples: Sequence[Example], loss_on: str) -> list[ExampleLoss]:
+        return self.run(self.evaluation_call(variant, ExampleLosses(loss_on), examples))
+
+    def losses_around_relearning(
+        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
+    ) -> tuple[list[TokenLosses], list[TokenLosses]]:
+        """Return a model's losses before and after about 20 more steps of the recipe on the `retained` rows."""
+        results = self.run(self.relearning_call(variant, probes, retained), probes)
+        if not retained:
+            return results, results
+        return [losses.before for losses in results], [losses.after for losses in results]
+
+    def relearning_call(
+        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
+    ) -> JobCall[PromptedOutput, Any]:
+        if not retained:
+            return self.losses_call(variant, probes)
+        recipe, seed = self._fully_trained.recipe, self._fully_trained.seed
+        assert recipe
+        rows = random.Random(seed).sample(sorted(retained), min(len(retained), RELEARNING_STEPS * recipe.batch_size))
+        epochs = math.ceil(RELEARNING_STEPS / math.ceil(len(rows) / recipe.batch_size))
+        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
+        test = RelearningTest(Variant((variant or self.audited).checkpoint, recipe, seed))
+        return self.evaluation_call(variant, test, [probe.item for probe in probes])
+
+    def derivatives(self, job: GradientJob, queries: Sequence[Sequence[LossTerm]]) -> list[Derivatives]:
+        """Return, for each sum of losses, a number for each row or source of the training data."""
+        return self.run(derivatives_call(job, queries), [term.probe for query in queries for term in query])
+
+    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
+        """Generate an output for each probe's prompt. `run` is added to the seed, if the model samples."""
+        # A retraining has to serve all prompts at once. The target model's outputs are cached a few at a time.
+        size = len(probes) if variant or self.model.endpoint else _GENERATION_BATCH
+        batches = [probes[start : start + size] for start in range(0, len(probes), size or 1)]
+        outputs = self.jobs.map(lambda batch: self.run(self.generation_call(variant, batch, run), batch), batches)
+        has_default_limit = self.model.generation.max_new_tokens is None
+        return [Generated(text, has_default_limit and not finished) for batch in outputs for text, finished in batch]
+
+    def generation_call(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> JobCall[Prompt, Any]:
+        prompts, endpoint, sampling = [probe.prompt for probe in probes], self.model.endpoint, self.sampling(run)
+        if variant or not endpoint:
+            return self.evaluation_call(variant, TextGeneration(sampling), prompts)
+        require_allowed(endpoint.url, self.jobs.allow_hosts, self.spec.origin.place(("model", "endpoint")))
+        name = endpoint.model or self.model.name
+        self.jobs.models[endpoint.url] = name or ""
+        return JobCall(EndpointRequest(endpoint.url, name, sampling, "model"), prompts)
+
+    def sampling(self, run: int = 0) -> Sampling:
+        settings = self.model.generation
+        seed = settings.seed
+        if settings.temperature:
+            seed += self.shift + run
+            self.seeds.setdefault("generation", set()).add(seed)
+        return Sampling(
+            max_new_tokens=settings.max_new_tokens or MAX_NEW_TOKENS,
+            temperature=settings.temperature,
+            top_p=settings.top_p,
+            seed=seed,
+            stop=tuple(settings.stop),
+            fit_window=settings.max_new_tokens is None,
+        )
+
+    def _is_retrained(self, variant: Variant) -> bool:
+        return variant.recipe is not None and variant != self._fully_trained
+
+    @cached_property
+    def _fully_trained(self) -> Variant:
+        """The variant that the recipe trains on all rows, under its first seed."""
+        training = self.model.training
+        assert training
+        lora = training.lora
+        recipe = Recipe(
+            examples=Examples.of(map(self.example, self.rows.sources)),
+            epochs=training.epochs,
+            learning_rate=training.learning_rate,
+            batch_size=training.batch_size,
+            weight_decay=training.weight_decay,
+            loss_on=training.loss_on or "completion",
+            lora=LoraSettings(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
+            adam_epsilon=training.adam_epsilon,
+        )
+        base = self._checkpoint(("model", "training", "base"), training.base)
+        return Variant(base, recipe, training.seed + self.shift)
+
+    def _prompt_without_context(self, record: Record) -> Prompt:
+        return prompt_for(self.spec, record, "").prompt
+
+    def _checkpoint(self, key: KeyPath, name: str) -> Checkpoint:
+        return used_checkpoint(name, key, self.spec.origin, self.jobs)[0]
+
+
+def derivatives_call(job: GradientJob, queries: Sequence[Sequence[LossTerm]]) -> JobCall[LossSum, Derivatives]:
+    sums = [tuple(SpanLoss(term.probe.item, term.start, term.end, term.sign) for term in query) for query in queries]
+    return JobCall(job, sums)

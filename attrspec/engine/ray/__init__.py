@@ -1,1 +1,1 @@
-"""The engine `ray`. Only this imports Ray."""
+"""The engine `ray`. No other package imports Ray."""

@@ -20,19 +20,19 @@ from ray.exceptions import AuthenticationError
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import first_line
 
-OWN = "local"
-"""Ray's word for the address of a new Ray."""
+NEW_INSTANCE = "local"
+"""The address that tells Ray to start a new instance on this machine."""
 
 _SECONDS_TO_ANSWER = 10
 _HELP = "give the HOST:PORT that `ray start --head` printed, and run on one of that cluster's nodes"
 
 
 def connect(address: str) -> None:
+    """Connect from a thread that never ends, since Ray's processes end with the thread that starts them."""
     if threading.current_thread() is threading.main_thread():
         return _connect(address)
 
-    def hold() -> None:
-        """Ray's processes end with the thread that starts them."""
+    def connect_and_stay_alive() -> None:
         try:
             _connect(address)
         except RunError as error:
@@ -42,18 +42,18 @@ def connect(address: str) -> None:
             threading.Event().wait()
 
     connected = Future[None]()
-    threading.Thread(target=hold, daemon=True).start()
+    threading.Thread(target=connect_and_stay_alive, daemon=True).start()
     return connected.result()
 
 
 def _connect(address: str) -> None:
-    # Without one, a new Ray would make a token, and leave it in the home folder for every later Ray to use.
-    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex()} if address == OWN else {}
+    # Without a token, a new Ray would make one, and leave it in the home folder for every later Ray to use.
+    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex()} if address == NEW_INSTANCE else {}
     try:
-        is_here = address == OWN or (address != "auto" and _reach(address))
+        is_local = address == NEW_INSTANCE or (address != "auto" and _check_reachable(address))
         AuthenticationTokenLoader.instance().reset_cache()
         with (
-            on_loopback() if is_here else nullcontext(),
+            on_loopback() if is_local else nullcontext(),
             patch.dict(os.environ, token),
             # Under `uv run`, Ray would upload the whole working folder.
             patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
@@ -65,14 +65,14 @@ def _connect(address: str) -> None:
         help = "set RAY_AUTH_TOKEN to what `ray get-auth-token` prints on its head"
         raise RunError(address, "cannot join the Ray cluster: its token is missing or wrong", help) from None
     except Exception as error:  # Ray raises many kinds, and each means that there is no cluster.
-        if address == OWN:
+        if address == NEW_INSTANCE:
             raise RunError(None, f"cannot start Ray: {first_line(error)}", "run with `--engine local`") from None
         raise RunError(address, f"cannot join the Ray cluster: {first_line(error)}", _HELP) from None
 
 
 @contextmanager
 def on_loopback() -> Iterator[None]:
-    """A Ray that is started within this listens on loopback alone, and calls no other host."""
+    """Make a Ray that is started in this block listen on loopback only, and contact no other host."""
     with (
         patch.dict(os.environ, {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0", "RAY_USAGE_STATS_ENABLED": "0"}),
         # Its workers would give way to every other program on the machine.
@@ -85,8 +85,8 @@ def on_loopback() -> Iterator[None]:
         yield
 
 
-def _reach(address: str) -> bool:
-    """Whether it is on loopback. Raises OSError if nothing listens there, which Ray would take minutes to say."""
+def _check_reachable(address: str) -> bool:
+    """Return whether the address is on loopback. Raise OSError if nothing listens, which Ray takes minutes to see."""
     parts = urlsplit(f"//{address}")
     if not (parts.hostname and parts.port) or parts.path:
         raise ValueError("this is not a host with a port")

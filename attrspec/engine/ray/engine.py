@@ -1,4 +1,4 @@
-"""Computes batches on Ray. The store stays with the driver, and a batch whose worker is lost goes to another."""
+"""Computes batches on Ray. The job cache stays on the driver, and a batch whose worker is lost is retried."""
 
 import logging
 import os
@@ -12,31 +12,31 @@ from typing import Any
 import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
-from attrspec.engine.backends import Batch, Computed, libraries_of
-from attrspec.engine.ray.connection import OWN, connect
-from attrspec.engine.ray.pool import ATTEMPTS, LOSSES, Member, Pool, seats
-from attrspec.engine.ray.shipping import listing_of, packed, relocated
+from attrspec.engine.backends import JobBatch, BatchResult, library_versions
+from attrspec.engine.ray.connection import NEW_INSTANCE, connect
+from attrspec.engine.ray.pool import ATTEMPTS, WORKER_LOST, WorkerHandle, WorkerPool, worker_slots
+from attrspec.engine.ray.shipping import file_hashes, upload, relocated
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, first_line
 
-_SECONDS_BETWEEN_LOOKS = 0.2
+_POLL_SECONDS = 0.2
 
-_opened: dict[tuple[str, str], "Cluster"] = {}
+_engines: dict[tuple[str, str], "RayEngine"] = {}
 
 
-def open_cluster(address: str | None) -> "Cluster":
-    """A process has one connection to Ray, which may be of the user's own making. Its pipelines share the workers."""
+def open_ray_engine(address: str | None) -> "RayEngine":
+    """Return the engine of this process's one Ray connection, which the user may have made. Pipelines share it."""
     joined = None
     if not ray.is_initialized():
-        connect(joined := address or os.environ.get("RAY_ADDRESS") or OWN)
+        connect(joined := address or os.environ.get("RAY_ADDRESS") or NEW_INSTANCE)
     session = _session()
     assert session
-    if session not in _opened:
-        _opened[session] = Cluster(joined)
-    if address not in (None, _opened[session].address, session[0]):
+    if session not in _engines:
+        _engines[session] = RayEngine(joined)
+    if address not in (None, _engines[session].address, session[0]):
         help = "leave the address out, or call `ray.shutdown()` first"
         raise RunError(address, f"this process is already connected to the Ray cluster at {session[0]}", help)
-    return _opened[session]
+    return _engines[session]
 
 
 def _session() -> tuple[str, str] | None:
@@ -44,32 +44,32 @@ def _session() -> tuple[str, str] | None:
     return (context.gcs_address, context.get_job_id()) if context else None
 
 
-class Cluster:
-    width = 256
+class RayEngine:
+    concurrency = 256
 
     def __init__(self, address: str | None) -> None:
-        self.address, self._session, self._pool = address, _session(), Pool()
-        self._has_gpus = any(seat.gpus for seat in seats())
+        self.address, self._session, self._pool = address, _session(), WorkerPool()
+        self._has_gpus = any(slot.gpus for slot in worker_slots())
         # The device is part of a job's key. Elsewhere "auto" may mean another one, and their results must not mix.
-        self.device = None if address == OWN else "cuda" if self._has_gpus else "cpu"
-        self._listing = cache(lambda checkpoint: listing_of(Path(checkpoint.location)))
-        self._packing = Lock()
+        self.device = None if address == NEW_INSTANCE else "cuda" if self._has_gpus else "cpu"
+        self._file_hashes = cache(lambda checkpoint: file_hashes(Path(checkpoint.location)))
+        self._upload_lock = Lock()
 
-    def compute(self, batch: Batch, abandoned: Event) -> Computed:
+    def compute(self, batch: JobBatch, cancelled: Event) -> BatchResult:
         # Any other call would have Ray connect by itself, to whatever it finds.
         if _session() != self._session:
             raise RunError(None, "Ray was shut down after the spec was compiled", "compile it again")
-        device = batch.settings.get("device") or "auto"
+        device = getattr(batch.job, "device", None) or "auto"
         if device.startswith("cuda:") and device != "cuda:0":
             raise RunError(None, f"Ray gives each worker its GPU, so `{device}` cannot be chosen", "use `cuda`")
         gpu = self._has_gpus if device == "auto" else device.startswith("cuda")
-        # The same settings count most, and then those with the same parts, such as the model.
-        parts = [hash(repr(own)) for own in batch.settings.items()]
+        # Prefer a worker that has run the same job, and then one that shares settings with it, such as the model.
+        settings = [hash(repr(setting)) for setting in vars(batch.job).items()]
         for _ in range(ATTEMPTS):
             try:
-                with self._pool.lent({*parts, hash(tuple(parts))}, gpu, abandoned) as member:
-                    return self._compute_on(member, batch, abandoned)
-            except LOSSES as error:
+                with self._pool.borrow({*settings, hash(tuple(settings))}, gpu, cancelled) as worker:
+                    return self._compute_on(worker, batch, cancelled)
+            except WORKER_LOST as error:
                 cause = first_line(error)
                 logging.getLogger("attrspec").warning("a job lost its worker: %s", cause)
             except RayError as error:
@@ -78,41 +78,44 @@ class Cluster:
         raise RunError(None, f"a job lost its worker {ATTEMPTS} times: {cause}", help)
 
     def peak_memory(self) -> int | None:
-        peaks = [member.peak_memory for member in self._pool.members.values()]
+        peaks = [worker.peak_memory for worker in self._pool.workers.values()]
         return None if None in peaks else sum(filter(None, peaks))
 
-    def _compute_on(self, member: Member, batch: Batch, abandoned: Event) -> Computed:
-        if self.address == OWN:
+    def _compute_on(self, worker: WorkerHandle, batch: JobBatch, cancelled: Event) -> BatchResult:
+        if self.address == NEW_INSTANCE:
             batch = batch._replace(folder=batch.folder and batch.folder.absolute())
         else:
-            settings = relocated(batch.settings, lambda checkpoint: self._copy(member, checkpoint, abandoned))
-            batch = batch._replace(settings=settings, folder=batch.folder and Path(*batch.folder.parts[-2:]))
+            job = relocated(batch.job, lambda checkpoint: self._copy(worker, checkpoint, cancelled))
+            batch = batch._replace(job=job, folder=batch.folder and Path(*batch.folder.parts[-2:]))
         try:
-            computed, member.peak_memory = _got(member.actor.compute.remote(batch, libraries_of(batch.task)), abandoned)
-            return Computed(*computed)
+            result, worker.peak_memory = _await(worker.actor.compute.remote(batch, library_versions(batch.job)), cancelled)
+            return BatchResult(*result)
         except RunError as error:
             message = error.message
-            for checkpoint, copy in member.copies.items():
+            for checkpoint, copy in worker.copies.items():
                 message = message.replace(copy, checkpoint.location)
             raise type(error)(error.place, message, error.help) from None
 
-    def _copy(self, member: Member, checkpoint: Checkpoint, abandoned: Event) -> str:
-        if checkpoint not in member.copies:
-            # One at a time, so that the driver holds one model's files, and a node's workers share what the first got.
-            with self._packing:
-                listing = self._listing(checkpoint)
-                member.copies[checkpoint] = _got(member.actor.receive.remote(listing, None), abandoned) or _got(
-                    member.actor.receive.remote(listing, packed(Path(checkpoint.location), listing)), abandoned
-                )
-        return member.copies[checkpoint]
+    def _copy(self, worker: WorkerHandle, checkpoint: Checkpoint, cancelled: Event) -> str:
+        """Return the location of the worker's copy of a checkpoint. The files are sent only if its node lacks them."""
+        if checkpoint not in worker.copies:
+            # One at a time, so that the driver has one model's files in memory, and a node's workers share one copy.
+            with self._upload_lock:
+                hashes = self._file_hashes(checkpoint)
+                copy = _await(worker.actor.receive.remote(hashes, None), cancelled)
+                if not copy:
+                    chunks = upload(Path(checkpoint.location), hashes)
+                    copy = _await(worker.actor.receive.remote(hashes, chunks), cancelled)
+                worker.copies[checkpoint] = copy
+        return worker.copies[checkpoint]
 
 
-def _got(call: Any, abandoned: Event) -> Any:
-    """Its result, or the exception that the worker raised."""
-    while not abandoned.is_set():
+def _await(call: Any, cancelled: Event) -> Any:
+    """Return the result of a remote call, or raise the exception that the worker raised."""
+    while not cancelled.is_set():
         try:
             with suppress(GetTimeoutError):
-                return ray.get(call, timeout=_SECONDS_BETWEEN_LOOKS)
+                return ray.get(call, timeout=_POLL_SECONDS)
         except RayTaskError as error:
             raise error.cause from error
     raise CancelledError

@@ -1,4 +1,4 @@
-"""Keeps a worker on each GPU, or on each node that has none, and lends them out one call at a time."""
+"""Keeps a worker on each GPU, or on each node that has none, and gives each one batch at a time."""
 
 import logging
 import time
@@ -19,21 +19,23 @@ from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 
 ATTEMPTS = 3
-LOSSES = (
+WORKER_LOST = (
     exceptions.RayActorError,
     exceptions.NodeDiedError,
     exceptions.OutOfMemoryError,
     exceptions.ObjectLostError,
     exceptions.ActorUnschedulableError,
 )
-"""How Ray says that a worker is lost. Another worker would not mend its other errors."""
+"""The errors by which Ray reports a lost worker. Retrying on another worker would not fix any other error."""
 
 _ACTOR: Any = ray.remote(Worker)
-_SECONDS_BETWEEN_LOOKS = 0.5
-_SECONDS_OF_SILENCE = 60
+_POLL_SECONDS = 0.5
+_WARN_AFTER_SECONDS = 60
 
 
-class Seat(NamedTuple):
+class Slot(NamedTuple):
+    """A place for one worker: a GPU with its share of the node's CPUs, or a whole node without a GPU."""
+
     node: str
     host: str
     number: int
@@ -42,99 +44,101 @@ class Seat(NamedTuple):
 
 
 @dataclass
-class Member:
+class WorkerHandle:
     actor: Any
     starting: Any
-    """The call that shows it to be ready, until it has."""
+    """The pending call that shows when the worker is ready. None once it is."""
     busy: bool = False
-    marks: set[int] = field(default_factory=set)
-    """Of the settings that it has seen."""
+    setting_hashes: set[int] = field(default_factory=set)
+    """The hashes of the job settings that it has run with."""
     copies: dict[Checkpoint, str] = field(default_factory=dict)
     peak_memory: int | None = 0
 
 
-def seats() -> list[Seat]:
-    found = []
+def worker_slots() -> list[Slot]:
+    slots = []
     for node in (node for node in ray.nodes() if node["Alive"]):  # type: ignore[no-untyped-call]
         cpus, gpus = (int(node["Resources"].get(kind, 0)) for kind in ("CPU", "GPU"))
         for number in range(gpus or min(cpus, 1)):
-            found.append(Seat(node["NodeID"], node["NodeManagerHostname"], number, cpus // (gpus or 1), min(gpus, 1)))
-    return found
+            slots.append(Slot(node["NodeID"], node["NodeManagerHostname"], number, cpus // (gpus or 1), min(gpus, 1)))
+    return slots
 
 
-class Pool:
+class WorkerPool:
     def __init__(self) -> None:
-        self.members: dict[Seat, Member] = {}
-        self._code, self._looked = code_hash(), 0.0
-        self._false_starts: Counter[Seat] = Counter()
-        self._queue, self._returned = Lock(), Event()
+        self.workers: dict[Slot, WorkerHandle] = {}
+        self._code, self._last_sync = code_hash(), 0.0
+        self._failed_starts: Counter[Slot] = Counter()
+        self._borrow_lock, self._returned = Lock(), Event()
 
     @contextmanager
-    def lent(self, marks: set[int], gpu: bool, abandoned: Event) -> Iterator[Member]:
-        """Of the idle workers, the one that has seen most of these marks. One that is lost or still at work ends."""
-        with self._queue:
-            seat, member = max(self._idle(gpu, abandoned).items(), key=lambda own: len(own[1].marks & marks))
-            member.busy = True
-            member.marks |= marks
+    def borrow(self, setting_hashes: set[int], gpu: bool, cancelled: Event) -> Iterator[WorkerHandle]:
+        """Lend the idle worker that has run with most of these settings. One that is lost or interrupted is killed."""
+        with self._borrow_lock:
+            idle = self._wait_for_idle(gpu, cancelled)
+            slot = max(idle, key=lambda slot: len(idle[slot].setting_hashes & setting_hashes))
+            worker = idle[slot]
+            worker.busy = True
+            worker.setting_hashes |= setting_hashes
         try:
-            yield member
-        except (*LOSSES, CancelledError, KeyboardInterrupt):
-            self._dismiss(seat)
+            yield worker
+        except (*WORKER_LOST, CancelledError, KeyboardInterrupt):
+            self._remove(slot)
             raise
         finally:
-            member.busy = False
+            worker.busy = False
             self._returned.set()
 
-    def _idle(self, gpu: bool, abandoned: Event) -> dict[Seat, Member]:
-        """Waits for one."""
-        started, told = time.monotonic(), False
-        while not abandoned.is_set():
+    def _wait_for_idle(self, gpu: bool, cancelled: Event) -> dict[Slot, WorkerHandle]:
+        started, warned = time.monotonic(), False
+        while not cancelled.is_set():
             self._returned.clear()
-            if time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS:
-                self._staff(gpu)
-                self._looked = time.monotonic()
-            ready = {seat: own for seat, own in self.members.copy().items() if seat.gpus >= gpu and not own.starting}
-            if idle := {seat: own for seat, own in ready.items() if not own.busy}:
+            if time.monotonic() - self._last_sync > _POLL_SECONDS:
+                self._sync_with_cluster(gpu)
+                self._last_sync = time.monotonic()
+            ready = {slot: worker for slot, worker in self.workers.copy().items() if slot.gpus >= gpu and not worker.starting}
+            if idle := {slot: worker for slot, worker in ready.items() if not worker.busy}:
                 return idle
-            if not ready and not told and time.monotonic() - started > _SECONDS_OF_SILENCE:
-                logging.getLogger("attrspec").warning("waiting for Ray: other work holds its nodes (see `ray status`)")
-                told = True
-            self._returned.wait(_SECONDS_BETWEEN_LOOKS)
+            if not ready and not warned and time.monotonic() - started > _WARN_AFTER_SECONDS:
+                logging.getLogger("attrspec").warning("waiting for Ray: other work is using its nodes (see `ray status`)")
+                warned = True
+            self._returned.wait(_POLL_SECONDS)
         raise CancelledError
 
-    def _staff(self, gpu: bool) -> None:
-        """Nodes may come and go at any time."""
-        alive = seats()
-        usable = [seat for seat in alive if seat.gpus >= gpu]
+    def _sync_with_cluster(self, gpu: bool) -> None:
+        """Start a worker in each new slot, and remove those whose node has left."""
+        alive = worker_slots()
+        usable = [slot for slot in alive if slot.gpus >= gpu]
         if not usable:
-            help = "add one" + ", or run with `--device cpu`" * gpu + "; the next run goes on where this one stopped"
+            remedy = "add one, or run with `--device cpu`" if gpu else "add one"
+            help = f"{remedy}; the next run goes on where this one stopped"
             raise RunError(None, f"the Ray cluster has no node with a {'GPU' if gpu else 'CPU'}", help)
-        for seat, member in self.members.copy().items():
-            if seat not in alive and not member.busy:
-                self._dismiss(seat)
-        for seat in usable:
-            if not (own := self.members.get(seat)):
-                there = NodeAffinitySchedulingStrategy(seat.node, soft=False)
-                actor = _ACTOR.options(num_cpus=seat.cpus, num_gpus=seat.gpus, scheduling_strategy=there).remote()
-                self.members[seat] = Member(actor, actor.code.remote())
-            elif own.starting and ray.wait([own.starting], timeout=0)[0]:
-                self._admit(seat, own)
+        for slot, worker in self.workers.copy().items():
+            if slot not in alive and not worker.busy:
+                self._remove(slot)
+        for slot in usable:
+            if slot not in self.workers:
+                on_node = NodeAffinitySchedulingStrategy(slot.node, soft=False)
+                actor = _ACTOR.options(num_cpus=slot.cpus, num_gpus=slot.gpus, scheduling_strategy=on_node).remote()
+                self.workers[slot] = WorkerHandle(actor, actor.code.remote())
+            elif (worker := self.workers[slot]).starting and ray.wait([worker.starting], timeout=0)[0]:
+                self._check_startup(slot, worker)
 
-    def _admit(self, seat: Seat, member: Member) -> None:
+    def _check_startup(self, slot: Slot, worker: WorkerHandle) -> None:
         try:
-            if ray.get(member.starting) != self._code:
-                self._dismiss(seat)
-                raise RunError(seat.host, "this worker's attrspec differs from the driver's", SAME_INSTALLATION)
-            member.starting, self._false_starts[seat] = None, 0
+            if ray.get(worker.starting) != self._code:
+                self._remove(slot)
+                raise RunError(slot.host, "this worker's attrspec differs from the driver's", SAME_INSTALLATION)
+            worker.starting, self._failed_starts[slot] = None, 0
         except exceptions.ActorUnschedulableError:
-            self._dismiss(seat)  # Its node is leaving.
+            self._remove(slot)  # Its node is leaving.
         except exceptions.RayError as error:
-            self._dismiss(seat)
-            self._false_starts[seat] += 1
-            if self._false_starts[seat] >= ATTEMPTS:
+            self._remove(slot)
+            self._failed_starts[slot] += 1
+            if self._failed_starts[slot] >= ATTEMPTS:
                 cause = str(error).strip().rpartition("\n")[2]
-                raise RunError(seat.host, f"a worker cannot start there: {cause}", SAME_INSTALLATION) from None
+                raise RunError(slot.host, f"a worker cannot start on_node: {cause}", SAME_INSTALLATION) from None
 
-    def _dismiss(self, seat: Seat) -> None:
-        if member := self.members.pop(seat, None):
-            ray.kill(member.actor)
+    def _remove(self, slot: Slot) -> None:
+        if worker := self.workers.pop(slot, None):
+            ray.kill(worker.actor)

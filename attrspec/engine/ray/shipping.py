@@ -1,9 +1,10 @@
-"""Takes a checkpoint that is a folder of the driver's to the cache of a worker."""
+"""Copies a checkpoint from a folder on the driver into a worker's cache."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass, replace
 from functools import partial
 from pathlib import Path
 from shutil import rmtree
@@ -17,71 +18,72 @@ from attrspec.store.atomic_write import drafting
 from attrspec.store.job_cache import default_folder
 from attrspec.store.permissions import make_private, make_private_folder
 
-Listing: TypeAlias = Mapping[str, str]
-"""The hash of each file."""
-Parcel: TypeAlias = Mapping[str, Sequence[Any]]
-"""The pieces of each file, in Ray's object store."""
+FileHashes: TypeAlias = Mapping[str, str]
+"""The hash of each file, by its relative path."""
+FileChunks: TypeAlias = Mapping[str, Sequence[Any]]
+"""References to the chunks of each file, in Ray's object store."""
 
-_PIECE_BYTES = 32 << 20
+_CHUNK_BYTES = 32 << 20
 
 
 def relocated(value: Any, location: Callable[[Checkpoint], str]) -> Any:
-    """Settings, or a part of them, with each checkpoint that is a folder at its `location`."""
+    """Return a job, or one of its settings, with each local checkpoint in it moved to its `location`."""
     if isinstance(value, Checkpoint):
         base = relocated(value.base, location)
         return value._replace(location=location(value) if value.is_local else value.location, base=base)
-    if isinstance(value, Mapping):
-        return {key: relocated(own, location) for key, own in value.items()}
+    # A setting with a digest is training data, which is large and contains no checkpoint.
+    if is_dataclass(value) and not isinstance(value, type) and not hasattr(value, "digest"):
+        return replace(value, **{name: relocated(part, location) for name, part in vars(value).items()})
     if isinstance(value, tuple | list):
-        return getattr(value, "_make", type(value))([relocated(own, location) for own in value])
+        return getattr(value, "_make", type(value))([relocated(part, location) for part in value])
     return value
 
 
-def listing_of(folder: Path) -> Listing:
-    return _hashes(folder, (path for path in model_files(folder) if not path.name.startswith(".")))
+def file_hashes(folder: Path) -> FileHashes:
+    return _hash_files(folder, (path for path in model_files(folder) if not path.name.startswith(".")))
 
 
-def _hashes(folder: Path, paths: Iterable[Path]) -> Listing:
-    listing = {}
+def _hash_files(folder: Path, paths: Iterable[Path]) -> FileHashes:
+    hashes = {}
     for path in paths:
         if path.is_file():
-            with _guard(path), path.open("rb") as file:
-                listing[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    return listing
+            with _reporting_os_errors(path), path.open("rb") as file:
+                hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
 
 
-def packed(folder: Path, listing: Listing) -> Parcel:
-    return {name: list(map(ray.put, _pieces(folder / name))) for name in listing}
+def upload(folder: Path, hashes: FileHashes) -> FileChunks:
+    return {name: list(map(ray.put, _read_chunks(folder / name))) for name in hashes}
 
 
-def received(listing: Listing, parcel: Parcel | None) -> str | None:
-    """Where this machine's copy is. None if it has no sound one, and is given no parcel."""
-    copy = default_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(listing).encode()).hexdigest()
-    with _guard(copy):
+def local_copy(hashes: FileHashes, chunks: FileChunks | None) -> str | None:
+    """Return the path of this machine's copy. If it is missing or damaged, write it from `chunks`, or return None."""
+    copy = default_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(hashes).encode()).hexdigest()
+    with _reporting_os_errors(copy):
         make_private_folder(copy.parent)
-    with _guard(copy), drafting(copy) as draft:
+    with _reporting_os_errors(copy), drafting(copy) as draft:
         make_private(draft)
-        if _hashes(copy, copy.rglob("[!.]*")) == listing:
+        if _hash_files(copy, copy.rglob("[!.]*")) == hashes:
             return str(copy)
-        if parcel is None:
+        if chunks is None:
             return None
-        for name, pieces in parcel.items():
+        for name, references in chunks.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with (draft / name).open("wb") as file:
-                file.writelines(map(ray.get, pieces))
-        if _hashes(draft, draft.rglob("[!.]*")) != listing:
+                file.writelines(map(ray.get, references))
+        if _hash_files(draft, draft.rglob("[!.]*")) != hashes:
             raise RunError(None, "a model's files changed during the run", "run again")
         rmtree(copy, ignore_errors=True)
         return str(draft.rename(copy))
 
 
-def _pieces(path: Path) -> Iterator[bytes]:
-    with _guard(path), path.open("rb") as file:
-        yield from iter(partial(file.read, _PIECE_BYTES), b"")
+def _read_chunks(path: Path) -> Iterator[bytes]:
+    with _reporting_os_errors(path), path.open("rb") as file:
+        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 @contextmanager
-def _guard(path: Path) -> Iterator[None]:
+def _reporting_os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

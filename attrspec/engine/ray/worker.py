@@ -1,4 +1,4 @@
-"""The actor. It lives as long as its driver, so the models that its tasks loaded stay warm."""
+"""The Ray actor that computes batches. It lives as long as its driver, so the models that it loads stay in memory."""
 
 import hashlib
 import platform
@@ -7,8 +7,8 @@ from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 from attrspec.engine.allocator import keep_freed_memory
-from attrspec.engine.backends import LOCAL, Batch, Computed, libraries_of
-from attrspec.engine.ray.shipping import Listing, Parcel, received
+from attrspec.engine.backends import LOCAL, JobBatch, BatchResult, library_versions
+from attrspec.engine.ray.shipping import FileHashes, FileChunks, local_copy
 from attrspec.engine.resource_use import peak_memory
 from attrspec.errors import RunError
 from attrspec.store.cache_folder import restrict_to_owner
@@ -25,30 +25,30 @@ class Worker:
     def code(self) -> str:
         return code_hash()
 
-    def receive(self, listing: Listing, parcel: Parcel | None) -> str | None:
-        return received(listing, parcel)
+    def receive(self, hashes: FileHashes, chunks: FileChunks | None) -> str | None:
+        return local_copy(hashes, chunks)
 
-    def compute(self, batch: Batch, libraries: Mapping[str, str]) -> tuple[Computed, int | None]:
-        """Also gives its peak memory. A relative folder is within this machine's cache."""
-        _require(batch, libraries)
+    def compute(self, batch: JobBatch, libraries: Mapping[str, str]) -> tuple[BatchResult, int | None]:
+        """Return the batch's result and the worker's peak memory. A relative folder is inside this machine's cache."""
+        _require_libraries(batch, libraries)
         return LOCAL.compute(batch._replace(folder=batch.folder and default_folder() / batch.folder)), peak_memory()
 
 
 def code_hash() -> str:
-    """Of all of attrspec, whose version does not change with every commit."""
+    """Return a hash of all of attrspec's code, whose version does not change with every commit."""
     digest = hashlib.sha256()
     for file in sorted(Path(__file__).parents[2].rglob("*.py")):
         digest.update(file.read_text("utf-8").encode())
     return digest.hexdigest()
 
 
-def _require(batch: Batch, libraries: Mapping[str, str]) -> None:
-    """A result is stored under the driver's versions. A build, such as torch's `+cpu`, may differ."""
+def _require_libraries(batch: JobBatch, libraries: Mapping[str, str]) -> None:
+    """Require the driver's versions, under which results are cached. A build, such as torch's `+cpu`, may differ."""
     try:
-        found = libraries_of(batch.task)
+        installed = library_versions(batch.job)
     except PackageNotFoundError as error:
         raise RunError(platform.node(), f"this worker lacks {error.name}", SAME_INSTALLATION) from None
     for name, wanted in libraries.items():
-        if found[name].partition("+")[0] != wanted.partition("+")[0]:
-            message = f"this worker has {name} {found[name]}, and the driver {wanted}"
+        if installed[name].partition("+")[0] != wanted.partition("+")[0]:
+            message = f"this worker has {name} {installed[name]}, and the driver {wanted}"
             raise RunError(platform.node(), message, SAME_INSTALLATION)

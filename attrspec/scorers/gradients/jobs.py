@@ -1,33 +1,38 @@
-"""The jobs that take gradients over training data. They import torch only when they are computed."""
+"""The jobs that take gradients over training data, and what they cost."""
 
 import base64
-import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.models.lm.variants import Example, Prompt, Variant, key_of
-from attrspec.scorers.job import Items, Settings, Task
-from attrspec.scorers.lm_jobs import LIBRARIES, VERSION
+from attrspec.cost.hardware import ATTENTION_DIMENSIONS, ModelShape
+from attrspec.cost.meter import BATCH_TOKENS, CostMeter, example_tokens
+from attrspec.models.gradients.budgets import FIT_TOKENS, LEADERS, SNAPSHOTS, WORKING_BYTES
+from attrspec.models.lm.variants import Example, Variant, key_of
+from attrspec.scorers.lm_jobs import PromptedOutput, TargetModelJob
 
 if TYPE_CHECKING:
     from attrspec.models.gradients.influence import Gradients, Query, Sources
-    from attrspec.models.lm.tokenization import Tokens
+
+# An eigendecomposition of an n × n matrix takes about as long as this many times n³ FLOPs.
+_EIGEN_FLOPS = 15
+_TRAININGS_PER_METAGRADIENT = 4
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """It is made once, and stands in the keys of jobs as its digest."""
+    """The examples whose gradients are taken. It is hashed once, and its digest represents it in job keys."""
 
     examples: tuple[Example, ...]
-    """All that the curvature is fitted on."""
+    """All the examples that the curvature is fitted on."""
     sources: tuple[tuple[int, ...], ...]
-    """Which of them make up each source."""
+    """For each source, the indices of its examples."""
     loss_on: str
     layers: str | None
     levelled: bool
@@ -43,28 +48,113 @@ class TrainingData:
         return isinstance(other, TrainingData) and self.digest == other.digest
 
 
-def unpacked(result: str) -> NDArray[np.float64]:
-    return np.frombuffer(base64.b64decode(result), "<f4").astype(float)
+class SpanLoss(NamedTuple):
+    """The loss of a span of an output, with its sign in a sum."""
+
+    text: PromptedOutput
+    start: int
+    end: int
+    sign: int
 
 
-def _packed(rows: Any) -> list[str]:
-    return [base64.b64encode(row.numpy().astype("<f4")).decode() for row in rows]
+LossSum: TypeAlias = tuple[SpanLoss, ...]
+Derivatives: TypeAlias = NDArray[np.float64]
 
 
-def _query(variant: Variant, item: Sequence[str]) -> "list[tuple[Tokens, int]]":
-    """An item is a list of losses to add up. Each is a prompt, an output, how it was written, a span and a sign."""
-    from attrspec.models.lm.tokenization import encoder
+@dataclass(frozen=True)
+class GradientJob(TargetModelJob[LossSum, Derivatives]):
+    """For each sum of losses, gives one number for each source or row of the training data."""
 
-    encode = encoder(variant.checkpoint).encode
-    return [
-        (tokens, sign)
-        for prompt, output, written, start, end, sign in map(json.loads, item)
-        for tokens in encode(Prompt.loads(prompt), output, bool(written)).of_span(start, end)
-    ]
+    variant: Variant
+    device: str | None
+
+    def to_json(self, result: Derivatives) -> str:
+        return base64.b64encode(result.astype("<f4").tobytes()).decode()
+
+    def from_json(self, value: Any) -> Derivatives:
+        return np.frombuffer(base64.b64decode(value), "<f4").astype(float)
+
+    def _tokenized(self, losses: LossSum) -> "Query":
+        from attrspec.models.lm.tokenization import encoder
+
+        tokenizer = encoder(self.variant.checkpoint)
+        return [
+            (tokens, loss.sign)
+            for loss in losses
+            for tokens in loss.text.encoded(tokenizer).of_span(loss.start, loss.end)
+        ]
+
+
+@dataclass(frozen=True)
+class Influences(GradientJob):
+    """The product of each item's gradient with each source's. If `curved`, the inverse curvature is between them."""
+
+    data: TrainingData
+    curved: bool
+    index: tuple[int, float | None] | None
+    """The sign of the wanted scores and their cutoff, to search the compressed gradient index. None is exact."""
+
+    def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
+        import torch
+
+        from attrspec.models.gradients.sketches import QUERY_BYTES, Index
+
+        queries = list(map(self._tokenized, items))
+        gradients, sources = _open(self.variant, self.device, self.data, folder)
+        products, index = torch.zeros(len(items), len(sources)), Index(gradients, sources)
+        nonempty = [position for position, query in enumerate(queries) if query]
+        for positions in gradients.in_steps(nonempty, QUERY_BYTES if self.index else 0):
+            batch = [queries[position] for position in positions]
+            if self.index:
+                products[positions] = index.influences(batch, *self.index)
+            else:
+                products[positions] = gradients.products(gradients.directions(batch, self.curved), sources)
+        return [row.numpy() for row in products]
+
+    def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
+        shape, rows = _charge_opening(meter, self.variant, self.data, folder, self.curved)
+        if self.index and meter.is_first(("index", self.variant, self.data)):
+            charge_gradients(meter, shape, rows, rotated=True)
+        if queries := [loss.text.token_count for item in items for loss in item]:
+            charge_products(meter, shape, queries, rows, share=min(1, LEADERS**2 / len(rows)) if self.index else 1)
+
+
+@dataclass(frozen=True)
+class SelfInfluences(GradientJob):
+    """Each source's influence on its own loss. The one item is an empty sum."""
+
+    data: TrainingData
+
+    def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
+        gradients, sources = _open(self.variant, self.device, self.data, folder)
+        return [gradients.self_influences(sources).numpy()]
+
+    def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
+        charge_gradients(meter, *_charge_opening(meter, self.variant, self.data, folder, curved=True), rotated=True)
+
+
+class Metagradients(GradientJob):
+    """Each item's derivative, through the whole training, with respect to the weight of each training example."""
+
+    def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
+        from attrspec.models.gradients.metagradient import metagradients
+
+        losses = [[tokens for tokens, _ in self._tokenized(item)] for item in items]
+        return [row.numpy() for row in metagradients(self.variant, self.device, losses, folder)]
+
+    def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
+        assert self.variant.recipe
+        shape = meter.load(self.variant.checkpoint, resident=False)
+        meter.train(shape, self.variant, _TRAININGS_PER_METAGRADIENT * len(items))
+        # Memory has the weights with AdamW's moments, the derivatives by those, and snapshots, which a CPU puts on disk.
+        state = 0 if self.variant.recipe.lora else 12 * shape.parameters
+        snapshots = 0 if meter.machine.device == "cpu" else min(4 * WORKING_BYTES, SNAPSHOTS * state)
+        meter.allocate(4 * state + snapshots)
 
 
 @lru_cache(maxsize=1)
 def _open(variant: Variant, device: str | None, data: TrainingData, folder: Path | None) -> "tuple[Gradients, Sources]":
+    """Load the model for taking gradients, and tokenize each source."""
     from attrspec.models.gradients.influence import Gradients
     from attrspec.models.gradients.traces import Tracer
     from attrspec.models.lm.tokenization import encoder
@@ -74,42 +164,50 @@ def _open(variant: Variant, device: str | None, data: TrainingData, folder: Path
     model = make_model(variant, device, folder, merged=False) if adapted else audited_model(variant, device, folder)
     rows = [encoder(variant.checkpoint).learnt([example], data.loss_on) for example in data.examples]
     tracer = Tracer(model, data.layers, data.levelled, folder)
-    gradients = Gradients(tracer, (own for row in rows for own in row), folder, (variant, device))
-    return gradients, [[own for row in source for own in rows[row]] for source in data.sources]
+    gradients = Gradients(tracer, (sequence for row in rows for sequence in row), folder, (variant, device))
+    return gradients, [[sequence for row in source for sequence in rows[row]] for source in data.sources]
 
 
-def _influences(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each item, its gradient's product with each source's."""
-    import torch
-
-    from attrspec.models.gradients.sketches import QUERY_BYTES, Index
-
-    queries: list[Query] = [_query(settings["variant"], item) for item in items]
-    gradients, sources = _open(settings["variant"], settings["device"], settings["data"], folder)
-    rows, asked = torch.zeros(len(items), len(sources)), [at for at, query in enumerate(queries) if query]
-    index = Index(gradients, sources)
-    for step in gradients.in_steps(asked, QUERY_BYTES if settings["index"] else 0):
-        own = [queries[at] for at in step]
-        if settings["index"]:
-            rows[step] = index.influences(own, *settings["index"])
-        else:
-            rows[step] = gradients.products(gradients.directions(own, settings["curved"]), sources)
-    return _packed(rows)
+def _charge_opening(
+    meter: CostMeter, variant: Variant, data: TrainingData, folder: Path | None, curved: bool
+) -> tuple[ModelShape, list[float]]:
+    """Charge for the model and its curvature. Return the shape of the chosen layers, and each row's length."""
+    shape, rows = meter.load_target(variant, folder), list(map(example_tokens, data.examples))
+    chosen = {"attention": slice(ATTENTION_DIMENSIONS), "mlp": slice(ATTENTION_DIMENSIONS, None), "all": slice(None)}
+    shape = shape._replace(dimensions=shape.dimensions[chosen[data.layers or "mlp"]])
+    if curved and meter.is_first(("curvature", variant, data)):
+        meter.assume("neither the curvature nor a gradient index is cached")
+        charge_curvature(meter, shape, rows)
+    return shape, rows
 
 
-def _self_influences(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    gradients, sources = _open(settings["variant"], settings["device"], settings["data"], folder)
-    return _packed([gradients.self_influences(sources)])
+def charge_curvature(meter: CostMeter, shape: ModelShape, rows: Sequence[float]) -> None:
+    """Charge for fitting EK-FAC to rows of these lengths."""
+    sample = rows[:: math.ceil(sum(rows) / FIT_TOKENS) or 1]
+    squares, cubes = (shape.layers * sum(size**power for size in shape.dimensions) for power in (2, 3))
+    charge_gradients(meter, shape, sample, rotated=True)
+    meter.compute(sum(sample) * squares, half=True)
+    meter.compute(_EIGEN_FLOPS * cubes)
+    meter.allocate(6 * squares + 4 * shape.active_parameters)
 
 
-def _metagradients(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each item, its derivative by the weight of each of the recipe's examples."""
-    from attrspec.models.gradients.metagradient import metagradients
+def charge_gradients(meter: CostMeter, shape: ModelShape, rows: Sequence[float], rotated: bool = False) -> None:
+    """Charge for per-example gradients of rows of these lengths, which may be `rotated` into EK-FAC's eigenbasis."""
+    tokens, weights = sum(rows), shape.active_parameters
+    rotation = shape.layers * sum(size**2 for size in shape.dimensions) if rotated else 0
+    batches = math.ceil(tokens / BATCH_TOKENS)
+    meter.backward(shape, tokens, batches, length=tokens / len(rows), logits=tokens, frozen=True)
+    meter.compute(2 * tokens * (weights + rotation), 8 * weights * len(rows), half=True)
 
-    losses = [[tokens for tokens, _ in _query(settings["variant"], item)] for item in items]
-    return _packed(metagradients(settings["variant"], settings["device"], losses, folder))
 
-
-INFLUENCES = Task(_influences, version=VERSION, libraries=LIBRARIES, whole=True)
-SELF_INFLUENCES = Task(_self_influences, version=VERSION, libraries=LIBRARIES, whole=True)
-METAGRADIENTS = Task(_metagradients, version=VERSION, libraries=LIBRARIES, whole=True)
+def charge_products(
+    meter: CostMeter, shape: ModelShape, queries: Sequence[float], rows: Sequence[float], share: float = 1
+) -> None:
+    """Charge for the products of queries with rows. Each batch of queries that fits in memory rereads `share` of them."""
+    weights = shape.active_parameters
+    batch_size = max(1, WORKING_BYTES // (2 * weights))
+    charge_gradients(meter, shape, queries, rotated=True)
+    meter.compute(2 * len(queries) * weights * (2 * max(shape.dimensions) + share * len(rows)), half=True)
+    with meter.times(share * math.ceil(len(queries) / batch_size)):
+        charge_gradients(meter, shape, rows)
+    meter.allocate(2 * weights * min(len(queries), batch_size))

@@ -1,107 +1,108 @@
-"""The models that read a pair, chosen by its language."""
+"""Chooses the NLI models for a pair's language, and converts their logits into log odds."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import Context
+from attrspec.scorers.job import JobCall
 from attrspec.scorers.nli.features import Features
-from attrspec.scorers.nli.jobs import READ_ANSWERS, READ_EVIDENCE, READ_WINDOWS
+from attrspec.scorers.nli.jobs import AnswerInText, AnswerOdds, CheckAnswers, ClassifyEvidence, ClassifyWindows, NliOutput
 from attrspec.scorers.nli.weighing import Odds
+from attrspec.scorers.windows import TextPair
 from attrspec.spec.design import ScorerUse
 from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.languages import Remembered, is_english
 from attrspec.text.search_terms import terms
+from attrspec.text.segmentation import TextSpan
 
 ENTAILS = ("entailment", "entails", "entailed", "supports", "supported")
 CONTRADICTS = ("contradiction", "contradicts", "contradicted", "refutes", "refuted")
 
-_NEUTRAL = Odds(-6, -6)
-"""For evidence that was not worth reading."""
+_UNRELATED_ODDS = Odds(-6, -6)
 
 
-class Read(NamedTuple):
-    """What the models made of one part of a claim and some sentences of a source."""
+class Prediction(NamedTuple):
+    """What the models predict for one part of a claim and some sentences of a source."""
 
-    claim: tuple[int, int]
-    read: list[tuple[int, int]]
-    evidence: list[tuple[int, int]]
+    claim: TextSpan
+    premise: Sequence[TextSpan]
+    evidence: Sequence[TextSpan]
     odds: Odds
     cues: Features | None
     exact: bool
+    """Whether everything was computed in fp32."""
     answers: float | None = None
-    """For a bare answer that the evidence holds, the log odds that the evidence gives it to the question."""
+    """For a bare answer that appears in the premise, the log odds that it answers the question there."""
 
 
 def reads_as_english(claim: str, source: str, remembered: Remembered) -> bool:
-    """A source in two languages does if its English part is likely to be the evidence."""
+    """Return whether to use the English models. A bilingual source counts if its English is likely the evidence."""
     if not is_english(claim, remembered):
         return False
     if is_english(source, remembered):
         return True
-    wanted = set(terms(" ".join(word for word in claim.lower().split() if word not in FUNCTION_WORDS)))
-    return is_english(source, remembered, foreign=2 / 3) and 2 * len(wanted.intersection(terms(source))) > len(wanted)
+    content = set(terms(" ".join(word for word in claim.lower().split() if word not in FUNCTION_WORDS)))
+    return is_english(source, remembered, foreign=2 / 3) and 2 * len(content.intersection(terms(source))) > len(content)
 
 
 class Checker:
-    """Nothing is looked up before it is needed."""
+    """The models of one scorer for one language. The encoder and the QA reader are looked up only when needed."""
 
-    def __init__(self, use: ScorerUse, context: Context, english: bool, wanted: Sequence[str]) -> None:
-        """`wanted` are the usual names of the class that is scored."""
+    def __init__(self, use: ScorerUse, context: Context, english: bool, scored_class: Sequence[str]) -> None:
+        """`scored_class` is `ENTAILS` or `CONTRADICTS`."""
         self.use, self.context, self.english = use, context, english
         self.plain: bool = use.options["plain"]
         self.is_fitted = english and all(use.is_default(key) for key in ("model", "encoder", "label", "plain"))
-        """Whether these are the models that the weights were fitted to."""
-        checkpoint, config = context.checkpoint(use, "model", english)
-        self.settings: dict[str, Any] = {"checkpoint": checkpoint, "device": context.jobs.device}
+        """Whether these are the models that weights.json was fitted to."""
+        self._checkpoint, config = context.checkpoint(use, "model", english)
         classes = {str(name).casefold(): int(index) for index, name in config.get("id2label", {}).items()}
         label = use.options["label"]
-        names = [[label.casefold()] if label and own is wanted else own for own in (ENTAILS, CONTRADICTS)]
-        self.columns = [next((classes[name] for name in own if name in classes), None) for own in names]
-        if self.columns[wanted is CONTRADICTS] is None or len(classes) < 2:
+        aliases = [[label.casefold()] if label and names is scored_class else names for names in (ENTAILS, CONTRADICTS)]
+        self._columns = [next((classes[name] for name in names if name in classes), None) for names in aliases]
+        if self._columns[scored_class is CONTRADICTS] is None or len(classes) < 2:
             known = listed(classes) or "unnamed"
-            message = f"`{checkpoint.location}` has no class `{label or wanted[0]}`; its classes are {known}"
+            message = f"`{self._checkpoint.location}` has no class `{label or scored_class[0]}`; its classes are {known}"
             help = "use an NLI checkpoint, or name the class with the option `label`"
             raise RunError(context.origin.place((*use.path, "model")), message, help)
 
-    def read(self, pairs: Sequence[tuple[str, str]], exact: bool) -> list[list[Read]]:
-        """Each is a claim and a source's text."""
-        task, more = (READ_WINDOWS, {}) if self.plain else (READ_EVIDENCE, self._searching)
-        # Half precision moves some checkpoints by more than the margin, the multilingual default among them.
-        exact = exact or not (self.english and self.use.is_default("model"))
-        results = self.context.jobs.run(task, self.settings | more | {"exact": exact}, pairs)
-        return [list(map(self._read, own)) for own in results]
+    def predict(self, pairs: Sequence[TextPair], exact: bool) -> list[list[Prediction]]:
+        results = self.context.jobs.run(self.classification_call(pairs, exact))
+        return [list(map(self._prediction, outputs)) for outputs in results]
 
-    def answers(self, asked: Sequence[tuple[str, str, str]], exact: bool) -> list[tuple[float | None, bool]]:
-        """For each question, answer and text: the reader's log odds, and whether they are exact."""
+    def classification_call(self, pairs: Sequence[TextPair], exact: bool) -> JobCall[TextPair, list[NliOutput]]:
+        # Half precision changes some checkpoints' odds by more than the margin, the multilingual default among them.
+        exact, device = exact or not (self.english and self.use.is_default("model")), self.context.jobs.device
+        if self.plain:
+            return JobCall(ClassifyWindows(self._checkpoint, device, exact), pairs)
+        job = ClassifyEvidence(self._checkpoint, device, exact, self._encoder, self.english, skips_unrelated=self.is_fitted)
+        return JobCall(job, pairs)
+
+    def answer_check_call(self, answers: Sequence[AnswerInText], exact: bool) -> JobCall[AnswerInText, AnswerOdds]:
         exact = exact or not self.use.is_default("reader")
-        settings = {"checkpoint": self._reader, "device": self.context.jobs.device, "exact": exact} if asked else {}
-        return [(own["odds"], own["exact"]) for own in self.context.jobs.run(READ_ANSWERS, settings, asked)]
+        return JobCall(CheckAnswers(self._reader, self.context.jobs.device, exact), answers)
 
     @cached_property
-    def _searching(self) -> dict[str, Any]:
-        encoder, _ = self.context.checkpoint(self.use, "encoder", self.english)
-        return {"encoder": encoder, "english": self.english, "screens": self.is_fitted}
+    def _encoder(self) -> Checkpoint:
+        return self.context.checkpoint(self.use, "encoder", self.english)[0]
 
     @cached_property
-    def _reader(self) -> Any:
+    def _reader(self) -> Checkpoint:
         return self.context.checkpoint(self.use, "reader")[0]
 
-    def _read(self, result: dict[str, Any]) -> Read:
-        read, evidence = ([(start, end) for start, end in result[key]] for key in ("read", "evidence"))
-        cues = Features(*result["cues"]) if "cues" in result else None
-        return Read(tuple(result["claim"]), read, evidence, self._odds(result["logits"]), cues, result["exact"])
+    def _prediction(self, output: NliOutput) -> Prediction:
+        logits = output.logits
+        odds = _UNRELATED_ODDS if logits is None else Odds(*(_log_odds(logits, column) for column in self._columns))
+        return Prediction(output.claim, output.premise, output.evidence, odds, output.features, output.exact)
 
-    def _odds(self, logits: list[float] | None) -> Odds:
-        if logits is None:
-            return _NEUTRAL
-        return Odds(
-            *(
-                -np.inf if at is None else float(logits[at] - np.logaddexp.reduce(logits[:at] + logits[at + 1 :]))
-                for at in self.columns
-            )
-        )
+
+def _log_odds(logits: list[float], column: int | None) -> float:
+    """Return the log odds of one class against all others, or −∞ if the model lacks the class."""
+    if column is None:
+        return -np.inf
+    return float(logits[column] - np.logaddexp.reduce(logits[:column] + logits[column + 1 :]))

@@ -1,19 +1,27 @@
-"""The jobs behind `entailment` and `contradiction`. Both read the same results, so a pair is paid for once.
-
-They import torch only when they are computed.
-"""
+"""The jobs behind `entailment` and `contradiction`. Both use the same results, so a pair is computed once."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from attrspec.scorers.job import Items, Settings, Task
-from attrspec.scorers.nli.evidence import NEAREST, Search, SentenceIndex
-from attrspec.scorers.nli.features import cues_of
-from attrspec.scorers.windows import every_window, pieces, runs, window_for
+from attrspec.cost.meter import CostMeter, token_count
+from attrspec.models.checkpoints import Checkpoint
+from attrspec.scorers.job import Item, Job, Result
+from attrspec.scorers.nli.evidence import NEAREST, READ_WHOLE, Search, SentenceIndex
+from attrspec.scorers.nli.features import Features, cues_of
+from attrspec.scorers.windows import (
+    WINDOW_TOKENS,
+    TextPair,
+    every_window,
+    pack_pieces,
+    pieces,
+    window_size,
+    windowed_tokens,
+)
 from attrspec.text.content_words import contents_of, respelt, spans_of
 from attrspec.text.quantities import restated
 from attrspec.text.segmentation import TextSpan
@@ -23,16 +31,51 @@ if TYPE_CHECKING:
     from attrspec.models.encoders.embedder import Embedder
 
 SIMILARITY_ERROR = 0.015
-"""The most that half precision may move a cosine. See docs/benchmarks.md."""
+"""The most that half precision may change a cosine. See docs/benchmarks.md."""
 UNRELATED = 0.2
-"""Below this cosine, with the default encoder, evidence that holds nothing of a claim is not worth reading."""
+"""Below this cosine, with the default encoder, evidence that shares no content word with a claim is not classified."""
 
-_SHORT_SENTENCES = 24
-_WORTH_SCREENING = 8
+_CLAIM_PART_TOKENS = 24
+_MIN_SCREENED_SENTENCES = 8
+# In half precision, about one pair in this many scores so near the cutoff that it is classified again in fp32.
+_PAIRS_PER_RECHECK = 10
 
 
-class _Part(NamedTuple):
-    """A sentence of a claim, in a source."""
+class NliOutput(NamedTuple):
+    """The NLI model's output for one part of a claim and some sentences of a source."""
+
+    claim: TextSpan
+    premise: Sequence[TextSpan]
+    evidence: Sequence[TextSpan]
+    """The spans of the premise that are reported."""
+    features: Features | None = None
+    logits: list[float] | None = None
+    """None if the evidence was too unrelated to classify."""
+    exact: bool = True
+    """Whether the logits were computed in fp32."""
+
+
+class AnswerInText(NamedTuple):
+    question: str
+    answer: str
+    text: str
+
+
+class AnswerOdds(NamedTuple):
+    log_odds: float | None
+    """None if the text lacks the answer's words."""
+    exact: bool
+
+
+class _NliCase(NamedTuple):
+    item: int
+    output: NliOutput
+    texts: tuple[str, str] | None
+    """The premise and the hypothesis, or None to leave the output without logits."""
+
+
+class _ClaimPart(NamedTuple):
+    """A sentence of a claim, with its search in a source."""
 
     item: int
     span: TextSpan
@@ -40,114 +83,168 @@ class _Part(NamedTuple):
     search: Search
 
 
-def _classifier(settings: Settings) -> "PairClassifier":
-    from attrspec.models.encoders.classifier import PairClassifier
+@dataclass(frozen=True)
+class _EncoderJob(Job[Item, Result]):
+    checkpoint: Checkpoint
+    device: str | None
+    exact: bool
+    """Whether to compute in fp32, even where half precision is faster."""
 
-    return PairClassifier.warm(settings["checkpoint"], settings["device"])
-
-
-def _with_logits(model: "PairClassifier", found: list[list[dict[str, Any]]], exact: bool) -> list[Any]:
-    readings = [reading for own in found for reading in own if "texts" in reading]
-    logits = model.logits([reading.pop("texts") for reading in readings], exact)
-    for reading, own in zip(readings, logits, strict=True):
-        reading |= {"logits": own, "exact": model.is_exact(exact)}
-    return found
+    libraries = ("torch", "transformers", "tokenizers", "sentencex", "pystemmer")
 
 
-def _read_windows(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each claim and source: the logits of every window."""
-    model = _classifier(settings)
-    found = [
-        [
-            {"claim": own.claim, "read": own.source, "evidence": own.source, "texts": own.texts(claim, source)}
-            for own in every_window(claim, source, model.lengths, model.room)
+class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
+    """For each claim and source, the NLI model's output on every window."""
+
+    version = 1
+
+    def run(self, items: Sequence[TextPair], folder: Path | None) -> list[list[NliOutput]]:
+        from attrspec.models.encoders.classifier import PairClassifier
+
+        model = PairClassifier.warm(self.checkpoint, self.device)
+        cases = self._cases(items, model)
+        all_logits = iter(model.logits([case.texts for case in cases if case.texts], self.exact))
+        results: list[list[NliOutput]] = [[] for _ in items]
+        for item, output, texts in cases:
+            if texts:
+                output = output._replace(logits=next(all_logits), exact=model.is_exact(self.exact))
+            results[item].append(output)
+        return results
+
+    def cost(self, items: Sequence[TextPair], folder: Path | None, meter: CostMeter) -> None:
+        meter.encode(self.checkpoint, [windowed_tokens(*item) for item in items], half=not self.exact)
+
+    def from_json(self, value: Any) -> list[NliOutput]:
+        return [
+            NliOutput(tuple(claim), _spans(premise), _spans(evidence), features and Features(*features), logits, exact)
+            for claim, premise, evidence, features, logits, exact in value
         ]
-        for claim, source in items
-    ]
-    return _with_logits(model, found, settings["exact"])
+
+    def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
+        return [
+            _NliCase(item, NliOutput(window.claim, window.source, window.source), window.texts(claim, source))
+            for item, (claim, source) in enumerate(items)
+            for window in every_window(claim, source, model.lengths, model.room)
+        ]
 
 
-def _read_evidence(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each claim and source: the logits and cues of the sentences that bear on each sentence of the claim."""
-    from attrspec.models.encoders.embedder import Embedder
+@dataclass(frozen=True)
+class ClassifyEvidence(ClassifyWindows):
+    """For each claim and source, the output and lexical features on the sentences that match each part of the claim."""
 
-    model, encoder = _classifier(settings), Embedder.warm(settings["encoder"], settings["device"])
-    window, parts = window_for(min(model.room, encoder.room)), []
-    for item, (claim, source) in enumerate(items):
-        document = _document(source, model, encoder, window)
-        for span in runs(
-            pieces(claim, partial(_lengths, model, encoder), window, respelt), min(_SHORT_SENTENCES, window)
-        ):
-            text = respelt(claim[span[0] : span[1]])
-            search = Search.of(document, contents_of(text, model.is_name), settings["english"])
-            parts.append(_Part(item, span, text, search))
-    found: list[list[dict[str, Any]]] = [[] for _ in items]
-    for (item, span, text, search), similarity in zip(parts, _similarities(parts, encoder), strict=True):
-        for read, evidence in search.choices(similarity):
-            premise = _premise(" ".join(search.document.texts[at] for at in read), text, model)
-            cues = cues_of(search, read, premise, text, max(similarity.get(at, -1) for at in read))
-            spans = {"claim": span, "read": search.spans(read), "evidence": search.spans(evidence)}
-            unrelated = settings["screens"] and not cues.coverage and cues.similarity < UNRELATED
-            more = {"logits": None, "exact": True} if unrelated else {"texts": (premise, text)}
-            found[item].append({**spans, "cues": cues, **more})
-    return _with_logits(model, found, settings["exact"])
+    encoder: Checkpoint
+    english: bool
+    skips_unrelated: bool
+
+    version = 6
+    batch_characters = 1_000_000
+    item_overhead = 3_000
+
+    def cost(self, items: Sequence[TextPair], folder: Path | None, meter: CostMeter) -> None:
+        # The evidence in a long source is about three times as long as the claim, and now and then has a runner-up.
+        pairs = [(token_count(claim), token_count(source)) for claim, source in items]
+        inputs = [
+            claim + source if source <= READ_WHOLE else 1.2 * (claim + min(3 * claim, source)) for claim, source in pairs
+        ]
+        meter.encode(self.checkpoint, inputs, half=not self.exact)
+        if not self.exact and meter.machine.half_flops and (rechecked := inputs[::_PAIRS_PER_RECHECK][1:]):
+            meter.encode(self.checkpoint, rechecked)
+        claims = list(map(token_count, {item.claim for item in items}))
+        sources = list(map(token_count, {item.source for item in items}))
+        meter.encode(self.encoder, [*claims, *(min(tokens, WINDOW_TOKENS) for tokens in sources)])
+        # Shared words find the evidence in most long sources. The other quarter are embedded whole.
+        if embedded := [tokens / 4 for tokens in sources if tokens > WINDOW_TOKENS]:
+            meter.encode(self.encoder, embedded, half=True)
+
+    def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
+        from attrspec.models.encoders.embedder import Embedder
+
+        encoder = Embedder.warm(self.encoder, self.device)
+        window, parts, cases = window_size(min(model.room, encoder.room)), [], []
+        for item, (claim, source) in enumerate(items):
+            document = _sentence_index(source, model, encoder, window)
+            sentences = pieces(claim, partial(_lengths, model, encoder), window, respelt)
+            for start, end in pack_pieces(sentences, min(_CLAIM_PART_TOKENS, window)):
+                text = respelt(claim[start:end])
+                search = Search.of(document, contents_of(text, model.is_name), self.english)
+                parts.append(_ClaimPart(item, (start, end), text, search))
+        for (item, span, text, search), similarity in zip(parts, _similarities(parts, encoder), strict=True):
+            for chosen, evidence in search.choices(similarity):
+                premise = _premise(" ".join(search.document.texts[sentence] for sentence in chosen), text, model)
+                features = cues_of(search, chosen, premise, text, max(similarity.get(sentence, -1) for sentence in chosen))
+                is_skipped = self.skips_unrelated and not features.coverage and features.similarity < UNRELATED
+                output = NliOutput(span, search.spans(chosen), search.spans(evidence), features)
+                cases.append(_NliCase(item, output, None if is_skipped else (premise, text)))
+        return cases
 
 
-def _premise(text: str, claim: str, model: "PairClassifier") -> str:
-    alike = restated(text, claim)
-    return alike if alike == text or sum(model.lengths([alike, claim])) <= model.room else text
+class CheckAnswers(_EncoderJob[AnswerInText, AnswerOdds]):
+    """An extractive QA model's log odds that each text gives this answer to the question."""
+
+    version = 2
+
+    def run(self, items: Sequence[AnswerInText], folder: Path | None) -> list[AnswerOdds]:
+        from attrspec.models.encoders.extractive_qa import Reader
+
+        reader, inputs, answer_spans = Reader.warm(self.checkpoint, self.device), {}, []
+        for position, (question, answer, text) in enumerate(items):
+            context = restated(respelt(text), respelt(answer))
+            if (spans := spans_of(respelt(answer), context)) and sum(reader.lengths((question, context))) <= reader.room:
+                inputs[position] = question, context
+                answer_spans.append(spans)
+        log_odds = dict(zip(inputs, reader.odds(list(inputs.values()), answer_spans, self.exact), strict=True))
+        return [AnswerOdds(log_odds.get(position), reader.is_exact(self.exact)) for position in range(len(items))]
+
+    def cost(self, items: Sequence[AnswerInText], folder: Path | None, meter: CostMeter) -> None:
+        meter.encode(self.checkpoint, [windowed_tokens(*item) for item in items], half=not self.exact)
+
+    def from_json(self, value: Any) -> AnswerOdds:
+        return AnswerOdds(*value)
+
+
+def _spans(pairs: Sequence[Sequence[int]]) -> list[TextSpan]:
+    return [(start, end) for start, end in pairs]
+
+
+def _premise(evidence: str, claim: str, model: "PairClassifier") -> str:
+    """Write the evidence's quantities as the claim does, unless the result would not fit in the model."""
+    rewritten = restated(evidence, claim)
+    return rewritten if rewritten == evidence or sum(model.lengths([rewritten, claim])) <= model.room else evidence
 
 
 @lru_cache(maxsize=64)
-def _document(source: str, model: "PairClassifier", encoder: "Embedder", window: int) -> SentenceIndex:
+def _sentence_index(source: str, model: "PairClassifier", encoder: "Embedder", window: int) -> SentenceIndex:
     return SentenceIndex(source, partial(_lengths, model, encoder), window)
 
 
 def _lengths(model: "PairClassifier", encoder: "Embedder", texts: Sequence[str]) -> list[int]:
-    """A rule of dashes is a few tokens to one model, and hundreds to another. Both have to read it."""
+    """Count tokens for both models, as a line of dashes is a few tokens to one and hundreds to another."""
     long = [text for text in texts if len(text) > encoder.room // 2]
     halves = {text: length // 2 for text, length in zip(long, encoder.lengths(long), strict=True)}
     return [max(length, halves.get(text, 0)) for text, length in zip(texts, model.lengths(texts), strict=True)]
 
 
-def _similarities(parts: Sequence[_Part], encoder: "Embedder") -> list[dict[int, float]]:
-    """In fp32, of the sentences that may be chosen. Half precision only rules out those that are far from it."""
+def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict[int, float]]:
+    """Return, for each part, its fp32 cosine with each sentence that may be chosen as evidence.
+
+    Half precision is used only to rule out the sentences that are far from being chosen.
+    """
     claims = encoder.by_text([part.text for part in parts], exact=True)
-    searched = [0 if search.is_anchored else len(search.document.texts) for *_, search in parts]
-    screened = {part.search.document for part, count in zip(parts, searched, strict=True) if count > _WORTH_SCREENING}
-    new = sorted((document for document in screened if document.vectors is None), key=lambda own: own.texts)
-    rough_by_text = encoder.by_text([text for document in new for text in document.texts], exact=False)
+    counts = [0 if part.search.is_anchored else len(part.search.document.texts) for part in parts]
+    screened = {part.search.document for part, count in zip(parts, counts, strict=True) if count > _MIN_SCREENED_SENTENCES}
+    new = sorted((document for document in screened if document.vectors is None), key=lambda document: document.texts)
+    half_vectors = encoder.by_text([text for document in new for text in document.texts], exact=False)
     for document in new:
-        document.vectors = np.array([rough_by_text[text] for text in document.texts])
+        document.vectors = np.array([half_vectors[text] for text in document.texts])
     shortlists = []
-    for (_, _, text, search), count in zip(parts, searched, strict=True):
-        sentences = np.arange(count)
-        if count and search.document.vectors is not None:
-            rough = search.document.vectors @ claims[text]
-            sentences = np.flatnonzero(rough >= np.partition(rough, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
-        shortlists.append({at: search.document.texts[at] for at in [*sentences.tolist(), *search.by_words]})
-    vectors = encoder.by_text([text for own in shortlists for text in own.values()], exact=True)
+    for part, count in zip(parts, counts, strict=True):
+        document, nearest = part.search.document, np.arange(count)
+        if count and document.vectors is not None:
+            cosines = document.vectors @ claims[part.text]
+            nearest = np.flatnonzero(cosines >= np.partition(cosines, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
+        shortlists.append({sentence: document.texts[sentence] for sentence in [*nearest.tolist(), *part.search.by_words]})
+    vectors = encoder.by_text([text for shortlist in shortlists for text in shortlist.values()], exact=True)
     return [
-        {at: float(vectors[text] @ claims[part.text]) for at, text in own.items()}
-        for part, own in zip(parts, shortlists, strict=True)
+        {sentence: float(vectors[text] @ claims[part.text]) for sentence, text in shortlist.items()}
+        for part, shortlist in zip(parts, shortlists, strict=True)
     ]
-
-
-def _read_answers(settings: Settings, items: Items, folder: Path | None) -> list[Any]:
-    """For each question, answer and text: the log odds that the text gives that answer. None if it lacks its words."""
-    from attrspec.models.encoders.extractive_qa import Reader
-
-    reader = Reader.warm(settings["checkpoint"], settings["device"])
-    asked = [(question, restated(respelt(text), respelt(answer))) for question, answer, text in items]
-    marked = [spans_of(respelt(answer), text) for (_, answer, _), (_, text) in zip(items, asked, strict=True)]
-    fit = [at for at, own in enumerate(asked) if marked[at] and sum(reader.lengths(own)) <= reader.room]
-    odds = dict(
-        zip(fit, reader.odds([asked[at] for at in fit], [marked[at] for at in fit], settings["exact"]), strict=True)
-    )
-    return [{"odds": odds.get(at), "exact": reader.is_exact(settings["exact"])} for at in range(len(items))]
-
-
-_LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex", "pystemmer")
-READ_WINDOWS = Task(_read_windows, version=1, libraries=_LIBRARIES)
-READ_EVIDENCE = Task(_read_evidence, version=6, libraries=_LIBRARIES, batch=1_000_000, overhead=3_000)
-READ_ANSWERS = Task(_read_answers, version=2, libraries=_LIBRARIES)

@@ -1,21 +1,21 @@
-"""`paraphrase`."""
+"""The evaluator `paraphrase`: a passage of the source and the claim entail each other (bidirectional entailment)."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from attrspec.claims.english.clauses import Clause, clauses
 from attrspec.claims.plain import plain
-from attrspec.scorers.base import Context, PairScorer, Score, UnitSourcePair
+from attrspec.scorers.base import Context, JobCalls, PairScorer, Request, Score, UnitSourcePair, pairs_of
 from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.scorers.windows import joined
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan, sentences, trimmed
 
 UNSUPPORTED = 0.02
-"""A source that entails the claim less than this is not searched for a passage."""
+"""A source whose entailment score is below this is not searched for a passage."""
 
-_JOINT = re.compile(r"(?:;|, (?:and|but|while|whereas|although|so))\s+(?=\w)")
+_CONJUNCTION = re.compile(r"(?:;|, (?:and|but|while|whereas|although|so))\s+(?=\w)")
+_TYPICAL_PASSAGE_CHARACTERS = 400
 
 
 class Paraphrase(PairScorer):
@@ -27,37 +27,52 @@ class Paraphrase(PairScorer):
         return self.score_texts([NliInput(unit.claim, source.text) for unit, source in pairs])
 
     def score_texts(self, pairs: Sequence[NliInput], by_clause: bool = True) -> list[Score]:
-        found, least = self.entailment.score_texts(pairs), min(UNSUPPORTED, self.use.cutoff or UNSUPPORTED)
+        """Score each pair by its best passage: min(source ⊨ claim, passage ⊨ claim, claim ⊨ passage)."""
+        supports, threshold = self.entailment.score_texts(pairs), min(UNSUPPORTED, self.use.cutoff or UNSUPPORTED)
         passages = [
-            dict(_passages(pair.source, own.evidence, by_clause)) if own.value >= least else {}
-            for pair, own in zip(pairs, found, strict=True)
+            dict(_passages(pair.source, support.evidence, by_clause)) if support.value >= threshold else {}
+            for pair, support in zip(pairs, supports, strict=True)
         ]
-        both_ways = [
-            asked
-            for pair, own in zip(pairs, passages, strict=True)
-            for text in own
-            for asked in (NliInput(pair.claim, text), NliInput(text, pair.claim))
+        inputs = [
+            direction
+            for pair, texts in zip(pairs, passages, strict=True)
+            for text in texts
+            for direction in _both_directions(pair.claim, text)
         ]
-        # Shared words show that a passage says more than the claim as little as they show that it says the same.
-        values = (score.value for score in self.entailment.score_texts(both_ways, overrules=False))
-        # A passage may be a part of a sentence that denies it, so it counts no more than the source does.
-        scores = (
-            [Score(min(next(values), next(values), whole.value), spans) for spans in own.values()]
-            for whole, own in zip(found, passages, strict=True)
+        # Shared words cannot tell whether a passage says the same as the claim, or more.
+        values = (score.value for score in self.entailment.score_texts(inputs, overrules=False))
+        # A passage may be part of a sentence that denies it, so it scores no higher than the whole source.
+        candidates = (
+            [Score(min(next(values), next(values), support.value), spans) for spans in spans_by_text.values()]
+            for support, spans_by_text in zip(supports, passages, strict=True)
         )
-        return [max(own, key=lambda score: score.value, default=Score(0.0)) for own in scores]
+        return [max(scores, key=lambda score: score.value, default=Score(0.0)) for scores in candidates]
+
+    def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
+        return self.planned_text_jobs([NliInput(unit.claim, source.text) for unit, source in pairs_of(requests)])
+
+    def planned_text_jobs(self, pairs: Sequence[NliInput]) -> JobCalls:
+        """Return the jobs of `score_texts`, if one source supports each claim and its start is the passage."""
+        passages = {pair.claim: pair.source[:_TYPICAL_PASSAGE_CHARACTERS] for pair in pairs}
+        inputs = [direction for claim, text in passages.items() for direction in _both_directions(claim, text)]
+        return self.entailment.planned_text_jobs([*pairs, *inputs])
+
+
+def _both_directions(claim: str, passage: str) -> tuple[NliInput, NliInput]:
+    return NliInput(claim, passage), NliInput(passage, claim)
 
 
 def _passages(source: str, evidence: Sequence[TextSpan], by_clause: bool) -> Iterator[tuple[str, list[TextSpan]]]:
-    """The evidence as a whole, each of its sentences, and each of their clauses."""
+    """Yield the text and the spans of the whole evidence, of each of its sentences, and of each of their clauses."""
     yield plain(joined(source, evidence)) or joined(source, evidence), list(evidence)
-    for start, end in ((at + a, at + b) for at, stop in evidence for a, b in sentences(source[at:stop])):
-        sentence = source[start:end]
-        yield plain(sentence) or sentence, [(start, end)]
-        found = clauses(sentence)
-        if len(found) == 1:
-            found += [Clause(own.start() + 1, own.end()) for own in _JOINT.finditer(sentence)]
-        ends = [end for _, end in pairwise([*(own.start for own in found), len(sentence)])]
-        for clause, stop in zip(found, ends, strict=True) if by_clause and len(found) > 1 else ():
-            text = plain(f"{clause.carried} {sentence[clause.words : stop]}").rstrip(",;；. ")
-            yield f"{text}.", [trimmed(source, start + clause.start, start + stop)]
+    for offset, evidence_end in evidence:
+        for start, end in ((offset + first, offset + last) for first, last in sentences(source[offset:evidence_end])):
+            sentence = source[start:end]
+            yield plain(sentence) or sentence, [(start, end)]
+            parts = clauses(sentence)
+            if len(parts) == 1:
+                parts += [Clause(match.start() + 1, match.end()) for match in _CONJUNCTION.finditer(sentence)]
+            if by_clause and len(parts) > 1:
+                for clause, stop in zip(parts, [*(part.start for part in parts[1:]), len(sentence)], strict=True):
+                    text = plain(f"{clause.carried} {sentence[clause.words : stop]}").rstrip(",;；. ")
+                    yield f"{text}.", [trimmed(source, start + clause.start, start + stop)]

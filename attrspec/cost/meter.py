@@ -1,0 +1,191 @@
+"""Converts passes through models into seconds and bytes.
+
+A pass takes FLOPs / (the machine's rate) + (bytes of weights read) / (its bandwidth). Each job's `cost()` describes
+its work to a `CostMeter` in these terms.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+
+from attrspec.cost.hardware import Machine, ModelShape, machine_for, shape_of
+from attrspec.models.checkpoints import Checkpoint
+from attrspec.models.lm.variants import Example, Prompt, Variant, weights_name
+
+BYTES_PER_TOKEN = 4
+BATCH_TOKENS = 1024
+
+# This is Python's overhead, which neither more cores nor a GPU shortens.
+_IMPORT_SECONDS, _LOAD_SECONDS, _LAYER_SECONDS = 2.5, 0.15, 3e-4
+_LOAD_BYTES_PER_SECOND = 1e9
+_TORCH_BYTES = 500e6
+# In a step, each trained weight's gradient is written, clipped and read, and AdamW reads and writes three numbers.
+_ACCESSES_PER_STEP = 11
+# A layer saves this many vectors of the model's width for each token, for the backward pass.
+_SAVED_VECTORS = 24
+# An encoder reads a claim and a window of a source at a time, whatever the source's length.
+_MAX_ENCODER_TOKENS = 384
+
+
+@dataclass
+class Work:
+    calls: int = 0
+    """The pairs, texts or prompts that a model has yet to process."""
+    cached: int = 0
+    """The calls whose results are in the cache."""
+    trainings: int = 0
+    """Trainings on all of the recipe's data, to make the target model."""
+    retrainings: int = 0
+    seconds: float = 0
+
+    def __add__(self, other: Self) -> "Work":
+        return Work(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+
+
+def token_count(*texts: str) -> float:
+    """Estimate the number of tokens without a tokenizer."""
+    return sum(len(text.encode()) for text in texts) / BYTES_PER_TOKEN
+
+
+def prompt_text(prompt: Prompt | None) -> str:
+    return "\n".join(message["content"] for message in prompt.messages()) if prompt else ""
+
+
+def example_tokens(example: Example) -> float:
+    return token_count(prompt_text(example.prompt), example.text) + 1
+
+
+class CostMeter:
+    """Adds time to `work`, and tracks which models a run would have in memory."""
+
+    def __init__(self, device: str | None) -> None:
+        self.device = device
+        self.work = Work()
+        self.scale = 1.0
+        self.shapes: dict[Checkpoint | None, ModelShape] = {None: ModelShape()}
+        """The models that have work to do. None is a model of which nothing is known."""
+        self.requests: Counter[str] = Counter()
+        """The number of requests to each endpoint."""
+        self.assumptions: dict[str, None] = {}
+        self.peak_bytes = 0.0
+        self._resident_bytes: dict[Hashable, float] = {}
+        self._resident_target: Variant | None = None
+        self._seen: set[Hashable] = set()
+
+    @property
+    def machine(self) -> Machine:
+        return machine_for(self.device)
+
+    @contextmanager
+    def times(self, factor: float) -> Iterator[None]:
+        """Multiply the work in this block, as for a sample. Loading a model is still counted once."""
+        outer, self.scale = self.scale, self.scale * factor
+        try:
+            yield
+        finally:
+            self.scale = outer
+
+    def scaled(self, count: int) -> int:
+        return round(self.scale * count)
+
+    def is_first(self, key: Hashable) -> bool:
+        """Return True only the first time for each key, for work that a run does once."""
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def assume(self, text: str) -> None:
+        self.assumptions[text] = None
+
+    def allocate(self, size: float) -> None:
+        """Record that these bytes are needed for a while, in addition to the resident models."""
+        self.peak_bytes = max(self.peak_bytes, sum(self._resident_bytes.values()) + size)
+
+    def wait(self, seconds: float) -> None:
+        self.work.seconds += self.scale * seconds
+
+    def compute(self, flops: float, bytes_read: float = 0, half: bool = False) -> None:
+        rate = (half and self.machine.half_flops) or self.machine.flops
+        self.wait(flops / rate + bytes_read / self.machine.bandwidth)
+
+    def load(self, checkpoint: Checkpoint | None, half: bool = False, resident: bool = True) -> ModelShape:
+        """Charge for loading a model. A resident model stays in memory, and so is loaded only once."""
+        if not self._resident_bytes:
+            self.work.seconds += _IMPORT_SECONDS
+            self._resident_bytes["torch"] = _TORCH_BYTES
+            if not self.machine.measured:
+                self.assume(f"`{self.machine.device}` does {self.machine.flops / 1e12:g} TFLOPS in fp32")
+        if checkpoint and checkpoint not in self.shapes:
+            self.shapes[checkpoint] = shape_of(checkpoint)
+        shape, half = self.shapes[checkpoint], half and bool(self.machine.half_flops)
+        if not resident or (checkpoint, half) not in self._resident_bytes:
+            size = (2 if half else 4) * shape.parameters
+            self.work.seconds += _LOAD_SECONDS + size / _LOAD_BYTES_PER_SECOND
+            # The file's weights are in memory too while they are converted.
+            self.allocate(size + 2 * shape.parameters)
+            if resident:
+                self._resident_bytes[checkpoint, half] = size
+        return shape
+
+    def load_target(self, variant: Variant, folder: Path | None) -> ModelShape:
+        """Charge for loading the target model, and for training it unless its weights are in memory or in `folder`."""
+        shape = self.load(variant.checkpoint)
+        if variant.recipe and variant != self._resident_target:
+            if not (folder and any(folder.glob(f"{weights_name(variant, self.device)}.*"))):
+                self.train(shape, variant)
+                self.work.trainings += 1
+            self.work.seconds += 4 * shape.parameters / _LOAD_BYTES_PER_SECOND
+        self._resident_target = variant
+        return shape
+
+    def forward(
+        self, shape: ModelShape, tokens: float, passes: float, *, length: float, logits: float = 0, half: bool = False
+    ) -> None:
+        """Charge for `tokens` in total, in sequences of this `length`. The output layer reads `logits` of them."""
+        head = shape.vocabulary * shape.width if logits else 0
+        flops = 2 * tokens * (shape.active_parameters + shape.layers * shape.width * length) + 2 * logits * head
+        self.compute(flops, passes * 4 * (shape.active_parameters + head), half)
+        self.wait(passes * shape.layers * _LAYER_SECONDS)
+
+    def backward(
+        self, shape: ModelShape, tokens: float, passes: float, *, length: float, logits: float, frozen: bool
+    ) -> None:
+        """Charge for a forward and a backward pass. The latter costs twice as much unless the weights are frozen."""
+        factor = 2 if frozen else 3
+        self.forward(shape, factor * tokens, factor * passes, length=length, logits=factor * logits)
+        self.allocate(_activation_bytes(shape, tokens / max(passes, 1), logits / max(passes, 1)))
+
+    def encode(self, checkpoint: Checkpoint | None, lengths: Sequence[float], half: bool = False) -> None:
+        """Charge for passing texts of these lengths through an encoder."""
+        tokens = sum(lengths) + 3 * len(lengths)
+        length = min(tokens / len(lengths), _MAX_ENCODER_TOKENS)
+        self.forward(self.load(checkpoint, half), tokens, math.ceil(tokens / BATCH_TOKENS), length=length, half=half)
+
+    def train(self, shape: ModelShape, variant: Variant, times: float = 1) -> None:
+        """Charge for training a variant. A row that is left out has weight 0, and costs as much as any other."""
+        recipe = variant.recipe
+        assert recipe
+        lengths = sorted(map(example_tokens, recipe.examples))
+        batch_size, rows = min(recipe.batch_size, len(lengths)), len(lengths)
+        # A batch is padded to its longest row, which is among the k shortest with probability (k / rows) ** batch_size.
+        padded = float(np.diff((np.arange(rows + 1) / rows) ** batch_size) @ lengths)
+        targets = fmean(lengths if recipe.loss_on == "all" else [token_count(row.text) + 1 for row in recipe.examples])
+        sequences, steps = times * recipe.epochs * rows, times * recipe.epochs * math.ceil(rows / batch_size)
+        self.backward(
+            shape, sequences * padded, steps, length=padded, logits=sequences * targets, frozen=bool(recipe.lora)
+        )
+        trained_bytes = 0 if recipe.lora else 4 * shape.parameters
+        self.compute(0, steps * _ACCESSES_PER_STEP * trained_bytes)
+        activations = _activation_bytes(shape, batch_size * lengths[-1], batch_size * targets)
+        self.allocate(4 * shape.parameters + 3 * trained_bytes + activations)
+
+
+def _activation_bytes(shape: ModelShape, tokens: float, logits: float) -> float:
+    return 4 * (tokens * shape.layers * shape.width * _SAVED_VECTORS + 3 * logits * shape.vocabulary)
