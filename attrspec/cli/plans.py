@@ -1,12 +1,11 @@
-"""An estimate as a tree, as a Mermaid chart, and in one line."""
+"""Formats an estimate as a tree, as a Mermaid flowchart, or in one line."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from attrspec.cost.meter import Work
 from attrspec.diagnostics import printable
-from attrspec.estimate.estimate import Estimate
-from attrspec.estimate.meter import Work
-from attrspec.estimate.steps import Step
+from attrspec.estimate.estimate import Estimate, Step
 
 _VERBS = {
     "outputs": "outputs:",
@@ -23,12 +22,13 @@ _WIDEST_COLUMN = 44
 
 
 def tree(estimate: Estimate) -> Iterator[str]:
-    """A count that rests on a guess has a tilde."""
+    """Yield the lines of the text format. A tilde marks a count that depends on a guess."""
     rows = [(_records(estimate), "")]
     branches = _branches(estimate.steps)
     for name, steps in branches:
         fork, stem = ("└─", "  ") if steps is branches[-1][1] else ("├─", "│ ")
-        rows += [(f"{fork} {name}", "")] if name else []
+        if name:
+            rows.append((f"{fork} {name}", ""))
         for step in steps:
             lead = f"{stem} {'└─' if step is steps[-1] else '├─'}" if name else fork
             rows.append((f"{lead} {_title(step, estimate)}", _counts(step)))
@@ -48,11 +48,11 @@ def mermaid(estimate: Estimate) -> Iterator[str]:
     for name, node in domains.items():
         yield f"  {node}[({_label(name, _counted(estimate.sources[name], 'source'))})]"
     for number, (title, steps) in enumerate(branches, 1):
-        own = [f"  {nodes[id(step)]}[{_label(f'{_VERBS[step.kind]} {step.what}', _counts(step))}]" for step in steps]
+        lines = [f"  {nodes[id(step)]}[{_label(f'{_VERBS[step.kind]} {step.what}', _counts(step))}]" for step in steps]
         if title:
-            own = [f"  subgraph set{number} [{_label(title)}]", *(f"  {line}" for line in own), "  end"]
-        yield from own
-    units, before = "records", ""
+            lines = [f"  subgraph set{number} [{_label(title)}]", *(f"  {line}" for line in lines), "  end"]
+        yield from lines
+    units, previous = "records", ""
     for step in estimate.steps:
         node = nodes[id(step)]
         if step.kind in ("outputs", "claims"):
@@ -60,17 +60,20 @@ def mermaid(estimate: Estimate) -> Iterator[str]:
         elif step.kind == "gather":
             starts = [units, domains[step.what]]
         else:
-            starts = [sets[step.set]] if step.kind == "oracle" else [sets[name] for name in step.reads] or [before]
+            starts = [sets[step.set]] if step.kind == "oracle" else [sets[name] for name in step.reads] or [previous]
         yield from (f"  {start} --> {node}" for start in starts)
-        before = node
+        previous = node
     yield f"  total[/{_label(summary(estimate))}/]"
 
 
 def summary(estimate: Estimate) -> str:
     work, download = _work(estimate.work), sum(model.download for model in estimate.models)
     text = f"{'at least' if estimate.partial else 'about'} {_time(estimate.seconds)} and {_size(estimate.memory)}"
-    text += f" on {estimate.device}" * bool(estimate.device) + f", for {work}" * bool(work)
-    return text + f"; {_size(download)} to download first" * bool(download)
+    if estimate.device:
+        text += f" on {estimate.device}"
+    if work:
+        text += f", for {work}"
+    return f"{text}; {_size(download)} to download first" if download else text
 
 
 def _totals(estimate: Estimate) -> Iterator[str]:
@@ -87,16 +90,16 @@ def _totals(estimate: Estimate) -> Iterator[str]:
 
 
 def _branches(steps: Sequence[Step]) -> list[tuple[str | None, list[Step]]]:
-    """Each set with its steps, and each step of the whole run by itself."""
-    found: dict[object, list[Step]] = {}
+    """Return each set's name with its steps. A step of the whole run is a branch of its own, with no name."""
+    branches: dict[object, list[Step]] = {}
     for step in steps:
-        found.setdefault(step.set or (step.kind,), []).append(step)
-    return [(own[0].set, own) for own in found.values()]
+        branches.setdefault(step.set or (step.kind,), []).append(step)
+    return [(branch[0].set, branch) for branch in branches.values()]
 
 
 def _records(estimate: Estimate) -> str:
     guessed = any(step.kind == "outputs" and step.work.calls for step in estimate.steps)
-    return f"{_counted(estimate.records, 'record')}, {'~' * guessed}{_counted(estimate.units, 'unit')}"
+    return f"{_counted(estimate.records, 'record')}, {'~' if guessed else ''}{_counted(estimate.units, 'unit')}"
 
 
 def _title(step: Step, estimate: Estimate) -> str:
@@ -109,7 +112,7 @@ def _counts(step: Step) -> str:
     parts = [
         "" if step.pairs is None else f"{'' if step.exact else '~'}{_counted(step.pairs, 'pair')}",
         work and f"{work}, {_time(step.work.seconds)}",
-        f"{cached:,} cached" * bool(cached),
+        f"{cached:,} cached" if cached else "",
     ]
     return "; ".join(filter(None, parts))
 
@@ -120,13 +123,14 @@ def _work(work: Work) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _time(seconds: float) -> str:
     units = (("days", 86_400), ("h", 3_600), ("min", 60))
-    name, size = next((own for own in units if seconds >= 2 * own[1]), ("s", 1))
-    return f"{seconds / size:,.{int(seconds < 9.95 * size)}f} {name}"
+    name, size = next(((name, size) for name, size in units if seconds >= 2 * size), ("s", 1))
+    decimals = 1 if seconds < 9.95 * size else 0
+    return f"{seconds / size:,.{decimals}f} {name}"
 
 
 def _size(count: float) -> str:
@@ -134,6 +138,8 @@ def _size(count: float) -> str:
 
 
 def _label(*lines: str) -> str:
-    """Anything that Mermaid or HTML could act on is written as its code."""
-    coded = (re.sub(r"[^\w ,.()~*+/=-]", lambda own: f"#{ord(own[0])};", printable(line)) for line in lines if line)
-    return f'"{"<br>".join(coded)}"'
+    """Return a quoted Mermaid label. Any character that Mermaid or HTML could interpret is escaped."""
+    escaped = (
+        re.sub(r"[^\w ,.()~*+/=-]", lambda match: f"#{ord(match[0])};", printable(line)) for line in lines if line
+    )
+    return f'"{"<br>".join(escaped)}"'

@@ -1,1 +1,1 @@
-"""What a run would do and cost, found by going through it with no model."""
+"""`attrspec plan`: what a run would do and cost. It runs the real driver, but prices jobs and does not run them."""

@@ -104,7 +104,9 @@ class Asker:
         results = self._run(self._reply_job(max_new_tokens), questions)
         if self.endpoint:
             return [Reply("", result) if isinstance(result, str) else Reply(result.text.strip()) for result in results]
-        return [Reply(without_reasoning(text).strip()) if finished else Reply("", CUT_OFF) for text, finished in results]
+        return [
+            Reply(without_reasoning(text).strip()) if finished else Reply("", CUT_OFF) for text, finished in results
+        ]
 
     def yes_or_no(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[float | Reply]:
         """Return a local model's probability of yes, or an endpoint's 1 or 0. A `Reply` is neither yes nor no."""

@@ -29,7 +29,8 @@ def substring_index(corpus: Corpus, normalization: Spelling) -> SubstringIndex:
 
     def load() -> SubstringIndex:
         arrays = corpus.arrays(
-            ("suffixes", normalization.normalize, normalization.ignore_case), lambda: suffixes(corpus.texts(), normalization)
+            ("suffixes", normalization.normalize, normalization.ignore_case),
+            lambda: suffixes(corpus.texts(), normalization),
         )
         return SubstringIndex(arrays, normalization, lambda row: sources[row].text)
 
@@ -89,7 +90,9 @@ def _find_in_documents(
     return {row: list(dict.fromkeys(spans)) for row, spans in matches.items() if is_candidate(row)}
 
 
-def _without_cross_document_matches(corpus: Corpus, matches: dict[int, list[TextSpan]]) -> Iterator[tuple[int, list[TextSpan]]]:
+def _without_cross_document_matches(
+    corpus: Corpus, matches: dict[int, list[TextSpan]]
+) -> Iterator[tuple[int, list[TextSpan]]]:
     """Drop the matches that run from one document of a group into the next."""
     for row, spans in matches.items():
         if seams := corpus.sources[row].seams:

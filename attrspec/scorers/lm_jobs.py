@@ -1,6 +1,6 @@
 """The jobs that run the target model or a retrained variant of it, and the one that calls an endpoint.
 
-`Inference` and `Retraining` differ in where the weights come from. An `Evaluation` says what to compute with them.
+`Inference` and `Retraining` differ in where the weights come from. A `ModelEvaluation` says what to compute with them.
 """
 
 import math
@@ -42,8 +42,8 @@ class PromptedOutput(NamedTuple):
 
 
 class TokenLoss(NamedTuple):
-    start: int
-    end: int
+    start_offset: int
+    end_offset: int
     loss: float
     """−log p(token), in nats."""
     shortfall: float
@@ -71,7 +71,7 @@ class Completion(NamedTuple):
     """Whether it ended before the token limit."""
 
 
-class Evaluation(ABC, Generic[Item, Result]):
+class ModelEvaluation(ABC, Generic[Item, Result]):
     """Something to compute with a language model. A subclass is a frozen dataclass of its settings."""
 
     @abstractmethod
@@ -97,7 +97,7 @@ class TargetModelJob(Job[Item, Result]):
 class _EvaluationJob(TargetModelJob[Item, Result]):
     variant: Variant
     device: str | None
-    evaluation: Evaluation[Item, Result]
+    evaluation: ModelEvaluation[Item, Result]
 
     def from_json(self, value: Any) -> Result:
         return self.evaluation.from_json(value)
@@ -140,7 +140,7 @@ class Retraining(_EvaluationJob[Item, Result]):
 
 
 @dataclass(frozen=True)
-class OutputLosses(Evaluation[PromptedOutput, TokenLosses]):
+class OutputLosses(ModelEvaluation[PromptedOutput, TokenLosses]):
     """The loss of each token of an output, given its prompt."""
 
     def run(
@@ -163,7 +163,7 @@ class OutputLosses(Evaluation[PromptedOutput, TokenLosses]):
 
 
 @dataclass(frozen=True)
-class RelearningTest(Evaluation[PromptedOutput, RelearnedLosses]):
+class RelearningTest(ModelEvaluation[PromptedOutput, RelearnedLosses]):
     """The token losses before and after further training. It changes the weights, so it needs a `Retraining`."""
 
     relearning: Variant
@@ -196,7 +196,7 @@ def _token_losses(model: Any, sequences: "list[Encoded]") -> list[TokenLosses]:
 
 
 @dataclass(frozen=True)
-class ExampleLosses(Evaluation[Example, ExampleLoss]):
+class ExampleLosses(ModelEvaluation[Example, ExampleLoss]):
     """The training loss of each example."""
 
     loss_on: str
@@ -217,7 +217,7 @@ class ExampleLosses(Evaluation[Example, ExampleLoss]):
 
 
 @dataclass(frozen=True)
-class TextGeneration(Evaluation[Prompt, Completion]):
+class TextGeneration(ModelEvaluation[Prompt, Completion]):
     """The model's output for each prompt."""
 
     sampling: Sampling

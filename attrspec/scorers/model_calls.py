@@ -1,107 +1,168 @@
 """Calls of the target model, as plain data.
 
-The counterfactual and gradient scorers describe their work as such calls before they execute it. So `attrspec plan` can
-price the same calls without running a model. A `variant` of None is the model under audit.
+The counterfactual and gradient scorers describe their work as such calls before they execute it, so `attrspec plan` can
+price the same jobs without running a model. A `variant` of None is the target model.
 """
 
+import math
+import random
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+from attrspec.models.lm.variants import Example, Examples, Prompt, Variant
+from attrspec.scorers.gradients.jobs import (
+    Derivatives,
+    GradientJob,
+    Influences,
+    LossSum,
+    Metagradients,
+    SelfInfluences,
+    SpanLoss,
+    TrainingData,
+)
+from attrspec.scorers.job import JobCall
+from attrspec.scorers.lm_jobs import (
+    ExampleLoss,
+    ExampleLosses,
+    OutputLosses,
+    PromptedOutput,
+    RelearningTest,
+    TokenLosses,
+)
+from attrspec.scorers.target_model import Generated, LossTerm, Probe, TargetModel
 
-from attrspec.models.lm.variants import Example, Variant
-from attrspec.scorers.gradients.jobs import INFLUENCES, METAGRADIENTS, SELF_INFLUENCES, TrainingData
-from attrspec.scorers.target_model import ExampleLoss, Generated, LossTerm, Probe, TargetModel, TokenLosses
+RELEARNING_STEPS = 20
 
 LossQueries: TypeAlias = Sequence[Sequence[LossTerm]]
 """Each query is a signed sum of losses to differentiate."""
 
 
+class ModelCall(ABC):
+    @abstractmethod
+    def job_call(self, model: TargetModel) -> JobCall[Any, Any]:
+        """Return the job that `execute` runs, with its items."""
+
+
 @dataclass(frozen=True)
-class LossCall:
+class LossCall(ModelCall):
     """Measures the token losses of each probe's output."""
 
     variant: Variant | None
     probes: Sequence[Probe]
 
+    def job_call(self, model: TargetModel) -> JobCall[PromptedOutput, TokenLosses]:
+        return model.evaluation_call(self.variant, OutputLosses(), [probe.item for probe in self.probes])
+
     def execute(self, model: TargetModel) -> list[TokenLosses]:
-        return model.losses(self.variant, self.probes)
+        return model.run(self.job_call(model), self.probes)
 
 
 @dataclass(frozen=True)
-class GenerationCall:
+class GenerationCall(ModelCall):
     """Generates an output for each probe's prompt, with `run` added to the sampling seed."""
 
     variant: Variant | None
     probes: Sequence[Probe]
     run: int
 
+    def job_call(self, model: TargetModel) -> JobCall[Prompt, Any]:
+        return model.generation_call(self.variant, self.probes, self.run)
+
     def execute(self, model: TargetModel) -> list[Generated]:
         return model.write(self.variant, self.probes, self.run)
 
 
 @dataclass(frozen=True)
-class RelearningCall:
-    """Measures the token losses before and after a short training on the `retained` rows."""
+class RelearningCall(ModelCall):
+    """Measures the token losses before and after about 20 more steps of the recipe on the `retained` rows."""
 
     variant: Variant | None
     probes: Sequence[Probe]
     retained: Collection[int]
 
+    def job_call(self, model: TargetModel) -> JobCall[PromptedOutput, Any]:
+        if not self.retained:
+            return LossCall(self.variant, self.probes).job_call(model)
+        recipe, seed = model.fully_trained.recipe, model.fully_trained.seed
+        assert recipe
+        count = min(len(self.retained), RELEARNING_STEPS * recipe.batch_size)
+        rows = random.Random(seed).sample(sorted(self.retained), count)
+        epochs = math.ceil(RELEARNING_STEPS / math.ceil(count / recipe.batch_size))
+        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
+        test = RelearningTest(Variant((self.variant or model.audited).checkpoint, recipe, seed))
+        return model.evaluation_call(self.variant, test, [probe.item for probe in self.probes])
+
     def execute(self, model: TargetModel) -> tuple[list[TokenLosses], list[TokenLosses]]:
-        return model.losses_around_relearning(self.variant, self.probes, self.retained)
+        results = model.run(self.job_call(model), self.probes)
+        if not self.retained:
+            return results, results
+        return [losses.before for losses in results], [losses.after for losses in results]
 
 
 @dataclass(frozen=True)
-class ExampleLossCall:
+class ExampleLossCall(ModelCall):
     """Measures the training loss of each example."""
 
     variant: Variant | None
     examples: Sequence[Example]
     loss_on: str
 
+    def job_call(self, model: TargetModel) -> JobCall[Example, ExampleLoss]:
+        return model.evaluation_call(self.variant, ExampleLosses(self.loss_on), self.examples)
+
     def execute(self, model: TargetModel) -> list[ExampleLoss]:
-        return model.example_losses(self.variant, self.examples, self.loss_on)
+        return model.run(self.job_call(model))
+
+
+class _GradientCall(ModelCall):
+    queries: LossQueries
+
+    @abstractmethod
+    def _job(self, model: TargetModel) -> GradientJob: ...
+
+    def job_call(self, model: TargetModel) -> JobCall[LossSum, Derivatives]:
+        sums = [
+            tuple(SpanLoss(term.probe.item, term.start, term.end, term.sign) for term in query)
+            for query in self.queries
+        ]
+        return JobCall(self._job(model), sums)
+
+    def execute(self, model: TargetModel) -> list[Derivatives]:
+        return model.run(self.job_call(model), [term.probe for query in self.queries for term in query])
 
 
 @dataclass(frozen=True)
-class MetagradientCall:
+class MetagradientCall(_GradientCall):
     """Differentiates each query, through the variant's whole training, by the weight of each training row."""
 
     variant: Variant
     queries: LossQueries
 
-    def execute(self, model: TargetModel) -> list[NDArray[np.float64]]:
-        return model.derivatives(METAGRADIENTS, self.variant, self.queries)
+    def _job(self, model: TargetModel) -> GradientJob:
+        return Metagradients(self.variant, model.jobs.device)
 
 
 @dataclass(frozen=True)
-class InfluenceCall:
-    """Multiplies each query's gradient by each source's, in the model under audit."""
+class InfluenceCall(_GradientCall):
+    """Multiplies each query's gradient by each source's, in the target model. `Influences` explains the settings."""
 
     queries: LossQueries
     data: TrainingData
     curved: bool
-    """Whether the inverse curvature goes between the two gradients. Without it the product is TracIn."""
     index: tuple[int, float | None] | None = None
-    """To use the gradient index: the sign of the influences to look for, and the cutoff."""
 
-    def execute(self, model: TargetModel) -> list[NDArray[np.float64]]:
-        return model.derivatives(INFLUENCES, None, self.queries, data=self.data, curved=self.curved, index=self.index)
+    def _job(self, model: TargetModel) -> GradientJob:
+        return Influences(model.audited, model.jobs.device, self.data, self.curved, self.index)
 
 
 @dataclass(frozen=True)
-class SelfInfluenceCall:
-    """Computes each source's influence on itself in the model under audit, as a single row of values."""
+class SelfInfluenceCall(_GradientCall):
+    """Computes each source's influence on itself in the target model, as a single row of values."""
 
     data: TrainingData
+    queries: LossQueries = ((),)
 
-    def execute(self, model: TargetModel) -> list[NDArray[np.float64]]:
-        return model.derivatives(SELF_INFLUENCES, None, [[]], data=self.data)
-
-
-ModelCall: TypeAlias = (
-    LossCall | GenerationCall | RelearningCall | ExampleLossCall | MetagradientCall | InfluenceCall | SelfInfluenceCall
-)
+    def _job(self, model: TargetModel) -> GradientJob:
+        return SelfInfluences(model.audited, model.jobs.device, self.data)

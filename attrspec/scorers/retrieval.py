@@ -91,7 +91,9 @@ class EmbedTexts(Job[str, Matrix]):
         prompt = encoder.prompt(self.role)
         limit = min(WINDOW_TOKENS, (encoder.room - sum(encoder.lengths([prompt]))) * 3 // 4)
         windows = [
-            [(0, len(text))] if length <= limit else pack_pieces(pieces(text, encoder.lengths, limit // 2), limit, limit // 4)
+            [(0, len(text))]
+            if length <= limit
+            else pack_pieces(pieces(text, encoder.lengths, limit // 2), limit, limit // 4)
             for text, length in zip(items, encoder.lengths(items), strict=True)
         ]
         texts = [joined(text, [span]) for text, spans in zip(items, windows, strict=True) for span in spans]
@@ -162,7 +164,9 @@ class Embedding(BaseScorer):
 
     def _answer(self, checkpoint: Checkpoint, requests: Sequence[Request]) -> list[Scores]:
         claims = self._vectors(checkpoint, "query", [request.unit.claim for request in requests])
-        candidates = self._candidate_vectors(checkpoint, [request for request in requests if not self._uses_index(request)])
+        candidates = self._candidate_vectors(
+            checkpoint, [request for request in requests if not self._uses_index(request)]
+        )
         answers = []
         for request, claim in zip(requests, claims, strict=True):
             corpus, rows = request.corpus, request.rows
@@ -196,7 +200,7 @@ class Embedding(BaseScorer):
         return {key: Vectors.of(in_memory(partial(stacked, [batch]))) for key, batch in matrices.items()}
 
     def _corpus_vectors(self, checkpoint: Checkpoint, corpus: Corpus) -> Vectors:
-        """Return all vectors of a corpus. The job cache has each text's, so after an edit only new ones are embedded."""
+        """Return all vectors of a corpus. After an edit, the job cache still has those of unchanged texts."""
 
         def build() -> Any:
             return stacked(map(self.context.jobs.run, self._calls(checkpoint, "document", corpus.texts())))
@@ -250,7 +254,9 @@ class Rerank(PairScorer):
             for text, row in ((unit.claim, unit.record.row), (source.text, source.row)):
                 if not is_english(text, jobs.remembered):
                     message = "this text is not English, and the default of `rerank` reads no other"
-                    help = f'name a multilingual cross-encoder at {place}, as in `rerank(model="…")`, or use `embedding`'
+                    help = (
+                        f'name a multilingual cross-encoder at {place}, as in `rerank(model="…")`, or use `embedding`'
+                    )
                     raise RunError(row.place, message, help)
         checkpoint, config = self.context.checkpoint(self.use, "model")
         if len(config.get("id2label", ())) > 2:

@@ -12,7 +12,7 @@ from attrspec.cost.hardware import ModelShape
 from attrspec.cost.meter import CostMeter, token_count
 from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
 from attrspec.scorers.job import JobCall
-from attrspec.scorers.lm_jobs import Evaluation, PromptedOutput
+from attrspec.scorers.lm_jobs import ModelEvaluation, PromptedOutput
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan
 
@@ -29,7 +29,7 @@ class SaliencyInput(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ContextGradients(Evaluation[SaliencyInput, list[list[float]]]):
+class ContextGradients(ModelEvaluation[SaliencyInput, list[list[float]]]):
     """For each unit and source, the L1 norm of the gradient of the unit's loss over the source's tokens."""
 
     def run(
@@ -42,12 +42,19 @@ class ContextGradients(Evaluation[SaliencyInput, list[list[float]]]):
             shift, last = sequence.prompt_start, len(sequence.ids) - 1
             # The first token is left out, as it is an attention sink whatever it says.
             source_tokens = [
-                [token for start, end in spans for token in sequence.within(shift + start, shift + end) if 0 < token < last]
+                [
+                    token
+                    for start, end in spans
+                    for token in sequence.within(shift + start, shift + end)
+                    if 0 < token < last
+                ]
                 for spans in item.sources
             ]
             after_context = 1 + max(chain(*source_tokens), default=0)
             gradients = gate_gradients(model, sequence, [sequence.within(*span) for span in item.units], after_context)
-            results.append([[gradient[tokens].abs().sum().item() for tokens in source_tokens] for gradient in gradients])
+            results.append(
+                [[gradient[tokens].abs().sum().item() for tokens in source_tokens] for gradient in gradients]
+            )
         return results
 
     def cost(self, items: Sequence[SaliencyInput], shape: ModelShape, meter: CostMeter) -> None:

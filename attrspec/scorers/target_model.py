@@ -1,7 +1,5 @@
 """The target model, which is the model under audit, and the variants that its training recipe can make."""
 
-import math
-import random
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,20 +24,15 @@ from attrspec.models.lm.variants import (
     TooLongError,
     Variant,
 )
-from attrspec.scorers.gradients.jobs import Derivatives, GradientJob, LossSum, SpanLoss
 from attrspec.scorers.job import Item, JobCall, Result, Runner, used_checkpoint
 from attrspec.scorers.lm_jobs import (
     EndpointRequest,
-    Evaluation,
-    ExampleLoss,
-    ExampleLosses,
     Inference,
-    OutputLosses,
+    ModelEvaluation,
     PromptedOutput,
     RelearningTest,
     Retraining,
     TextGeneration,
-    TokenLosses,
 )
 from attrspec.scorers.prompting import PromptBuilder, prompt_for
 from attrspec.spec.model import Records, Spec
@@ -47,7 +40,6 @@ from attrspec.syntax.tree import KeyPath
 
 MAX_NEW_TOKENS = 1024
 """The default limit. An output that reaches it is incomplete, and no audit of it can pass."""
-RELEARNING_STEPS = 20
 _PROBE_WORDS = 64
 _GENERATION_BATCH = 32
 
@@ -81,8 +73,7 @@ class LossTerm(NamedTuple):
 class TargetModel:
     """Turns questions about the target model and its variants into jobs. A variant of None is the target model.
 
-    Each `…_call` method returns a job without running it, so that an estimate can price it. Checkpoints and training
-    data are looked up only when they are needed.
+    Checkpoints and training data are looked up only when they are needed.
     """
 
     def __init__(self, spec: Spec, domains: Domains, jobs: Runner, shift: int = 0) -> None:
@@ -149,20 +140,39 @@ class TargetModel:
             return Variant(self._checkpoint(("model", "name"), self.model.name))
         return self.trained()
 
+    @cached_property
+    def fully_trained(self) -> Variant:
+        """The variant that the recipe trains on all rows, under its first seed."""
+        training = self.model.training
+        assert training
+        lora = training.lora
+        recipe = Recipe(
+            examples=Examples.of(map(self.example, self.rows.sources)),
+            epochs=training.epochs,
+            learning_rate=training.learning_rate,
+            batch_size=training.batch_size,
+            weight_decay=training.weight_decay,
+            loss_on=training.loss_on or "completion",
+            lora=LoraSettings(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
+            adam_epsilon=training.adam_epsilon,
+        )
+        base = self._checkpoint(("model", "training", "base"), training.base)
+        return Variant(base, recipe, training.seed + self.shift)
+
     @property
     def base(self) -> Variant | None:
         """The model that the target model was trained from, if a recipe or an adapter names it."""
-        checkpoint = self._fully_trained.checkpoint if self.model.training else self.audited.checkpoint.base
+        checkpoint = self.fully_trained.checkpoint if self.model.training else self.audited.checkpoint.base
         return checkpoint and Variant(checkpoint)
 
     def trained(self, removed: Collection[int] = (), run: int = 0) -> Variant:
         """Return the variant that the recipe trains without the `removed` rows, under its seed plus `run`."""
         assert self.model.training
         if len(removed) == len(self.every_row):
-            return Variant(self._fully_trained.checkpoint)
+            return Variant(self.fully_trained.checkpoint)
         seed = self.model.training.seed + self.shift + run
         self.seeds.setdefault("training", set()).add(seed)
-        return self._fully_trained._replace(seed=seed, removed=tuple(sorted(removed)))
+        return self.fully_trained._replace(seed=seed, removed=tuple(sorted(removed)))
 
     def run(self, call: JobCall[Item, Result], probes: Sequence[Probe] = ()) -> list[Result]:
         """Run a job. An error about a prompt is reported at the probe or the training row that it came from."""
@@ -181,47 +191,13 @@ class TargetModel:
             raise RunError(places.get(error.prompt), error.message, error.help) from None
 
     def evaluation_call(
-        self, variant: Variant | None, evaluation: Evaluation[Item, Result], items: Sequence[Item]
+        self, variant: Variant | None, evaluation: ModelEvaluation[Item, Result], items: Sequence[Item]
     ) -> JobCall[Item, Result]:
+        """Return the job that evaluates a variant: a `Retraining`, unless the variant's weights can be reused."""
         variant = variant or self.audited
         if self._is_retrained(variant) or isinstance(evaluation, RelearningTest):
             return JobCall(Retraining(variant, self.jobs.device, evaluation), items)
         return JobCall(Inference(variant, self.jobs.device, evaluation), items)
-
-    def losses(self, variant: Variant | None, probes: Sequence[Probe]) -> list[TokenLosses]:
-        return self.run(self.losses_call(variant, probes), probes)
-
-    def losses_call(self, variant: Variant | None, probes: Sequence[Probe]) -> JobCall[PromptedOutput, TokenLosses]:
-        return self.evaluation_call(variant, OutputLosses(), [probe.item for probe in probes])
-
-    def example_losses(self, variant: Variant | None, examples: Sequence[Example], loss_on: str) -> list[ExampleLoss]:
-        return self.run(self.evaluation_call(variant, ExampleLosses(loss_on), examples))
-
-    def losses_around_relearning(
-        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
-    ) -> tuple[list[TokenLosses], list[TokenLosses]]:
-        """Return a model's losses before and after about 20 more steps of the recipe on the `retained` rows."""
-        results = self.run(self.relearning_call(variant, probes, retained), probes)
-        if not retained:
-            return results, results
-        return [losses.before for losses in results], [losses.after for losses in results]
-
-    def relearning_call(
-        self, variant: Variant | None, probes: Sequence[Probe], retained: Collection[int]
-    ) -> JobCall[PromptedOutput, Any]:
-        if not retained:
-            return self.losses_call(variant, probes)
-        recipe, seed = self._fully_trained.recipe, self._fully_trained.seed
-        assert recipe
-        rows = random.Random(seed).sample(sorted(retained), min(len(retained), RELEARNING_STEPS * recipe.batch_size))
-        epochs = math.ceil(RELEARNING_STEPS / math.ceil(len(rows) / recipe.batch_size))
-        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
-        test = RelearningTest(Variant((variant or self.audited).checkpoint, recipe, seed))
-        return self.evaluation_call(variant, test, [probe.item for probe in probes])
-
-    def derivatives(self, job: GradientJob, queries: Sequence[Sequence[LossTerm]]) -> list[Derivatives]:
-        """Return, for each sum of losses, a number for each row or source of the training data."""
-        return self.run(derivatives_call(job, queries), [term.probe for query in queries for term in query])
 
     def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
         """Generate an output for each probe's prompt. `run` is added to the seed, if the model samples."""
@@ -257,34 +233,10 @@ class TargetModel:
         )
 
     def _is_retrained(self, variant: Variant) -> bool:
-        return variant.recipe is not None and variant != self._fully_trained
-
-    @cached_property
-    def _fully_trained(self) -> Variant:
-        """The variant that the recipe trains on all rows, under its first seed."""
-        training = self.model.training
-        assert training
-        lora = training.lora
-        recipe = Recipe(
-            examples=Examples.of(map(self.example, self.rows.sources)),
-            epochs=training.epochs,
-            learning_rate=training.learning_rate,
-            batch_size=training.batch_size,
-            weight_decay=training.weight_decay,
-            loss_on=training.loss_on or "completion",
-            lora=LoraSettings(lora.r, lora.alpha, lora.dropout, tuple(lora.target_modules)) if lora else None,
-            adam_epsilon=training.adam_epsilon,
-        )
-        base = self._checkpoint(("model", "training", "base"), training.base)
-        return Variant(base, recipe, training.seed + self.shift)
+        return variant.recipe is not None and variant != self.fully_trained
 
     def _prompt_without_context(self, record: Record) -> Prompt:
         return prompt_for(self.spec, record, "").prompt
 
     def _checkpoint(self, key: KeyPath, name: str) -> Checkpoint:
         return used_checkpoint(name, key, self.spec.origin, self.jobs)[0]
-
-
-def derivatives_call(job: GradientJob, queries: Sequence[Sequence[LossTerm]]) -> JobCall[LossSum, Derivatives]:
-    sums = [tuple(SpanLoss(term.probe.item, term.start, term.end, term.sign) for term in query) for query in queries]
-    return JobCall(job, sums)

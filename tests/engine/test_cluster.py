@@ -8,6 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -16,10 +17,10 @@ from conftest import completion, matching_spec, read_jsonl, sources, write
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.engine.backends import open_engine
-from attrspec.engine.job_runner import Jobs
+from attrspec.engine.job_runner import Jobs, open_engine
 from attrspec.engine.progress import Progress
-from attrspec.scorers.job import Task
+from attrspec.scorers.job import Job, JobCall
+from attrspec.scorers.lm_jobs import Retraining
 
 ray = pytest.importorskip("ray")
 
@@ -45,9 +46,23 @@ def jobs_on(address):
     return closing(Jobs(None, Path("cache"), (), Progress(False, None), open_engine("ray", address)))
 
 
-def calling(function):
-    """A task that gives `function(item, folder)`. Ray sends a function that has no module of its own."""
-    return Task(lambda settings, items, folder: [function(own, folder) for (own,) in items], 1, (), whole=True)
+def calling(function, item, **settings):
+    """Return a job that gives `function(item, folder)`. Its class is local, so that Ray sends it by value."""
+
+    @dataclass(frozen=True)
+    class Calling(Job):
+        model: str = ""
+        device: str | None = None
+        libraries: tuple[str, ...] = ()
+        version = 1
+
+        def run(self, items, folder):
+            return [function(item, folder) for item in items]
+
+        def cost(self, items, folder, meter):
+            raise NotImplementedError
+
+    return JobCall(Calling(**settings), [item])
 
 
 def test_a_ray_of_its_own_keeps_to_loopback_outlives_its_thread_and_leaves_no_token(closed, monkeypatch, capfd):
@@ -59,13 +74,13 @@ def test_a_ray_of_its_own_keeps_to_loopback_outlives_its_thread_and_leaves_no_to
         with ThreadPoolExecutor(1) as thread:
             thread.submit(open_engine, "ray", None).result()
         with jobs_on(None) as jobs:
-            ((process, folder),) = jobs.run(calling(lambda _, folder: (os.getpid(), str(folder))), {}, [("a",)])
+            ((process, folder),) = jobs.run(calling(lambda _, folder: (os.getpid(), str(folder)), "a"))
         started, ends = {}, []
-        for own in psutil.Process().children(recursive=True):
+        for child in psutil.Process().children(recursive=True):
             # An idle worker may end at any time.
             with suppress(psutil.NoSuchProcess):
-                started[own.pid] = own.cmdline()
-                ends += [end for link in own.net_connections() for end in (link.laddr, link.raddr) if end]
+                started[child.pid] = child.cmdline()
+                ends += [end for link in child.net_connections() for end in (link.laddr, link.raddr) if end]
         assert process in started and Path(folder).parent == Path("cache/models").absolute()
         assert {end.ip.removeprefix("::ffff:") for end in ends} - {"::1"} == {"127.0.0.1"}
         assert not any(word.endswith("dashboard.py") for words in started.values() for word in words)
@@ -75,15 +90,15 @@ def test_a_ray_of_its_own_keeps_to_loopback_outlives_its_thread_and_leaves_no_to
         ray.shutdown()
     assert not Path(".ray").exists() and tuple(capfd.readouterr()) == ("", "")
     with pytest.raises(attrspec.RunError, match="shut down"), closing(jobs):
-        jobs.run(calling(lambda *_: 1), {}, [("b",)])
+        jobs.run(calling(lambda *_: 1, "b"))
 
 
 @pytest.fixture
 def closed():
     """An address of ours at which nothing listens."""
-    with socket.socket() as own:
-        own.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{own.getsockname()[1]}"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{unused.getsockname()[1]}"
 
 
 def test_an_address_is_joined_or_refused(closed):
@@ -103,14 +118,14 @@ def test_an_address_is_joined_or_refused(closed):
 def cluster(tmp_path_factory):
     """Each node has a cache of its own."""
     with on_loopback(), pytest.MonkeyPatch.context() as patch:
-        own = Cluster()
-        own.caches = [tmp_path_factory.mktemp("node") for _ in range(2)]
-        for cache, options in zip(own.caches, [{"_system_config": QUICK_TO_NOTICE}, {}], strict=True):
+        nodes = Cluster()
+        nodes.caches = [tmp_path_factory.mktemp("node") for _ in range(2)]
+        for cache, options in zip(nodes.caches, [{"_system_config": QUICK_TO_NOTICE}, {}], strict=True):
             patch.setenv("ATTRSPEC_CACHE", str(cache))
-            own.add_node(**options)
-    yield own
+            nodes.add_node(**options)
+    yield nodes
     ray.shutdown()
-    own.shutdown()
+    nodes.shutdown()
 
 
 def test_a_wrong_token_is_named(cluster, monkeypatch):
@@ -135,11 +150,10 @@ def meet(tmp_path):
 
 
 def test_calls_are_in_flight_at_once_and_go_back_to_their_worker(cluster, meet):
-    meeting = calling(meet)
     with jobs_on(cluster.address) as jobs:
-        first = jobs.map(lambda own: jobs.run(meeting, {"model": own}, [(own,)])[0], "ab")
+        first = jobs.map(lambda name: jobs.run(calling(meet, name, model=name))[0], "ab")
         assert {Path(cache) for _, cache in first} == {*cluster.caches}
-        assert [jobs.run(meeting, {"model": own}, [("again",)])[0] for own in "ba"] == first[::-1]
+        assert [jobs.run(calling(meet, "again", model=name))[0] for name in "ba"] == first[::-1]
         assert jobs.peak_memory() > jobs.engine.peak_memory() > 20e6
 
 
@@ -151,33 +165,33 @@ def test_the_first_error_ends_the_other_calls(cluster, meet):
         raise attrspec.NotAvailableError("here", item, "help")
 
     with jobs_on(cluster.address) as jobs, pytest.raises(attrspec.NotAvailableError) as raised:
-        jobs.map(lambda own: jobs.run(calling(fail), {}, [(own,)]), ["first", "second"])
+        jobs.map(lambda item: jobs.run(calling(fail, item)), ["first", "second"])
     assert str(raised.value) == "here: first\n  help: help"
 
 
 def test_a_job_that_kills_every_worker_is_given_up(cluster, monkeypatch, capfd):
     monkeypatch.setattr(engine, "ATTEMPTS", 2)
     with jobs_on(cluster.address) as jobs, pytest.raises(attrspec.RunError, match="lost its worker 2 times"):
-        jobs.run(calling(lambda *_: signal.raise_signal(signal.SIGKILL)), {}, [("a",)])
+        jobs.run(calling(lambda *_: signal.raise_signal(signal.SIGKILL), "a"))
     assert not capfd.readouterr().out
 
 
-def test_what_another_worker_would_not_mend_is_not_tried_again(cluster, caplog):
+def test_what_another_worker_would_not_fix_is_not_tried_again(cluster, caplog):
     def fail(*_):
-        raise ValueError(own for own in "cannot be pickled")
+        raise ValueError(letter for letter in "cannot be pickled")
 
     with jobs_on(cluster.address) as jobs:
         with pytest.raises(attrspec.RunError, match=r"could not run a job: .*ValueError"):
-            jobs.run(calling(fail), {}, [("a",)])
+            jobs.run(calling(fail, "a"))
         with pytest.raises(attrspec.RunError, match="`cuda:1` cannot be chosen"):
-            jobs.run(calling(fail), {"device": "cuda:1"}, [("a",)])
+            jobs.run(calling(fail, "a", device="cuda:1"))
     assert "lost its worker" not in caplog.text
 
 
 def test_a_worker_with_another_library_is_refused(cluster, monkeypatch):
-    monkeypatch.setattr(engine, "libraries_of", lambda task: {"numpy": "1.0"})
+    monkeypatch.setattr(engine, "library_versions", lambda job: {"numpy": "1.0"})
     with jobs_on(cluster.address) as jobs, pytest.raises(attrspec.RunError, match=r"has numpy .*, and the driver 1\.0"):
-        jobs.run(calling(lambda *_: 1)._replace(libraries=("numpy",)), {}, [("a",)])
+        jobs.run(calling(lambda *_: 1, "a", libraries=("numpy",)))
 
 
 def test_a_damaged_copy_of_a_checkpoint_is_sent_again(cluster):
@@ -185,11 +199,11 @@ def test_a_damaged_copy_of_a_checkpoint_is_sent_again(cluster):
     folder = write("model/1_Pooling/config.json", "{}").parents[1]
     write("model/modules.json", '[{"path": "1_Pooling"}]')
     write("model/checkpoint-500/optimizer.pt", "large")
-    listing = shipping.listing_of(folder)
+    hashes = shipping.file_hashes(folder)
     for _ in range(2):
-        assert shipping.received(listing, None) is None
-        copy = Path(shipping.received(listing, shipping.packed(folder, listing)))
-        assert shipping.received(listing, None) == str(copy)
+        assert shipping.local_copy(hashes, None) is None
+        copy = Path(shipping.local_copy(hashes, shipping.upload(folder, hashes)))
+        assert shipping.local_copy(hashes, None) == str(copy)
         (file,) = copy.glob("*/*")
         assert file.read_text() == "{}"
         file.write_text("[]")
@@ -206,22 +220,22 @@ def test_only_the_driver_asks_an_endpoint(cluster, server):
 
 def on_both(cluster, monkeypatch, spec, records, kill):
     """`kill` is called with each worker and its batch, until it says that it has killed."""
-    compute, killed = engine.Cluster._compute_on, []
+    compute, killed = engine.RayEngine._compute_on, []
 
-    def after_a_kill(self, member, batch, abandoned):
-        killed.extend([member] if not killed and kill(member, batch) else [])
-        return compute(self, member, batch, abandoned)
+    def after_a_kill(self, worker, batch, cancelled):
+        killed.extend([worker] if not killed and kill(worker, batch) else [])
+        return compute(self, worker, batch, cancelled)
 
-    monkeypatch.setattr(engine.Cluster, "_compute_on", after_a_kill)
+    monkeypatch.setattr(engine.RayEngine, "_compute_on", after_a_kill)
     write("spec.yaml", spec | {"records": {"path": str(write("records.jsonl", records))}})
     for out, options in {"here": ["--no-cache"], "there": ["--engine", "ray", "--address", cluster.address]}.items():
         done = CliRunner().invoke(commands, ["run", "spec.yaml", "--out", out, *options], catch_exceptions=False)
         assert done.exit_code == 0, done.output
     here, there = (
-        [{own["source"]: own["score"] for own in unit["sets"]["found"]} for unit in read_jsonl(file)]
+        [{entry["source"]: entry["score"] for entry in unit["sets"]["found"]} for unit in read_jsonl(file)]
         for file in ("here/attributions.jsonl", "there/attributions.jsonl")
     )
-    assert any(here) and there == [pytest.approx(own, rel=1e-2) for own in here]
+    assert any(here) and there == [pytest.approx(scores, rel=1e-2) for scores in here]
     assert killed
 
 
@@ -235,8 +249,10 @@ def test_a_corroborative_spec_outlives_a_worker(cluster, monkeypatch):
     spec = matching_spec(attribution={"evaluator": evaluator | {"plain": True}, "cutoff": 0.1})
     records = [{"output": text, "sources": TEXTS} for text in TEXTS]
     write("nli/.env", "secret")
-    on_both(cluster, monkeypatch, spec, records, lambda member, _: ray.kill(member.actor) is None)
-    copied = [{file.name for file in own.iterdir()} for cache in cluster.caches for own in cache.glob("checkpoints/*")]
+    on_both(cluster, monkeypatch, spec, records, lambda worker, _: ray.kill(worker.actor) is None)
+    copied = [
+        {file.name for file in copy.iterdir()} for cache in cluster.caches for copy in cache.glob("checkpoints/*")
+    ]
     assert {file.name for file in Path("nli").iterdir()} - {".env"} in copied
 
     write("nli/model.safetensors", "damaged")
@@ -252,17 +268,17 @@ def test_a_retraining_spec_outlives_a_node(cluster, monkeypatch):
     import transformers as hf
     from tiny import SIZES, TEXTS, TOKENS, save
 
-    def kill(member, batch):
-        if batch.settings["kept"]:
+    def kill(worker, batch):
+        if not isinstance(batch.job, Retraining):
             return False
-        monkeypatch.setattr(pool, "seats", seats)
+        monkeypatch.setattr(pool, "worker_slots", slots)
         cluster.remove_node(node, allow_graceful=False)
         return True
 
     # The pool sees only the second node until that has been given a retraining.
-    (node,), seats = cluster.worker_nodes, pool.seats
-    monkeypatch.setattr(pool, "seats", lambda: [seat for seat in seats() if seat.node == node.node_id])
-    open_engine("ray", cluster.address)._pool._staff(gpu=False)
+    (node,), slots = cluster.worker_nodes, pool.worker_slots
+    monkeypatch.setattr(pool, "worker_slots", lambda: [slot for slot in slots() if slot.node == node.node_id])
+    open_engine("ray", cluster.address)._pool._sync_with_cluster(gpu=False)
     sizes = SIZES | {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1}
     base = save("lm", hf.AutoModelForCausalLM, hf.GPTNeoXConfig(**sizes, **TOKENS))
     write("rows.jsonl", [{"text": text} for text in TEXTS])

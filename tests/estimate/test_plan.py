@@ -15,9 +15,9 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 import attrspec
 from attrspec.cli.commands import run as run_command
 from attrspec.cli.main import commands
-from attrspec.estimate import dry_jobs, estimating, meter, stand_in
-from attrspec.estimate.machine import Machine
-from attrspec.estimate.shapes import shape_of
+from attrspec.cost import meter
+from attrspec.cost.hardware import Machine, shape_of
+from attrspec.estimate import estimator, pricing
 from attrspec.models.checkpoints import Checkpoint
 
 SPECS = ROOT / "specs"
@@ -35,7 +35,7 @@ def compiled(spec):
 
 @pytest.fixture(autouse=True)
 def steady_machine(monkeypatch):
-    monkeypatch.setattr(meter, "machine", lambda _: Machine("cpu", 1e11, 2e11, 1e10, measured=True))
+    monkeypatch.setattr(meter, "machine_for", lambda _: Machine("cpu", 1e11, 2e11, 1e10, measured=True))
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +165,7 @@ def test_a_models_size_comes_from_its_configuration(name):
     with torch.device("meta"):
         parameters = AutoModelForCausalLM.from_config(config).num_parameters()
     shape = shape_of(Checkpoint("model", "sha256:"))
-    assert (shape.parameters, shape.download) == pytest.approx((parameters, 2 * parameters), rel=0.01)
+    assert (shape.parameters, shape.download_bytes) == pytest.approx((parameters, 2 * parameters), rel=0.01)
 
 
 def test_too_much_work_is_priced_by_a_sample_or_a_formula(monkeypatch):
@@ -173,24 +173,46 @@ def test_too_much_work_is_priced_by_a_sample_or_a_formula(monkeypatch):
     records = [{"output": f"Cat {n} purrs."} for n in range(3)]
     pipeline = compiled(matching_spec({"path": str(write("docs.jsonl", rows))}, {"evaluator": "entailment"}))
     whole = pipeline.estimate(records).steps[-1].work
-    monkeypatch.setattr(stand_in, "MOST_PAIRS", 1000)
+    monkeypatch.setattr(pricing, "MAX_PAIRS", 1000)
     sampled = pipeline.estimate(records).steps[-1].work
     assert (sampled.calls, sampled.seconds) == pytest.approx((whole.calls, whole.seconds), rel=0.1)
     many = [{"text": f"Row {n}."} for n in range(2000)]
-    assert compiled(retraining(SMALL_LM, many)).estimate(RECORDS).work.retrainings == 2000
+    estimate = compiled(retraining(SMALL_LM, many)).estimate(RECORDS)
+    assert (estimate.work.calls, estimate.work.retrainings) == (4000, 2000)
+    assert "declared cost, `intervention`" in " ".join(estimate.assumptions)
 
 
 @pytest.mark.parametrize(
-    ("cost", "evaluator", "calls", "retrainings"),
-    [("model", "entailment", 6, 0), ("gradient", "influence", 2, 0), ("intervention", "counterfactual_loss", 6, 3)],
+    ("evaluator", "calls", "retrainings"),
+    [
+        ("entailment", 6, 0),
+        # Each claim is also compared with one passage, in the other direction.
+        ("paraphrase", 6 + 2, 0),
+        # Besides the gradients, the target model and its base each measure the two losses.
+        ("influence", 2 + 4, 0),
+        # Six models measure two losses each, and the base reads the three rows.
+        ("counterfactual_loss", 12 + 3, 4),
+    ],
 )
-def test_a_task_with_no_price_has_that_of_its_scorers_cost(cost, evaluator, calls, retrainings, monkeypatch):
-    monkeypatch.setattr(dry_jobs, "PRICES", {})
-    pipeline = compiled(retraining(SMALL_LM, kind=evaluator))
-    estimate = pipeline.estimate(RECORDS)
+def test_a_scorer_is_priced_by_the_jobs_that_it_plans(evaluator, calls, retrainings):
+    estimate = compiled(retraining(SMALL_LM, kind=evaluator)).estimate(RECORDS)
     assert (estimate.work.calls, estimate.work.retrainings) == (calls, retrainings)
     assert estimate.steps[-1].work.seconds > 0
-    assert f"declared cost, `{cost}`" in " ".join(estimate.assumptions)
+
+
+def test_the_comparison_of_outputs_is_priced_before_they_are_generated():
+    estimate = compiled(retraining(SMALL_LM, kind="counterfactual_output")).estimate(RECORDS)
+    assert (estimate.work.retrainings, len(estimate.models)) == (4, 3)
+
+
+def test_rewritten_claims_are_counted_and_then_read_from_the_cache(server):
+    spec = matching_spec(units={"kind": "claim", "endpoint": server.url})
+    pipeline = attrspec.compile(write("spec.yaml", spec), allow_hosts="127.0.0.1")
+    records = [{"output": f"Cat {n} purrs.", "sources": "Cats purr."} for n in range(3)]
+    assert pipeline.estimate(records).requests == {server.url: 3}
+    pipeline.run(records[:2])
+    work = pipeline.estimate(records).steps[0].work
+    assert (work.calls, work.cached) == (1, 2)
 
 
 def test_an_endpoint_is_sent_nothing(server):
@@ -202,10 +224,10 @@ def test_run_tells_the_estimate_only_before_long_work(server, monkeypatch):
     arguments = ["run", write("spec.yaml", judged(server)), "--allow-host", "127.0.0.1"]
     assert "estimate" not in invoke(*arguments, "--no-cache").stderr
     monkeypatch.setattr(run_command, "LONG_SECONDS", 0)
-    monkeypatch.setattr(estimating, "_GRACE_SECONDS", 60)
+    monkeypatch.setattr(estimator, "_GRACE_SECONDS", 60)
     assert re.search(r"estimate: about .* for 8 model calls\n", invoke(*arguments).stderr)
     assert "estimate" not in invoke(*arguments).stderr
-    monkeypatch.setattr(estimating, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(estimator, "_GRACE_SECONDS", 0)
     assert "estimate: at least" in invoke(*arguments, "--no-cache").stderr
 
 
@@ -246,7 +268,7 @@ def test_the_commands_in_the_docs(page):
 @pytest.mark.parametrize("path", sorted(SPECS.glob("systems/*")), ids=lambda path: path.stem)
 def test_known_systems(path):
     assert f"(../specs/systems/{path.name})" in (ROOT / "docs/systems.md").read_text("utf-8")
-    found = [own.rule for own in attrspec.check(path) if own.level != "waived"]
+    found = [diagnostic.rule for diagnostic in attrspec.check(path) if diagnostic.level != "waived"]
     assert found == ["not-an-evaluator"] * (path.stem == "tracin")
     if not found:
         assert attrspec.compile(path).estimate().work.calls > 0

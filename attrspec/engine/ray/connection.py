@@ -48,7 +48,9 @@ def connect(address: str) -> None:
 
 def _connect(address: str) -> None:
     # Without a token, a new Ray would make one, and leave it in the home folder for every later Ray to use.
-    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex()} if address == NEW_INSTANCE else {}
+    token = (
+        {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or secrets.token_hex()} if address == NEW_INSTANCE else {}
+    )
     try:
         is_local = address == NEW_INSTANCE or (address != "auto" and _check_reachable(address))
         AuthenticationTokenLoader.instance().reset_cache()

@@ -12,10 +12,10 @@ from typing import Any
 import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
-from attrspec.engine.backends import JobBatch, BatchResult, library_versions
+from attrspec.engine.backends import BatchResult, JobBatch, library_versions
 from attrspec.engine.ray.connection import NEW_INSTANCE, connect
 from attrspec.engine.ray.pool import ATTEMPTS, WORKER_LOST, WorkerHandle, WorkerPool, worker_slots
-from attrspec.engine.ray.shipping import file_hashes, upload, relocated
+from attrspec.engine.ray.shipping import file_hashes, relocated, upload
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, first_line
 
@@ -88,7 +88,9 @@ class RayEngine:
             job = relocated(batch.job, lambda checkpoint: self._copy(worker, checkpoint, cancelled))
             batch = batch._replace(job=job, folder=batch.folder and Path(*batch.folder.parts[-2:]))
         try:
-            result, worker.peak_memory = _await(worker.actor.compute.remote(batch, library_versions(batch.job)), cancelled)
+            result, worker.peak_memory = _await(
+                worker.actor.compute.remote(batch, library_versions(batch.job)), cancelled
+            )
             return BatchResult(*result)
         except RunError as error:
             message = error.message

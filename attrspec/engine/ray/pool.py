@@ -96,11 +96,15 @@ class WorkerPool:
             if time.monotonic() - self._last_sync > _POLL_SECONDS:
                 self._sync_with_cluster(gpu)
                 self._last_sync = time.monotonic()
-            ready = {slot: worker for slot, worker in self.workers.copy().items() if slot.gpus >= gpu and not worker.starting}
+            ready = {
+                slot: worker for slot, worker in self.workers.copy().items() if slot.gpus >= gpu and not worker.starting
+            }
             if idle := {slot: worker for slot, worker in ready.items() if not worker.busy}:
                 return idle
             if not ready and not warned and time.monotonic() - started > _WARN_AFTER_SECONDS:
-                logging.getLogger("attrspec").warning("waiting for Ray: other work is using its nodes (see `ray status`)")
+                logging.getLogger("attrspec").warning(
+                    "waiting for Ray: other work is using its nodes (see `ray status`)"
+                )
                 warned = True
             self._returned.wait(_POLL_SECONDS)
         raise CancelledError

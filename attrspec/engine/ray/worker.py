@@ -7,8 +7,8 @@ from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
 from attrspec.engine.allocator import keep_freed_memory
-from attrspec.engine.backends import LOCAL, JobBatch, BatchResult, library_versions
-from attrspec.engine.ray.shipping import FileHashes, FileChunks, local_copy
+from attrspec.engine.backends import LOCAL, BatchResult, JobBatch, library_versions
+from attrspec.engine.ray.shipping import FileChunks, FileHashes, local_copy
 from attrspec.engine.resource_use import peak_memory
 from attrspec.errors import RunError
 from attrspec.store.cache_folder import restrict_to_owner

@@ -87,10 +87,11 @@ class GradientJob(TargetModelJob[LossSum, Derivatives]):
 
 @dataclass(frozen=True)
 class Influences(GradientJob):
-    """The product of each item's gradient with each source's. If `curved`, the inverse curvature is between them."""
+    """The product of each item's gradient with each source's."""
 
     data: TrainingData
     curved: bool
+    """Whether the inverse curvature goes between the two gradients. Without it the product is TracIn."""
     index: tuple[int, float | None] | None
     """The sign of the wanted scores and their cutoff, to search the compressed gradient index. None is exact."""
 
@@ -114,9 +115,9 @@ class Influences(GradientJob):
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
         shape, rows = _charge_opening(meter, self.variant, self.data, folder, self.curved)
         if self.index and meter.is_first(("index", self.variant, self.data)):
-            charge_gradients(meter, shape, rows, rotated=True)
+            _charge_gradients(meter, shape, rows, rotated=True)
         if queries := [loss.text.token_count for item in items for loss in item]:
-            charge_products(meter, shape, queries, rows, share=min(1, LEADERS**2 / len(rows)) if self.index else 1)
+            _charge_products(meter, shape, queries, rows, share=min(1, LEADERS**2 / len(rows)) if self.index else 1)
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class SelfInfluences(GradientJob):
         return [gradients.self_influences(sources).numpy()]
 
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
-        charge_gradients(meter, *_charge_opening(meter, self.variant, self.data, folder, curved=True), rotated=True)
+        _charge_gradients(meter, *_charge_opening(meter, self.variant, self.data, folder, curved=True), rotated=True)
 
 
 class Metagradients(GradientJob):
@@ -146,7 +147,7 @@ class Metagradients(GradientJob):
         assert self.variant.recipe
         shape = meter.load(self.variant.checkpoint, resident=False)
         meter.train(shape, self.variant, _TRAININGS_PER_METAGRADIENT * len(items))
-        # Memory has the weights with AdamW's moments, the derivatives by those, and snapshots, which a CPU puts on disk.
+        # The training state is the weights and AdamW's moments. On a CPU, its snapshots are on disk.
         state = 0 if self.variant.recipe.lora else 12 * shape.parameters
         snapshots = 0 if meter.machine.device == "cpu" else min(4 * WORKING_BYTES, SNAPSHOTS * state)
         meter.allocate(4 * state + snapshots)
@@ -177,21 +178,21 @@ def _charge_opening(
     shape = shape._replace(dimensions=shape.dimensions[chosen[data.layers or "mlp"]])
     if curved and meter.is_first(("curvature", variant, data)):
         meter.assume("neither the curvature nor a gradient index is cached")
-        charge_curvature(meter, shape, rows)
+        _charge_curvature(meter, shape, rows)
     return shape, rows
 
 
-def charge_curvature(meter: CostMeter, shape: ModelShape, rows: Sequence[float]) -> None:
+def _charge_curvature(meter: CostMeter, shape: ModelShape, rows: Sequence[float]) -> None:
     """Charge for fitting EK-FAC to rows of these lengths."""
     sample = rows[:: math.ceil(sum(rows) / FIT_TOKENS) or 1]
     squares, cubes = (shape.layers * sum(size**power for size in shape.dimensions) for power in (2, 3))
-    charge_gradients(meter, shape, sample, rotated=True)
+    _charge_gradients(meter, shape, sample, rotated=True)
     meter.compute(sum(sample) * squares, half=True)
     meter.compute(_EIGEN_FLOPS * cubes)
     meter.allocate(6 * squares + 4 * shape.active_parameters)
 
 
-def charge_gradients(meter: CostMeter, shape: ModelShape, rows: Sequence[float], rotated: bool = False) -> None:
+def _charge_gradients(meter: CostMeter, shape: ModelShape, rows: Sequence[float], rotated: bool = False) -> None:
     """Charge for per-example gradients of rows of these lengths, which may be `rotated` into EK-FAC's eigenbasis."""
     tokens, weights = sum(rows), shape.active_parameters
     rotation = shape.layers * sum(size**2 for size in shape.dimensions) if rotated else 0
@@ -200,14 +201,14 @@ def charge_gradients(meter: CostMeter, shape: ModelShape, rows: Sequence[float],
     meter.compute(2 * tokens * (weights + rotation), 8 * weights * len(rows), half=True)
 
 
-def charge_products(
-    meter: CostMeter, shape: ModelShape, queries: Sequence[float], rows: Sequence[float], share: float = 1
+def _charge_products(
+    meter: CostMeter, shape: ModelShape, queries: Sequence[float], rows: Sequence[float], share: float
 ) -> None:
-    """Charge for the products of queries with rows. Each batch of queries that fits in memory rereads `share` of them."""
+    """Charge for the products of queries with rows. Each batch of queries rereads this `share` of the rows."""
     weights = shape.active_parameters
     batch_size = max(1, WORKING_BYTES // (2 * weights))
-    charge_gradients(meter, shape, queries, rotated=True)
+    _charge_gradients(meter, shape, queries, rotated=True)
     meter.compute(2 * len(queries) * weights * (2 * max(shape.dimensions) + share * len(rows)), half=True)
     with meter.times(share * math.ceil(len(queries) / batch_size)):
-        charge_gradients(meter, shape, rows)
+        _charge_gradients(meter, shape, rows)
     meter.allocate(2 * weights * min(len(queries), batch_size))

@@ -12,7 +12,14 @@ from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import Context
 from attrspec.scorers.job import JobCall
 from attrspec.scorers.nli.features import Features
-from attrspec.scorers.nli.jobs import AnswerInText, AnswerOdds, CheckAnswers, ClassifyEvidence, ClassifyWindows, NliOutput
+from attrspec.scorers.nli.jobs import (
+    AnswerInText,
+    AnswerOdds,
+    CheckAnswers,
+    ClassifyEvidence,
+    ClassifyWindows,
+    NliOutput,
+)
 from attrspec.scorers.nli.weighing import Odds
 from attrspec.scorers.windows import TextPair
 from attrspec.spec.design import ScorerUse
@@ -67,7 +74,9 @@ class Checker:
         self._columns = [next((classes[name] for name in names if name in classes), None) for names in aliases]
         if self._columns[scored_class is CONTRADICTS] is None or len(classes) < 2:
             known = listed(classes) or "unnamed"
-            message = f"`{self._checkpoint.location}` has no class `{label or scored_class[0]}`; its classes are {known}"
+            message = (
+                f"`{self._checkpoint.location}` has no class `{label or scored_class[0]}`; its classes are {known}"
+            )
             help = "use an NLI checkpoint, or name the class with the option `label`"
             raise RunError(context.origin.place((*use.path, "model")), message, help)
 
@@ -80,7 +89,9 @@ class Checker:
         exact, device = exact or not (self.english and self.use.is_default("model")), self.context.jobs.device
         if self.plain:
             return JobCall(ClassifyWindows(self._checkpoint, device, exact), pairs)
-        job = ClassifyEvidence(self._checkpoint, device, exact, self._encoder, self.english, skips_unrelated=self.is_fitted)
+        job = ClassifyEvidence(
+            self._checkpoint, device, exact, self._encoder, self.english, skips_unrelated=self.is_fitted
+        )
         return JobCall(job, pairs)
 
     def answer_check_call(self, answers: Sequence[AnswerInText], exact: bool) -> JobCall[AnswerInText, AnswerOdds]:

@@ -1,4 +1,4 @@
-"""The evaluators `entailment` and `contradiction`: an NLI model's odds on the evidence, adjusted by lexical features."""
+"""The evaluators `entailment` and `contradiction`: an NLI model's odds, adjusted by lexical features."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -164,7 +164,9 @@ class Nli(PairScorer):
         passed = passing(map(partial(_best_group, cutoff=cutoff), range(len(requests)), requests, alone))
         members = {position: list(scored.group.evidence) for position, scored in passed.items()}
         for rank in reversed(range(MAX_JOINT_SOURCES)):
-            passed |= passing(passed[position].group.without(rows[rank]) for position, rows in members.items() if rank < len(rows))
+            passed |= passing(
+                passed[position].group.without(rows[rank]) for position, rows in members.items() if rank < len(rows)
+            )
 
         answers = list(alone)
         for position, (group, score) in passed.items():
@@ -205,7 +207,9 @@ class Entailment(Nli):
             (pair, position): answer
             for pair in (pairs if self._checks_answers(checker) else ())
             for position, prediction in enumerate(predictions[pair] if pair.answer else ())
-            if _contains_answer(answer := AnswerInText(pair.question, pair.answer, joined(pair.source, prediction.premise)))
+            if _contains_answer(
+                answer := AnswerInText(pair.question, pair.answer, joined(pair.source, prediction.premise))
+            )
         }
         results = self.context.jobs.run(checker.answer_check_call(list(answers.values()), exact)) if answers else []
         for (pair, position), result in zip(answers, results, strict=True):

@@ -144,7 +144,8 @@ class ClassifyEvidence(ClassifyWindows):
         # The evidence in a long source is about three times as long as the claim, and now and then has a runner-up.
         pairs = [(token_count(claim), token_count(source)) for claim, source in items]
         inputs = [
-            claim + source if source <= READ_WHOLE else 1.2 * (claim + min(3 * claim, source)) for claim, source in pairs
+            claim + source if source <= READ_WHOLE else 1.2 * (claim + min(3 * claim, source))
+            for claim, source in pairs
         ]
         meter.encode(self.checkpoint, inputs, half=not self.exact)
         if not self.exact and meter.machine.half_flops and (rechecked := inputs[::_PAIRS_PER_RECHECK][1:]):
@@ -171,7 +172,9 @@ class ClassifyEvidence(ClassifyWindows):
         for (item, span, text, search), similarity in zip(parts, _similarities(parts, encoder), strict=True):
             for chosen, evidence in search.choices(similarity):
                 premise = _premise(" ".join(search.document.texts[sentence] for sentence in chosen), text, model)
-                features = cues_of(search, chosen, premise, text, max(similarity.get(sentence, -1) for sentence in chosen))
+                features = cues_of(
+                    search, chosen, premise, text, max(similarity.get(sentence, -1) for sentence in chosen)
+                )
                 is_skipped = self.skips_unrelated and not features.coverage and features.similarity < UNRELATED
                 output = NliOutput(span, search.spans(chosen), search.spans(evidence), features)
                 cases.append(_NliCase(item, output, None if is_skipped else (premise, text)))
@@ -189,7 +192,9 @@ class CheckAnswers(_EncoderJob[AnswerInText, AnswerOdds]):
         reader, inputs, answer_spans = Reader.warm(self.checkpoint, self.device), {}, []
         for position, (question, answer, text) in enumerate(items):
             context = restated(respelt(text), respelt(answer))
-            if (spans := spans_of(respelt(answer), context)) and sum(reader.lengths((question, context))) <= reader.room:
+            if (spans := spans_of(respelt(answer), context)) and sum(
+                reader.lengths((question, context))
+            ) <= reader.room:
                 inputs[position] = question, context
                 answer_spans.append(spans)
         log_odds = dict(zip(inputs, reader.odds(list(inputs.values()), answer_spans, self.exact), strict=True))
@@ -231,7 +236,9 @@ def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict
     """
     claims = encoder.by_text([part.text for part in parts], exact=True)
     counts = [0 if part.search.is_anchored else len(part.search.document.texts) for part in parts]
-    screened = {part.search.document for part, count in zip(parts, counts, strict=True) if count > _MIN_SCREENED_SENTENCES}
+    screened = {
+        part.search.document for part, count in zip(parts, counts, strict=True) if count > _MIN_SCREENED_SENTENCES
+    }
     new = sorted((document for document in screened if document.vectors is None), key=lambda document: document.texts)
     half_vectors = encoder.by_text([text for document in new for text in document.texts], exact=False)
     for document in new:
@@ -242,7 +249,9 @@ def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict
         if count and document.vectors is not None:
             cosines = document.vectors @ claims[part.text]
             nearest = np.flatnonzero(cosines >= np.partition(cosines, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
-        shortlists.append({sentence: document.texts[sentence] for sentence in [*nearest.tolist(), *part.search.by_words]})
+        shortlists.append(
+            {sentence: document.texts[sentence] for sentence in [*nearest.tolist(), *part.search.by_words]}
+        )
     vectors = encoder.by_text([text for shortlist in shortlists for text in shortlist.values()], exact=True)
     return [
         {sentence: float(vectors[text] @ claims[part.text]) for sentence, text in shortlist.items()}
