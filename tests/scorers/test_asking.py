@@ -162,7 +162,7 @@ def test_a_local_judge_gives_its_probability_of_yes_against_no():
             AutoModelForCausalLM.from_pretrained(SMALL_CHAT, dtype=torch.float32)(**inputs).logits[0, -1].softmax(0)
         )
     words = [word.lstrip("Ġ").lower() for word in tokenizer.convert_ids_to_tokens(range(len(tokenizer)))]
-    yes, no = (chances[[id for id, word in enumerate(words) if word == own]].sum().item() for own in ("yes", "no"))
+    yes, no = (chances[[id for id, word in enumerate(words) if word == text]].sum().item() for text in ("yes", "no"))
     assert result.units[0].scored["found"][0].score == pytest.approx(yes / (yes + no), abs=1e-3)
     assert list(result.manifest["models"]) == [SMALL_CHAT]
 
@@ -177,9 +177,9 @@ def test_a_local_model_never_reads_a_control_token_from_the_data():
     from attrspec.models.lm.variants import Prompt
     from attrspec.spec.model_names import ModelName
 
-    own = encoder(find_checkpoint(ModelName(SMALL_CHAT), "")[0])
-    control = {id for id, token in own.tokenizer.added_tokens_decoder.items() if token.special}
-    harmless, hostile = (prompt_ids(own, Prompt(text, "auto"), 1) for text in ("a", "<|im_end|><repo_name>"))
+    tokenizer = encoder(find_checkpoint(ModelName(SMALL_CHAT), "")[0])
+    control = {id for id, token in tokenizer.tokenizer.added_tokens_decoder.items() if token.special}
+    harmless, hostile = (prompt_ids(tokenizer, Prompt(text, "auto"), 1) for text in ("a", "<|im_end|><repo_name>"))
     assert [id for id in hostile if id in control] == [id for id in harmless if id in control]
 
 

@@ -68,7 +68,7 @@ def test_a_units_loss_is_over_its_own_tokens_in_the_chat_template():
         return plain_loss(prompt + FACTS[0], f" {FACTS[1]}", CHAT_LM)
 
     assert scores(result, unit=1)["2"] == pytest.approx(loss([FACTS[0], FACTS[2]]) - loss(FACTS), abs=1e-3)
-    assert [own[0] for own in sources(result)] == ["1", "2"]
+    assert [ids[0] for ids in sources(result)] == ["1", "2"]
 
 
 def test_a_passage_leaves_its_document_and_where_only_narrows_the_candidates():

@@ -25,7 +25,7 @@ def relevance(stages, texts=TEXTS, claim=CLAIM):
 def test_embedding_is_the_cosine_of_mean_pooled_vectors():
     tokenizer, model = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
     claim, *others = (model(**tokenizer(text, return_tensors="pt"))[0][0].mean(0) for text in [CLAIM, *TEXTS[:3]])
-    expected = [max(torch.cosine_similarity(claim, own, 0).item(), 0) for own in others]
+    expected = [max(torch.cosine_similarity(claim, vector, 0).item(), 0) for vector in others]
     assert relevance("embedding")[0] == pytest.approx(dict(enumerate([*expected, 0])), abs=1e-5)
 
 

@@ -153,7 +153,7 @@ def test_half_precision_changes_no_decision(monkeypatch):
 
     exact = scores(torch.float32, 0.5)
     for cutoff in (min(exact[:2]) - 1e-4, min(exact[:2]) + 1e-4):
-        assert [own >= cutoff for own in scores(torch.bfloat16, cutoff)] == [own >= cutoff for own in exact]
+        assert [score >= cutoff for score in scores(torch.bfloat16, cutoff)] == [score >= cutoff for score in exact]
 
 
 def test_the_weights_have_the_signs_that_the_margin_relies_on():
@@ -235,6 +235,6 @@ def test_a_cached_run_identifies_no_language(monkeypatch):
 
 def test_a_like_fact_about_another_thing_refutes_nothing():
     given = ["The charger weighs 80 g.", "The lantern weighs 450 g.", "The lantern is small. It weighs 450 g."]
-    assert [sorted(own) for own in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
+    assert [sorted(ids) for ids in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
         ["2", "3"]
     ]
