@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from threading import Event, Lock, Semaphore
-from typing import Any
+from typing import Any, Protocol
 
 from attrspec.engine.backends import LOCAL, BatchResult, Engine, JobBatch, library_versions
 from attrspec.engine.extras import require_extra
 from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
 from attrspec.errors import RunError
-from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result
+from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result, Runner
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.job_cache import Store, Stored
 from attrspec.text.segmentation import pack
@@ -48,8 +48,17 @@ class JobCounts:
     """The part of that time which the cache saved."""
 
 
+class MeasuredRunner(Runner, Protocol):
+    """A `Runner` with what the driver and the manifest read from it."""
+
+    counts: JobCounts
+    libraries: dict[str, str]
+
+    def peak_memory(self) -> int | None: ...
+
+
 class Jobs:
-    """The `Runner` of one run."""
+    """The runner of one run."""
 
     def __init__(
         self,

@@ -1,6 +1,7 @@
 """Makes an estimate: a full one for `plan`, or a quick one before a long `run`."""
 
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
@@ -17,7 +18,7 @@ from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
 from attrspec.estimate.estimate import Estimate, ModelSize, Step
 from attrspec.estimate.pricing import CacheOnlyRunner, PricingHooks
-from attrspec.evaluation.driver import observe
+from attrspec.evaluation.driver import run_plan
 from attrspec.spec.design import Design, Ranking, ScorerUse
 from attrspec.syntax.expressions import Expr
 
@@ -68,7 +69,7 @@ class Estimator(NamedTuple):
     def _estimate(self, records: Iterable[Record], hooks: PricingHooks, started: float) -> Estimate:
         with closing(hooks.runner) as runner:
             context = RunContext(self.plan, self.domains, runner, Progress(shown=False, records=None), hooks=hooks)
-            observe(context, records)
+            deque(run_plan(context, records, started).results, maxlen=0)
         stats, meter = context.stats, runner.meter
         # What needs no model was really done, and takes as long in a run, which also writes the result.
         seconds = time.perf_counter() - started + _SECONDS_PER_RESULT_LINE * (stats.units + stats.listed_pairs)
@@ -87,7 +88,7 @@ class Estimator(NamedTuple):
             device=meter.machine.device if meter.peak_bytes else None,
             models=list(dict.fromkeys(models)),
             requests=dict(meter.requests),
-            seconds_saved=runner.seconds_saved,
+            seconds_saved=runner.counts.seconds_saved,
             assumptions=list(dict.fromkeys([*_guesses(hooks), *meter.assumptions])),
         )
 
@@ -127,7 +128,7 @@ def _steps(context: RunContext, hooks: PricingHooks) -> Iterator[Step]:
         oracle_pairs = next((scorer.pairs for scorer in hooks.scorers if scorer.use.path == use.path), None)
         exact = name not in inexact_sets and use.path not in guessed
         yield Step("oracle", name, _describe_scorer(use), work[use.path], pairs=oracle_pairs, exact=exact)
-    if rerun := plan.sets_with("instability", "share_instability"):
+    if rerun := plan.rerun_sets:
         reads = tuple(name for name in plan.design.sets if any(name in _set_names(expr) for expr in rerun))
         yield Step("reruns", None, ", ".join(map(str, rerun)), work["reruns"], reads)
 

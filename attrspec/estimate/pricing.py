@@ -20,7 +20,7 @@ from attrspec.cost.meter import BYTES_PER_TOKEN, CostMeter, Work, token_count
 from attrspec.data.records import Record
 from attrspec.engine.context import Hooks, RunContext
 from attrspec.engine.decontextualizer import RewrittenClaim
-from attrspec.engine.job_runner import job_folder, job_keys
+from attrspec.engine.job_runner import JobCounts, job_folder, job_keys
 from attrspec.scorers.base import BaseScorer, Request, Scores
 from attrspec.scorers.counterfactual.metagradient import Metagradient
 from attrspec.scorers.counterfactual.methods import Datamodels, Shapley
@@ -50,8 +50,9 @@ class CacheOnlyRunner:
     def __init__(self, device: str | None, cache: Path | None, allow_hosts: Collection[str]) -> None:
         self.device, self.cache, self.allow_hosts = device, cache, allow_hosts
         self.models: dict[str, str] = {}
+        self.libraries: dict[str, str] = {}
         self.meter = CostMeter(device)
-        self.seconds_saved = 0.0
+        self.counts = JobCounts()
         self._store = Store(cache if cache and cache.is_dir() else None)
         self._counted: set[bytes] = set()
 
@@ -81,6 +82,9 @@ class CacheOnlyRunner:
     def show(self, done: int, total: int, what: str) -> None:
         pass
 
+    def peak_memory(self) -> None:
+        return None
+
     def close(self) -> None:
         self._store.close()
 
@@ -88,7 +92,7 @@ class CacheOnlyRunner:
         new = cached.keys() - self._counted
         self._counted |= new
         self.meter.work.cached += self.meter.scaled(len(new))
-        self.seconds_saved += self.meter.scale * sum(cached[key].seconds for key in new)
+        self.counts.seconds_saved += self.meter.scale * sum(cached[key].seconds for key in new)
 
     @contextmanager
     def charging(self, work: Work) -> Iterator[None]:
@@ -181,7 +185,7 @@ class PricingHooks(Hooks):
         rewrite = super().decontextualize
         with self.runner.charging(self._work_of("claims", context)):
             claims = self._cached_or_price(units, lambda unit: rewrite([unit], context)[0])
-        return [claim or RewrittenClaim(unit.claim, "") for unit, claim in zip(units, claims, strict=True)]
+        return [claim or RewrittenClaim(unit.claim) for unit, claim in zip(units, claims, strict=True)]
 
     def _work_of(self, step: Hashable, context: RunContext) -> Work:
         return self.work["reruns" if context.seed_shift else step]
