@@ -185,7 +185,8 @@ def test_too_much_work_is_priced_by_a_sample_or_a_formula(monkeypatch):
 @pytest.mark.parametrize(
     ("evaluator", "calls", "retrainings"),
     [
-        ("entailment", 6, 0),
+        # The outputs are bare answers, so the QA reader checks each pair too.
+        ("entailment", 6 + 6, 0),
         # Each claim is also compared with one passage, in the other direction.
         ("paraphrase", 6 + 2, 0),
         # Besides the gradients, the target model and its base each measure the two losses.
@@ -206,7 +207,7 @@ def test_the_comparison_of_outputs_is_priced_before_they_are_generated():
 
 
 def test_rewritten_claims_are_counted_and_then_read_from_the_cache(server):
-    spec = matching_spec(units={"kind": "claim", "endpoint": server.url})
+    spec = matching_spec(units={"kind": "sentence", "endpoint": server.url})
     pipeline = attrspec.compile(write("spec.yaml", spec), allow_hosts="127.0.0.1")
     records = [{"output": f"Cat {n} purrs.", "sources": "Cats purr."} for n in range(3)]
     assert pipeline.estimate(records).requests == {server.url: 3}
