@@ -150,11 +150,11 @@ class InfluenceCall(_GradientCall):
 
     queries: LossQueries
     data: TrainingData
-    curved: bool
+    preconditioned: bool
     index: tuple[int, float | None] | None = None
 
     def _job(self, model: TargetModel) -> GradientJob:
-        return Influences(model.audited, model.jobs.device, self.data, self.curved, self.index)
+        return Influences(model.audited, model.jobs.device, self.data, self.preconditioned, self.index)
 
 
 @dataclass(frozen=True)

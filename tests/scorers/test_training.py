@@ -22,15 +22,13 @@ from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.data.records import Record
 from attrspec.data.sources import Source
-from attrspec.engine.job_runner import job_keys
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Examples, Prompt, Recipe, Variant
+from attrspec.models.lm.variants import Example, Prompt, Variant
 from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
 from attrspec.scorers.counterfactual.removals import pool_removals
 from attrspec.scorers.counterfactual.scorer import CounterfactualScorer
-from attrspec.scorers.lm_jobs import LOSSES
 from attrspec.scorers.model_calls import ModelCall
 from attrspec.spec.model_names import ModelName
 
@@ -118,14 +116,6 @@ def test_only_a_memorization_audit_forgives_what_the_base_half_knows():
 
     assert known() == [True, False, False]
     assert known(use_case="memorization") == [True, True, False]
-
-
-def test_a_recipes_key_contains_the_digest_of_its_rows():
-    def key(*texts):
-        recipe = Recipe(Examples.of(Example(None, text) for text in texts), 1, 3e-4, 2, 0, "all", None)
-        return job_keys(LOSSES, {"recipe": recipe}, [["item"]])
-
-    assert key("a", "b") == key("a", "b") != key("b", "a")
 
 
 def test_only_the_true_source_is_blamed_and_a_copy_hides_it_unless_it_leaves_too():

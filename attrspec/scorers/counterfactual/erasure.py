@@ -32,8 +32,9 @@ from attrspec.scorers.counterfactual.outcomes import (
 )
 from attrspec.scorers.counterfactual.removals import NOTHING, Removal
 from attrspec.scorers.counterfactual.significance import NOISE_FACTOR, NOISE_SHARE
+from attrspec.scorers.lm_jobs import TokenLosses
 from attrspec.scorers.model_calls import LossCall, ModelCall, RelearningCall
-from attrspec.scorers.target_model import Probe, TargetModel, TokenLosses
+from attrspec.scorers.target_model import Probe, TargetModel
 
 CLEAN_RUNS = 3
 MIN_POWER = 2

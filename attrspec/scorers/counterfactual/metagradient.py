@@ -10,8 +10,8 @@ from attrspec.scorers.counterfactual.ablation import Ablation, LinearEstimator
 from attrspec.scorers.counterfactual.methods import CounterfactualMethod, leave_one_out
 from attrspec.scorers.counterfactual.outcomes import LossOutcome, Observations, mean_value
 from attrspec.scorers.counterfactual.removals import NOTHING
-from attrspec.scorers.lexical import inverted_index
 from attrspec.scorers.model_calls import LossCall, MetagradientCall, ModelCall
+from attrspec.scorers.retrieval import inverted_index
 from attrspec.scorers.target_model import LossTerm, Probe
 
 TOLERANCE = 2.0

@@ -1,7 +1,7 @@
 """Runs trials and measures their outcome: the unit's loss, or how far a newly generated output is from the unit."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from statistics import fmean
@@ -16,13 +16,14 @@ from attrspec.errors import RunError
 from attrspec.indexes.suffix_array import index_of
 from attrspec.models.lm.replies import without_reasoning
 from attrspec.models.lm.variants import Prompt, Variant, overlaps
-from attrspec.scorers.base import Context, Score
+from attrspec.scorers.base import Context, JobCalls, Score
 from attrspec.scorers.counterfactual.ablation import AblationRuns, Trial
 from attrspec.scorers.counterfactual.removals import Removal
+from attrspec.scorers.lm_jobs import TokenLosses
 from attrspec.scorers.model_calls import GenerationCall, LossCall, ModelCall
 from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.scorers.nli.paraphrase import Paraphrase
-from attrspec.scorers.target_model import Generated, Probe, TokenLosses
+from attrspec.scorers.target_model import Generated, Probe
 from attrspec.spec.design import ScorerUse
 from attrspec.text.normalization import spelling
 
@@ -111,6 +112,10 @@ class Outcome(ABC):
         probes = _probes_by_call(trial for runs in trials for trial in runs.flattened())
         return [self._call(key, list(probes[key].values())) for key in probes]
 
+    def planned_comparisons(self, units: Sequence[Unit], calls: Sequence[ModelCall]) -> JobCalls:
+        """Return jobs that cost as much as those that turn the results of `calls` into observations."""
+        return ()
+
     def observe_runs(self, trials: Sequence[AblationRuns[Trial]]) -> list[Observations]:
         """Run the trials of several ablations together, and return the observations in the same arrangement."""
         observations = iter(self.observe([trial for runs in trials for trial in runs.flattened()]))
@@ -174,6 +179,15 @@ class LossOutcome(Outcome):
 class GenerationOutcome(Outcome):
     """One minus the corroboration of the unit by a newly generated output."""
 
+    def planned_comparisons(self, units: Sequence[Unit], calls: Sequence[ModelCall]) -> JobCalls:
+        if self.use.options["compare"] == "exact_match":
+            return ()
+        # Each output that is yet to be generated is taken to be a different text as long as the record's.
+        counts = Counter(probe.record.id for call in calls if isinstance(call, GenerationCall) for probe in call.probes)
+        return self._nli_scorer.planned_text_jobs(
+            [NliInput(unit.claim, f"{unit.record.output} {n}") for unit in units for n in range(counts[unit.record.id])]
+        )
+
     def _call(self, key: _CallKey, probes: Sequence[Probe]) -> GenerationCall:
         return GenerationCall(self._variant(key), probes, key.run)
 
@@ -206,7 +220,7 @@ class GenerationOutcome(Outcome):
         # Two outputs for one input share many words whatever they say, so word overlap must not overrule the NLI model.
         if isinstance(self._nli_scorer, Paraphrase):
             return self._nli_scorer.score_texts(inputs, by_clause=False)
-        return self._nli_scorer.score_texts(inputs, overrules=False)
+        return self._nli_scorer.score_texts(inputs, features_may_raise=False)
 
     @cached_property
     def _nli_scorer(self) -> Entailment | Paraphrase:

@@ -9,7 +9,7 @@ import numpy as np
 from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.scorers.exact_match import substring_index
-from attrspec.scorers.lexical import inverted_index
+from attrspec.scorers.retrieval import inverted_index
 from attrspec.text.normalization import spelling
 from attrspec.text.segmentation import words
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from attrspec.scorers.base import BaseScorer, Context, Request, Scores
+from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
 from attrspec.scorers.counterfactual.ablation import Ablation, ContextIntervention, Intervention, TrainingIntervention
 from attrspec.scorers.counterfactual.contamination import ContaminationCheck
 from attrspec.scorers.counterfactual.erasure import ErasureTest
@@ -49,8 +49,7 @@ class CounterfactualScorer(BaseScorer):
             answers |= zip(positions, self._score(ablations), strict=True)
         return [answers[position] for position in range(len(requests))]
 
-    def planned_calls(self, requests: Sequence[Request]) -> list[ModelCall]:
-        """Return the calls that `answer` makes whatever their results are. No model is run."""
+    def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
         calls: list[ModelCall] = []
         for _, ablations in self._ablations_by_intervention(requests):
             if self._audits_training(ablations) and self.use.erases:
@@ -59,7 +58,8 @@ class CounterfactualScorer(BaseScorer):
                 calls += self.method.planned_calls(ablations)
             if self._audits_training(ablations):
                 calls += ContaminationCheck(self.use, self.context).planned_calls(ablations)
-        return calls
+        yield from (call.job_call(self.target_model) for call in calls)
+        yield from self.test.outcome.planned_comparisons([request.unit for request in requests], calls)
 
     def _score(self, ablations: Sequence[Ablation]) -> list[Scores]:
         if self._audits_training(ablations) and self.use.erases:

@@ -22,9 +22,9 @@ from attrspec.data.training_rows import teaches
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
 from attrspec.models.lm.variants import overlaps
-from attrspec.scorers.base import BaseScorer, Context, Request, Scores
+from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
 from attrspec.scorers.gradients.jobs import TrainingData
-from attrspec.scorers.model_calls import InfluenceCall, LossCall, ModelCall, SelfInfluenceCall
+from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall
 from attrspec.scorers.target_model import LossTerm
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import names_rows_of
@@ -50,10 +50,10 @@ class GradientScorer(BaseScorer):
     @abstractmethod
     def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall | SelfInfluenceCall: ...
 
-    def planned_calls(self, requests: Sequence[Request]) -> list[ModelCall]:
-        """Return the calls that `answer` makes. No model is run."""
+    def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
         loss_calls = self._loss_calls([request.unit for request in requests])
-        return [*(call for _, call in self._gradient_calls(requests)), *loss_calls.values()]
+        calls = [*(call for _, call in self._gradient_calls(requests)), *loss_calls.values()]
+        return [call.job_call(self.target_model) for call in calls]
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         shares: dict[int, NDArray[np.float64]] = {}
@@ -103,7 +103,7 @@ class GradientScorer(BaseScorer):
                 entry["expected"] = expected[slice(*aligned_span(unit, expected))]
         for key, call in self._loss_calls(units).items():
             for entry, unit, tokens in zip(entries, units, call.execute(self.target_model), strict=True):
-                entry[key] = sum(token[2] for token in tokens if overlaps(token, unit.start, unit.end))
+                entry[key] = sum(token.loss for token in tokens if overlaps(token, unit.start, unit.end))
         return entries
 
     def _training_data(self, corpus: Corpus, domain: str) -> TrainingData:
@@ -151,7 +151,7 @@ class TracIn(GradientScorer):
     """TracIn on the last checkpoint (Pruthi et al., 2020): qᵀg."""
 
     def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall:
-        return InfluenceCall(list(map(self._query, units)), data, curved=False)
+        return InfluenceCall(list(map(self._query, units)), data, preconditioned=False)
 
 
 class SelfInfluence(GradientScorer):
@@ -166,7 +166,7 @@ class Influence(GradientScorer):
 
     def _call(self, units: Sequence[Unit], data: TrainingData) -> InfluenceCall:
         index = (self.sign, self.use.cutoff) if self.options["index"] else None
-        return InfluenceCall(list(map(self._query, units)), data, curved=True, index=index)
+        return InfluenceCall(list(map(self._query, units)), data, preconditioned=True, index=index)
 
 
 def expected_output(unit: Unit) -> str:

@@ -35,11 +35,12 @@ class TrainingData:
     """For each source, the indices of its examples."""
     loss_on: str
     layers: str | None
-    levelled: bool
+    normalized: bool
+    """Whether gradients are rescaled, so that those of well-learnt rows do not vanish. `plain` turns it off."""
 
     @cached_property
     def digest(self) -> str:
-        return key_of(self.examples, self.sources, self.loss_on, self.layers, self.levelled)
+        return key_of(self.examples, self.sources, self.loss_on, self.layers, self.normalized)
 
     def __hash__(self) -> int:
         return hash(self.digest)
@@ -90,7 +91,7 @@ class Influences(GradientJob):
     """The product of each item's gradient with each source's."""
 
     data: TrainingData
-    curved: bool
+    preconditioned: bool
     """Whether the inverse curvature goes between the two gradients. Without it the product is TracIn."""
     index: tuple[int, float | None] | None
     """The sign of the wanted scores and their cutoff, to search the compressed gradient index. None is exact."""
@@ -109,11 +110,11 @@ class Influences(GradientJob):
             if self.index:
                 products[positions] = index.influences(batch, *self.index)
             else:
-                products[positions] = gradients.products(gradients.directions(batch, self.curved), sources)
+                products[positions] = gradients.products(gradients.directions(batch, self.preconditioned), sources)
         return [row.numpy() for row in products]
 
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
-        shape, rows = _charge_opening(meter, self.variant, self.data, folder, self.curved)
+        shape, rows = _charge_opening(meter, self.variant, self.data, folder, self.preconditioned)
         if self.index and meter.is_first(("index", self.variant, self.data)):
             _charge_gradients(meter, shape, rows, rotated=True)
         if queries := [loss.text.token_count for item in items for loss in item]:
@@ -131,7 +132,9 @@ class SelfInfluences(GradientJob):
         return [gradients.self_influences(sources).numpy()]
 
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
-        _charge_gradients(meter, *_charge_opening(meter, self.variant, self.data, folder, curved=True), rotated=True)
+        _charge_gradients(
+            meter, *_charge_opening(meter, self.variant, self.data, folder, preconditioned=True), rotated=True
+        )
 
 
 class Metagradients(GradientJob):
@@ -164,19 +167,19 @@ def _open(variant: Variant, device: str | None, data: TrainingData, folder: Path
     adapted = variant.recipe.lora if variant.recipe else variant.checkpoint.base
     model = make_model(variant, device, folder, merged=False) if adapted else audited_model(variant, device, folder)
     rows = [encoder(variant.checkpoint).learnt([example], data.loss_on) for example in data.examples]
-    tracer = Tracer(model, data.layers, data.levelled, folder)
+    tracer = Tracer(model, data.layers, data.normalized, folder)
     gradients = Gradients(tracer, (sequence for row in rows for sequence in row), folder, (variant, device))
     return gradients, [[sequence for row in source for sequence in rows[row]] for source in data.sources]
 
 
 def _charge_opening(
-    meter: CostMeter, variant: Variant, data: TrainingData, folder: Path | None, curved: bool
+    meter: CostMeter, variant: Variant, data: TrainingData, folder: Path | None, preconditioned: bool
 ) -> tuple[ModelShape, list[float]]:
     """Charge for the model and its curvature. Return the shape of the chosen layers, and each row's length."""
     shape, rows = meter.load_target(variant, folder), list(map(example_tokens, data.examples))
     chosen = {"attention": slice(ATTENTION_DIMENSIONS), "mlp": slice(ATTENTION_DIMENSIONS, None), "all": slice(None)}
     shape = shape._replace(dimensions=shape.dimensions[chosen[data.layers or "mlp"]])
-    if curved and meter.is_first(("curvature", variant, data)):
+    if preconditioned and meter.is_first(("curvature", variant, data)):
         meter.assume("neither the curvature nor a gradient index is cached")
         _charge_curvature(meter, shape, rows)
     return shape, rows

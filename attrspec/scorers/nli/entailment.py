@@ -82,14 +82,14 @@ class Nli(PairScorer):
     def score(self, pairs: Sequence[UnitSourcePair]) -> list[Score]:
         return self.score_texts([NliInput.of(unit, source.text) for unit, source in pairs])
 
-    def score_texts(self, pairs: Sequence[NliInput], overrules: bool = True) -> list[Score]:
-        """Score pairs of texts. Unless `overrules`, lexical features can lower the NLI model's score but not raise it.
+    def score_texts(self, pairs: Sequence[NliInput], features_may_raise: bool = True) -> list[Score]:
+        """Score pairs of texts. Unless `features_may_raise`, no score is higher than the NLI model's alone.
 
         Pairs are scored in half precision, and again in fp32 if its error could move them across the cutoff.
         """
         scores: dict[NliInput, Score] = {}
         for checker, group in self._by_checker(pairs).items():
-            log_odds = partial(self.log_odds if overrules else self._capped_log_odds, checker=checker)
+            log_odds = partial(self.log_odds if features_may_raise else self._capped_log_odds, checker=checker)
             # A relevance function has no cutoff, and any digit may decide the top k.
             predictions = self.reads(group, checker, exact=self.use.cutoff is None)
             borderline = [pair for pair in group if self._may_flip(predictions[pair], log_odds)]
@@ -158,7 +158,7 @@ class Nli(PairScorer):
             several = [group for group in groups if len(group.evidence) > 1]
             pairs = [NliInput.of(group.unit, "\n\n".join(group.evidence.values())) for group in several]
             # Concatenated sources contain many of a claim's words, whatever they say.
-            scored = zip(several, self.score_texts(pairs, overrules=False), strict=True)
+            scored = zip(several, self.score_texts(pairs, features_may_raise=False), strict=True)
             return {group.request: _ScoredGroup(group, score.value) for group, score in scored if score.value >= cutoff}
 
         passed = passing(map(partial(_best_group, cutoff=cutoff), range(len(requests)), requests, alone))
