@@ -137,6 +137,17 @@ def test_a_guess_never_reaches_a_run():
     assert compiled(spec).estimate([{"output": "The owl sleeps."}]).work.calls == 1
 
 
+def test_a_corpus_on_disk_is_embedded_once_for_all_batches_and_runs(monkeypatch):
+    monkeypatch.setattr("attrspec.data.domains.STORED_BYTES", 1)
+    monkeypatch.setattr("attrspec.engine.executor.BATCH_UNITS", 1)
+    spec = matching_spec({"path": str(write("rows.jsonl", ROWS))}, {"relevance": "embedding"})
+    records = [{"output": "Cats purr."}, {"output": "Dogs bark."}]
+    assert compiled(spec).estimate(records).work.calls == len(ROWS) + 2
+    assert compiled(spec).run(records[:1]).manifest["jobs"]["computed"] == len(ROWS) + 1
+    work = compiled(spec).estimate(records).work
+    assert (work.calls, work.cached) == (1, 1)
+
+
 def test_later_work_has_a_bound():
     estimate = attrspec.compile(SPECS / "question_answering/spec.yaml").estimate()
     assert (estimate.most, estimate.steps[1].exact, estimate.steps[2].exact) == (None, True, False)

@@ -12,6 +12,7 @@ from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.lm.variants import Example, Examples, Prompt, Recipe, Variant
 from attrspec.scorers.job import JobCall
 from attrspec.scorers.lm_jobs import ExampleLosses, Inference, OutputLosses, PromptedOutput, Retraining
+from attrspec.scorers.plugin import Pair, PluginScores
 
 BASE = Checkpoint("org/model", "a" * 40)
 ITEMS = [PromptedOutput(Prompt("The cat", "raw"), output, False) for output in (" sleeps.", " purrs.")]
@@ -50,3 +51,11 @@ def test_the_target_model_is_trained_once_and_a_retraining_once_for_each_call(ki
     for _ in range(2):
         kind(variant("a"), "cuda", OutputLosses()).cost(ITEMS, Path("cache"), meter)
     assert (meter.work.trainings, meter.work.retrainings) == (trainings, retrainings)
+
+
+def test_a_plugin_is_priced_by_its_declared_cost():
+    job = PluginScores("trial", "package:score", "1", "", {}, score_range=(0, 1), binary=False, libraries=())
+    meter = CostMeter("cuda")
+    job.cost([Pair("A claim.", "A source.")], None, meter)
+    assert meter.work.seconds > 0
+    assert "`trial` is priced by its declared cost, `model`" in meter.assumptions
