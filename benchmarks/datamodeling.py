@@ -14,8 +14,9 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 import attrspec
 from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Recipe, Variant
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
 from attrspec.models.lm.weights import make_model
 
 SOURCES, UNITS, SUBSETS, WORDS = 128, 16, 50, 32

@@ -13,8 +13,9 @@ from timing import read_jsonl, write_jsonl
 
 import attrspec
 from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Recipe, Variant
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
 from attrspec.models.lm.weights import audited_model
 
 BASE = "EleutherAI/pythia-70m"

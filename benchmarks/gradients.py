@@ -8,9 +8,10 @@ import numpy as np
 from timing import timed, write_jsonl
 
 from attrspec.models.checkpoints import find_checkpoint
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 
 def checkpoint(name):

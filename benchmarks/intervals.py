@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import attrspec
-from attrspec.files.spreadsheet import unguarded
+from attrspec.data.tables.delimited import unguarded
 
 RECORDS, SOURCES = 80, 8
 PROPERTIES = ("precision", "recall", "valid_coverage")

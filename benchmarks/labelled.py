@@ -14,7 +14,7 @@ import yaml
 from timing import read_jsonl
 
 from attrspec.claims.plain import plain
-from attrspec.text.dates import MONTHS
+from attrspec.text.quantities import MONTHS
 from attrspec.text.segmentation import sentences
 
 FILES = "wice/dev.jsonl, xquad/xquad.*.json, healthver/healthver_dev.csv and expertqa/rand_val.jsonl"

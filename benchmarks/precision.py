@@ -8,13 +8,11 @@ from labelled import FILES, expertqa, healthver, short_answers
 from scipy.special import log_softmax
 
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.classifier import PairClassifier
-from attrspec.models.encoders.embedder import Embedder
-from attrspec.models.encoders.extractive_qa import Reader
+from attrspec.models.encoders.heads import Embedder, PairClassifier, Reader
 from attrspec.scorers.nli.entailment import MARGIN
 from attrspec.scorers.nli.jobs import SIMILARITY_ERROR
-from attrspec.spec.declarations import declarations
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.registry import declarations
+from attrspec.spec.values import ModelName
 from attrspec.text.content_words import spans_of
 
 OPTIONS = declarations()["entailment"].options

@@ -12,7 +12,7 @@ import pandas
 from attrspec.data.records import read_records
 from attrspec.data.sources import sources_in_files
 from attrspec.data.tables.reading import read_table
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain, Spec
 
 SPEC = Spec(use_case="custom", records={"fields": {"input": "title", "output": "text"}})

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from attrspec.review.explain.blocks import Heading, Table, as_markdown, code
-from attrspec.review.explain.reference import about_scorer, needs_of
+from attrspec.review.explain.topics import about_scorer
 from attrspec.rules import RULES
-from attrspec.spec.declarations import built_in
+from attrspec.rules.use_case import needs_of
 from attrspec.spec.properties import PROPERTIES
+from attrspec.spec.scorers import built_in
 from attrspec.spec.use_cases import use_case, use_case_names
 
 NOTICE = "<!-- Written by `make docs` from the code. -->"

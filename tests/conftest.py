@@ -10,7 +10,7 @@ import yaml
 from hypothesis import HealthCheck, settings
 
 import attrspec
-from attrspec.engine.allocator import keep_freed_memory
+from attrspec.engine.resource_use import keep_freed_memory
 from attrspec.models.endpoints import client as endpoint
 
 ROOT = Path(__file__).parent.parent

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from attrspec.spec.declarations import declarations
+from attrspec.spec.registry import declarations
 from attrspec.spec.use_cases import use_case_names
 
 AWKWARD = [

@@ -6,10 +6,10 @@ import tiny
 import transformers as hf
 
 from attrspec.models.checkpoints import find_checkpoint
+from attrspec.models.lm.recipes import Recipe, Variant
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Recipe, Variant
 from attrspec.models.lm.weights import make_model
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 TRAINING = {"base": "./base", "epochs": 50, "learning_rate": 4e-3, "batch_size": 4}
 

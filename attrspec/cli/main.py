@@ -11,7 +11,7 @@ import click
 
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, INTERRUPTED
 from attrspec.cli.printing import guard_standard_streams, print_diagnostics, print_error
-from attrspec.engine.allocator import keep_freed_memory
+from attrspec.engine.resource_use import keep_freed_memory
 from attrspec.errors import RunError, SpecError, out_of_memory_error
 
 # The module of cli/commands that defines each command.

@@ -17,7 +17,7 @@ from attrspec.evaluation.verdicts import RequirementResult
 from attrspec.findings import TONES, Finding
 from attrspec.output.result import Result
 from attrspec.output.result_data import displayed_records
-from attrspec.text.search_terms import terms
+from attrspec.text.normalization import terms
 from attrspec.text.segmentation import sentences
 
 _SOURCES_SHOWN = 3

@@ -17,7 +17,8 @@ import numpy as np
 
 from attrspec.cost.hardware import Machine, ModelShape, machine_for, shape_of
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.lm.variants import Example, Prompt, Variant, weights_name
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Variant, weights_name
 
 BYTES_PER_TOKEN = 4
 BATCH_TOKENS = 1024

@@ -8,7 +8,7 @@ from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats
 from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.errors import RunError
 from attrspec.spec.model import RecordFields, Spec
-from attrspec.store.ledger import IN_MEMORY
+from attrspec.store.spool import IN_MEMORY
 
 
 class Record(NamedTuple):

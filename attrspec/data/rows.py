@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from attrspec.data.values import as_list, as_number, as_text, is_blank, parse_time, unpacked
 from attrspec.diagnostics import listed, nearest
 from attrspec.errors import RunError
-from attrspec.store.ledger import Ledger
+from attrspec.store.spool import Ledger
 
 T = TypeVar("T")
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from attrspec.spec.model import PASSAGE_WORDS
 from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
@@ -17,7 +16,7 @@ from attrspec.documents.document import Pages, pages_of_group, pages_within
 from attrspec.documents.reading import DOCUMENT_READERS, read_document
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
-from attrspec.spec.model import Domain, Split
+from attrspec.spec.model import PASSAGE_WORDS, Domain, Split
 from attrspec.text.segmentation import paragraphs, passages, sentences
 
 JOINT = "\n\n"

@@ -14,7 +14,7 @@ from attrspec.documents.markup import read_docx, read_html
 from attrspec.documents.pdf import read_pdf
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
-from attrspec.syntax.yaml_limits import TooLargeError, require_small
+from attrspec.syntax.yaml_reader import TooLargeError, require_small
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 

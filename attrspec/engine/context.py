@@ -15,8 +15,7 @@ from attrspec.engine.plan import Evaluate, Plan, Rank
 from attrspec.engine.progress import Progress
 from attrspec.scorers.assistant_model import Asker
 from attrspec.scorers.base import BaseScorer, Context
-from attrspec.scorers.label_table import LabelTable
-from attrspec.scorers.labels import Labels
+from attrspec.scorers.labels import Labels, LabelTable
 from attrspec.scorers.target_model import Generated, TargetModel
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.facts import id_space

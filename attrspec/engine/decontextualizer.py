@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrspec.text.negation import has_negation
 from attrspec.claims.plain import plain
 from attrspec.claims.units import Unit
 from attrspec.scorers.assistant_model import Asker, AssistantPrompt, Reply, filled
+from attrspec.text.negation import has_negation
 
 PROMPT = """\
 Below are a question, the start of its answer, and the statement with which that ends. Rewrite the statement so that \

@@ -20,15 +20,15 @@ from attrspec.claims.units import Unit, cut
 from attrspec.data.domains import View
 from attrspec.data.records import Record
 from attrspec.data.values import as_text
-from attrspec.documents.pages import page_numbers
+from attrspec.documents.document import page_numbers
 from attrspec.engine.candidates import Candidates, best, unranked
 from attrspec.engine.context import RunContext
 from attrspec.engine.plan import Combine, Evaluate, Gather, Rank, Stage, Within
 from attrspec.engine.result_store import unit_spool
 from attrspec.engine.results import Entry, RecordNote, RecordResult, RecordStatus, UnitResult, by_row, by_score, combine
-from attrspec.models.lm.variants import CONTEXTS_KEPT
+from attrspec.models.lm.prompts import CONTEXTS_KEPT
 from attrspec.scorers.base import Request, SparseScorer
-from attrspec.scorers.label_table import Label
+from attrspec.scorers.labels import Label
 from attrspec.store.spool import Spool
 from attrspec.text.citation_markers import markers_in
 from attrspec.text.segmentation import TextSpan

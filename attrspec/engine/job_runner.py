@@ -12,10 +12,10 @@ from threading import Event, Lock, Semaphore
 from typing import Any, Protocol
 
 from attrspec.engine.backends import LOCAL, BatchResult, Engine, JobBatch, library_versions
-from attrspec.engine.extras import require_extra
 from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
 from attrspec.errors import RunError
+from attrspec.installation import require_extra
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result, Runner
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.job_cache import Store, Stored

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from attrspec.data.records import Record
+from attrspec.data.tables.delimited import as_csv
 from attrspec.diagnostics import listed, suggestion
 from attrspec.engine.context import RunContext
 from attrspec.engine.plan import Combine, Plan, make_plan
@@ -19,7 +20,6 @@ from attrspec.evaluation.measuring import Tally
 from attrspec.evaluation.properties import Value
 from attrspec.evaluation.sampling import SamplingFrames
 from attrspec.evaluation.verdicts import RequirementResult, Verdict, judge, worst
-from attrspec.files.spreadsheet import as_csv
 from attrspec.spec.design import Design, JudgedSet, Measure, Requirement, comparisons
 from attrspec.spec.loading import draft_of
 from attrspec.spec.resolution import resolve

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from attrspec.diagnostics import listed
 from attrspec.engine.context import RunContext
 from attrspec.engine.results import RecordResult
-from attrspec.files.data_file import DataFile
-from attrspec.scorers.label_table import LabelTable
+from attrspec.files.opening import DataFile
+from attrspec.scorers.labels import LabelTable
 
 _EXAMPLES_SHOWN = 5
 _CITATION_FAULTS = {

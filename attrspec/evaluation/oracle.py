@@ -13,8 +13,7 @@ from attrspec.engine.context import RunContext
 from attrspec.engine.executor import BATCH_UNITS
 from attrspec.engine.results import RecordResult, UnitResult
 from attrspec.scorers.base import Request
-from attrspec.scorers.label_table import Label
-from attrspec.scorers.labels import Labels
+from attrspec.scorers.labels import Label, Labels
 from attrspec.spec.design import ScorerUse
 
 Validity: TypeAlias = NDArray[np.float64]

@@ -1,7 +1,6 @@
 """Opens one of the user's files: decompresses it, detects its encoding, and enforces the size limits."""
 
 import gzip
-import hashlib
 import io
 import zipfile
 import zlib
@@ -13,9 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
-from attrspec.store.checksums import file_sha256
 from attrspec.errors import RunError
 from attrspec.files import limits
+from attrspec.store.checksums import file_sha256
 from attrspec.syntax.files import require_regular
 
 _GZIP = (".gz", ".gzip")

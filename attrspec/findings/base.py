@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.engine.result_store import ResultStore
 from attrspec.engine.results import UnitResult
-from attrspec.rules.fit import providers
+from attrspec.rules.use_case import providers
 from attrspec.spec.design import Design
 
 Finding: TypeAlias = dict[str, Any]

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.evaluation.shares import Credits, add_credits
 from attrspec.findings.base import Finding, FinishedRun, run_finding, span_finding
-from attrspec.rules.fit import providers
+from attrspec.rules.use_case import providers
 from attrspec.store.spool import Spool
 from attrspec.syntax.expressions import Expr
 

@@ -12,8 +12,7 @@ from attrspec.data.rows import MISSING, Row, fold
 from attrspec.data.values import as_list, unpacked
 from attrspec.diagnostics import listed, suggestion
 from attrspec.errors import RunError
-from attrspec.text.citation_locators import is_file, located
-from attrspec.text.citation_markers import CitationLabel
+from attrspec.text.citation_markers import CitationLabel, is_file, located
 
 CellTest: TypeAlias = Callable[[Row, str], bool]
 """A test of whether a row's value at a dotted path suits a role."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from attrspec.spec.model import PASSAGE_WORDS
 from attrspec.claims.citations.catalogue import Catalogue
 from attrspec.claims.citations.references import in_output
 from attrspec.data.chats import read_chat
@@ -15,10 +14,11 @@ from attrspec.data.training_rows import exchange_in
 from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.diagnostics import listed
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile, list_files
+from attrspec.files.listing import list_files
+from attrspec.files.opening import DataFile
 from attrspec.init import columns
 from attrspec.init.columns import ROLES, ColumnFinder
-from attrspec.spec.model import Domain
+from attrspec.spec.model import PASSAGE_WORDS, Domain
 from attrspec.text.citation_markers import CitationLabel, markers_in
 
 _ROWS_READ = 1_000

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import yaml
 
 from attrspec.errors import RunError
-from attrspec.files.data_file import list_files, split_glob
+from attrspec.files.listing import list_files, split_glob
+from attrspec.installation import shipped
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.shipped import shipped
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model import Spec
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 from attrspec.syntax.boundary import Boundary
 
 

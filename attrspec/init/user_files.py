@@ -12,16 +12,16 @@ from attrspec.data.domains import Domains
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Level, listed, suggestion
 from attrspec.errors import RunError, SpecError
-from attrspec.files.data_file import require_outside
+from attrspec.files.listing import require_outside
 from attrspec.init.columns import ROLES
 from attrspec.init.mapping import ColumnMapper
 from attrspec.init.starter import Starter, model_in_spec, path_in_spec, paths_to_allow, yaml_scalar
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.rules import review
 from attrspec.spec.loading import draft_of
-from attrspec.spec.model_names import ModelName
 from attrspec.spec.resolution import resolve
 from attrspec.spec.use_cases import UseCase, is_file_name
+from attrspec.spec.values import ModelName
 from attrspec.syntax.expressions import field_text, quote
 from attrspec.syntax.files import parse_document
 from attrspec.syntax.tree import SpecFile

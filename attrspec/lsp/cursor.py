@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from attrspec.spec.extends import inherit
+from attrspec.spec.loading import inherit
 from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import Reader, is_dsl, parse_document

@@ -15,16 +15,15 @@ from attrspec.lsp.cursor import Cursor, cursor_at
 from attrspec.lsp.terms import Term, terms_at
 from attrspec.rules import review
 from attrspec.rules.fixes import propose_fixes
+from attrspec.spec.json_schema import parts
 from attrspec.spec.loading import draft_of
 from attrspec.spec.resolution import resolve
-from attrspec.spec.vocabulary import parts
 from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.discovery import KEYS, chain_of, find_specs, is_spec, is_whole, keys_of
 from attrspec.syntax.edits import Edit, line_start
-from attrspec.syntax.files import decode_document, parse_document, read_document
+from attrspec.syntax.files import decode_document, line_ending, parse_document, read_document
 from attrspec.syntax.format import formatted, holds_expression
 from attrspec.syntax.grammar import parse
-from attrspec.syntax.rewriting import line_ending
 from attrspec.syntax.tree import Document, SpecFile
 
 _SEVERITIES = {

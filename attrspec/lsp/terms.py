@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from attrspec.lsp.cursor import Cursor, open_brackets
 from attrspec.rules import RULES
-from attrspec.spec.declarations import Declaration, declarations
+from attrspec.spec.json_schema import SCORERS, Shape, keys_in, options_of, part_name, parts, shape_at
 from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.vocabulary import SCORERS, Shape, keys_in, options_of, part_name, parts, shape_at
+from attrspec.spec.registry import declarations
+from attrspec.spec.scorers import Declaration
 from attrspec.syntax.dsl_reader import ALIASES
 from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import is_dsl

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
-from attrspec.spec.model_names import ModelName
+from attrspec.files.opening import DataFile
+from attrspec.spec.values import ModelName
 from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.files import require_regular
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 
 from attrspec.errors import RunError
+from attrspec.models.budgets import WORKING_BYTES
 from attrspec.models.checkpoints import first_line
-from attrspec.models.gradients.budgets import WORKING_BYTES
 
 _CPU_INFO = Path("/proc/cpuinfo")
 

@@ -1,6 +1,5 @@
 """Caches tensors on disk, with atomic writes and checksums."""
 
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
@@ -9,11 +8,9 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from attrspec.store.atomic_write import atomic_write
-from attrspec.store.checksums import checksum
 from attrspec.errors import RunError
-from attrspec.store.atomic_write import drafting
-from attrspec.store.permissions import make_private_folder
+from attrspec.store.atomic_write import atomic_write, make_private_folder
+from attrspec.store.checksums import checksum
 
 Tensors: TypeAlias = dict[str, torch.Tensor]
 
@@ -35,7 +32,9 @@ def raw(tensor: torch.Tensor) -> memoryview:
 
 
 def _checksums(tensors: Tensors) -> dict[str, str]:
-    return {key: f"{tensor.dtype} {list(tensor.shape)} {checksum([raw(tensor)]).hex()}" for key, tensor in tensors.items()}
+    return {
+        key: f"{tensor.dtype} {list(tensor.shape)} {checksum([raw(tensor)]).hex()}" for key, tensor in tensors.items()
+    }
 
 
 def _read(file: Path) -> Tensors | None:

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from attrspec.errors import RunError
-from attrspec.files.data_file import list_files
+from attrspec.files.listing import list_files
 from attrspec.output.baseline import Changes
 from attrspec.output.result import Result
 from attrspec.output.saved import SavedManifest, SavedResult, first_error_message

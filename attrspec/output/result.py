@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from attrspec.claims.skips import Skipped
+from attrspec.data.tables.delimited import as_csv
 from attrspec.diagnostics import listed
-from attrspec.engine.extras import require_extra
 from attrspec.engine.results import Entry
 from attrspec.evaluation.verdicts import Verdict
-from attrspec.files.spreadsheet import as_csv
+from attrspec.installation import require_extra
 from attrspec.output.baseline import Changes
 from attrspec.output.folder import SHARE_COLUMNS, SHARES, write_folder
 from attrspec.output.json_stream import document, line
 from attrspec.output.report.page import notebook_frame, page
 from attrspec.output.result_data import ResultData
-from attrspec.spec.declarations import declarations
+from attrspec.spec.registry import declarations
 from attrspec.store.spool import Ledger
 
 if TYPE_CHECKING:

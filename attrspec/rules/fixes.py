@@ -16,9 +16,8 @@ from attrspec.spec.resolution import resolve
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.edits import Edit, addition, edited, line_start, quoted
 from attrspec.syntax.expressions import QUOTED
-from attrspec.syntax.files import parse_document
+from attrspec.syntax.files import parse_document, rewrite
 from attrspec.syntax.format import keeps_comments
-from attrspec.syntax.rewriting import rewrite
 from attrspec.syntax.tree import Document
 
 # One fix can reveal the next error.

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from attrspec.spec.design import Comparison, Condition, Design, Junction, Measure, comparisons
 from attrspec.spec.formulas import comparable_text
 from attrspec.spec.model import Spec
-from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.requirements import MIRRORED
+from attrspec.spec.properties import MIRRORED, PROPERTIES
 from attrspec.syntax.expressions import COMPARISONS, Expr, parse_expression
 
 OPERATORS: dict[str, Callable[[float, float], bool]] = {

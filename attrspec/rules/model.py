@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from attrspec.diagnostics import Level
 from attrspec.rules.registry import rule
 from attrspec.spec.design import Design, ScorerUse
-from attrspec.spec.model_names import ModelName
 from attrspec.spec.origin import Finding
+from attrspec.spec.values import ModelName
 from attrspec.syntax.tree import KeyPath
 
 

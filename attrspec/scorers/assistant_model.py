@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 from attrspec.cost.meter import CostMeter, prompt_text, token_count
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.endpoints.hosts import require_allowed
-from attrspec.models.lm.replies import CUT_OFF, without_reasoning
-from attrspec.models.lm.variants import Prompt, RefusedPromptError, Sampling, TooLongError
+from attrspec.models.endpoints.access import require_allowed
+from attrspec.models.lm.prompts import CUT_OFF, Prompt, RefusedPromptError, Sampling, TooLongError, without_reasoning
 from attrspec.scorers.job import Job, JobCall, Result, Runner, used_checkpoint
-from attrspec.scorers.lm_jobs import LM_LIBRARIES, Completion, EndpointRequest, TextGeneration
+from attrspec.scorers.lm_jobs import LM_LIBRARIES, EndpointRequest, GeneratedText, TextGeneration
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
 
@@ -37,26 +36,26 @@ class _LocalAssistantJob(Job[Prompt, Result]):
 
 
 @dataclass(frozen=True)
-class LocalReplies(_LocalAssistantJob[Completion]):
+class LocalReplies(_LocalAssistantJob[GeneratedText]):
     sampling: Sampling
 
-    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[Completion]:
-        from attrspec.models.lm.answering import replies
+    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[GeneratedText]:
+        from attrspec.models.lm.generation import replies
 
         return list(map(self.from_json, replies(self.checkpoint, self.device, items, self.sampling)))
 
     def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
         TextGeneration(self.sampling).cost(items, meter.load(self.checkpoint), meter)
 
-    def from_json(self, value: Any) -> Completion:
-        return Completion(*value)
+    def from_json(self, value: Any) -> GeneratedText:
+        return GeneratedText(*value)
 
 
 class YesProbabilities(_LocalAssistantJob[float | str]):
     """P(yes) / (P(yes) + P(no)) for the token after each prompt. A string says why the answer is neither."""
 
     def run(self, items: Sequence[Prompt], folder: Path | None) -> list[float | str]:
-        from attrspec.models.lm.answering import yes_probabilities
+        from attrspec.models.lm.generation import yes_probabilities
 
         return yes_probabilities(self.checkpoint, self.device, items)
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attrspec.data.corpus import Corpus, Rows
+from attrspec.data.corpus import Corpus, PassageMap, Rows
 from attrspec.data.records import Record
-from attrspec.indexes.passage_map import PassageMap
 from attrspec.indexes.suffix_array import SubstringIndex, index_of, suffixes
 from attrspec.scorers.base import Context, Request, Score, SparseScorer
 from attrspec.spec.design import ScorerUse

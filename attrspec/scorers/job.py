@@ -8,8 +8,8 @@ from typing import Any, Generic, Protocol, TypeVar, cast
 
 from attrspec.cost.meter import CostMeter
 from attrspec.models.checkpoints import Checkpoint, find_checkpoint
-from attrspec.spec.model_names import ModelName
 from attrspec.spec.origin import Origin
+from attrspec.spec.values import ModelName
 from attrspec.syntax.tree import KeyPath
 
 Item = TypeVar("Item")

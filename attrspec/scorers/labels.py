@@ -12,11 +12,12 @@ import regex
 
 from attrspec.claims.units import Unit
 from attrspec.data.rows import Row, T
+from attrspec.data.tables.delimited import unguarded
 from attrspec.data.tables.reading import read_table
 from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile, spec_files
-from attrspec.files.spreadsheet import unguarded
+from attrspec.files.listing import spec_files
+from attrspec.files.opening import DataFile
 from attrspec.scorers.base import BaseScorer, Context, Request, Scores
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan

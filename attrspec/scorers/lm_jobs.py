@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, cast
 
 from attrspec.cost.hardware import ModelShape
 from attrspec.cost.meter import BATCH_TOKENS, CostMeter, prompt_text, token_count
-from attrspec.models.lm.variants import Example, Prompt, Sampling, Variant
+from attrspec.models.lm.prompts import GeneratedText, Prompt, Sampling
+from attrspec.models.lm.recipes import Example, Variant
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, Result
 
 if TYPE_CHECKING:
@@ -63,12 +64,6 @@ class ExampleLoss(NamedTuple):
 
     total: float
     tokens: int
-
-
-class Completion(NamedTuple):
-    text: str
-    finished: bool
-    """Whether it ended before the token limit."""
 
 
 class ModelEvaluation(ABC, Generic[Item, Result]):
@@ -217,19 +212,19 @@ class ExampleLosses(ModelEvaluation[Example, ExampleLoss]):
 
 
 @dataclass(frozen=True)
-class TextGeneration(ModelEvaluation[Prompt, Completion]):
+class TextGeneration(ModelEvaluation[Prompt, GeneratedText]):
     """The model's output for each prompt."""
 
     sampling: Sampling
 
-    def run(self, items: Sequence[Prompt], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[Completion]:
+    def run(self, items: Sequence[Prompt], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[GeneratedText]:
         from attrspec.models.lm.generation import generate
 
         sampling = self.sampling
         room = 1 if sampling.fit_window else sampling.max_new_tokens
         ids = [tokenizer.encode(prompt, room=room).ids for prompt in items]
         return [
-            Completion(tokenizer.template.with_opening_tag(prompt, text, finished and not sampling.stop), finished)
+            GeneratedText(tokenizer.template.with_opening_tag(prompt, text, finished and not sampling.stop), finished)
             for prompt, (text, finished) in zip(items, generate(load_model(), tokenizer, ids, sampling), strict=True)
         ]
 
@@ -241,8 +236,8 @@ class TextGeneration(ModelEvaluation[Prompt, Completion]):
         meter.forward(shape, sum(lengths) + generated, passes, length=longest, logits=generated)
         meter.assume(f"a model writes {new_tokens} tokens for each output")
 
-    def from_json(self, value: Any) -> Completion:
-        return Completion(*value)
+    def from_json(self, value: Any) -> GeneratedText:
+        return GeneratedText(*value)
 
 
 def expected_output_tokens(sampling: Sampling) -> int:
@@ -251,7 +246,7 @@ def expected_output_tokens(sampling: Sampling) -> int:
 
 
 @dataclass(frozen=True)
-class EndpointRequest(Job[Prompt, Completion | str]):
+class EndpointRequest(Job[Prompt, GeneratedText | str]):
     """An endpoint's output for each prompt. A string says why there is none, and is not cached."""
 
     url: str
@@ -265,8 +260,8 @@ class EndpointRequest(Job[Prompt, Completion | str]):
     batch_characters = 1
     is_request = True
 
-    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[Completion | str]:
-        from attrspec.models.endpoints.completions import complete
+    def run(self, items: Sequence[Prompt], folder: Path | None) -> list[GeneratedText | str]:
+        from attrspec.models.endpoints.client import complete
 
         return [self.from_json(complete(self.url, self.model, item, self.sampling, self.spec_part)) for item in items]
 
@@ -275,8 +270,8 @@ class EndpointRequest(Job[Prompt, Completion | str]):
         meter.requests[self.url] += meter.scaled(len(items))
         meter.assume(f"an endpoint answers in {_REQUEST_SECONDS} s")
 
-    def from_json(self, value: Any) -> Completion | str:
-        return value if isinstance(value, str) else Completion(*value)
+    def from_json(self, value: Any) -> GeneratedText | str:
+        return value if isinstance(value, str) else GeneratedText(*value)
 
     def is_cacheable(self, value: Any) -> bool:
         return not isinstance(value, str)

@@ -11,7 +11,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from attrspec.models.lm.variants import Example, Examples, Prompt, Variant
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Examples, Variant
 from attrspec.scorers.gradients.jobs import (
     Derivatives,
     GradientJob,

@@ -9,7 +9,7 @@ from attrspec.data.chats import Extras
 from attrspec.data.domains import Domains
 from attrspec.data.records import Record
 from attrspec.data.sources import JOINT, Source
-from attrspec.models.lm.variants import Prompt
+from attrspec.models.lm.prompts import Prompt
 from attrspec.spec.model import Spec
 from attrspec.text.segmentation import TextSpan
 

@@ -85,7 +85,7 @@ class EmbedTexts(Job[str, Matrix]):
     batch_characters = 400_000
 
     def run(self, items: Sequence[str], folder: Path | None) -> list[Matrix]:
-        from attrspec.models.encoders.embedder import Embedder
+        from attrspec.models.encoders.heads import Embedder
 
         encoder = Embedder.warm(self.checkpoint, self.device)
         prompt = encoder.prompt(self.role)
@@ -235,7 +235,7 @@ class RerankPairs(Job[TextPair, float]):
     batch_characters = 200_000
 
     def run(self, items: Sequence[TextPair], folder: Path | None) -> list[float]:
-        from attrspec.models.encoders.classifier import PairClassifier
+        from attrspec.models.encoders.heads import PairClassifier
 
         model = PairClassifier.warm(self.checkpoint, self.device)
         windows = [every_window(claim, source, model.lengths, model.room) for claim, source in items]

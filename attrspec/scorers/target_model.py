@@ -12,18 +12,9 @@ from attrspec.data.records import Record
 from attrspec.data.sources import Source
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.endpoints.hosts import require_allowed
-from attrspec.models.lm.variants import (
-    Example,
-    Examples,
-    LoraSettings,
-    Prompt,
-    Recipe,
-    RefusedPromptError,
-    Sampling,
-    TooLongError,
-    Variant,
-)
+from attrspec.models.endpoints.access import require_allowed
+from attrspec.models.lm.prompts import Prompt, RefusedPromptError, Sampling, TooLongError
+from attrspec.models.lm.recipes import Example, Examples, LoraSettings, Recipe, Variant
 from attrspec.scorers.job import Item, JobCall, Result, Runner, used_checkpoint
 from attrspec.scorers.lm_jobs import (
     EndpointRequest,
@@ -35,11 +26,9 @@ from attrspec.scorers.lm_jobs import (
     TextGeneration,
 )
 from attrspec.scorers.prompting import PromptBuilder, prompt_for
-from attrspec.spec.model import Records, Spec
+from attrspec.spec.model import MAX_NEW_TOKENS, Records, Spec
 from attrspec.syntax.tree import KeyPath
 
-MAX_NEW_TOKENS = 1024
-"""The default limit. An output that reaches it is incomplete, and no audit of it can pass."""
 _PROBE_WORDS = 64
 _GENERATION_BATCH = 32
 

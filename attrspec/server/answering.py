@@ -29,9 +29,9 @@ from attrspec.evaluation.notes import RunNotes
 from attrspec.findings import findings
 from attrspec.pipeline import Pipeline
 from attrspec.scorers.base import Request
-from attrspec.server.example import ANSWER, QUESTION, SOURCE, TIME, example
 from attrspec.server.plans import live_scorers, reads_ids
-from attrspec.server.refusals import RefusedError
+from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example
+from attrspec.server.validation import RefusedError
 from attrspec.spec.design import ScorerUse
 
 Sent: TypeAlias = Sequence[dict[str, Any]]

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import uvicorn
 
-from attrspec.models.lm.holding import holding_models
+from attrspec.models.lm.recipes import holding_models
 from attrspec.pipeline import Pipeline
 from attrspec.server.answering import Attributor
 from attrspec.server.app import create_app

@@ -166,7 +166,7 @@ bm25:
   cost: index
   traits: [lexical]
   caveat: &similar similar words show neither that a source supports a claim nor that the output would differ without it, so it is not counterfactual
-  implementation: attrspec.scorers.lexical:Bm25
+  implementation: attrspec.scorers.retrieval:Bm25
 
 tfidf:
   summary: The cosine similarity of the claim's and the source's TF-IDF vectors.
@@ -175,14 +175,14 @@ tfidf:
   cost: index
   traits: [lexical]
   caveat: *similar
-  implementation: attrspec.scorers.lexical:Tfidf
+  implementation: attrspec.scorers.retrieval:Tfidf
 
 recency:
   summary: 0.5 ^ (age / `half_life`), where age is the time from the source's date to the record's; 1 for a later source.
   family: relevance
   traits: [timed]
   caveat: a date says nothing about what a source contains or what it caused, so it is not counterfactual
-  implementation: attrspec.scorers.recency:Recency
+  implementation: attrspec.scorers.retrieval:Recency
   options:
     date: {type: field, default: source.date, summary: The source's date. It may be passed as the first positional argument.}
     half_life: {type: duration, default: 365d, summary: The age at which the score is 0.5.}
@@ -192,7 +192,7 @@ embedding:
   family: relevance
   scope: domain
   cost: model
-  implementation: attrspec.scorers.similarity:Embedding
+  implementation: attrspec.scorers.retrieval:Embedding
   caveat: &topical a source on the same topic may neither support the claim nor have caused it, so it is not counterfactual
   options:
     model: {type: model, default: *minilm, multilingual: *mminilm, summary: A sentence encoder.}
@@ -202,7 +202,7 @@ rerank:
   summary: A cross-encoder's relevance of the source to the claim.
   family: relevance
   cost: model
-  implementation: attrspec.scorers.similarity:Rerank
+  implementation: attrspec.scorers.retrieval:Rerank
   caveat: *topical
   options:
     model:

@@ -6,13 +6,12 @@ import os
 import re
 import shutil
 import stat
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from attrspec.store.atomic_write import atomic_write
 from attrspec.errors import RunError
+from attrspec.store.atomic_write import atomic_write
 from attrspec.syntax.dsl_reader import read_dsl
 from attrspec.syntax.tree import Document, Span, SpecFile
 from attrspec.syntax.yaml_reader import read_yaml

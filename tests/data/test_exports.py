@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import attrspec
 from attrspec.output.report.plots import curve, histogram
-from attrspec.spec.declarations import declarations
+from attrspec.spec.registry import declarations
 
 RECORDS = [{"id": "r1", "output": "It rains [1]. It snows [2].", "sources": ["So It rains.", "It pours."]}]
 

@@ -8,8 +8,8 @@ import pytest
 from conftest import cli, matching_spec, read_jsonl, run, sources, write
 
 import attrspec
+from attrspec.data.tables.delimited import guarded, unguarded
 from attrspec.evaluation.intervals import Observed, Sample, Stratum, rate
-from attrspec.files.spreadsheet import guarded, unguarded
 
 DOCS = [{"id": "a", "text": "Cats purr. Dogs bark."}, {"id": "b", "text": "Cats purr."}, {"id": "c", "text": "Owls."}]
 RECORDS = [

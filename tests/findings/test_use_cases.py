@@ -13,7 +13,7 @@ from tiny_training import TRAINING, fine_tune, save_base, save_model
 import attrspec
 from attrspec.engine.results import Entry, UnitResult
 from attrspec.evaluation.shares import add_credits, shares
-from attrspec.models.lm.variants import Example
+from attrspec.models.lm.recipes import Example
 from attrspec.syntax.expressions import Expr
 
 SPECS = ROOT / "specs"

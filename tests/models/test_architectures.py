@@ -16,12 +16,13 @@ from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm import generation
 from attrspec.models.lm.generation import generate
 from attrspec.models.lm.losses import batch_losses, shared_losses
+from attrspec.models.lm.prompts import Prompt, Sampling, TooLongError
+from attrspec.models.lm.recipes import Variant
 from attrspec.models.lm.saliency import gate_gradients
 from attrspec.models.lm.tokenization import Encoder
-from attrspec.models.lm.variants import Prompt, Sampling, TooLongError, Variant
 from attrspec.models.lm.weights import make_model
 from attrspec.scorers.lm_jobs import WRITE
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 # PEFT warns of the adapters that these tests mean to make.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:peft")

@@ -11,7 +11,7 @@ from conftest import matching_spec, run, write
 
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 CLAIM, SOURCES = tiny.TEXTS[0], tiny.TEXTS[1:]
 PROMPTS = {"query": "Find the shelf:", "document": "Jars:"}

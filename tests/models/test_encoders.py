@@ -14,12 +14,10 @@ import attrspec
 from attrspec.models import onednn
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.bert import Bert
-from attrspec.models.encoders.classifier import PairClassifier
-from attrspec.models.encoders.embedder import Embedder
 from attrspec.models.encoders.encoder import load_vocabulary
-from attrspec.models.encoders.extractive_qa import Reader
-from attrspec.spec.declarations import built_in
-from attrspec.spec.model_names import ModelName
+from attrspec.models.encoders.heads import Embedder, PairClassifier, Reader
+from attrspec.spec.scorers import built_in
+from attrspec.spec.values import ModelName
 
 SIZES = {"vocab_size": 400, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2}
 SMALL = SIZES | {"num_attention_heads": 4, "initializer_range": 0.3}

@@ -10,13 +10,14 @@ from tiny import SIZES, TEXTS, TOKENS, save
 
 from attrspec.models import devices, onednn
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.embedder import Embedder
+from attrspec.models.encoders.heads import Embedder
 from attrspec.models.lm.kv_cache import can_resume
 from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Recipe, Variant
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt, Recipe, Variant
 from attrspec.models.lm.weights import make_model
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 CPU = torch.device("cpu")
 OPERATORS = ("_linear_pointwise", "_reorder_linear_weight", "_is_mkldnn_bf16_supported")

@@ -14,11 +14,11 @@ from test_architectures import PROMPTS, load_model, plain_losses, save
 
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.embedder import Embedder
+from attrspec.models.encoders.heads import Embedder
 from attrspec.models.lm.generation import generate
 from attrspec.models.lm.losses import shared_losses
-from attrspec.models.lm.variants import Prompt, Sampling
-from attrspec.spec.model_names import ModelName
+from attrspec.models.lm.prompts import Prompt, Sampling
+from attrspec.spec.values import ModelName
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:peft", "ignore::UserWarning:bitsandbytes")
 

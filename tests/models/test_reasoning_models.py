@@ -10,10 +10,9 @@ import transformers as hf
 from conftest import matching_spec, read_jsonl, run
 
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.lm.replies import without_reasoning
+from attrspec.models.lm.prompts import Prompt, without_reasoning
 from attrspec.models.lm.tokenization import Encoder
-from attrspec.models.lm.variants import Prompt
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 from attrspec.text.reasoning import reasoning_spans
 
 SPECIAL = ["<user>", "<bot>", "<think>", "</think>", "<|start|>", "<|channel|>", "<|message|>", "<|end|>"]

@@ -15,8 +15,9 @@ from attrspec.data.chats import Exchange
 from attrspec.data.rows import Row
 from attrspec.data.training_rows import exchange_in, teaches, text_of
 from attrspec.models.checkpoints import Checkpoint
+from attrspec.models.lm.prompts import Prompt, RefusedPromptError
+from attrspec.models.lm.recipes import Example
 from attrspec.models.lm.tokenization import Encoder
-from attrspec.models.lm.variants import Example, Prompt, RefusedPromptError
 
 EACH = "{%% for m in messages %%}%s{%% endfor %%}{%% if add_generation_prompt %%}%s{%% endif %%}"
 PLAIN = EACH % ("[{{ m.role }}]{{ m.content }}<e>", "[assistant]")

@@ -14,9 +14,8 @@ from pydantic import BaseModel
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.review.diff import canonical
 from attrspec.spec import model
-from attrspec.spec.declarations import built_in
+from attrspec.spec.scorers import built_in
 
 BASES = yaml.safe_load((ROOT / "tests/fixtures/diff/bases.yaml").read_text("utf-8"))
 TRIALS = 60

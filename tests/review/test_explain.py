@@ -10,8 +10,8 @@ from conftest import ROOT, write
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.rules import RULES
-from attrspec.spec.declarations import built_in
 from attrspec.spec.properties import PROPERTIES
+from attrspec.spec.scorers import built_in
 from attrspec.spec.use_cases import use_case_names
 
 ERASURE = (ROOT / "specs/gdpr_compliance/spec.yaml").read_text("utf-8")

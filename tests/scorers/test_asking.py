@@ -172,10 +172,10 @@ def test_a_local_judge_gives_its_probability_of_yes_against_no():
 
 def test_a_local_model_never_reads_a_control_token_from_the_data():
     from attrspec.models.checkpoints import find_checkpoint
-    from attrspec.models.lm.answering import prompt_ids
+    from attrspec.models.lm.generation import prompt_ids
+    from attrspec.models.lm.prompts import Prompt
     from attrspec.models.lm.tokenization import encoder
-    from attrspec.models.lm.variants import Prompt
-    from attrspec.spec.model_names import ModelName
+    from attrspec.spec.values import ModelName
 
     tokenizer = encoder(find_checkpoint(ModelName(SMALL_CHAT), "")[0])
     control = {id for id, token in tokenizer.tokenizer.added_tokens_decoder.items() if token.special}

@@ -13,9 +13,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.windows import every_window
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 CLAIMS = [
     "The museum opens at nine.",

@@ -14,7 +14,8 @@ from tiny import SIZES, TOKENS, save
 import attrspec
 from attrspec.claims.units import Unit
 from attrspec.data.records import Record
-from attrspec.models.gradients import backward, budgets, ekfac, influence, sketches, tensor_file, traces
+from attrspec.models import budgets
+from attrspec.models.gradients import backward, ekfac, influence, sketches, tensor_file, traces
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.scorers.gradients import jobs as gradient_tasks
 from attrspec.scorers.gradients.influence import GradientScorer, aligned_span, substitute_answer

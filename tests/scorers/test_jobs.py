@@ -9,7 +9,8 @@ from attrspec.cost.hardware import ModelShape
 from attrspec.cost.meter import CostMeter
 from attrspec.engine.job_runner import job_keys
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.lm.variants import Example, Examples, Prompt, Recipe, Variant
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Examples, Recipe, Variant
 from attrspec.scorers.job import JobCall
 from attrspec.scorers.lm_jobs import ExampleLosses, Inference, OutputLosses, PromptedOutput, Retraining
 from attrspec.scorers.plugin import Pair, PluginScores

@@ -11,11 +11,12 @@ from tiny import SIZES, TEXTS, TOKENS, save
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.gradients import metagradient, tensor_file
 from attrspec.models.lm.losses import batch_losses
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, LoraSettings, Recipe, Variant
 from attrspec.models.lm.tokenization import encoder
 from attrspec.models.lm.training import Trainer
-from attrspec.models.lm.variants import Example, LoraSettings, Prompt, Recipe, Variant
 from attrspec.models.lm.weights import untrained
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 SMALL = SIZES | TOKENS | {"hidden_size": 32, "intermediate_size": 48}
 CONFIGS = {

@@ -9,8 +9,9 @@ from conftest import completion, run, write
 from tiny_training import TRAINING, base_checkpoint, fine_tune, save_base, save_model
 
 from attrspec.models.lm.losses import batch_losses
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt
 from attrspec.scorers import target_model
 
 TEMPLATE = (

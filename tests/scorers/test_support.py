@@ -4,7 +4,7 @@ import pytest
 from conftest import matching_spec, run, sources
 
 from attrspec.models.encoders import encoder as encoders
-from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.nli.checkers import reads_as_english
 from attrspec.scorers.nli.weighing import weights
 from attrspec.text import languages

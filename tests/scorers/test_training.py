@@ -23,14 +23,15 @@ from attrspec.data.corpus import Corpus
 from attrspec.data.records import Record
 from attrspec.data.sources import Source
 from attrspec.models.checkpoints import find_checkpoint
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Variant
 from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.variants import Example, Prompt, Variant
 from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
 from attrspec.scorers.counterfactual.removals import pool_removals
 from attrspec.scorers.counterfactual.scorer import CounterfactualScorer
 from attrspec.scorers.model_calls import ModelCall
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 ROWS = {
     "ferry": "Ostrel ferry: green ledgers smell of wet tar",

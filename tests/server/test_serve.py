@@ -23,7 +23,7 @@ import attrspec
 from attrspec.cli.main import commands
 from attrspec.data import domains
 from attrspec.errors import RunError
-from attrspec.files.data_file import DataFile
+from attrspec.files.opening import DataFile
 from attrspec.models import checkpoints
 from attrspec.models.encoders import encoder as encoders
 from attrspec.models.gradients import influence
@@ -34,7 +34,7 @@ from attrspec.server.access import listen
 from attrspec.server.batching import Batcher
 from attrspec.server.limits import Limits
 from attrspec.server.server import Server
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 TOKEN = "a-token-for-the-tests"
 JSON = {"Content-Type": "application/json"}

@@ -14,8 +14,8 @@ from conftest import matching_spec, run, sources, write
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.files.data_file import list_files
-from attrspec.lsp.texts import Texts
+from attrspec.files.listing import list_files
+from attrspec.lsp.server import Texts
 from attrspec.scorers.job import used_checkpoint
 from attrspec.spec.use_cases import use_case, use_case_names
 from attrspec.spec.use_cases.team import TeamUseCase

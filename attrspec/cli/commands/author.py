@@ -12,8 +12,8 @@ import attrspec
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, PATH, allow_path_option, spec_argument
 from attrspec.cli.printing import counted, escape_commands, print_diagnostics, print_error
 from attrspec.diagnostics import printable, suggestion
-from attrspec.engine.extras import require_extra
 from attrspec.errors import RunError, SpecError
+from attrspec.installation import require_extra
 from attrspec.syntax.boundary import Boundary, command_line_paths
 
 if TYPE_CHECKING:
@@ -91,9 +91,8 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool, allow_paths: tuple[Pat
     PATHS are files or folders; the default is the current folder.
     """
     from attrspec.syntax.discovery import find_specs
-    from attrspec.syntax.files import read_document
+    from attrspec.syntax.files import read_document, rewrite
     from attrspec.syntax.format import formatted
-    from attrspec.syntax.rewriting import rewrite
 
     specs, bases, errors = find_specs(paths or [Path()], [*allow_paths, *command_line_paths(*paths)])
     dry_run = check or diff

@@ -70,7 +70,7 @@ def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool, allow_pat
 
 def _apply_fixes(specs: list[Path], files: set[str], allowed: list[Path]) -> list[RunError]:
     """Apply the safe fixes, and return the errors of the specs that could not be fixed."""
-    from attrspec.rules.fixing import fix
+    from attrspec.rules.fixes import fix
 
     fixed, errors = 0, []
     for path in specs:
@@ -104,7 +104,7 @@ def _diagnostic_counts(diagnostics: Collection[Diagnostic], files: set[str]) -> 
     if counts[Level.WAIVED]:
         text += f", {counts[Level.WAIVED]} waived"
     if counts[Level.ERROR]:
-        from attrspec.rules.fixing import safe_edits
+        from attrspec.rules.fixes import safe_edits
 
         if fixable := sum(map(len, safe_edits(diagnostics, files).values())):
             text += f"; {fixable} fixable with --fix"

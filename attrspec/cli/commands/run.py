@@ -22,7 +22,7 @@ from attrspec.cli.options import (
 )
 from attrspec.cli.printing import counted, print_diagnostics
 from attrspec.diagnostics import printable
-from attrspec.engine.extras import require_extra
+from attrspec.installation import require_extra
 from attrspec.server.limits import Limits
 from attrspec.store import cache_folder
 from attrspec.store.job_cache import default_folder
@@ -65,7 +65,7 @@ def run(
     options["allow_paths"] = [*options["allow_paths"], *command_line_paths(spec, records)]
     pipeline = attrspec.compile(spec, engine=engine, address=address, **options)
     from attrspec.cli.terminal import view
-    from attrspec.files.data_file import require_outside
+    from attrspec.files.listing import require_outside
     from attrspec.output.folder import check_writable
 
     print_diagnostics(pipeline.diagnostics, err=True)

@@ -141,7 +141,7 @@ class WorkerPool:
             self._failed_starts[slot] += 1
             if self._failed_starts[slot] >= ATTEMPTS:
                 cause = str(error).strip().rpartition("\n")[2]
-                raise RunError(slot.host, f"a worker cannot start on_node: {cause}", SAME_INSTALLATION) from None
+                raise RunError(slot.host, f"a worker cannot start there: {cause}", SAME_INSTALLATION) from None
 
     def _remove(self, slot: Slot) -> None:
         if worker := self.workers.pop(slot, None):

@@ -14,9 +14,9 @@ import ray
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, model_files
-from attrspec.store.atomic_write import drafting
+from attrspec.store.atomic_write import drafting, make_private_folder
+from attrspec.store.cache_folder import make_private
 from attrspec.store.job_cache import default_folder
-from attrspec.store.permissions import make_private, make_private_folder
 
 FileHashes: TypeAlias = Mapping[str, str]
 """The hash of each file, by its relative path."""

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 
-from attrspec.engine.allocator import keep_freed_memory
 from attrspec.engine.backends import LOCAL, BatchResult, JobBatch, library_versions
 from attrspec.engine.ray.shipping import FileChunks, FileHashes, local_copy
-from attrspec.engine.resource_use import peak_memory
+from attrspec.engine.resource_use import keep_freed_memory, peak_memory
 from attrspec.errors import RunError
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.job_cache import default_folder

@@ -21,7 +21,7 @@ from attrspec.models.checkpoints import Checkpoint, find_file, loading_errors
 from attrspec.models.devices import choose_device, fastest_dtype, tokens_per_batch
 from attrspec.models.encoders.bert import Bert, Head, is_bert
 from attrspec.models.onednn import use_onednn
-from attrspec.spec.declarations import built_in
+from attrspec.spec.scorers import built_in
 
 # Most encoders were trained with this length, so it is assumed for those that state none.
 _DEFAULT_MAX_TOKENS = 512

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import torch
 
-from attrspec.models.gradients.budgets import FIT_SEQUENCES, FIT_TOKENS
+from attrspec.models.budgets import FIT_SEQUENCES, FIT_TOKENS
 from attrspec.models.gradients.traces import LayerTrace, Tracer
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.models.tensor_cache import Tensors

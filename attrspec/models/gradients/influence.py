@@ -11,8 +11,8 @@ import torch
 from attrspec.models.devices import working_memory
 from attrspec.models.gradients import ekfac
 from attrspec.models.gradients.traces import LayerTrace, Tracer
+from attrspec.models.lm.recipes import key_of
 from attrspec.models.lm.tokenization import Tokens
-from attrspec.models.lm.variants import key_of
 from attrspec.models.tensor_cache import Tensors, kept
 
 Query: TypeAlias = Sequence[tuple[Tokens, int]]

@@ -18,13 +18,13 @@ from typing import NamedTuple
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from attrspec.models.budgets import SNAPSHOTS
 from attrspec.models.devices import working_memory
-from attrspec.models.gradients.budgets import SNAPSHOTS
 from attrspec.models.gradients.tensor_file import TensorFile
 from attrspec.models.lm.losses import batch_losses
+from attrspec.models.lm.recipes import Variant
 from attrspec.models.lm.tokenization import Tokens
 from attrspec.models.lm.training import BETAS, MAX_GRADIENT_NORM, Trainer
-from attrspec.models.lm.variants import Variant
 from attrspec.models.lm.weights import trainer_of, untrained
 
 SECANT = 0.5

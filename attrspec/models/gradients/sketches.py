@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from attrspec.models.gradients import budgets
+from attrspec.models import budgets
 from attrspec.models.gradients.influence import Gradients, Query, Sources, digest
-from attrspec.models.lm.variants import key_of
+from attrspec.models.lm.recipes import key_of
 from attrspec.models.tensor_cache import Tensors, kept
 
 BUCKETS = 2**19 - 1

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from attrspec.models.tensor_cache import raw
-from attrspec.store.permissions import make_private_folder
+from attrspec.store.atomic_write import make_private_folder
 
 MAX_BYTES = 4 << 30
 """The file grows to at most this size, and leaves at least as much free on the disk."""

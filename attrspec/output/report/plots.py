@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attrspec.engine.results import UnitResult
-from attrspec.spec.declarations import Declaration, declarations
+from attrspec.spec.registry import declarations
+from attrspec.spec.scorers import Declaration
 from attrspec.store.spool import Spool
 
 _BINS = 20

@@ -12,13 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrspec.spec.model import CLEAN_RUNS, MAX_NEW_TOKENS, PASSAGE_WORDS
 from attrspec.spec.design import Design, JudgedSet, Ranking, ScorerUse
-from attrspec.spec.model import Records
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.model import CLEAN_RUNS, MAX_NEW_TOKENS, PASSAGE_WORDS, Records
+from attrspec.spec.values import ModelName
 from attrspec.syntax.expressions import Expr, parse_expression, quote
 from attrspec.syntax.tree import KeyPath
-
 
 _DEFAULT_FIELDS = ("id", "input", "output", "time", "text")
 _MIRRORED = {">": "<", ">=": "<="}

@@ -9,11 +9,12 @@ from attrspec.review.explain.specs import explain_spec
 from attrspec.rules import RULES, review
 from attrspec.rules.registry import Rule
 from attrspec.rules.use_case import needs_of
-from attrspec.spec.declarations import Declaration, Option, declarations, declared
 from attrspec.spec.loading import draft_of
 from attrspec.spec.model import Spec
 from attrspec.spec.properties import PROPERTIES
+from attrspec.spec.registry import declarations, declared
 from attrspec.spec.resolution import resolve
+from attrspec.spec.scorers import Declaration, Option
 from attrspec.spec.use_cases import UseCase, is_use_case, use_case, use_case_names
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.tree import Document
@@ -48,7 +49,7 @@ def about_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
 
 def index() -> Iterator[Block]:
     """Yield the page that lists every topic, and the installed scorers that cannot be used."""
-    from attrspec.spec.plugins import installed, offered
+    from attrspec.spec.registry import installed, offered
 
     for title, names in (
         ("Use cases", use_case_names()),

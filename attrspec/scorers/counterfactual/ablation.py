@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.data.sources import Source
-from attrspec.models.lm.variants import Prompt
+from attrspec.models.lm.prompts import Prompt
 from attrspec.scorers.base import Request
 from attrspec.scorers.counterfactual.removals import NOTHING, Removal
 from attrspec.scorers.target_model import TargetModel

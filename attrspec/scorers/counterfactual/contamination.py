@@ -14,7 +14,8 @@ from typing import NamedTuple
 from attrspec.claims.units import Unit
 from attrspec.data.probes import learnt_turns
 from attrspec.data.sources import JOINT, Source
-from attrspec.models.lm.variants import Example, Prompt, Variant
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Variant
 from attrspec.scorers.base import Context, Scores
 from attrspec.scorers.counterfactual.ablation import Ablation
 from attrspec.scorers.counterfactual.outcomes import observe_loss

@@ -18,7 +18,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from attrspec.spec.model import CLEAN_RUNS
 from attrspec.claims.units import Unit
 from attrspec.scorers.base import Scores
 from attrspec.scorers.counterfactual.ablation import Ablation, AblationRuns, Trial
@@ -36,6 +35,7 @@ from attrspec.scorers.counterfactual.significance import NOISE_FACTOR, NOISE_SHA
 from attrspec.scorers.lm_jobs import TokenLosses
 from attrspec.scorers.model_calls import LossCall, ModelCall, RelearningCall
 from attrspec.scorers.target_model import Probe, TargetModel
+from attrspec.spec.model import CLEAN_RUNS
 
 MIN_POWER = 2
 """A probe can show erasure only if the rows' effect on it is this many times the noise."""

@@ -14,8 +14,8 @@ from attrspec.claims.plain import joined_to_question, plain
 from attrspec.claims.units import Unit
 from attrspec.errors import RunError
 from attrspec.indexes.suffix_array import index_of
-from attrspec.models.lm.replies import without_reasoning
-from attrspec.models.lm.variants import Prompt, Variant, overlaps
+from attrspec.models.lm.prompts import Prompt, overlaps, without_reasoning
+from attrspec.models.lm.recipes import Variant
 from attrspec.scorers.base import Context, JobCalls, Score
 from attrspec.scorers.counterfactual.ablation import AblationRuns, Trial
 from attrspec.scorers.counterfactual.removals import Removal

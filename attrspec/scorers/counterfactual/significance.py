@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.models.lm.replies import is_only_reasoning
+from attrspec.models.lm.prompts import is_only_reasoning
 from attrspec.scorers.counterfactual.ablation import Ablation, AblationRuns, Trial
 from attrspec.scorers.counterfactual.outcomes import Observation, Observations, Outcome, mean_control, mean_value
 from attrspec.scorers.counterfactual.removals import NOTHING

@@ -21,7 +21,7 @@ from attrspec.data.corpus import Corpus
 from attrspec.data.training_rows import teaches
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
-from attrspec.models.lm.variants import overlaps
+from attrspec.models.lm.prompts import overlaps
 from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
 from attrspec.scorers.gradients.jobs import TrainingData
 from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall

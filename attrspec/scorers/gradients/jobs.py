@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from attrspec.cost.hardware import ATTENTION_DIMENSIONS, ModelShape
 from attrspec.cost.meter import BATCH_TOKENS, CostMeter, example_tokens
-from attrspec.models.gradients.budgets import FIT_TOKENS, LEADERS, SNAPSHOTS, WORKING_BYTES
-from attrspec.models.lm.variants import Example, Variant, key_of
+from attrspec.models.budgets import FIT_TOKENS, LEADERS, SNAPSHOTS, WORKING_BYTES
+from attrspec.models.lm.recipes import Example, Variant, key_of
 from attrspec.scorers.lm_jobs import PromptedOutput, TargetModelJob
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from attrspec.scorers.windows import TextPair
 from attrspec.spec.design import ScorerUse
 from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.languages import Remembered, is_english
-from attrspec.text.search_terms import terms
+from attrspec.text.normalization import terms
 from attrspec.text.segmentation import TextSpan
 
 ENTAILS = ("entailment", "entails", "entailed", "supports", "supported")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrspec.scorers.nli.evidence import Search
 from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.negation import denies_alone, differ_in_negation
-from attrspec.text.search_terms import spaced, stems, terms
+from attrspec.text.normalization import spaced, stems, terms
 
 _SUBJECT, _PLAIN = 2, 8
 """The most content words of a subject, and of a sentence that is plain enough to start with its subject."""

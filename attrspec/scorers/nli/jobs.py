@@ -27,8 +27,7 @@ from attrspec.text.quantities import restated
 from attrspec.text.segmentation import TextSpan
 
 if TYPE_CHECKING:
-    from attrspec.models.encoders.classifier import PairClassifier
-    from attrspec.models.encoders.embedder import Embedder
+    from attrspec.models.encoders.heads import Embedder, PairClassifier
 
 SIMILARITY_ERROR = 0.015
 """The most that half precision may change a cosine. See docs/benchmarks.md."""
@@ -99,7 +98,7 @@ class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
     version = 1
 
     def run(self, items: Sequence[TextPair], folder: Path | None) -> list[list[NliOutput]]:
-        from attrspec.models.encoders.classifier import PairClassifier
+        from attrspec.models.encoders.heads import PairClassifier
 
         model = PairClassifier.warm(self.checkpoint, self.device)
         cases = self._cases(items, model)
@@ -158,7 +157,7 @@ class ClassifyEvidence(ClassifyWindows):
             meter.encode(self.encoder, embedded, half=True)
 
     def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
-        from attrspec.models.encoders.embedder import Embedder
+        from attrspec.models.encoders.heads import Embedder
 
         encoder = Embedder.warm(self.encoder, self.device)
         window, parts, cases = window_size(min(model.room, encoder.room)), [], []
@@ -187,7 +186,7 @@ class CheckAnswers(_EncoderJob[AnswerInText, AnswerOdds]):
     version = 2
 
     def run(self, items: Sequence[AnswerInText], folder: Path | None) -> list[AnswerOdds]:
-        from attrspec.models.encoders.extractive_qa import Reader
+        from attrspec.models.encoders.heads import Reader
 
         reader, inputs, answer_spans = Reader.warm(self.checkpoint, self.device), {}, []
         for position, (question, answer, text) in enumerate(items):

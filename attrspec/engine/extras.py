@@ -1,1 +1,0 @@
-from attrspec.installation import require_extra  # noqa: F401 moved

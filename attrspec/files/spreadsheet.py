@@ -1,1 +1,0 @@
-from attrspec.data.tables.delimited import as_csv, guarded, unguarded  # noqa: F401 moved

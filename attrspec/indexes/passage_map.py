@@ -1,1 +1,0 @@
-from attrspec.data.corpus import PassageMap  # noqa: F401 moved

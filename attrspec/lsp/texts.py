@@ -1,1 +1,0 @@
-from attrspec.lsp.server import Texts  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.models.encoders.heads import Embedder  # noqa: F401 moved

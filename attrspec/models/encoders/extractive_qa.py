@@ -1,1 +1,0 @@
-from attrspec.models.encoders.heads import Reader  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.models.endpoints.client import complete  # noqa: F401 moved

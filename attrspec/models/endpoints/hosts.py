@@ -1,1 +1,0 @@
-from attrspec.models.endpoints.access import require_allowed  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.models.lm.recipes import holding_models  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.rules.fixes import fix, safe_edits  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.scorers.labels import Label, LabelTable  # noqa: F401 moved

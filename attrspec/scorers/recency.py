@@ -1,1 +1,0 @@
-from attrspec.scorers.retrieval import Recency  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.scorers.retrieval import Embedding, Rerank  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.server.validation import RefusedError  # noqa: F401 moved

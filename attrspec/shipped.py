@@ -1,1 +1,0 @@
-from attrspec.installation import shipped  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.spec.loading import inherit  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.spec.values import ModelName  # noqa: F401 moved

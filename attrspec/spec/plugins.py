@@ -1,1 +1,0 @@
-from attrspec.spec.registry import installed, offered  # noqa: F401 moved

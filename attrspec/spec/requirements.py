@@ -1,1 +1,0 @@
-from attrspec.spec.properties import MIRRORED  # noqa: F401 moved

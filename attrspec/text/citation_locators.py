@@ -1,1 +1,0 @@
-from attrspec.text.citation_markers import is_file, located  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.text.quantities import MONTHS  # noqa: F401 moved

@@ -1,1 +1,0 @@
-from attrspec.text.normalization import spaced, stems, terms  # noqa: F401 moved
