@@ -3,15 +3,12 @@
 import json
 import time
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple, Protocol
 
 from attrspec.scorers.job import Job
-
-_version = cache(version)
+from attrspec.store.checksums import installed_version
 
 
 class JobBatch(NamedTuple):
@@ -57,4 +54,4 @@ LOCAL = LocalEngine()
 
 
 def library_versions(job: Job[Any, Any]) -> dict[str, str]:
-    return {name: _version(name) for name in job.libraries}
+    return {name: installed_version(name) for name in job.libraries}

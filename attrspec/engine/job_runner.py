@@ -18,6 +18,7 @@ from attrspec.errors import RunError
 from attrspec.installation import require_extra
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result, Runner
 from attrspec.store.cache_folder import restrict_to_owner
+from attrspec.store.checksums import cache_version
 from attrspec.store.job_cache import Store, Stored
 from attrspec.text.segmentation import pack
 
@@ -192,7 +193,7 @@ class Jobs:
 def job_keys(call: JobCall[Any, Any]) -> list[bytes]:
     """Return the cache key of each item. It depends on the name of the job's class, but not on its module."""
     job = call.job
-    prefix = json.dumps([job, job.version, library_versions(job)], sort_keys=True, default=_as_json).encode()
+    prefix = json.dumps([job, cache_version(job.version, job.libraries)], sort_keys=True, default=_as_json).encode()
     # Many items share a long source. A cache that outlived this call would keep a server's requests in memory.
     digest = lru_cache(maxsize=1024)(_digest)
     return [hashlib.sha256(b"".join([prefix, *map(digest, _as_texts(item))])).digest() for item in call.items]
@@ -200,7 +201,7 @@ def job_keys(call: JobCall[Any, Any]) -> list[bytes]:
 
 def job_folder(cache: Path, job: Job[Any, Any]) -> Path:
     """Return the folder in which a job may store files."""
-    return cache / "models" / hashlib.sha256(repr((job.version, library_versions(job))).encode()).hexdigest()[:16]
+    return cache / "models" / cache_version(job.version, job.libraries)
 
 
 def _as_json(value: Any) -> Any:

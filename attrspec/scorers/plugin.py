@@ -1,6 +1,5 @@
 """Runs a scorer from an installed package, and checks what its `score(pairs)` returns against its declaration."""
 
-import hashlib
 import json
 import math
 import reprlib
@@ -21,6 +20,7 @@ from attrspec.errors import RunError
 from attrspec.scorers.base import Context, PairScorer, Score, UnitSourcePair
 from attrspec.scorers.job import Job, JobCall
 from attrspec.spec.design import ScorerUse
+from attrspec.store.checksums import source_hash
 
 _PAIRS_AT_ONCE = 10_000
 
@@ -122,13 +122,12 @@ class PluginScorer(PairScorer):
         super().__init__(use, context)
         declaration, plugin = use.declaration, use.declaration.plugin
         assert plugin
-        code = b"".join(file.read_bytes() for file in sorted(plugin.folder.rglob("*.py")))
         self.plugin = plugin
         self.job = PluginScores(
             name=use.name,
             function=plugin.function,
             package_version=plugin.version,
-            code_hash=hashlib.sha256(code).hexdigest(),
+            code_hash=source_hash(plugin.folder),
             options=dict(use.options),
             score_range=tuple(declaration.range),
             binary=declaration.binary,

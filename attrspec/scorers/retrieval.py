@@ -6,8 +6,7 @@ Any digit of a relevance may decide the top k, so the two models run in fp32.
 import base64
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -29,12 +28,12 @@ from attrspec.scorers.nli.weighing import probability
 from attrspec.scorers.windows import WINDOW_TOKENS, TextPair, every_window, joined, pack_pieces, pieces, windowed_tokens
 from attrspec.spec.design import ScorerUse
 from attrspec.store.array_cache import in_memory
+from attrspec.store.checksums import cache_version
 from attrspec.syntax.expressions import parse_expression
 from attrspec.text.languages import is_english
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "sentencex")
 _TEXTS_PER_CALL = 4096
-_version = cache(version)
 _Role: TypeAlias = Literal["query", "document"]
 
 
@@ -212,7 +211,7 @@ class Embedding(BaseScorer):
         return corpus.derived(key, lambda: Neighbours(corpus.arrays(key, lambda: graph(vectors)), vectors))
 
     def _array_key(self, name: str, checkpoint: Checkpoint, *libraries: str) -> Hashable:
-        return name, checkpoint, self.context.jobs.device, EmbedTexts.version, *map(_version, _LIBRARIES + libraries)
+        return name, checkpoint, self.context.jobs.device, cache_version(EmbedTexts.version, _LIBRARIES + libraries)
 
     def _vectors(self, checkpoint: Checkpoint, role: _Role, texts: Sequence[str]) -> list[Matrix]:
         return self.context.jobs.run(JobCall(EmbedTexts(checkpoint, self.context.jobs.device, role), texts))

@@ -14,7 +14,7 @@ from xxhash import xxh3_128
 
 CHECKSUM_BYTES = 16
 
-_installed_version = cache(metadata.version)
+installed_version = cache(metadata.version)
 
 
 def checksum(chunks: Iterable[bytes | memoryview]) -> bytes:
@@ -37,7 +37,7 @@ def cache_version(code_version: int | str, libraries: Iterable[str]) -> str:
     `code_version` is a `source_hash` where recomputing is cheap, as for indexes. Where it can take hours, as for jobs,
     it is a number that is raised by hand, so that an edit that changes no result keeps the cache.
     """
-    versions = [(name, _installed_version(name)) for name in libraries]
+    versions = [(name, installed_version(name)) for name in libraries]
     return checksum([repr((code_version, versions)).encode()]).hex()[:16]
 
 

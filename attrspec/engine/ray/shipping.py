@@ -14,8 +14,8 @@ import ray
 
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, model_files
-from attrspec.store.atomic_write import drafting, make_private_folder
-from attrspec.store.cache_folder import make_private
+from attrspec.store.atomic_write import atomic_write, make_private_folder
+from attrspec.store.checksums import file_sha256
 from attrspec.store.job_cache import default_folder
 
 FileHashes: TypeAlias = Mapping[str, str]
@@ -47,8 +47,8 @@ def _hash_files(folder: Path, paths: Iterable[Path]) -> FileHashes:
     hashes = {}
     for path in paths:
         if path.is_file():
-            with _reporting_os_errors(path), path.open("rb") as file:
-                hashes[path.relative_to(folder).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+            with _reporting_os_errors(path):
+                hashes[path.relative_to(folder).as_posix()] = file_sha256(path)
     return hashes
 
 
@@ -61,12 +61,12 @@ def local_copy(hashes: FileHashes, chunks: FileChunks | None) -> str | None:
     copy = default_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(hashes).encode()).hexdigest()
     with _reporting_os_errors(copy):
         make_private_folder(copy.parent)
-    with _reporting_os_errors(copy), drafting(copy) as draft:
-        make_private(draft)
+    with _reporting_os_errors(copy), atomic_write(copy) as draft:
         if _hash_files(copy, copy.rglob("[!.]*")) == hashes:
             return str(copy)
         if chunks is None:
             return None
+        draft.mkdir(0o700)
         for name, references in chunks.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             with (draft / name).open("wb") as file:
@@ -74,7 +74,7 @@ def local_copy(hashes: FileHashes, chunks: FileChunks | None) -> str | None:
         if _hash_files(draft, draft.rglob("[!.]*")) != hashes:
             raise RunError(None, "a model's files changed during the run", "run again")
         rmtree(copy, ignore_errors=True)
-        return str(draft.rename(copy))
+    return str(copy)
 
 
 def _read_chunks(path: Path) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """The Ray actor that computes batches. It lives as long as its driver, so the models that it loads stay in memory."""
 
-import hashlib
 import platform
 from collections.abc import Mapping
 from importlib.metadata import PackageNotFoundError
@@ -11,6 +10,7 @@ from attrspec.engine.ray.shipping import FileChunks, FileHashes, local_copy
 from attrspec.engine.resource_use import keep_freed_memory, peak_memory
 from attrspec.errors import RunError
 from attrspec.store.cache_folder import restrict_to_owner
+from attrspec.store.checksums import source_hash
 from attrspec.store.job_cache import default_folder
 
 SAME_INSTALLATION = "install the same attrspec and libraries on every node"
@@ -35,10 +35,7 @@ class Worker:
 
 def code_hash() -> str:
     """Return a hash of all of attrspec's code, whose version does not change with every commit."""
-    digest = hashlib.sha256()
-    for file in sorted(Path(__file__).parents[2].rglob("*.py")):
-        digest.update(file.read_text("utf-8").encode())
-    return digest.hexdigest()
+    return source_hash(Path(__file__).parents[2])
 
 
 def _require_libraries(batch: JobBatch, libraries: Mapping[str, str]) -> None:
