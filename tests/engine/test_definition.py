@@ -155,8 +155,8 @@ def test_the_pipeline_gives_the_sets_of_the_definition(
 
     assert len(result.units) == len(expected)
     for unit, sets in zip(result.units, expected, strict=True):
-        for name, own in sets.items():
-            assert {entry.source: entry.relevance for entry in unit.sets[name]} == pytest.approx(own)
+        for name, relevances in sets.items():
+            assert {entry.source: entry.relevance for entry in unit.sets[name]} == pytest.approx(relevances)
     if result.verdict == "pass":
         assert result.properties["count(d)"] == sum(len(sets["d"]) for sets in expected)
         assert result.properties["coverage(c)"] == sum(bool(sets["c"]) for sets in expected) / len(expected)

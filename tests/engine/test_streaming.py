@@ -15,7 +15,9 @@ import attrspec
 from attrspec.cli.terminal import view
 from attrspec.data import records
 from attrspec.engine import executor
+from attrspec.engine.context import Hooks, RunContext
 from attrspec.engine.results import UnitResult
+from attrspec.evaluation.driver import SEED_SHIFTS, run_plan
 from attrspec.evaluation.measuring import Tally
 from attrspec.output.report import page
 from attrspec.store.spool import PAGE, Ledger, Spool, lossless_spool
@@ -80,10 +82,14 @@ def test_the_units_of_a_run_are_those_that_stream_and_few_stay_in_memory():
     assert result.units == list(attrspec.compile("spec.yaml").stream(given))
     assert json.loads(Path("out/summary.json").read_text()) == json.loads(json.dumps(result.summary()))
     assert len(result.findings) == len(read_jsonl("out/attributions.jsonl")) == 300
-    lines = [(own["domain"], own["source"], own["record"]) for own in read_jsonl("out/sources.jsonl")]
-    assert sorted(own for own in lines if not own[2]) == [("docs", "1", None), ("docs", "2", None), ("own", "2", None)]
+    lines = [(line["domain"], line["source"], line["record"]) for line in read_jsonl("out/sources.jsonl")]
+    assert sorted(line for line in lines if not line[2]) == [
+        ("docs", "1", None),
+        ("docs", "2", None),
+        ("own", "2", None),
+    ]
     assert len(lines) == 103
-    shown = [(len(own["units"]), len(own["findings"]), len(own["skipped"])) for own in report()["records"]]
+    shown = [(len(record["units"]), len(record["findings"]), len(record["skipped"])) for record in report()["records"]]
     assert shown == [(2, 2, 1), (1, 1, 1)] * 100 + [(0, 0, 1)] * 100
     assert "298 more records" in "".join(view(result, 2))
 
@@ -119,7 +125,7 @@ def test_oracles_reruns_and_slices_read_the_results_back_from_disk(monkeypatch, 
     assert max(alive) - before <= 4 * 2 * PAGE < 4 * len(result.units)
     for line in result.requirements[:4]:
         assert line.interval[0] < 2 / 3 < line.interval[1] if sample else line.value == pytest.approx(2 / 3)
-    assert [own.properties["precision(found)"] for own in result.slices] == [0, 1, 1]
+    assert [group.properties["precision(found)"] for group in result.slices] == [0, 1, 1]
     assert sample or [miss["record"] for miss in result.misses] == [str(n + 1) for n in range(0, 150, 3)]
     assert result.units[1].sets["found"][0].source_text == "Cats 1 purr."
 
@@ -170,3 +176,26 @@ def test_a_result_can_be_copied_and_pickled():
     for duplicate in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):
         assert duplicate == result
         assert (duplicate.skipped, list(view(duplicate, 3))) == (result.skipped, list(view(result, 3)))
+
+
+def test_hooks_build_the_scorers_of_every_run_and_the_context_counts_each_stage():
+    built = []
+
+    class Counting(Hooks):
+        lists_zero_scores = False
+
+        def build_scorer(self, use, context):
+            built.append((use.name, context.seed_shift))
+            return super().build_scorer(use, context)
+
+    attribution = {"evaluator": "cited", "relevance": {"function": "bm25", "top": 2}}
+    spec = matching_spec(attribution=attribution, require="instability(found) <= 0.1")
+    pipeline = attrspec.compile(write("spec.yaml", spec))
+    given = [{"output": "Cats purr [1].", "sources": ["Cats purr.", "Cats nap.", "Dogs bark."]}] * 4
+    with pipeline._open_run(pipeline.plan, given, progress=False) as (opened, inputs):
+        context = RunContext(opened.plan, opened.domains, opened.jobs, opened.progress, hooks=Counting())
+        results = list(run_plan(context, inputs, started=0).results)
+    assert built == [(name, shift) for shift in (0, *SEED_SHIFTS) for name in ("cited", "bm25")]
+    assert [len(record.reruns) for record in results] == [2] * 4
+    stats = context.stats
+    assert (stats.stage_pairs, stats.listed_pairs, stats.units, stats.sources) == ([12, 8, 4], 4, 4, {"docs": 12})

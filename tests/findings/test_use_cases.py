@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,8 +12,10 @@ from conftest import ROOT, SMALL_LM, cli, matching_spec, run, write
 from transformers import AutoTokenizer
 
 import attrspec
+from attrspec.engine.result_store import ResultStore
 from attrspec.engine.results import Entry, UnitResult
 from attrspec.evaluation.shares import add_credits, shares
+from attrspec.findings import findings
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.variants import Example, Recipe, Variant
 from attrspec.models.lm.weights import make_model
@@ -87,7 +90,7 @@ def test_coauthors_and_copies_split_their_credit():
     add(1, {"set": "no recipe"}, bob=99)
     found = shares(credits)
     expected = {"ann": 0.2, "bob": 0.1, "cy": 0.2, "copy1": 0.25, "copy2": 0.25}
-    assert {source: own for (_, source), own in found.items()} == pytest.approx(expected)
+    assert {source: share for (_, source), share in found.items()} == pytest.approx(expected)
 
 
 def deployed():
@@ -112,7 +115,7 @@ def test_erasure_compares_the_deployed_model_with_clean_retrainings(erased, verd
     result = run(spec)
     assert (result.verdict, verdicts(result)) == (verdict, [finding] * 3)
     assert erased or "that of all the erased rows together" in result.findings[0]["text"]
-    assert all(own["effect_with_rows"] > 2 * own["noise"] for own in result.findings[1:])
+    assert all(probe["effect_with_rows"] > 2 * probe["noise"] for probe in result.findings[1:])
 
 
 def test_unrelated_probes_show_no_erasure():
@@ -124,7 +127,9 @@ def test_unrelated_probes_show_no_erasure():
 
 
 def test_provenance_of_each_statement():
-    found = [(own["verdict"], own["supported_by"], own["came_from"]) for own in sample("document_generation").findings]
+    found = [
+        (unit["verdict"], unit["supported_by"], unit["came_from"]) for unit in sample("document_generation").findings
+    ]
     assert found == [("backed and traced", ["rule-4"], ["old-lease"]), ("traced, not backed", [], ["other-site"])]
     assert sample("human_ai_collaboration").verdict == "pass"
 
@@ -149,7 +154,7 @@ def test_a_claim_is_rated_by_its_clauses_with_dated_evidence():
     claim = "The bridge opened in 1932, is made of steel, and carries six railway tracks."
     given = [{"text": text, "date": f"2020-01-0{day}"} for day, text in enumerate(facts, 1)]
     found = attrspec.compile(attrspec.Spec(**spec)).run([{"output": claim, "d": given}]).findings
-    assert [(own["verdict"], own["rating"]) for own in found] == [("supported", "mostly true")] * 2 + [
+    assert [(claim["verdict"], claim["rating"]) for claim in found] == [("supported", "mostly true")] * 2 + [
         ("refuted", "mostly true")
     ]
     assert found[2]["dates"] == {"3": "2020-01-03"}
@@ -181,3 +186,29 @@ def test_a_replay_finds_its_trainings_in_the_cache():
     sample("data_poisoning").save("out")
     replayed = attrspec.replay("out")
     assert (replayed.reproduced, replayed.result.manifest["jobs"]["computed"]) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("blank", "require", "verdict"),
+    [(1, [], "not reproduced"), (2, [], "untested"), (2, ["tested >= 0.5"], "not reproduced")],
+)
+def test_too_few_tested_records_do_not_show_that_nothing_is_reproduced(blank, require, verdict):
+    records = [{"output": "" if n < blank else "Dogs bark.", "sources": "Cats purr."} for n in range(10)]
+    spec = matching_spec(use_case="extraction", units="window", require=["count(found) == 0", *require])
+    (finding,) = run(spec, records).findings
+    assert (finding["verdict"], finding["matches"]) == (verdict, 0)
+    assert ("only 8 of 10 records were tested (2 had no text to judge)" in finding["text"]) == (verdict == "untested")
+
+
+@pytest.mark.parametrize(("name", "absent"), [("gdpr_compliance", "erased"), ("model_debugging", "not in your data")])
+def test_too_few_tested_records_do_not_show_that_no_row_is_a_cause(name, absent):
+    design = attrspec.compile(SPECS / name / "spec.yaml").plan.design
+    (record,) = run(matching_spec(), [{"output": "Cats purr.", "sources": "Cats purr."}]).store
+    (unit,) = record.units
+    no_effect = replace(unit.sets["found"][0], score=0, details={"effect": 0, "noise": 1})
+    unit.sets, unit.scored = {name: [] for name in design.sets}, {name: [no_effect] for name in design.sets}
+    store = ResultStore({})
+    store.append(record)
+    assert findings(design, store)[0]["verdict"] == absent
+    first = findings(design, store, too_few_tested="only 1 of 9 records were tested")[0]
+    assert first["verdict"] == "untested" and first["text"].endswith(" only 1 of 9 records were tested.")
