@@ -19,7 +19,7 @@ V = TypeVar("V", int, str)
 PAGE = 64
 """Items per page. Larger pages are slower, because their items live long enough for the garbage collector to visit."""
 IN_MEMORY = 10_000
-"""The number of keys that a `Ledger` keeps in memory."""
+"""The number of keys that a `SpillingDict` keeps in memory."""
 
 
 class Spool(Sequence[T]):

@@ -237,7 +237,9 @@ def test_slices_and_a_baseline():
     assert (done.returncode, "found: 2 kept, 0 added, 1 removed" in done.stdout) == (0, True)
     summary = json.loads(Path("out/summary.json").read_text())
     judged = [
-        (own["value"], line["value"], line["verdict"]) for own in summary["slices"] for line in own["requirements"]
+        (group["value"], line["value"], line["verdict"])
+        for group in summary["slices"]
+        for line in group["requirements"]
     ]
     assert judged == [("x", 1, "pass"), ("y", 0, "fail")]
     assert summary["baseline"]["properties"]["precision(found)"] == {"before": 2 / 3, "now": 1}

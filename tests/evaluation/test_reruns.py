@@ -92,7 +92,9 @@ def test_records_with_no_source_do_not_count_as_agreeing():
 def test_a_mean_that_is_its_bound_meets_it():
     """Each topic's two records differ in one source of ten."""
     spec = matching_spec(require="inconsistency(found, by=record.topic) <= 0.1")
-    records = [{"topic": own, "output": " ".join(NOTES[:size]), "sources": NOTES} for own in "abc" for size in (9, 10)]
+    records = [
+        {"topic": topic, "output": " ".join(NOTES[:size]), "sources": NOTES} for topic in "abc" for size in (9, 10)
+    ]
     assert run(spec, records).verdict == "pass"
 
 
@@ -140,8 +142,8 @@ def test_a_result_of_an_earlier_release_is_replayed_compared_and_replaced(releas
     assert found.reproduced
     assert not [line for line in found.inputs if ": was " not in line]
     result = attrspec.compile("spec.yaml").run(by="team", baseline=release)
-    assert result.baseline.properties == {name: (own, own) for name, own in before["properties"].items()}
-    assert {name: own.kept for name, own in result.baseline.sets.items()} == {"found": 2, "named": 2, "wrong": 2}
+    assert result.baseline.properties == {name: (value, value) for name, value in before["properties"].items()}
+    assert {name: change.kept for name, change in result.baseline.sets.items()} == {"found": 2, "named": 2, "wrong": 2}
     files = {path.name: read_jsonl(path) for path in Path(release).glob("*.jsonl")}
     result.save(release)
     now = json.loads(Path(release, "summary.json").read_text())
@@ -162,7 +164,9 @@ def test_a_baseline_and_a_replay_compare_shares(server):
 
     def usage(*weights):
         notes = [{"id": "ann", "text": NOTES[0]}, {"id": "bob", "text": NOTES[1]}]
-        write("usage.jsonl", [{"input": "?", "sources": [own], "w": w} for own, w in zip(notes, weights, strict=True)])
+        write(
+            "usage.jsonl", [{"input": "?", "sources": [note], "w": w} for note, w in zip(notes, weights, strict=True)]
+        )
 
     usage(1, 1)
     first = pipeline.run()
@@ -197,7 +201,9 @@ def test_a_manifest_without_the_newer_keys_is_replayed(monkeypatch):
     shutil.copytree(ROOT / "specs/custom", "specs/custom")
     attrspec.compile("specs/custom/spec.attr").run().save("out")
     manifest = json.loads(Path("out/manifest.json").read_text())
-    older = {key: own for key, own in manifest.items() if key not in ("folders", "working_folder", "records", "reruns")}
+    older = {
+        key: value for key, value in manifest.items() if key not in ("folders", "working_folder", "records", "reruns")
+    }
     write("out/manifest.json", json.dumps(older))
     monkeypatch.chdir("out")
     found = attrspec.replay(".")

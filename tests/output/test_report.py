@@ -84,7 +84,7 @@ def with_scores(result, scores, name="found", evaluator="entailment", cutoff=0.5
     """As if that evaluator had given the first unit these (score, details), each for a source of its own."""
     unit, spec = result.units[0], result.manifest["spec"]
     like = unit.sets["found"][0]
-    entries = [replace(like, source=f"s{at}", score=score, details=own) for at, (score, own) in enumerate(scores)]
+    entries = [replace(like, source=f"s{n}", score=score, details=details) for n, (score, details) in enumerate(scores)]
     unit = replace(
         unit,
         sets=unit.sets | {name: [entry for entry in entries if entry.score >= cutoff]},
@@ -255,7 +255,7 @@ def test_bad_citations_untested_units_and_set_expressions(show):
     assert "Not listed, for lack of any text: 1 record." in texts(page, "#outputs")[0]
     page.locator(".unit.bad").click()
     assert [line.split("] ")[-1].strip() for line in texts(page, ".citations li")] == ["names 1", "names no source"]
-    assert texts(page, ".combined") == ["wrong = cited - found holds 1"]
+    assert texts(page, ".combined") == ["wrong = cited - found contains 1"]
     page.locator(".unit.doubtful").click()
     assert "untested the model is away" in texts(page, ".set")[0]
     assert "This leaves out 1 untested unit." in texts(page, ".scores")[0]

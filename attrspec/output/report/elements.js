@@ -45,14 +45,14 @@ const badge = (verdict) => el("span", { class: `badge ${toneOf(verdict)}` }, ver
 const aside = (...children) => el("p", { class: "aside" }, children);
 const name = (text) => el("bdi", { class: "name" }, text);
 const spaced = (key) => key.replaceAll("_", " ");
-// attrspec's own messages put names in backticks.
+// attrspec's messages put names in backticks.
 const prose = (text) => text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
 const separated = (parts, by) => parts.filter(isShown).flatMap((part, index) => (index ? [by, part] : [part]));
 
 function number(value) {
   if (value === null) return "nothing";
   if (Number.isInteger(value) || Math.abs(value) >= 1000) return value.toLocaleString("en");
-  // A rounded value keeps its zeros, so that 0.99996 does not pass for 1.
+  // A rounded value keeps its zeros, so that 0.99996 is 1.000 and not 1.
   const rounded = value.toPrecision(4);
   return Number(rounded) === value ? String(value) : rounded;
 }
@@ -75,16 +75,16 @@ function described(value) {
   return value && typeof value === "object" ? facts(value) : el("bdi", {}, value ?? "none");
 }
 
-// The keys of an object that say something, apart from those that are shown elsewhere.
+// Lists an object's non-empty keys, except those that are shown elsewhere.
 function facts(object, elsewhere = []) {
-  const own = Object.entries(object).filter(
+  const entries = Object.entries(object).filter(
     ([key, value]) => !elsewhere.includes(key) && value !== null && value.length !== 0,
   );
   const fact = ([key, value]) => el("div", {}, el("dt", {}, spaced(key)), el("dd", {}, described(value)));
-  return own.length > 0 && el("dl", { class: "facts" }, own.map(fact));
+  return entries.length > 0 && el("dl", { class: "facts" }, entries.map(fact));
 }
 
-// Draws the first items into `parent`, and gives the button that draws more, if there are more.
+// Draws the first items into `parent`, and returns a button that draws more if any are left.
 function gradually(parent, items, first, draw) {
   let drawn = 0;
   const more = button(

@@ -1,11 +1,11 @@
 // One record: its output with the units coloured, and below it the unit that is chosen.
 
-// Where units overlap, a piece of text stands for the one most in need of attention, and then for the last to start.
+// Where units overlap, a piece of text shows the one with the worst verdict, or in a tie the last to start.
 function piecesOf(record, output) {
   const all = pieces(output.length, [...record.units, ...record.skipped]);
   for (const piece of all) {
     const units = piece.over.filter((span) => span.sets);
-    const worse = (one, other) => (severityOf(other.verdict) >= severityOf(one.verdict) ? other : one);
+    const worse = (a, b) => (severityOf(b.verdict) >= severityOf(a.verdict) ? b : a);
     piece.unit = units.length ? units.reduce(worse) : null;
     piece.shared = units.length > 1 ? units : [];
   }
@@ -27,8 +27,8 @@ function recordView(record) {
 
   function choose(unit) {
     chosen = unit;
-    for (const { node, unit: own, piece } of controls) {
-      const within = data.windows && unit ? unit.start <= piece.start && piece.end <= unit.end : own === unit;
+    for (const { node, unit: target, piece } of controls) {
+      const within = data.windows && unit ? unit.start <= piece.start && piece.end <= unit.end : target === unit;
       node.classList.toggle("chosen", within);
       node.setAttribute("aria-expanded", within);
     }
@@ -64,7 +64,7 @@ function recordView(record) {
       } else if (node.classList.contains("chosen")) choose(null);
       else toggle();
     };
-    const own = {
+    const defaults = {
       role: "button",
       tabindex: 0,
       title: unit.verdict,
@@ -72,7 +72,7 @@ function recordView(record) {
       onclick: toggle,
       onkeydown,
     };
-    const node = el("span", { ...own, ...attributes }, children);
+    const node = el("span", { ...defaults, ...attributes }, children);
     controls.push({ node, unit, piece });
     return node;
   }

@@ -1,7 +1,7 @@
 // Scores against the cutoff, precision against recall, and shares. Each caption says in words what its plot shows.
 
 const PLOT = { width: 340, height: 200, left: 46, right: 326, top: 22, bottom: 160 };
-const MOST_SHARES = 12;
+const MAX_SHARES = 12;
 
 const across = (part) => PLOT.left + part * (PLOT.right - PLOT.left);
 const up = (part) => PLOT.bottom - part * (PLOT.bottom - PLOT.top);
@@ -9,7 +9,7 @@ const label = (x, y, text, anchor = "middle") => svg("text", { x, y, "text-ancho
 const short = (value) => value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 
-// A tick is its place, from 0 to 1, and its text.
+// A tick is [position from 0 to 1, text].
 function axes(title, [xName, xTicks], [yName, yTicks], ...marks) {
   return svg(
     "svg",
@@ -101,8 +101,8 @@ function curvePlot({ name, cutoff, curve: { judged, valid, points, atCutoff } })
 
 // The findings are those of one set.
 function sharesPlot(findings) {
-  const named = [...findings].sort((one, other) => other.share - one.share);
-  const rest = named.length > MOST_SHARES + 1 ? named.splice(MOST_SHARES) : [];
+  const named = [...findings].sort((a, b) => b.share - a.share);
+  const rest = named.length > MAX_SHARES + 1 ? named.splice(MAX_SHARES) : [];
   const row = (text, share) => {
     const bar = el("span", { class: "reaches" });
     bar.style.width = `${100 * share}%`;

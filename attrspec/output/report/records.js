@@ -92,8 +92,8 @@ class Records {
 
   // Drops every filter but the one given, and goes to the list.
   only({ verdict, source = null }) {
-    const at = data.tally.findIndex(([own]) => own === verdict);
-    this.verdicts.select.selectedIndex = at < 0 ? 0 : this.verdicts.select.length - data.tally.length + at;
+    const index = data.tally.findIndex(([listed]) => listed === verdict);
+    this.verdicts.select.selectedIndex = index < 0 ? 0 : this.verdicts.select.length - data.tally.length + index;
     this.sets.select.selectedIndex = 0;
     this.search.value = "";
     this.source = source;
@@ -104,7 +104,7 @@ class Records {
   filter() {
     const words = folded(this.search.value).split(/\s+/).filter(Boolean);
     const menus = [this.verdicts, this.sets];
-    this.found = data.records.filter(
+    this.matching = data.records.filter(
       (record) =>
         menus.every(({ test }) => test(record)) &&
         (this.source === null || sourcesOf(record).includes(this.source)) &&
@@ -115,8 +115,8 @@ class Records {
   }
 
   show(page) {
-    const count = Math.ceil(this.found.length / PAGE);
-    const of = this.clear.hidden ? "" : `${number(this.found.length)} of `;
+    const count = Math.ceil(this.matching.length / PAGE);
+    const of = this.clear.hidden ? "" : `${number(this.matching.length)} of `;
     replace(
       this.status,
       of,
@@ -125,7 +125,7 @@ class Records {
       count > 1 && `, page ${page + 1} of ${count}`,
       ".",
     );
-    replace(this.list, this.found.slice(page * PAGE, (page + 1) * PAGE).map(recordView));
+    replace(this.list, this.matching.slice(page * PAGE, (page + 1) * PAGE).map(recordView));
     const turn = (text, to) =>
       button(
         text,

@@ -3,7 +3,7 @@
 class CodePoints {
   constructor(text) {
     this.text = text;
-    // The place, in code points, of each character that takes two units.
+    // The position, in code points, of each surrogate pair.
     this.wide = Array.from(text.matchAll(/[\u{10000}-\u{10ffff}]/gu), (match, before) => match.index - before);
     this.length = text.length - this.wide.length;
   }
@@ -26,7 +26,7 @@ class CodePoints {
 // Spans that overlap or touch become one.
 function merged(spans) {
   const result = [];
-  for (const [start, end] of [...spans].sort((one, other) => one[0] - other[0])) {
+  for (const [start, end] of [...spans].sort((a, b) => a[0] - b[0])) {
     const last = result.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
     else result.push([start, end]);
@@ -34,7 +34,7 @@ function merged(spans) {
   return result;
 }
 
-// A part of a text, with `wrap` around what lies within the spans, which are in order and apart.
+// Returns a part of a text, with `wrap` around what lies within the spans. The spans are sorted and disjoint.
 function marked(text, from, to, spans, wrap) {
   const parts = [];
   for (const [start, end] of spans) {
@@ -48,7 +48,7 @@ function marked(text, from, to, spans, wrap) {
 
 // Cuts a text wherever a span starts or ends. Each piece has the spans that cover it, by their starts.
 function pieces(length, spans) {
-  const waiting = [...spans].sort((one, other) => one.start - other.start);
+  const waiting = [...spans].sort((a, b) => a.start - b.start);
   const cuts = [...new Set([0, length, ...spans.flatMap((span) => [span.start, span.end])])].sort((a, b) => a - b);
   let [next, over] = [0, []];
   return cuts.slice(0, -1).map((start, index) => {

@@ -159,6 +159,6 @@ function rankedTable(findings, records) {
 function ranking(records) {
   const ranked = data.findings.filter((finding) => "source" in finding);
   const shares = data.sets.map(({ name }) => ranked.filter((finding) => finding.set === name && "share" in finding));
-  const plots = shares.filter((own) => own.length).map(sharesPlot);
+  const plots = shares.filter((findings) => findings.length).map(sharesPlot);
   return ranked.length > 0 && section("ranking", "Sources", plots, rankedTable(ranked, records));
 }

@@ -95,14 +95,14 @@ function findingView(finding, output, withText) {
 function unitView(record, output, unit) {
   const sets = data.sets.map((set, index) => [set, unit.sets[index]]);
   const column = ([family, title]) => {
-    const own = sets.filter(([set]) => set.family === family);
+    const inFamily = sets.filter(([set]) => set.family === family);
     return (
-      own.length > 0 &&
+      inFamily.length > 0 &&
       el(
         "div",
         { class: family },
         el("h4", {}, title),
-        own.map((pair) => setView(...pair)),
+        inFamily.map((pair) => setView(...pair)),
       )
     );
   };
@@ -111,7 +111,7 @@ function unitView(record, output, unit) {
       "p",
       { class: "combined" },
       el("code", {}, `${set.name} = ${set.expression}`),
-      " holds ",
+      " contains ",
       held.length
         ? separated(
             held.map(([source]) => name(sourceId(source))),
@@ -130,7 +130,7 @@ function unitView(record, output, unit) {
   const findings = unit.findings.map((index) => record.findings[index]);
   return [
     el("p", { class: "claim", dir: "auto" }, unit.claim ?? output.slice(unit.start, unit.end)),
-    findings.map((own) => findingView(own, output, own.start !== unit.start || own.end !== unit.end)),
+    findings.map((finding) => findingView(finding, output, finding.start !== unit.start || finding.end !== unit.end)),
     !findings.length && el("div", { class: "finding" }, badge(unit.verdict)),
     unit.citations && el("ul", { class: "bare citations", "aria-label": "Citations" }, unit.citations.map(citation)),
     el("div", { class: "families" }, Object.entries(FAMILIES).map(column)),
