@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,8 +12,10 @@ from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
 from tiny_training import TRAINING, fine_tune, save_base, save_model
 
 import attrspec
+from attrspec.engine.result_store import ResultStore
 from attrspec.engine.results import Entry, UnitResult
 from attrspec.evaluation.shares import add_credits, shares
+from attrspec.findings import findings
 from attrspec.models.lm.recipes import Example
 from attrspec.syntax.expressions import Expr
 
@@ -195,3 +198,29 @@ def test_a_replay_finds_its_trainings_in_the_cache():
     sample("data_poisoning").save("out")
     replayed = attrspec.replay("out")
     assert (replayed.reproduced, replayed.result.manifest["jobs"]["computed"]) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("blank", "require", "verdict"),
+    [(1, [], "not reproduced"), (2, [], "untested"), (2, ["tested >= 0.5"], "not reproduced")],
+)
+def test_too_few_tested_records_do_not_show_that_nothing_is_reproduced(blank, require, verdict):
+    records = [{"output": "" if n < blank else "Dogs bark.", "sources": "Cats purr."} for n in range(10)]
+    spec = matching_spec(use_case="extraction", units="window", require=["count(found) == 0", *require])
+    (finding,) = run(spec, records).findings
+    assert (finding["verdict"], finding["matches"]) == (verdict, 0)
+    assert ("only 8 of 10 records were tested (2 had no text to judge)" in finding["text"]) == (verdict == "untested")
+
+
+@pytest.mark.parametrize(("name", "absent"), [("gdpr_compliance", "erased"), ("model_debugging", "not in your data")])
+def test_too_few_tested_records_do_not_show_that_no_row_is_a_cause(name, absent):
+    design = attrspec.compile(SPECS / name / "spec.yaml").plan.design
+    (record,) = run(matching_spec(), [{"output": "Cats purr.", "sources": "Cats purr."}]).store
+    (unit,) = record.units
+    no_effect = replace(unit.sets["found"][0], score=0, details={"effect": 0, "noise": 1})
+    unit.sets, unit.scored = {name: [] for name in design.sets}, {name: [no_effect] for name in design.sets}
+    store = ResultStore({})
+    store.append(record)
+    assert findings(design, store)[0]["verdict"] == absent
+    first = findings(design, store, too_few_tested="only 1 of 9 records were tested")[0]
+    assert first["verdict"] == "untested" and first["text"].endswith(" only 1 of 9 records were tested.")
