@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
-from attrspec.engine.backends import open_engine
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
-from attrspec.engine.job_runner import Jobs
+from attrspec.engine.job_runner import Jobs, open_engine
 from attrspec.engine.plan import Plan, make_plan
 from attrspec.engine.progress import Progress
 from attrspec.engine.results import UnitResult
@@ -118,7 +117,7 @@ class Pipeline:
 
     def estimate(self, records: Records = None) -> "Estimate":
         """Return what `run` would do and cost. It reads the data and the cache, and runs no model."""
-        from attrspec.estimate.estimating import Estimator
+        from attrspec.estimate.estimator import Estimator
 
         started, domains = time.perf_counter(), self._open_domains(self.plan)
         estimator = Estimator(self.plan, domains, self.device, self._cache_for(self.plan))
@@ -195,7 +194,7 @@ class Pipeline:
     def _estimate_remaining(
         self, context: RunContext, inputs: RecordInput, report: "Callable[[Estimate], None]"
     ) -> None:
-        from attrspec.estimate.estimating import Estimator
+        from attrspec.estimate.estimator import Estimator
 
         estimator = Estimator(self.plan, context.domains, self.device, self._cache_for(self.plan))
         # After the last record come the oracles and the reruns, which need all records again.

@@ -10,7 +10,7 @@ from attrspec.data.domains import Domains, View
 from attrspec.data.records import Record
 from attrspec.engine.candidates import Ranker
 from attrspec.engine.decontextualizer import RewrittenClaim, decontextualize
-from attrspec.engine.job_runner import Jobs
+from attrspec.engine.job_runner import MeasuredRunner
 from attrspec.engine.plan import Evaluate, Plan, Rank
 from attrspec.engine.progress import Progress
 from attrspec.scorers.assistant_model import Asker
@@ -72,7 +72,7 @@ class RunContext:
         self,
         plan: Plan,
         domains: Domains,
-        jobs: Jobs,
+        jobs: MeasuredRunner,
         progress: Progress,
         *,
         hooks: Hooks | None = None,
