@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Literal
 
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import SpecError
-from attrspec.rules import review
-from attrspec.spec.loading import draft_of, open_document
+from attrspec.rules import run_rules
+from attrspec.spec.loading import load_draft, open_document
 from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
-from attrspec.spec.use_cases import is_file_name, is_use_case
+from attrspec.spec.use_cases import is_use_case, is_use_case_path
 from attrspec.syntax.boundary import AllowPaths, FilePath
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ def load(path: FilePath, *, allow_paths: AllowPaths = ()) -> Spec:
 
     Raises SpecError if it is malformed, and RunError if it cannot be read.
     """
-    draft = draft_of(Path(path), allow_paths=allow_paths)
-    if draft.faults:
-        raise SpecError(review(*resolve(draft)))
+    draft = load_draft(Path(path), allow_paths=allow_paths)
+    if draft.errors:
+        raise SpecError(run_rules(*resolve(draft)))
     return draft.spec
 
 
@@ -44,7 +44,7 @@ def check(spec: Spec | FilePath, *, allow_paths: AllowPaths = ()) -> list[Diagno
         except SpecError as error:
             return error.diagnostics
         return []
-    return review(*resolve(draft_of(spec if isinstance(spec, Spec) else document, allow_paths=allow_paths)))
+    return run_rules(*resolve(load_draft(spec if isinstance(spec, Spec) else document, allow_paths=allow_paths)))
 
 
 def compile(
@@ -65,8 +65,8 @@ def compile(
 
     Raises SpecError for a design error.
     """
-    design, errors = resolve(draft_of(spec if isinstance(spec, Spec) else Path(spec), allow_paths=allow_paths))
-    diagnostics = review(design, errors)
+    design, errors = resolve(load_draft(spec if isinstance(spec, Spec) else Path(spec), allow_paths=allow_paths))
+    diagnostics = run_rules(design, errors)
     if any(diagnostic.level is Level.ERROR for diagnostic in diagnostics):
         raise SpecError(diagnostics)
     from attrspec.pipeline import Pipeline
@@ -107,9 +107,9 @@ def convert(path: FilePath, to: Literal["yaml", "dsl"], *, allow_paths: AllowPat
     """Return a spec file's text as YAML or as the DSL, with its comments. What it extends is not inlined."""
     from attrspec.syntax.convert import write_dsl, write_yaml
 
-    draft = draft_of(Path(path), allow_paths=allow_paths)
+    draft = load_draft(Path(path), allow_paths=allow_paths)
     # A base file of shared settings need not have a use case.
-    if errors := [error for error in draft.faults if error.message != "`use_case` is missing"]:
+    if errors := [error for error in draft.errors if error.message != "`use_case` is missing"]:
         raise SpecError(errors)
     return {"yaml": write_yaml, "dsl": write_dsl}[to](open_document(Path(path), allow_paths=allow_paths))
 
@@ -124,9 +124,9 @@ def diff(
 
     Raises SpecError if either spec is malformed, and RunError if it cannot be read.
     """
-    from attrspec.review.diff.versions import between
+    from attrspec.review.diff.versions import diff_specs
 
-    return between(old, new, revision, allow_paths)
+    return diff_specs(old, new, revision, allow_paths)
 
 
 def explain(
@@ -139,10 +139,10 @@ def explain(
     from attrspec.review.explain import blocks, topics
 
     if topic is None:
-        page = list(topics.index())
-    elif isinstance(topic, str) and not (os.path.isfile(topic) or is_file_name(topic) or topic.endswith(".attr")):  # noqa: PTH113
-        page = topics.about_name(topic)
+        page = list(topics.list_topics())
+    elif isinstance(topic, str) and not (os.path.isfile(topic) or is_use_case_path(topic) or topic.endswith(".attr")):  # noqa: PTH113
+        page = topics.explain_name(topic)
     else:
         file = topic if isinstance(topic, Spec) else open_document(Path(topic), allow_paths=allow_paths)
-        page = topics.about_file(file, allow_paths)
+        page = topics.explain_file(file, allow_paths)
     return {"text": blocks.as_text, "markdown": blocks.as_markdown}[form](page)

@@ -50,7 +50,7 @@ class Diagnostic(NamedTuple):
         return "\n".join(lines)
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def closest_match(word: str, choices: Iterable[str]) -> str | None:
     """Return the choice that `word` is probably a misspelling of, if there is one."""
     from difflib import get_close_matches
 
@@ -62,12 +62,12 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return the help text for a name that is not among `choices`."""
     choices = list(choices)
-    if match := nearest(word, choices):
+    if match := closest_match(word, choices):
         return f"did you mean `{match}`?"
-    return f"use one of {listed(choices)}" if choices else "there is none to choose from here"
+    return f"use one of {format_names(choices)}" if choices else "there is none to choose from here"
 
 
-def listed(names: Iterable[str]) -> str:
+def format_names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 

@@ -13,7 +13,7 @@ _MODULES_OF_EXTRA = {
 }
 
 
-def shipped(name: str) -> Path:
+def bundled_folder(name: str) -> Path:
     """Return the folder `grammar` or `specs`, which is inside the package in a wheel and next to it in a checkout."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name

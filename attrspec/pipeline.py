@@ -14,7 +14,7 @@ from attrspec.data.record_input import RecordInput
 from attrspec.diagnostics import Diagnostic
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
-from attrspec.engine.job_runner import Jobs, open_engine
+from attrspec.engine.job_runner import JobRunner, open_engine
 from attrspec.engine.plan import Plan, make_plan
 from attrspec.engine.progress import Progress
 from attrspec.engine.results import UnitResult
@@ -30,7 +30,7 @@ from attrspec.output.baseline import Baseline, changes
 from attrspec.output.manifest import manifest
 from attrspec.output.result import Result
 from attrspec.spec.design import Design, Measure
-from attrspec.store.job_cache import default_folder
+from attrspec.store.job_cache import default_cache_folder
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.expressions import Expr
 
@@ -61,7 +61,7 @@ class Pipeline:
         self.device = device or self.engine.device
         self.allow_hosts = [*allow_hosts, *os.environ.get("ATTRSPEC_ALLOW_HOSTS", "").replace(",", " ").split()]
         self.allow_paths = design.spec.origin.boundary.allowed
-        self.cache = default_folder() if cache is True else None if cache is False else Path(cache)
+        self.cache = default_cache_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
     def run(
@@ -220,8 +220,8 @@ class Pipeline:
         domains = self._open_domains(plan)
         inputs = RecordInput(plan.design, domains, records)
         with (
-            closing(Progress(progress, total or inputs.rehearse())) as bar,
-            closing(Jobs(self.device, self._cache_for(plan), self.allow_hosts, bar, self.engine)) as jobs,
+            closing(Progress(progress, total or inputs.validate())) as bar,
+            closing(JobRunner(self.device, self._cache_for(plan), self.allow_hosts, bar, self.engine)) as jobs,
         ):
             yield RunContext(plan, domains, jobs, bar), inputs
 

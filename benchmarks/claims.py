@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import read_jsonl
 
-from attrspec.claims.units import cut
+from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.spec.model import Units
@@ -54,7 +54,7 @@ def markers(data, show):
     counts, left_out = Counter(), Counter()
     for record, claims in answers(data):
         output = record.output
-        units, skipped = cut(record, Units(), skips=True)
+        units, skipped = split_into_units(record, Units(), skips=True)
         for claim, span in zip(claims, spans_of(claims, output), strict=True):
             if span is None:
                 left_out["the claim is not in the answer"] += len(MARKER.findall(claim))
@@ -107,7 +107,9 @@ def throughput(data):
     records = [record for record, _ in answers(data)]
     for kind in ("sentence", "clause"):
         units = Units(kind=kind)
-        seconds, cuts = least_seconds(lambda units=units: [cut(record, units, skips=True) for record in records])
+        seconds, cuts = least_seconds(
+            lambda units=units: [split_into_units(record, units, skips=True) for record in records]
+        )
         count = sum(len(own.units) for own in cuts)
         print(f"{kind} units: {count} from {len(records)} answers, {count / seconds:,.0f} a CPU second")
     novel = (data / "book/1342-0.txt").read_text("utf-8")

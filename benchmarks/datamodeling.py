@@ -13,10 +13,10 @@ from gradients import checkpoint, continuations, matrix, passing_all, peer, spea
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 import attrspec
-from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.losses import prefix_cached_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Recipe, Variant
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.weights import make_model
 
 SOURCES, UNITS, SUBSETS, WORDS = 128, 16, 50, 32
@@ -58,11 +58,11 @@ def pretrain(folder, texts):
 def retrained_losses(own, records, share, seed):
     """Which rows each subset leaves out, and each unit's loss after it."""
     draw, gone, losses = random.Random(seed), np.zeros((SUBSETS, SOURCES)), []
-    encoded = [encoder(own.checkpoint).encode(Prompt(one["input"], "raw"), one["output"]) for one in records]
+    encoded = [load_tokenizer(own.checkpoint).encode(Prompt(one["input"], "raw"), one["output"]) for one in records]
     for row in gone:
         removed = draw.sample(range(SOURCES), round(share * SOURCES))
         row[removed] = 1
-        tokens = shared_losses(make_model(own._replace(removed=tuple(removed)), "cpu"), encoded)
+        tokens = prefix_cached_losses(make_model(own._replace(removed=tuple(removed)), "cpu"), encoded)
         losses.append([sum(loss for loss, _ in unit) for unit in tokens])
     return gone, np.array(losses).T
 
@@ -118,7 +118,7 @@ def main():
 
         for name, scores in estimates(folder, training, records, arguments.methods):
             report(name, scores)
-        save(make_model(own, "cpu"), encoder(own.checkpoint).tokenizer, folder / "tuned")
+        save(make_model(own, "cpu"), load_tokenizer(own.checkpoint).tokenizer, folder / "tuned")
         for name, setting in PEERS:
             report(f"{name}, {setting}", peer(name, setting, folder / "tuned", "mlp", folder, texts, records)[1])
 

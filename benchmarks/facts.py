@@ -12,11 +12,11 @@ from gradients import checkpoint, matrix, passing_all, spec_of
 from timing import read_jsonl, write_jsonl
 
 import attrspec
-from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.losses import prefix_cached_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Recipe, Variant
-from attrspec.models.lm.tokenization import encoder
-from attrspec.models.lm.weights import audited_model
+from attrspec.models.lm.tokenization import load_tokenizer
+from attrspec.models.lm.weights import cached_model
 
 BASE = "EleutherAI/pythia-70m"
 TRAINING = {"epochs": 10, "batch_size": 32, "learning_rate": 5e-5}
@@ -67,11 +67,11 @@ def tune(folder, rows, records):
     """Saves the fine-tune, and gives the facts that it answers rightly in the new wording."""
     examples = tuple(Example(Prompt(row["prompt"], "auto"), row["completion"]) for row in rows)
     recipe = Recipe(examples, weight_decay=0, loss_on="completion", lora=None, **TRAINING)
-    own = encoder(checkpoint(BASE))
-    model = audited_model(Variant(checkpoint(BASE), recipe), "cpu", folder)
+    own = load_tokenizer(checkpoint(BASE))
+    model = cached_model(Variant(checkpoint(BASE), recipe), "cpu", folder)
     model.save_pretrained(folder / "tuned")
     own.tokenizer.save_pretrained(folder / "tuned")
-    losses = shared_losses(model, [own.encode(Prompt(one["input"], "raw"), one["output"]) for one in records])
+    losses = prefix_cached_losses(model, [own.encode(Prompt(one["input"], "raw"), one["output"]) for one in records])
     return [at for at, tokens in enumerate(losses) if not any(shortfall for _, shortfall in tokens)]
 
 

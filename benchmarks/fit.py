@@ -15,14 +15,14 @@ from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
 import attrspec
-from attrspec.claims.units import cut
+from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
-from attrspec.engine.job_runner import Jobs
+from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.progress import Progress
 from attrspec.scorers.base import Context
 from attrspec.scorers.nli import weighing
 from attrspec.scorers.nli.entailment import Entailment, NliInput
-from attrspec.store.job_cache import default_folder
+from attrspec.store.job_cache import default_cache_folder
 
 FOLDS = 5
 RIDGE = 0.3
@@ -67,22 +67,22 @@ BOUNDS = {
 class Row(NamedTuple):
     set: str
     case: object
-    reads: list
+    predictions: list
 
 
 def read_all(sets):
     """What the default models make of each case. The jobs stay in the cache."""
     domains, found = {"d": {"kind": "context", "field": "d"}}, {"found": {"domain": "d", "evaluator": "entailment"}}
     design = attrspec.compile(attrspec.Spec(use_case="custom", domains=domains, attributions=found)).plan.design
-    jobs = Jobs(None, default_folder(), (), Progress(False, None))
+    jobs = JobRunner(None, default_cache_folder(), (), Progress(False, None))
     scorer = Entailment(design.scorers[0], Context(design.spec.origin, jobs, None))
     for name, cases in sets.items():
         asked = []
         for case in cases:
             record = Record("", case.question, case.claim, 1, None)
-            units = cut(record, design.spec.units.model_copy(update={"kind": "output"}), skips=False).units
+            units = split_into_units(record, design.spec.units.model_copy(update={"kind": "output"}), skips=False).units
             asked.append(NliInput.of(units[0], case.source))
-        reads = scorer.reads(asked, scorer.checker(english=True), exact=False)
+        reads = scorer.predictions(asked, scorer.checker(english=True), exact=False)
         yield from (Row(name, case, reads[own]) for case, own in zip(cases, asked, strict=True))
 
 
@@ -116,14 +116,14 @@ def fit(what, rows, truth, terms, limit, decisive):
     folds = np.array([zlib.crc32(row.case.group.encode()) % FOLDS for row in rows])
 
     def overall(row, value):
-        parts = {read.claim for read in row.reads}
+        parts = {read.claim for read in row.predictions}
         return decisive(
-            (max((read for read in row.reads if read.claim == part), key=value) for part in parts), key=value
+            (max((read for read in row.predictions if read.claim == part), key=value) for part in parts), key=value
         )
 
     chosen = [overall(row, lambda read: read.odds[what == "contradiction"]) for row in rows]
     # What a limit decides is not the weights' to learn. But absent names are, as their limit spares many claims.
-    free = np.array([limit(read._replace(cues=read.cues._replace(unknown_names=0))) > 0 for read in chosen])
+    free = np.array([limit(read._replace(features=read.features._replace(unknown_names=0))) > 0 for read in chosen])
 
     def fit_to(kept):
         own = np.flatnonzero(kept & free)
@@ -156,7 +156,7 @@ def main():
     )
 
     def on_cues(function):
-        return lambda read: function(read.odds, read.cues)
+        return lambda read: function(read.odds, read.features)
 
     support_terms, support_limit = on_cues(weighing.support_terms), on_cues(weighing.support_limit)
     support = fit("support", rows, lambda case: case.supports, support_terms, support_limit, min)
@@ -164,9 +164,13 @@ def main():
     contradiction = fit("contradiction", rows, lambda case: case.refutes, *conflict, max)
 
     def answer_terms(read):
-        return weighing.answer_terms(weighing.weighed(support_terms(read), support), read.answers)
+        return weighing.answer_terms(weighing.weighed(support_terms(read), support), read.answer_log_odds)
 
-    answered = [row._replace(reads=own) for row in rows if (own := [r for r in row.reads if r.answers is not None])]
+    answered = [
+        row._replace(predictions=own)
+        for row in rows
+        if (own := [r for r in row.predictions if r.answer_log_odds is not None])
+    ]
     answer = fit("answer", answered, lambda case: case.supports, answer_terms, support_limit, min)
     weights = json.dumps({"support": support, "contradiction": contradiction, "answer": answer}, indent=2)
     if arguments.write:

@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["attrspec"], enable_loader_override=Fal
     import attrspec.api
     import attrspec.syntax.dsl_reader
     import attrspec.syntax.yaml_reader
-    from attrspec.claims.units import cut
+    from attrspec.claims.units import split_into_units
     from attrspec.data.records import Record
     from attrspec.data.rows import Row
     from attrspec.spec.model import Units
@@ -71,7 +71,7 @@ def check_spec(text, path):
 def cut_units(text, _):
     record = Record("1", "Who built it?", text, 1, Row({}, "fuzz"))
     for kind in ("sentence", "clause", "window"):
-        for unit in cut(record, Units(kind=kind), True, ("a", "doc1", "a.pdf")).units:
+        for unit in split_into_units(record, Units(kind=kind), True, ("a", "doc1", "a.pdf")).units:
             assert 0 <= unit.start < unit.end <= len(text) and unit.wordings
             assert all(0 <= marker.start < marker.end <= len(text) for marker in unit.markers)
 

@@ -10,7 +10,7 @@ from timing import timed, write_jsonl
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.spec.values import ModelName
 
 
@@ -61,7 +61,7 @@ def passing_all(folder, units, sources):
 
 def peer(name, setting, model, layers, folder, texts, records):
     """Its seconds and its scores. It is given the very tokens that attrspec reads."""
-    own = encoder(checkpoint(model))
+    own = load_tokenizer(checkpoint(model))
     queries = [own.encode(Prompt(record["input"], "raw"), record["output"]) for record in records]
     files = {
         "peer-rows.jsonl": [own.sequences(Example(None, text), "all")[0] for text in texts],

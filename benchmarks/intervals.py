@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 import attrspec
-from attrspec.data.tables.delimited import unguarded
+from attrspec.data.tables.delimited import unescape_cell
 
 RECORDS, SOURCES = 80, 8
 PROPERTIES = ("precision", "recall", "valid_coverage")
@@ -66,7 +66,7 @@ def filled_in(path):
         rows = list(csv.DictReader(file))
     path.unlink()
     for row in rows:
-        row |= {key: unguarded(row[key]) for key in ("record", "source")} | {"label": row["source_text"] != "other"}
+        row |= {key: unescape_cell(row[key]) for key in ("record", "source")} | {"label": row["source_text"] != "other"}
     path.with_suffix(".json").write_text(json.dumps(rows))
     return {"kind": "labels", "path": str(path.with_suffix(".json"))}
 

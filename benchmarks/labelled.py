@@ -13,7 +13,7 @@ from typing import NamedTuple
 import yaml
 from timing import read_jsonl
 
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 from attrspec.text.quantities import MONTHS
 from attrspec.text.segmentation import sentences
 
@@ -62,7 +62,7 @@ def expertqa(data):
             texts = [text for cited in claim["evidence"] if (text := cited.partition("\n\n")[2].strip())]
             if texts and claim["support"] in ("Complete", "Partial", "Incomplete"):
                 supports = claim["support"] == "Complete"
-                text, refutes = plain(claim["claim_string"]), False if supports else None
+                text, refutes = plain_text(claim["claim_string"]), False if supports else None
                 yield Case(text, "\n\n".join(texts), supports, refutes, row["question"], claim["support"])
 
 

@@ -8,18 +8,18 @@ from labelled import FILES, expertqa, healthver, short_answers
 from scipy.special import log_softmax
 
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.heads import Embedder, PairClassifier, Reader
+from attrspec.models.encoders.heads import Embedder, ExtractiveQaModel, PairClassifier
 from attrspec.scorers.nli.entailment import MARGIN
 from attrspec.scorers.nli.jobs import SIMILARITY_ERROR
-from attrspec.spec.registry import declarations
+from attrspec.spec.registry import all_scorers
 from attrspec.spec.values import ModelName
-from attrspec.text.content_words import spans_of
+from attrspec.text.content_words import phrase_spans
 
-OPTIONS = declarations()["entailment"].options
+OPTIONS = all_scorers()["entailment"].options
 
 
 def compare(kind, name, outcome, margin):
-    model = kind.warm(find_checkpoint(ModelName.parse(name, Path()), name)[0], None)
+    model = kind.load_cached(find_checkpoint(ModelName.parse(name, Path()), name)[0], None)
     errors = abs(np.array(outcome(model, False)) - np.array(outcome(model, True)))
     print(f"{name.partition('@')[0]}, {model.fast_dtype}, {errors.size} values")
     print(f"  median {np.median(errors):.4f}, largest {errors.max():.4f}, margin {margin}", flush=True)
@@ -43,11 +43,13 @@ def main():
         )
 
     def answers(model, exact):
-        return model.odds([(own.question, own.source) for own in asked], [spans_of(*own[:2]) for own in asked], exact)
+        return model.answer_log_odds(
+            [(own.question, own.source) for own in asked], [phrase_spans(*own[:2]) for own in asked], exact
+        )
 
     for name in (OPTIONS["model"].default, OPTIONS["model"].multilingual):
         compare(PairClassifier, name, log_odds, MARGIN)
-    compare(Reader, OPTIONS["reader"].default, answers, MARGIN)
+    compare(ExtractiveQaModel, OPTIONS["reader"].default, answers, MARGIN)
     for name in (OPTIONS["encoder"].default, OPTIONS["encoder"].multilingual):
         compare(Embedder, name, cosines, SIMILARITY_ERROR)
 

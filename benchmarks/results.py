@@ -7,7 +7,7 @@ from pathlib import Path
 from scale import command, corpus, cpu_seconds, prepare, quotes
 
 import attrspec
-from attrspec.cli.terminal import view
+from attrspec.cli.terminal import result_lines
 
 RECORDS = 20_000
 
@@ -19,7 +19,7 @@ def writing(folder, sample):
         "the units alone": lambda: sum(1 for _ in pipeline.stream()),
         "with properties and findings": pipeline.run,
         "saving": lambda: result.save(folder / "out"),
-        "the terminal": lambda: list(view(result, 25)),
+        "the terminal": lambda: list(result_lines(result, 25)),
     }
     for name, work in works.items():
         print(f"  {name}: {min(cpu_seconds(work) for _ in range(3)) / RECORDS * 1e6:.0f} µs of CPU a record")

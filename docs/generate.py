@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from attrspec.review.explain.blocks import Heading, Table, as_markdown, code
-from attrspec.review.explain.topics import about_scorer
+from attrspec.review.explain.topics import explain_scorer
 from attrspec.rules import RULES
 from attrspec.rules.use_case import needs_of
 from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.scorers import built_in
-from attrspec.spec.use_cases import use_case, use_case_names
+from attrspec.spec.scorers import builtin_scorers
+from attrspec.spec.use_cases import builtin_use_case, use_case_names
 
 NOTICE = "<!-- Written by `make docs` from the code. -->"
 
@@ -30,7 +30,7 @@ def use_case_row(case):
 def rules_page():
     cases = table(
         ["`use_case`", "sets it needs", "must `require`", "further rules"],
-        [use_case_row(use_case(name)) for name in use_case_names()],
+        [use_case_row(builtin_use_case(name)) for name in use_case_names()],
     )
     errors, warnings = ([rule for rule in RULES.values() if rule.level == level] for level in ("error", "warning"))
     errors.sort(key=lambda rule: (rule.check is not None, rule.name))
@@ -69,7 +69,7 @@ waived.
 
 
 def scorer_section(scorer):
-    return as_markdown([Heading(code(scorer.name), 3), *about_scorer(scorer)])
+    return as_markdown([Heading(code(scorer.name), 3), *explain_scorer(scorer)])
 
 
 def reference_page():
@@ -79,7 +79,7 @@ def reference_page():
         "relevance": "Relevance functions",
     }
     families = "\n\n".join(
-        "\n\n".join([f"## {title}", *(scorer_section(s) for s in built_in().values() if s.family == family)])
+        "\n\n".join([f"## {title}", *(scorer_section(s) for s in builtin_scorers().values() if s.family == family)])
         for family, title in titles.items()
     )
     properties = [

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from attrspec.spec.registry import declarations
+from attrspec.spec.registry import all_scorers
 from attrspec.spec.use_cases import use_case_names
 
 AWKWARD = [
@@ -92,7 +92,7 @@ def scorers(**also):
         full = mapping({"kind": st.just(declaration.name), **required}, **options, **also)
         return full if required else full | st.just(declaration.name)
 
-    return st.one_of(*map(of, declarations().values()))
+    return st.one_of(*map(of, all_scorers().values()))
 
 
 stages = functions | mapping({"function": functions}, min=numbers, top=counts)

@@ -7,7 +7,7 @@ import transformers as hf
 
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.recipes import Recipe, Variant
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.weights import make_model
 from attrspec.spec.values import ModelName
 
@@ -34,5 +34,5 @@ def fine_tune(examples, seed=77, removed=(), **changes):
 def save_model(model, name):
     """Save a model with the base's tokenizer, and return its name for a spec."""
     model.save_pretrained(name)
-    encoder(base_checkpoint()).tokenizer.save_pretrained(name)
+    load_tokenizer(base_checkpoint()).tokenizer.save_pretrained(name)
     return f"./{name}"

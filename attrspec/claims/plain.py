@@ -58,7 +58,7 @@ class MarkedText:
         return strip_markup(text, markers, starts_line=not is_comparison)
 
 
-def plain(text: str, starts_line: bool = True) -> str:
+def plain_text(text: str, starts_line: bool = True) -> str:
     """Return the text on one line, without citation markers or Markdown."""
     if _MAY_HAVE_MARKUP.search(text):
         return strip_markup(text, markers_in(text), starts_line)

@@ -10,7 +10,7 @@ import regex
 
 from attrspec.claims.citations.resolving import Citation
 from attrspec.claims.citations.structured import with_structured_citations
-from attrspec.claims.plain import MarkedText, is_line_start, plain, strip_markup
+from attrspec.claims.plain import MarkedText, is_line_start, plain_text, strip_markup
 from attrspec.claims.skips import Reason, Skipped
 from attrspec.claims.statements import Statement, extract_statements
 from attrspec.data.records import Record, with_reasoning
@@ -77,7 +77,7 @@ class Unit(NamedTuple):
         if self.markers:
             bare = strip_markup(*MarkedText(output, self.markers).part(start, end), starts_line)
         else:
-            bare = plain(output[start:end], starts_line)
+            bare = plain_text(output[start:end], starts_line)
         return without_outer_punctuation(bare) if self.window else bare
 
 
@@ -86,7 +86,7 @@ class OutputUnits(NamedTuple):
     skipped: list[Skipped]
 
 
-def cut(
+def split_into_units(
     record: Record, units: Units, skips: bool, ids: Container[str] = (), *, audit: bool = False, cited: bool = False
 ) -> OutputUnits:
     """Split the output as the spec's `units` says. `ids` are the names by which the output may cite a source.
@@ -204,7 +204,7 @@ def _with_markers(unit: Unit, output: MarkedText) -> Unit:
 
 def _span_unit(record: Record, span: TextSpan) -> Unit:
     text = record.output[span[0] : span[1]]
-    return Unit(record, *span, plain(text, is_line_start(record.output, span[0])) or text)
+    return Unit(record, *span, plain_text(text, is_line_start(record.output, span[0])) or text)
 
 
 def _windows(text: str, section: TextSpan, units: Units) -> list[TextSpan]:
@@ -254,4 +254,4 @@ def _locate_text(record: Record, text: str, answer: str, after: int) -> Unit:
     text_words = set(text.casefold().split())
     candidates = sentences(answer) or [(0, len(answer))]
     span = max(candidates, key=lambda span: len(text_words & set(answer[span[0] : span[1]].casefold().split())))
-    return Unit(record, *span, plain(text) or text, reworded=True)
+    return Unit(record, *span, plain_text(text) or text, reworded=True)

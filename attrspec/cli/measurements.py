@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from attrspec.cli.printing import counted
+from attrspec.cli.printing import pluralize
 from attrspec.diagnostics import printable
 from attrspec.evaluation.verdicts import Verdict, worst
 from attrspec.output.baseline import Changes
@@ -64,13 +64,13 @@ def replay_view(replay: "Replay") -> Iterator[str]:
     yield from (f"  {one_line(line)}" for line in replay.inputs)
     yield from _change_lines(replay.changes)
     if cached := replay.result.manifest["jobs"]["cached"]:
-        yield f"note: {counted(cached, 'job')} came from the cache; --no-cache computes them again"
+        yield f"note: {pluralize(cached, 'job')} came from the cache; --no-cache computes them again"
     yield f"verdict: {replay.result.verdict}; the run was {'' if replay.reproduced else 'not '}reproduced"
 
 
 def calibration_view(calibration: "Calibration") -> Iterator[str]:
     cutoff = calibration.cutoff
-    yield f"`{calibration.set}` on the {counted(len(calibration.choosing), 'record')} that choose the cutoff:"
+    yield f"`{calibration.set}` on the {pluralize(len(calibration.choosing), 'record')} that choose the cutoff:"
     rows = [["cutoff", "precision", "recall", "coverage", "requirements"]]
     for point in calibration.curve:
         verdict = (point.verdict or "-") + ("  <- chosen" if point.cutoff == cutoff else "")
@@ -80,7 +80,7 @@ def calibration_view(calibration: "Calibration") -> Iterator[str]:
         failed = calibration.verdict is Verdict.FAIL
         yield "no cutoff meets the requirements" if failed else "no cutoff could be shown to meet the requirements"
     else:
-        held_out = counted(len(calibration.held_out), "record")
+        held_out = pluralize(len(calibration.held_out), "record")
         yield f"with `cutoff: {cutoff}`, on the {held_out} held out (a required `count` or `seconds` is of all):"
         yield from (f"    {name} = {format_number(value)}" for name, value in calibration.properties.items())
         for requirement in calibration.requirements:

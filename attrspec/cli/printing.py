@@ -38,7 +38,7 @@ def print_error(error: Exception) -> None:
     click.echo(f"{click.style('error', fg='red', bold=True)}: {printable(str(error))}", err=True)
 
 
-def counted(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     """Return the count with its noun in the singular or the plural, such as `1 file` or `2 files`."""
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

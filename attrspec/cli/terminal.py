@@ -11,7 +11,7 @@ from click import style
 
 from attrspec.claims.skips import Skipped
 from attrspec.cli.measurements import abridged, format_number, measurement_lines, one_line
-from attrspec.cli.printing import counted
+from attrspec.cli.printing import pluralize
 from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.evaluation.verdicts import RequirementResult
 from attrspec.findings import TONES, Finding
@@ -29,7 +29,7 @@ _MARKS = {"good": "✓", "doubtful": "?", "bad": "✗"}
 _SPECIAL_MARKS = {"partly supported": "~", "disputed": "!", "only matches": "~"}
 
 
-def view(result: Result, max_records: int) -> Iterator[str]:
+def result_lines(result: Result, max_records: int) -> Iterator[str]:
     """Yield the lines for up to `max_records` records, preferring those that need attention, and then the summary."""
     records = _records_to_show(result, max_records)
     width = max(40, min(shutil.get_terminal_size((120, 24)).columns, 120))
@@ -39,7 +39,7 @@ def view(result: Result, max_records: int) -> Iterator[str]:
         yield ""
     if more := result.records_with_text - len(records):
         files = "attributions.jsonl and skipped.jsonl" if result.skip_reasons else "attributions.jsonl"
-        yield style(f"{counted(more, 'more record')} in {files}; --show lists more\n", dim=True)
+        yield style(f"{pluralize(more, 'more record')} in {files}; --show lists more\n", dim=True)
 
     run_findings, verdicts = list[Finding](), Counter[str]()
     for finding in result.spooled_findings:
@@ -49,7 +49,9 @@ def view(result: Result, max_records: int) -> Iterator[str]:
             run_findings.append(finding)
     yield from _run_finding_lines(run_findings, max_records, width)
     tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in TONES if verdict in verdicts)
-    yield f"{counted(result.records, 'record')}, {counted(len(result.units), 'unit')}" + (f": {tally}" if tally else "")
+    yield f"{pluralize(result.records, 'record')}, {pluralize(len(result.units), 'unit')}" + (
+        f": {tally}" if tally else ""
+    )
     skipped = ""
     if reasons := result.skip_reasons.most_common():
         yield "skipped as no claim: " + ", ".join(f"{reason} {count}" for reason, count in reasons)
@@ -129,7 +131,7 @@ def _record_lines(record: RecordResult, findings: list[Finding], width: int) -> 
     if len(findings) > 1 and (rating := findings[0].get("rating")):
         yield f"  rated {style(rating, bold=True)}"
     if hidden := len(record.units) - len({id(unit) for _, units in spans for unit in units}):
-        yield style(f"    {counted(hidden, 'unit')} with no source", dim=True)
+        yield style(f"    {pluralize(hidden, 'unit')} with no source", dim=True)
 
 
 def _spans_to_show(units: list[UnitResult], findings: list[Finding]) -> list[tuple[Finding, list[UnitResult]]]:

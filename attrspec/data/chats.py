@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.values import Cell, as_list, as_text, is_blank
 
-CHAT = "messages"
+CHAT_FIELD = "messages"
 
 _ROLES = {"human": "user", "model": "assistant", "gpt": "assistant", "ai": "assistant", "bot": "assistant"}
 _TEMPLATE_FIELDS = ("tool_calls", "tool_call_id", "name", "reasoning_content", "thinking")
@@ -49,7 +49,7 @@ class Extras(NamedTuple):
     """The reply's fields other than its content."""
     tools: Sequence[Any] = ()
 
-    def around(self, history: Sequence[Message], prompt: str, reply: str | None = None) -> list[Turn]:
+    def to_turns(self, history: Sequence[Message], prompt: str, reply: str | None = None) -> list[Turn]:
         """Return the whole chat, rebuilt from an exchange and these extras."""
         before = self.history or [{"role": role, "content": content} for role, content in history]
         after = [] if reply is None else [{"role": "assistant", "content": reply, **(self.reply or {})}]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.sources import Source
-from attrspec.store.array_cache import Arrays, Build, in_memory
+from attrspec.store.array_cache import ArrayBuilder, Arrays, build_in_memory
 from attrspec.text.segmentation import TextSpan
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Corpus:
         ids = {self.sources[row].id for row in rows}
         return [source for source in self.in_order if source.id in ids]
 
-    def of_rows(self, values: NDArray[Any], rows: Rows) -> NDArray[Any]:
+    def select(self, values: NDArray[Any], rows: Rows) -> NDArray[Any]:
         """Return `values[rows]`, without a copy if that is all of them."""
         return values if len(rows) == len(self.rows) else values[rows]
 
@@ -76,9 +76,9 @@ class Corpus:
             self._derived[key] = build()
         return cast(T, self._derived[key])
 
-    def arrays(self, key: Hashable, build: Build) -> Arrays:
+    def arrays(self, key: Hashable, build: ArrayBuilder) -> Arrays:
         """Return cached arrays. A corpus on disk also keeps them for later runs, under the key's `repr`."""
-        return self.derived(("arrays", key), lambda: in_memory(build))
+        return self.derived(("arrays", key), lambda: build_in_memory(build))
 
     def has(self, field: str) -> NDArray[np.bool_]:
         """Return, for each source, whether it has the field and the field is not blank."""
@@ -88,7 +88,7 @@ class Corpus:
     def column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows, help: str) -> NDArray[Any]:
         """Return a field of these rows. Raises RunError for the first row that lacks it or has another type."""
         values, known = self._column(field, convert, dtype, rows)
-        for row in rows[~self.of_rows(known, rows)]:
+        for row in rows[~self.select(known, rows)]:
             values[row], known[row] = self.sources[row].row.read(field, convert, help), True
         return values.copy() if len(rows) == len(values) else values[rows]
 

@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.corpus import Corpus, Rows
-from attrspec.data.formulas import Evaluation
+from attrspec.data.formulas import FormulaEvaluator
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
 from attrspec.data.stored_corpus import ProgressCallback, StoredCorpus
-from attrspec.data.training_rows import teaches
+from attrspec.data.training_rows import has_training_target
 from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
 from attrspec.files.listing import Listing, spec_files
 from attrspec.files.opening import DataFile
-from attrspec.spec.facts import names_rows_of
+from attrspec.spec.facts import parent_training_domain
 from attrspec.spec.model import Spec
 from attrspec.store.array_cache import ArrayCache
 from attrspec.store.serialization import pack, unpack
@@ -50,7 +50,7 @@ class OpenDomain:
         on_progress: ProgressCallback,
     ) -> None:
         """`training` is the recipe's data, if this domain refers to its rows by id."""
-        self.watch = on_progress
+        self.on_progress = on_progress
         self.domain, self.listing, self.training = spec.domains[name], listing, training
         self.where = parse_expression(self.domain.where) if self.domain.where else None
         self.where_place = f"`where` at {spec.origin.place(('domains', name, 'where'))}"
@@ -138,7 +138,7 @@ class OpenDomain:
         """Return the sources as a corpus, on disk if the domain is large. `sources` is not called on a cache hit."""
         if not self._array_cache:
             return Corpus(sources())
-        return StoredCorpus(self._array_cache.within(step), self._root, sources, lambda text: self.watch(text))
+        return StoredCorpus(self._array_cache.within(step), self._root, sources, lambda text: self.on_progress(text))
 
     def _corpus(self, documents: Callable[[], Corpus]) -> Corpus:
         """Apply `split` to the documents, and also `where` if it does not depend on the record."""
@@ -171,7 +171,9 @@ class OpenDomain:
 
     def _where(self, corpus: Corpus, record: Record | None) -> Rows:
         assert self.where
-        return np.flatnonzero(Evaluation(corpus, record, self.where_place).values(self.where, corpus.rows, as_flag))
+        return np.flatnonzero(
+            FormulaEvaluator(corpus, record, self.where_place).values(self.where, corpus.rows, as_flag)
+        )
 
     def _group(self, corpus: Corpus, rows: bytes | None) -> Corpus:
         splitting, field = self.domain.split, self.domain.group_by
@@ -200,20 +202,22 @@ class Domains:
 
     def __init__(self, spec: Spec, reusable: dict[str, OpenDomain], cache: Path | None = None) -> None:
         self.spec, self._reusable, self.cache = spec, reusable, cache
-        self.watch: ProgressCallback = lambda text: None
+        self.on_progress: ProgressCallback = lambda text: None
         self.opened: dict[str, OpenDomain] = {}
-        self.strangers: dict[str, list[str]] = {}
+        self.unknown_ids: dict[str, list[str]] = {}
         """For each domain that refers to rows of the recipe's data, its ids that match no row."""
 
     def open(self, name: str) -> OpenDomain:
         """Return the domain. One from an earlier run is reused if its files have not changed."""
         if name not in self.opened:
-            data = names_rows_of(self.spec, name)
+            data = parent_training_domain(self.spec, name)
             training = self.open(data).shared if data else None
             listing, domain = self._files(name), self._reusable.get(name)
             if domain is None or domain.listing != listing or domain.training is not training:
-                domain = self._reusable[name] = OpenDomain(self.spec, name, listing, training, self.cache, self.watch)
-            domain.watch = self.watch
+                domain = self._reusable[name] = OpenDomain(
+                    self.spec, name, listing, training, self.cache, self.on_progress
+                )
+            domain.on_progress = self.on_progress
             self._require_something_to_learn(name, domain.shared)
             self.opened[name] = domain
             if data and domain.shared:
@@ -239,14 +243,14 @@ class Domains:
                     source.row.place, f"the id `{source.id}` names a row of `{data}` with another text", help
                 )
         if unknown_ids:
-            self.strangers[name] = list(dict.fromkeys([*self.strangers.get(name, []), *unknown_ids]))
+            self.unknown_ids[name] = list(dict.fromkeys([*self.unknown_ids.get(name, []), *unknown_ids]))
 
     def _require_something_to_learn(self, name: str, corpus: Corpus | None) -> None:
         recipe = self.spec.model and self.spec.model.training
         if not (recipe and recipe.data == name and corpus):
             return
         trains_on_all = recipe.loss_on == "all"
-        if not any(teaches(row.text, None if trains_on_all else row.exchange) for row in corpus.sources):
+        if not any(has_training_target(row.text, None if trains_on_all else row.exchange) for row in corpus.sources):
             message = f"the recipe has nothing to learn: no row of `{name}` has a text, a completion or a reply"
             help = "fill them in; to learn prompts too, set `model.training.loss_on: all`"
             raise RunError(self.spec.origin.place(("domains", name)), message, help)

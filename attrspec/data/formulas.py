@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
-from attrspec.data.values import as_flag, as_list, as_number, as_text, as_time, unpacked
+from attrspec.data.values import as_flag, as_list, as_number, as_text, as_time, parse_cell
 from attrspec.errors import RunError
 from attrspec.spec.formulas import comparable_text
 from attrspec.syntax.expressions import Expr, is_duration
@@ -40,7 +40,7 @@ def _as_comparable_text(value: Any) -> str:
 
 
 def _as_members(value: Any) -> str | frozenset[str]:
-    value = unpacked(value)
+    value = parse_cell(value)
     return as_text(value) if isinstance(value, str) else frozenset(map(_as_comparable_text, as_list(value)))
 
 
@@ -54,7 +54,7 @@ def _contains(members: str | frozenset[str], item: str, comparable_item: str) ->
 _DTYPES: dict[Convert, type] = {as_number: float, as_time: float, as_flag: bool}
 
 
-class Evaluation:
+class FormulaEvaluator:
     """Evaluates expressions over the rows of a corpus.
 
     `and`, `or` and `if` short-circuit for each source, so `has` can guard a missing field.

@@ -35,9 +35,9 @@ def probes(sources: Iterable[Source], records: Records, generate: bool, every_ro
             yield record._replace(pending=True) if generate else record.answered(output, written=is_continuation)
 
 
-def learnt_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequence[Turn], Turn]]:
+def trained_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequence[Turn], Turn]]:
     """Yield (earlier turns, turn) for each turn that the training loss covers."""
-    turns = Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
+    turns = Extras.loads(exchange.extras).to_turns(exchange.history, exchange.prompt, exchange.reply or "")
     for position, turn in enumerate(turns):
         if every_role or (position and turn["role"] == "assistant"):
             yield turns[:position], turn
@@ -49,7 +49,7 @@ def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator
         yield Record(source.id, *_split(source.text, prefix), 1, source.row, raw=True)
         return
     exchange, tools = source.exchange, Extras.loads(source.exchange.extras).tools
-    *earlier, _ = learnt_turns(exchange, every_role)
+    *earlier, _ = trained_turns(exchange, every_role)
     for before, turn in earlier:
         id = f"{source.id}#turn{len(before) + 1}"
         if turn["role"] == "assistant":

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrspec.data.chats import CHAT
+from attrspec.data.chats import CHAT_FIELD
 from attrspec.data.domains import Domains, OpenDomain
 from attrspec.data.probes import probes
 from attrspec.data.records import Record, read_records, record_fields, record_key_fields
-from attrspec.data.rows import Row, as_row, fold
+from attrspec.data.rows import Row, as_row, fold_name
 from attrspec.data.tables.parquet import frame_rows
 from attrspec.data.tables.reading import read_table
 from attrspec.data.values import as_list
@@ -48,11 +48,16 @@ class RecordInput:
             self.mappings = [given] if isinstance(given, Mapping) else given
         elif spec.records and spec.records.path:
             self.files = spec_files(spec.origin, key_path, spec.records.path, encoding).files
-        elif probed := design.probed:
+        elif probed := design.probed_domain:
             corpus = domains.open(probed).shared
             assert corpus
             self.probe_records = list(
-                probes(corpus.in_order, spec.records or Records(), design.writes_probes, design.probes_every_role)
+                probes(
+                    corpus.in_order,
+                    spec.records or Records(),
+                    design.generates_probe_outputs,
+                    design.probes_all_chat_roles,
+                )
             )
         else:
             help = "add `records: {path: FILE}`, or give them with `--records FILE` or `run(records)`"
@@ -64,7 +69,7 @@ class RecordInput:
         rows = self._from_files() if self.mappings is None else self._from_mappings(self.mappings)
         return _reject_self_support(read_records(self.spec, rows), self.files, self.design, self.domains)
 
-    def rehearse(self) -> int | None:
+    def validate(self) -> int | None:
         """Read all records, so that a bad row stops the run before a model loads. Return their number, if known."""
         if self.probe_records is not None:
             return len(self.probe_records)
@@ -135,7 +140,7 @@ def _aliases(files: Sequence[DataFile], domain: OpenDomain) -> list[tuple[str, s
 def _is_among_its_sources(
     record: Record, mapped_output: str | None, domain: OpenDomain, aliases: Sequence[tuple[str, str]]
 ) -> bool:
-    output_field = fold(mapped_output or (CHAT if "output" in record.row.added else "output"))
+    output_field = fold_name(mapped_output or (CHAT_FIELD if "output" in record.row.added else "output"))
     if domain.domain.field:
         return _reads_output(record, domain.domain.field, output_field)
     # A row that is a bare string is read both as an output and as a source's text.
@@ -150,9 +155,9 @@ def _is_among_its_sources(
 
 def _reads_output(record: Record, source_field: str, output_field: str) -> bool:
     """Return whether a source's field is the output's, or is a path into the same value that reaches the output."""
-    if fold(source_field) == output_field:
+    if fold_name(source_field) == output_field:
         return True
-    if fold(source_field).partition(".")[0] != output_field.partition(".")[0] or not record.output.strip():
+    if fold_name(source_field).partition(".")[0] != output_field.partition(".")[0] or not record.output.strip():
         return False
     return record.output in as_list(record.row.get(source_field))
 
@@ -160,5 +165,5 @@ def _reads_output(record: Record, source_field: str, output_field: str) -> bool:
 def _text_fields(domain: Domain) -> list[str]:
     """Return the folded names of the fields from which a source's text is read."""
     if domain.fields.text:
-        return [fold(domain.fields.text)]
-    return ["text", "completion", CHAT] if domain.trained_on else ["text"]
+        return [fold_name(domain.fields.text)]
+    return ["text", "completion", CHAT_FIELD] if domain.trained_on else ["text"]

@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from attrspec.data.chats import CHAT, Exchange, Extras, Message, last_exchange, read_chat, reasoning_of, reply_message
+from attrspec.data.chats import (
+    CHAT_FIELD,
+    Exchange,
+    Extras,
+    Message,
+    last_exchange,
+    read_chat,
+    reasoning_of,
+    reply_message,
+)
 from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats
 from attrspec.data.values import as_text, as_time, as_weight
 from attrspec.errors import RunError
@@ -67,7 +76,9 @@ def record_fields(spec: Spec) -> RecordFields:
 def record_key_fields(spec: Spec) -> list[str]:
     """Return the fields of which a table of records must have at least one."""
     fields = record_fields(spec)
-    return [fields.output] if fields.output else ["output", CHAT, *([fields.input or "input"] if spec.model else [])]
+    return (
+        [fields.output] if fields.output else ["output", CHAT_FIELD, *([fields.input or "input"] if spec.model else [])]
+    )
 
 
 def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
@@ -113,7 +124,7 @@ def read_records(spec: Spec, rows: Iterable[Row]) -> Iterator[Record]:
 
 def _read_exchange(row: Row, fields: RecordFields, generates: bool) -> tuple[Exchange, Mapping[str, Any] | None]:
     """Return the row's exchange, whose reply is None if the model is to generate it, and the reply's message."""
-    name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(CHAT) else CHAT)
+    name = fields.output or ("output" if row.get("output") is not MISSING or not row.has(CHAT_FIELD) else CHAT_FIELD)
     if chat := read_chat(row, name):
         exchange = last_exchange(chat, row)
         if exchange.reply is None and not generates:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from attrspec.data.values import as_list, as_number, as_text, is_blank, parse_time, unpacked
-from attrspec.diagnostics import listed, nearest
+from attrspec.data.values import as_list, as_number, as_text, is_blank, parse_cell, parse_time
+from attrspec.diagnostics import closest_match, format_names
 from attrspec.errors import RunError
-from attrspec.store.spool import Ledger
+from attrspec.store.spool import SpillingDict
 
 T = TypeVar("T")
 
@@ -53,8 +53,8 @@ class Row(NamedTuple):
         """Return the converted value of a field. Raises RunError if it is missing or has another type."""
         if (value := self.data.get(path, MISSING)) is MISSING and (value := self.get(path)) is MISSING:
             names = [str(name) for name in self.data if name not in self.added]
-            guess = nearest(path, names)
-            hint = f"did you mean `{guess}`?" if guess else f"its fields are {listed(names) or 'none'}"
+            guess = closest_match(path, names)
+            hint = f"did you mean `{guess}`?" if guess else f"its fields are {format_names(names) or 'none'}"
             hint = "each item that a `*` matches needs the rest of the path" if "*" in path else hint
             raise RunError(self.place, f"no field `{path}`; {hint}", help)
         try:
@@ -82,10 +82,10 @@ def as_row(value: Any, place: str, default_field: str) -> Row:
 
 def columns_of(paths: Sequence[str]) -> set[str]:
     """Return the folded names of the columns that could contain these fields."""
-    return {fold(name) for path in paths for name in (path, path.partition(".")[0])}
+    return {fold_name(name) for path in paths for name in (path, path.partition(".")[0])}
 
 
-def fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """Return a field's name as it is compared when no field has the exact name."""
     return name.strip().casefold()
 
@@ -93,7 +93,7 @@ def fold(name: str) -> str:
 @lru_cache(maxsize=1024)
 def _name_ignoring_case(names: tuple[Any, ...], key: str) -> str | None:
     """Return the one name that folds to the same as `key`. The cache helps because a file's rows share their names."""
-    matches = [name for name in names if isinstance(name, str) and fold(name) == fold(key)]
+    matches = [name for name in names if isinstance(name, str) and fold_name(name) == fold_name(key)]
     return matches[0] if len(matches) == 1 else None
 
 
@@ -110,7 +110,7 @@ def _step(value: Any, key: str) -> Any:
 def _follow(value: Any, steps: Sequence[str]) -> Any:
     if not steps or value is MISSING:
         return value
-    value = unpacked(value)
+    value = parse_cell(value)
     if steps[0] != "*":
         return _follow(_step(value, steps[0]), steps[1:])
     if not isinstance(value, Mapping | list | tuple):
@@ -129,7 +129,7 @@ def find_header(top: Iterable[Sequence[str]], key_fields: Sequence[str]) -> int 
     columns, widest = columns_of(key_fields), 0
     for position, cells in enumerate(top):
         filled = [cell for cell in cells if cell]
-        if len(filled) > widest and columns & set(map(fold, filled)):
+        if len(filled) > widest and columns & set(map(fold_name, filled)):
             return position
         widest = max(widest, len(filled))
     return None
@@ -143,7 +143,7 @@ class Header:
         self.names, self.help = [cell.strip() for cell in cells], help
         if duplicates := [name for name, count in Counter(self.names).items() if name and count > 1]:
             raise RunError(place, f"two columns are called `{duplicates[0]}`", "rename one of them")
-        if not columns_of(key_fields) & set(map(fold, self.names)):
+        if not columns_of(key_fields) & set(map(fold_name, self.names)):
             empty_row = Row(dict.fromkeys(filter(None, self.names)), place)
             empty_row.read(key_fields[0], str, "name the column under `fields`")
         self.width = max(index + 1 for index, name in enumerate(self.names) if name)
@@ -161,7 +161,7 @@ class IdAssigner:
 
     def __init__(self, field: str | None, in_memory: int = 2_000_000) -> None:
         self.field = field
-        self.places = Ledger[str](in_memory)
+        self.places = SpillingDict[str](in_memory)
 
     def next(self, row: Row, default: str | None = None) -> str:
         """Return the row's id field, or else `default`, or else the row's 1-based position."""
@@ -175,7 +175,7 @@ class IdAssigner:
 
     def register(self, id: str, place: str) -> str:
         """Return the id, after recording where it is used. Raises RunError if it is already in use."""
-        if (earlier := self.places.enter(id, place)) is not None:
+        if (earlier := self.places.put_if_absent(id, place)) is not None:
             help = "give each row an id of its own, or name another field as `fields: {id: …}`"
             raise RunError(place, f"the id `{id}` is already used at {earlier}", help)
         return id
@@ -186,7 +186,7 @@ def apply_formats(row: Row, formats: Mapping[str, str]) -> Row:
     for path, format in formats.items():
         if row.has(path) and isinstance(row.get(path), str):
             value = row.read(path, partial(_parse_formatted, format), f"`formats` gives it as `{format}`")
-            names = [name for name in row.data if fold(str(name)) == fold(path)]
+            names = [name for name in row.data if fold_name(str(name)) == fold_name(path)]
             row = Row({**row.data, **dict.fromkeys([path] if path in names else names or [path], value)}, row.place)
     return row
 

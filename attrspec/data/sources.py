@@ -11,7 +11,7 @@ from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
 from attrspec.data.tables.reading import TABLE_READERS, is_table, read_table
 from attrspec.data.values import as_list, as_text
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.documents.document import Pages, pages_of_group, pages_within
 from attrspec.documents.reading import DOCUMENT_READERS, read_document
 from attrspec.errors import RunError
@@ -19,7 +19,7 @@ from attrspec.files.opening import DataFile
 from attrspec.spec.model import PASSAGE_WORDS, Domain, Split
 from attrspec.text.segmentation import paragraphs, passages, sentences
 
-JOINT = "\n\n"
+GROUP_SEPARATOR = "\n\n"
 
 
 class Source(NamedTuple):
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     """The fields that `source.*` can read."""
     offset: int | None = None
     """For a passage, where it starts in the text that was split."""
-    seams: tuple[int, ...] = ()
+    member_starts: tuple[int, ...] = ()
     """For a group, the offset of each member after the first."""
     members: tuple[str, ...] = ()
     """For a group, the ids of its members."""
@@ -76,7 +76,7 @@ def sources_in_files(
             row = apply_formats(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
             yield _source(ids.next(row, file.name), row, field)._replace(pages=pages)
         else:
-            supported = listed([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
+            supported = format_names([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
             help = f"use one of {supported}; to leave the file out, use a glob such as `**/*.md`"
             raise RunError(str(file.path), f"cannot read sources from a {file.extension} file", help)
 
@@ -108,12 +108,12 @@ def _is_bare_id(row: Row, field: str, training_sources: Mapping[str, Source]) ->
 
 
 def _training_source(id: str, row: Row, field: str, original: Source | None) -> Source:
-    exchange = None if row.has(field) else training_rows.exchange_in(row)
+    exchange = None if row.has(field) else training_rows.read_exchange(row)
     if exchange is None and row.get(field) is MISSING and original:
         return original._replace(row=Row({**row.data, **original.row.data}, row.place))
     if exchange is None:
         return _source(id, row, field)
-    return _source(id, Row({**row.data, field: training_rows.text_of(exchange)}, row.place), field)._replace(
+    return _source(id, Row({**row.data, field: training_rows.exchange_text(exchange)}, row.place), field)._replace(
         exchange=exchange
     )
 
@@ -152,14 +152,14 @@ def _group_names(value: Any) -> Iterable[str]:
 def _group_source(name: str, members: Sequence[Source]) -> Source:
     first, *other_rows = (member.row for member in members)
     shared = {key: value for key, value in first.data.items() if all(row.data.get(key) == value for row in other_rows)}
-    text = JOINT.join(member.text for member in members)
-    member_starts = tuple(accumulate(len(member.text) + len(JOINT) for member in members[:-1]))
+    text = GROUP_SEPARATOR.join(member.text for member in members)
+    member_starts = tuple(accumulate(len(member.text) + len(GROUP_SEPARATOR) for member in members[:-1]))
     place = f"{first.place} (in the group `{name}`, which has only the fields that its members agree on)"
     return Source(
         name,
         text,
         Row({**shared, "id": name, "text": text}, place),
-        seams=member_starts,
+        member_starts=member_starts,
         members=tuple(member.id for member in members),
         pages=pages_of_group([member.pages for member in members], member_starts),
     )

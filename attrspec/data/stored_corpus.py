@@ -13,7 +13,7 @@ from attrspec.data.corpus import Column, Corpus, Rows
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source
 from attrspec.errors import RunError
-from attrspec.store.array_cache import ArrayCache, Arrays, Build, release
+from attrspec.store.array_cache import ArrayBuilder, ArrayCache, Arrays, release_pages
 from attrspec.store.serialization import pack, packer, unpack
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class StoredCorpus(Corpus):
     def subset(self, rows: Rows) -> Iterable[Source]:
         return _LazySources(self._packed, np.sort(self._stored["order"][rows]))
 
-    def arrays(self, key: Hashable, build: Build) -> Arrays:
+    def arrays(self, key: Hashable, build: ArrayBuilder) -> Arrays:
         return self.derived(("arrays", key), lambda: self._cache.arrays(key, build))
 
     def _column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows) -> Column:
@@ -105,7 +105,7 @@ class _PackedSources:
         packed = self.data[self.starts[index] : self.starts[index + 1]]
         self._bytes_read += len(packed)
         if self._bytes_read > _MAX_MAPPED_BYTES:
-            release(self._array)
+            release_pages(self._array)
             self._bytes_read = 0
         return unpack(packed)
 

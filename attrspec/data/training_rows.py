@@ -2,28 +2,30 @@
 
 import json
 
-from attrspec.data.chats import CHAT, Exchange, Extras, Turn, last_exchange, read_chat, reasoning_of
+from attrspec.data.chats import CHAT_FIELD, Exchange, Extras, Turn, last_exchange, read_chat, reasoning_of
 from attrspec.data.rows import Row
 from attrspec.data.values import as_text
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 
-TRAINING_FIELDS = ("prompt", CHAT)
+TRAINING_FIELDS = ("prompt", CHAT_FIELD)
 
 _NO_SPACE_BEFORE = tuple(".,;:!?)]}'’”-—")
 _HELP = "a row of training data has `text`, `prompt` with `completion`, or `messages`"
 
 
-def exchange_in(row: Row) -> Exchange | None:
+def read_exchange(row: Row) -> Exchange | None:
     """Return the row's prompt and completion, or its chat up to the last reply. Return None if it has neither."""
     if chat := _chat(row):
         roles = [turn["role"] for turn in chat]
         if "assistant" not in roles:
-            message = f"no message has the role `assistant`; the roles are {listed(list(dict.fromkeys(roles)))}"
+            message = f"no message has the role `assistant`; the roles are {format_names(list(dict.fromkeys(roles)))}"
             raise RunError(row.place, message, _HELP)
         return last_exchange(chat[: len(chat) - roles[::-1].index("assistant")], row)
-    if row.has(CHAT):
-        raise RunError(row.place, f"the field `{CHAT}` is not a list of objects with a `role` and a `content`", _HELP)
+    if row.has(CHAT_FIELD):
+        raise RunError(
+            row.place, f"the field `{CHAT_FIELD}` is not a list of objects with a `role` and a `content`", _HELP
+        )
     if row.has("prompt") or row.has("completion"):
         return Exchange((), row.read("prompt", as_text, _HELP), row.read("completion", as_text, _HELP), chat=False)
     return None
@@ -31,7 +33,7 @@ def exchange_in(row: Row) -> Exchange | None:
 
 def require_replies_in_text(row: Row) -> None:
     """Raise RunError if reading only `text` would lose a reply. A `text` that is the rendered chat loses none."""
-    field = next((name for name in (CHAT, "completion", "prompt") if row.has(name)), None)
+    field = next((name for name in (CHAT_FIELD, "completion", "prompt") if row.has(name)), None)
     if field is None:
         return
     replies = [turn["content"] for turn in _chat(row) if turn["role"] == "assistant"] or [str(row.get(field))]
@@ -42,27 +44,27 @@ def require_replies_in_text(row: Row) -> None:
         raise RunError(row.place, message, help)
 
 
-def teaches(text: str, exchange: Exchange | None) -> bool:
+def has_training_target(text: str, exchange: Exchange | None) -> bool:
     """Return whether the row has a text or a reply on which a training loss can be computed."""
     if exchange is None:
         return bool(text.strip())
     return any(turn["role"] == "assistant" and _turn_text(turn).strip() for turn in _turns(exchange))
 
 
-def text_of(exchange: Exchange) -> str:
+def exchange_text(exchange: Exchange) -> str:
     """Return the exchange as the plain text that a corroborative evaluator reads."""
     if exchange.chat:
         return "\n\n".join(map(_turn_text, _turns(exchange)))
-    return exchange.prompt + gap(exchange.prompt, exchange.reply or "") + (exchange.reply or "")
+    return exchange.prompt + reply_separator(exchange.prompt, exchange.reply or "") + (exchange.reply or "")
 
 
-def gap(prompt: str, reply: str) -> str:
+def reply_separator(prompt: str, reply: str) -> str:
     """Return the space to put between a plain prompt and its reply, or "" if none is needed."""
     return " " if prompt[-1:].strip() and reply[:1].strip() and not reply.startswith(_NO_SPACE_BEFORE) else ""
 
 
 def _turns(exchange: Exchange) -> list[Turn]:
-    return Extras.loads(exchange.extras).around(exchange.history, exchange.prompt, exchange.reply or "")
+    return Extras.loads(exchange.extras).to_turns(exchange.history, exchange.prompt, exchange.reply or "")
 
 
 def _turn_text(turn: Turn) -> str:
@@ -71,7 +73,7 @@ def _turn_text(turn: Turn) -> str:
 
 
 def _chat(row: Row) -> list[Turn]:
-    if row.has(CHAT):
-        return read_chat(row, CHAT)
+    if row.has(CHAT_FIELD):
+        return read_chat(row, CHAT_FIELD)
     prompt = read_chat(row, "prompt")
     return prompt and prompt + read_chat(row, "completion")

@@ -29,7 +29,7 @@ class SemicolonCell(Cell):
     """A cell of a semicolon-separated file, whose numbers may have a decimal comma."""
 
 
-def unpacked(value: Any) -> Any:
+def parse_cell(value: Any) -> Any:
     """Return the list or object that a cell encodes, as JSON or as pandas writes it. Other values are unchanged."""
     if isinstance(value, Cell) and (text := value.strip()).startswith(("[", "{")) and text.endswith(("]", "}")):
         for read in (json.loads, _python_literal):
@@ -53,7 +53,7 @@ def _python_literal(text: str) -> list[Any] | dict[Any, Any]:
 
 def as_list(value: Any) -> list[Any]:
     """Return the value's items. A blank value has none, and any other scalar is one item."""
-    value = unpacked(value)
+    value = parse_cell(value)
     if isinstance(value, list) and any(item is ... for item in value):
         raise ValueError("is a list that NumPy shortened with `...`; save the table as Parquet or JSONL")
     if isinstance(value, list | tuple):

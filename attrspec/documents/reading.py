@@ -14,7 +14,7 @@ from attrspec.documents.markup import read_docx, read_html
 from attrspec.documents.pdf import read_pdf
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
-from attrspec.syntax.yaml_reader import TooLargeError, require_small
+from attrspec.syntax.yaml_reader import TooLargeError, check_yaml_size
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
@@ -46,7 +46,7 @@ def front_matter(text: str, file: DataFile) -> dict[str, Any]:
     if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):
         return {}
     try:
-        require_small(match[1])
+        check_yaml_size(match[1])
         fields = yaml.load(match[1], Loader=yaml.CBaseLoader)
     except TooLargeError as error:
         raise RunError(f"{file.path}:{error.line + 2}", f"the front matter {error.fault}", error.help) from None

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.corpus import Corpus, Rows
-from attrspec.data.formulas import Evaluation
+from attrspec.data.formulas import FormulaEvaluator
 from attrspec.data.values import as_number
 from attrspec.errors import RunError
 from attrspec.scorers.base import BaseScorer, Request
-from attrspec.spec.design import Ranking, ScorerUse
+from attrspec.spec.design import RankingStage, ScorerUse
 from attrspec.syntax.expressions import Expr
 
 _BLOCK = 1024
@@ -45,7 +45,7 @@ def _ones(count: int) -> NDArray[np.float64]:
 class Ranker:
     """Evaluates one relevance function."""
 
-    def __init__(self, ranking: Ranking, build_scorer: Callable[[ScorerUse], BaseScorer], place: str) -> None:
+    def __init__(self, ranking: RankingStage, build_scorer: Callable[[ScorerUse], BaseScorer], place: str) -> None:
         self._function, self._description = ranking.function, f"the relevance function at {place}"
         self._scorers = {node: build_scorer(use) for node, use in ranking.scorers.items()}
         self.batched = [node for node, use in ranking.scorers.items() if use.declaration.cost not in ("free", "index")]
@@ -63,7 +63,7 @@ class Ranker:
                 return precomputed[node] if rows is request.rows else precomputed[node][request.rows.searchsorted(rows)]
             return self._scorers[node].answer([request._replace(rows=rows)])[0].values
 
-        evaluation = Evaluation(request.corpus, request.unit.record, self._description, score)
+        evaluation = FormulaEvaluator(request.corpus, request.unit.record, self._description, score)
         values = evaluation.values(self._function, request.rows, as_number)
         if not np.isfinite(values).all():
             source = request.corpus.sources[request.rows[np.isfinite(values).argmin()]]
@@ -71,7 +71,7 @@ class Ranker:
         return values.round(_DECIMALS)
 
 
-def best(parts: list[Candidates], minimum: float | None, top: int | None) -> list[Candidates]:
+def top_candidates(parts: list[Candidates], minimum: float | None, top: int | None) -> list[Candidates]:
     """Return the candidates with φ ≥ `minimum` that are among the `top` of all domains. Ties are broken by id."""
     if minimum is not None:
         parts = [part.select(part.relevance >= minimum) for part in parts]

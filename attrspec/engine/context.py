@@ -13,7 +13,7 @@ from attrspec.engine.decontextualizer import RewrittenClaim, decontextualize
 from attrspec.engine.job_runner import MeasuredRunner
 from attrspec.engine.plan import Evaluate, Plan, Rank
 from attrspec.engine.progress import Progress
-from attrspec.scorers.assistant_model import Asker
+from attrspec.scorers.assistant_model import AssistantModel
 from attrspec.scorers.base import BaseScorer, Context
 from attrspec.scorers.labels import Labels, LabelTable
 from attrspec.scorers.target_model import Generated, TargetModel
@@ -37,7 +37,7 @@ class Hooks:
         """Return the target model's output for each of these records, which have none."""
         model = context.target_model
         assert model
-        return model.write(None, [model.probe(record) for record in records])
+        return model.generate(None, [model.probe(record) for record in records])
 
     def decontextualize(self, units: Sequence[Unit], context: "RunContext") -> Sequence[RewrittenClaim]:
         """Return each unit's claim as the model that `units` names rewrites it."""
@@ -85,7 +85,7 @@ class RunContext:
         """What is added to every seed. It is 0 except in a rerun."""
         self.stats = RunStats(stage_pairs=[0] * len(plan.stages))
 
-        domains.watch = progress.say
+        domains.on_progress = progress.say
         self.searched = {name: domains.open(name) for name in plan.domains}
         self.shared_corpora = {
             name: opened.shared
@@ -101,7 +101,7 @@ class RunContext:
         self.target_model = TargetModel(self.spec, domains, jobs, seed_shift) if self.spec.model else None
         self.claim_model = None
         if (units := self.spec.units).model or units.endpoint:
-            self.claim_model = Asker(units.model, units.endpoint, ("units",), self.spec.origin, jobs)
+            self.claim_model = AssistantModel(units.model, units.endpoint, ("units",), self.spec.origin, jobs)
         self.label_tables: list[LabelTable] = []
         self.evaluators = {
             stage.set: self._build_scorer(stage.evaluator) for stage in plan.stages if isinstance(stage, Evaluate)

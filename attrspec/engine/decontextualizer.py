@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
-from attrspec.scorers.assistant_model import Asker, AssistantPrompt, Reply, filled
+from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
 from attrspec.text.negation import has_negation
 
 PROMPT = """\
@@ -32,7 +32,7 @@ class RewrittenClaim(NamedTuple):
     """Why the model's reply was rejected, if it was. The claim is then the original one."""
 
 
-def decontextualize(units: Sequence[Unit], model: Asker) -> list[RewrittenClaim]:
+def decontextualize(units: Sequence[Unit], model: AssistantModel) -> list[RewrittenClaim]:
     """Return each unit's rewritten claim. A claim that the user gave stays as it is."""
     claims = [RewrittenClaim(unit.claim) for unit in units]
     # The token limit is part of a job's key, so it must not depend on which units share a batch.
@@ -41,15 +41,15 @@ def decontextualize(units: Sequence[Unit], model: Asker) -> list[RewrittenClaim]
         if not unit.reworded and not unit.claim_given:
             indexes_by_limit.setdefault(_token_limit(unit, model), []).append(index)
     for limit, indexes in sorted(indexes_by_limit.items()):
-        replies = model.write([_prompt(units[index]) for index in indexes], limit)
+        replies = model.generate([_prompt(units[index]) for index in indexes], limit)
         for index, reply in zip(indexes, replies, strict=True):
-            original, rewritten = units[index].claim, plain(_WRAPPING.sub("", reply.text))
+            original, rewritten = units[index].claim, plain_text(_WRAPPING.sub("", reply.text))
             fault = _fault(original, rewritten, reply)
             claims[index] = RewrittenClaim(original if fault else rewritten, fault)
     return claims
 
 
-def _token_limit(unit: Unit, model: Asker) -> int:
+def _token_limit(unit: Unit, model: AssistantModel) -> int:
     """Return 0 for an endpoint, which applies its default, because its model may reason before it replies."""
     return 0 if model.endpoint else LOCAL_TOKENS * (1 + len(unit.claim.encode()) // (2 * LOCAL_TOKENS))
 
@@ -61,7 +61,7 @@ def _prompt(unit: Unit) -> AssistantPrompt:
         "answer": record.output[max(unit.start - CONTEXT_CHARACTERS, 0) : unit.end],
         "statement": unit.claim,
     }
-    return AssistantPrompt(filled(PROMPT, texts), record.row.place)
+    return AssistantPrompt(fill_template(PROMPT, texts), record.row.place)
 
 
 def _fault(original: str, rewritten: str, reply: Reply) -> str:

@@ -14,19 +14,19 @@ from itertools import groupby, islice, pairwise
 
 import numpy as np
 
-from attrspec.claims.citations.resolving import Names, catalogue_of, citable_in, citations
+from attrspec.claims.citations.resolving import CitableNames, catalogue_of, citable_in, resolve_citations
 from attrspec.claims.skips import Skipped
-from attrspec.claims.units import Unit, cut
+from attrspec.claims.units import Unit, split_into_units
 from attrspec.data.domains import View
 from attrspec.data.records import Record
 from attrspec.data.values import as_text
 from attrspec.documents.document import page_numbers
-from attrspec.engine.candidates import Candidates, best, unranked
+from attrspec.engine.candidates import Candidates, top_candidates, unranked
 from attrspec.engine.context import RunContext
 from attrspec.engine.plan import Combine, Evaluate, Gather, Rank, Stage, Within
 from attrspec.engine.result_store import unit_spool
 from attrspec.engine.results import Entry, RecordNote, RecordResult, RecordStatus, UnitResult, by_row, by_score, combine
-from attrspec.models.lm.prompts import CONTEXTS_KEPT
+from attrspec.models.lm.prompts import CACHED_CONTEXTS
 from attrspec.scorers.base import Request, SparseScorer
 from attrspec.scorers.labels import Label
 from attrspec.store.spool import Spool
@@ -74,7 +74,7 @@ class Executor:
     def run(self, records: Iterable[Record]) -> Iterator[RecordResult]:
         """Yield one result for each record, in order."""
         stats, has_barrier = self._context.stats, self._plan.has_barrier
-        max_records = CONTEXTS_KEPT if self._plan.screens_contexts else BATCH_RECORDS
+        max_records = CACHED_CONTEXTS if self._plan.screens_contexts else BATCH_RECORDS
         batch: list[_PendingUnit] = []
         waiting: list[RecordResult] = []  # The records whose last unit is in `batch`, or that have none.
         pairs = 0.0
@@ -134,7 +134,7 @@ class Executor:
         """Return the record's result with no units yet, the units to compute, and the sources that they may see."""
         context, stats = self._context, self._context.stats
         stats.records += 1
-        is_blank = not record.output.strip() and not cut(record, context.spec.units, skips=False).units
+        is_blank = not record.output.strip() and not split_into_units(record, context.spec.units, skips=False).units
         views = {} if is_blank else context.views(record)
         units, skipped, notes = ([], [], []) if is_blank else self._segment(record, views)
         if not units and (is_blank or not context.design.skips):
@@ -173,7 +173,7 @@ class Executor:
             if unseen:
                 unseen -= context.searched[name].fields_given(unseen, record, read_sources=not is_blank)
         for table in context.label_tables:
-            table.admit(record.id, units, lambda label: self._has_source(label, record, views))
+            table.match_record(record.id, units, lambda label: self._has_source(label, record, views))
         return result, units, views
 
     def _segment(self, record: Record, views: Mapping[str, View]) -> tuple[list[Unit], list[Skipped], list[RecordNote]]:
@@ -182,18 +182,20 @@ class Executor:
         # An audit searches all that the model wrote, including its reasoning.
         is_audit = not design.use_case.skips or settings.skip is False or settings.kind == "window"
         citable = {name: citable_in(domain, record, views[name]) for name, domain in self._cited.items()}
-        units, skipped = cut(record, settings, design.skips, Names(citable), audit=is_audit, cited=bool(citable))
+        units, skipped = split_into_units(
+            record, settings, design.skips, CitableNames(citable), audit=is_audit, cited=bool(citable)
+        )
         if not citable:
             return units, skipped, []
         notes = [
             RecordNote("unknown marker", citation.marker)
             for span in skipped
             if span.reason not in ("code", "references", "reasoning")
-            for citation in citations(span.text, markers_in(span.text, Names(citable)), citable)
+            for citation in resolve_citations(span.text, markers_in(span.text, CitableNames(citable)), citable)
             if citation.status == "unknown"
         ]
         units = [
-            unit._replace(citations=citations(unit.record.output, (*unit.markers, *unit.cited_spans), citable))
+            unit._replace(citations=resolve_citations(unit.record.output, (*unit.markers, *unit.cited_spans), citable))
             for unit in units
         ]
         return units, skipped, notes
@@ -268,7 +270,7 @@ class Executor:
                 relevance = self._context.rankers[stage.ranking.path].relevance(_requests(batch))
                 for item in batch:
                     parts = [part._replace(relevance=next(relevance)) for part in item.candidates if len(part.rows)]
-                    item.candidates = best(parts, stage.ranking.min, stage.ranking.top)
+                    item.candidates = top_candidates(parts, stage.ranking.min, stage.ranking.top)
             case Evaluate():
                 self._evaluate(stage, batch)
 

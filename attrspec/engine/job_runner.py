@@ -19,8 +19,8 @@ from attrspec.installation import require_extra
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result, Runner
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.checksums import cache_version
-from attrspec.store.job_cache import Store, Stored
-from attrspec.text.segmentation import pack
+from attrspec.store.job_cache import CachedJob, JobCache
+from attrspec.text.segmentation import group_by_size
 
 
 def open_engine(name: str, address: str | None) -> Engine:
@@ -58,7 +58,7 @@ class MeasuredRunner(Runner, Protocol):
     def peak_memory(self) -> int | None: ...
 
 
-class Jobs:
+class JobRunner:
     """The runner of one run."""
 
     def __init__(
@@ -78,7 +78,7 @@ class Jobs:
         self.counts = JobCounts()
         if cache and remembers:
             restrict_to_owner(cache)
-        self._store = Store(cache if remembers else None)
+        self._store = JobCache(cache if remembers else None)
         self._counted: set[bytes] = set()
         self._lock, self._cancelled, self._is_mapping = Lock(), Event(), False
         self._request_slots = Semaphore(REQUESTS_AT_ONCE)
@@ -98,11 +98,11 @@ class Jobs:
             finished |= self._compute_items(job, missing)
         return [job.from_json(finished[key].result) for key in keys]
 
-    def remembered(self, key: object, compute: Callable[[], Any]) -> Any:
+    def memoize(self, key: object, compute: Callable[[], Any]) -> Any:
         digest = _digest(json.dumps(key))
         with self._lock:
             if digest not in (finished := self._store.get([digest])):
-                self._store.put(finished := {digest: Stored(compute(), 0)})
+                self._store.put(finished := {digest: CachedJob(compute(), 0)})
         return finished[digest].result
 
     def map(
@@ -141,10 +141,10 @@ class Jobs:
     def close(self) -> None:
         self._store.close()
 
-    def _compute_items(self, job: Job[Item, Any], items: dict[bytes, Item]) -> dict[bytes, Stored]:
+    def _compute_items(self, job: Job[Item, Any], items: dict[bytes, Item]) -> dict[bytes, CachedJob]:
         # Items of similar size share a batch, which then needs little padding.
         sizes = {key: sum(map(len, _as_texts(item))) + job.item_overhead for key, item in items.items()}
-        waiting, finished = sorted(sizes, key=sizes.__getitem__), dict[bytes, Stored]()
+        waiting, finished = sorted(sizes, key=sizes.__getitem__), dict[bytes, CachedJob]()
         folder, last_ended = self.cache and job_folder(self.cache, job), time.perf_counter()
 
         def compute(batch: range) -> None:
@@ -159,13 +159,15 @@ class Jobs:
                     seconds = time.perf_counter() - last_ended
                     last_ended += seconds
             rate = seconds / sum(sizes[key] for key in keys)
-            results = {key: Stored(value, rate * sizes[key]) for key, value in zip(keys, json.loads(text), strict=True)}
+            results = {
+                key: CachedJob(value, rate * sizes[key]) for key, value in zip(keys, json.loads(text), strict=True)
+            }
             with self._lock:
                 self._store.put({key: stored for key, stored in results.items() if job.is_cacheable(stored.result)})
                 self._count(results, cached=False)
                 finished.update(results)
 
-        batches = pack([sizes[key] for key in waiting], job.batch_characters or sum(sizes.values()))
+        batches = group_by_size([sizes[key] for key in waiting], job.batch_characters or sum(sizes.values()))
         self.map(compute, batches, concurrency=REQUESTS_AT_ONCE if job.is_request else 0)
         return finished
 
@@ -178,7 +180,7 @@ class Jobs:
                 raise CancelledError
             return LOCAL.compute(batch)
 
-    def _count(self, results: dict[bytes, Stored], cached: bool) -> None:
+    def _count(self, results: dict[bytes, CachedJob], cached: bool) -> None:
         new = results.keys() - self._counted
         seconds = sum(results[key].seconds for key in new)
         self._counted |= new

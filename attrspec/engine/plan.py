@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple, TypeAlias
 
-from attrspec.spec.design import TESTED, CombinedSet, Design, Measure, Ranking, ScorerUse
+from attrspec.spec.design import TESTED, CombinedSet, Design, Measure, RankingStage, ScorerUse
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -33,7 +33,7 @@ class Rank(NamedTuple):
     """Keep the candidates whose relevance φ is high enough."""
 
     set: str
-    ranking: Ranking
+    ranking: RankingStage
 
 
 class Evaluate(NamedTuple):

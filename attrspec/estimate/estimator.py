@@ -19,7 +19,7 @@ from attrspec.engine.resource_use import peak_memory
 from attrspec.estimate.estimate import Estimate, ModelSize, Step
 from attrspec.estimate.pricing import CacheOnlyRunner, PricingHooks
 from attrspec.evaluation.driver import run_plan
-from attrspec.spec.design import Design, Ranking, ScorerUse
+from attrspec.spec.design import Design, RankingStage, ScorerUse
 from attrspec.syntax.expressions import Expr
 
 # A quick estimate may take this long, plus this share of the work that it has found so far.
@@ -153,7 +153,7 @@ def _set_names(expr: Expr) -> tuple[str, ...]:
     return tuple(dict.fromkeys(node.text for node in expr.walk() if node.kind == "name"))
 
 
-def _describe_ranking(ranking: Ranking) -> str:
+def _describe_ranking(ranking: RankingStage) -> str:
     limits = (f"{name} {value}" for name, value in (("min", ranking.min), ("top", ranking.top)) if value)
     return ", ".join([str(ranking.function), *limits])
 

@@ -30,7 +30,7 @@ from attrspec.scorers.lm_jobs import expected_output_tokens
 from attrspec.scorers.retrieval import Bm25
 from attrspec.scorers.target_model import Generated, TargetModel
 from attrspec.spec.design import ScorerUse
-from attrspec.store.job_cache import Store, Stored
+from attrspec.store.job_cache import CachedJob, JobCache
 
 MAX_PAIRS = 5_000
 """Beyond this many pairs in a batch, a sample of them is priced."""
@@ -53,7 +53,7 @@ class CacheOnlyRunner:
         self.libraries: dict[str, str] = {}
         self.meter = CostMeter(device)
         self.counts = JobCounts()
-        self._store = Store(cache if cache and cache.is_dir() else None)
+        self._store = JobCache(cache if cache and cache.is_dir() else None)
         self._counted: set[bytes] = set()
 
     def run(self, call: JobCall[Item, Result]) -> list[Result]:
@@ -73,7 +73,7 @@ class CacheOnlyRunner:
             self.meter.work.calls += self.meter.scaled(len(missing))
             call.job.cost(missing, self.cache and job_folder(self.cache, call.job), self.meter)
 
-    def remembered(self, key: object, compute: Callable[[], Any]) -> Any:
+    def memoize(self, key: object, compute: Callable[[], Any]) -> Any:
         return compute()
 
     def map(self, function: Callable[[Item], Result], calls: Sequence[Item], what: str = "") -> list[Result]:
@@ -88,7 +88,7 @@ class CacheOnlyRunner:
     def close(self) -> None:
         self._store.close()
 
-    def _count_cached(self, cached: dict[bytes, Stored]) -> None:
+    def _count_cached(self, cached: dict[bytes, CachedJob]) -> None:
         new = cached.keys() - self._counted
         self._counted |= new
         self.meter.work.cached += self.meter.scaled(len(new))
@@ -229,7 +229,7 @@ def _retrains_too_often_to_list(scorer: CounterfactualScorer, requests: Sequence
     retrained = _over_training_data(requests, scorer.target_model)
     if not retrained or scorer.options["remove"] == "domain" or isinstance(scorer.method, Metagradient):
         return False
-    rows = _count_sources(retrained) * len(scorer.target_model.every_row)
+    rows = _count_sources(retrained) * len(scorer.target_model.all_rows)
     return _count_pairs(requests) > _MAX_RETRAINED_PAIRS or rows > _MAX_RETRAINED_ROWS
 
 
@@ -237,7 +237,7 @@ def _price_retrainings_by_formula(scorer: CounterfactualScorer, requests: Sequen
     """Charge for one forward pass for each pair and one retraining for each source, whatever is cached."""
     model, options = scorer.target_model, scorer.options
     meter.assume(f"`{scorer.use.name}` is priced by its declared cost, `intervention`")
-    shape = meter.load_target(model.audited, None)
+    shape = meter.load_target(model.target_variant, None)
     trials = (options["runs"] or 1) * _TRIALS_PER_SOURCE.get(type(scorer.method), 1)
     for unit, _, rows, _ in requests:
         passes, length = trials * len(rows), model.probe(unit.record).item.token_count
@@ -254,7 +254,7 @@ def _price_retrainings_by_formula(scorer: CounterfactualScorer, requests: Sequen
 def _placeholder_output(record: Record, model: TargetModel) -> str:
     """Guess an output: how the training data continues the prompt, or else sentences made of the prompt's words."""
     prompt, tokens = model.probe(record).prompt, expected_output_tokens(model.sampling())
-    recipe = None if model.model.endpoint else model.audited.recipe
+    recipe = None if model.model.endpoint else model.target_variant.recipe
     for example in recipe.examples if recipe and prompt.text else ():
         if continuation := example.text if example.prompt == prompt else example.text.partition(prompt.text)[2]:
             return continuation[: tokens * BYTES_PER_TOKEN]

@@ -151,7 +151,7 @@ def _label_weights(oracle: OracleJudge, frame: SamplingFrame) -> dict[int, float
     weights = {}
     for part in frame.parts:
         for id, label in oracle.table.of(part.unit, part.domain).items() if oracle.table else ():
-            weight = label.stands_for or 1
+            weight = label.sampling_weight or 1
             if weight != 1 and (position := frame.position((oracle.context.id_spaces[part.domain], id))) is not None:
                 weights[position] = weight
     return weights

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrspec.data.records import Record
 from attrspec.data.tables.delimited import as_csv
-from attrspec.diagnostics import listed, suggestion
+from attrspec.diagnostics import format_names, suggestion
 from attrspec.engine.context import RunContext
 from attrspec.engine.plan import Combine, Plan, make_plan
 from attrspec.engine.result_store import ResultStore
@@ -20,8 +20,8 @@ from attrspec.evaluation.measuring import Tally
 from attrspec.evaluation.properties import Value
 from attrspec.evaluation.sampling import SamplingFrames
 from attrspec.evaluation.verdicts import RequirementResult, Verdict, judge, worst
-from attrspec.spec.design import Design, JudgedSet, Measure, Requirement, comparisons
-from attrspec.spec.loading import draft_of
+from attrspec.spec.design import Design, JudgedSet, Measure, Requirement, iter_comparisons
+from attrspec.spec.loading import load_draft
 from attrspec.spec.resolution import resolve
 from attrspec.store.atomic_write import create_text_file
 from attrspec.syntax.boundary import AllowPaths, Boundary
@@ -90,7 +90,9 @@ def set_to_calibrate(design: Design, name: str | None, needs_oracle: bool) -> Ju
         help = "add `oracle: {kind: labels, path: FILE}`; `calibrate --sample N --out FILE` writes pairs to label"
         raise RunError(design.spec.origin.place(("attributions", named[0].name)), "the set has no oracle", help)
     if len(fitting) > 1:
-        raise RunError(None, f"{listed([judged.name for judged in fitting])} could be meant", "choose one with `--set`")
+        raise RunError(
+            None, f"{format_names([judged.name for judged in fitting])} could be meant", "choose one with `--set`"
+        )
     return fitting[0]
 
 
@@ -113,7 +115,7 @@ def calibration_plan(plan: Plan, name: str) -> Plan:
 def validation_plans(design: Design, name: str, cutoff: float) -> tuple[Plan, Plan]:
     """Return two plans with this cutoff: one for the held-out half, and one for the required totals of all records."""
     sets = design.spec.attributions | {name: design.spec.attributions[name].model_copy(update={"cutoff": cutoff})}
-    plan = make_plan(resolve(draft_of(design.spec.model_copy(update={"attributions": sets, "extends": None})))[0])
+    plan = make_plan(resolve(load_draft(design.spec.model_copy(update={"attributions": sets, "extends": None})))[0])
     accuracy = (Measure(property, Expr("name", name)) for property in ("precision", "recall"))
     totals = tuple(dict.fromkeys(measure for measure, _ in design.measures if measure.property in _TOTALS))
     others = (measure for measure in dict.fromkeys((*plan.measures, *accuracy)) if measure not in totals)
@@ -127,7 +129,9 @@ def choose_cutoff(
     design, records = context.design, list(evaluation.store)
     requirements = [line for line in design.requirements if _depends_on_cutoff(design, line, judged.name)]
     shown = [Measure(name, Expr("name", judged.name)) for name in ("precision", "recall", "coverage")]
-    measures = dict.fromkeys([*shown, *(part.measure for line in requirements for part in comparisons(line.condition))])
+    measures = dict.fromkeys(
+        [*shown, *(part.measure for line in requirements for part in iter_comparisons(line.condition))]
+    )
     totals = [measure for measure in measures if measure.property in _TOTALS]
     rates = [measure for measure in measures if measure.property not in _TOTALS]
     points, passing_on_estimates = [], []
@@ -166,7 +170,7 @@ def _with_cutoff(plan: Plan, unit: UnitResult, name: str, cutoff: float) -> Unit
 
 def _depends_on_cutoff(design: Design, requirement: Requirement, name: str) -> bool:
     """Return whether the requirement depends on the set's cutoff, and can be judged for another with no new scores."""
-    measures = [comparison.measure for comparison in comparisons(requirement.condition)]
+    measures = [comparison.measure for comparison in iter_comparisons(requirement.condition)]
     sets_read = {read for measure in measures if measure.set for read in design.facts[measure.set].reads}
     downstream = {judged.name for judged in design.judged if name in judged.facts.reads - {judged.name}}
     from_scores = all(measure.property in _FROM_SCORES for measure in measures)

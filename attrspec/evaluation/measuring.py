@@ -24,7 +24,7 @@ from attrspec.evaluation.properties import (
 from attrspec.evaluation.stability import Inconsistency, Instability, ShareInstability
 from attrspec.evaluation.untested import data_mismatch, range_if_all_tested, range_without_citations
 from attrspec.evaluation.verdicts import RequirementResult, judge
-from attrspec.spec.design import TESTED, Measure, comparisons
+from attrspec.spec.design import TESTED, Measure, iter_comparisons
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -159,7 +159,7 @@ class Slicer:
         self._requirements = [
             requirement
             for requirement in context.design.requirements
-            if all(comparison.measure in measures for comparison in comparisons(requirement.condition))
+            if all(comparison.measure in measures for comparison in iter_comparisons(requirement.condition))
         ]
         self._tallies: dict[str, Tally] = defaultdict(lambda: Tally(context, measures, answers))
 

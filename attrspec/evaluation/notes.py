@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.engine.context import RunContext
 from attrspec.engine.results import RecordResult
 from attrspec.files.opening import DataFile
@@ -36,8 +36,8 @@ class _Examples:
 
     def __str__(self) -> str:
         if self._count == len(self._first):
-            return listed(self._first)
-        return f"{listed(self._first[:_EXAMPLES_SHOWN])} and {self._count - _EXAMPLES_SHOWN} more"
+            return format_names(self._first)
+        return f"{format_names(self._first[:_EXAMPLES_SHOWN])} and {self._count - _EXAMPLES_SHOWN} more"
 
 
 class RunNotes:
@@ -132,7 +132,7 @@ class RunNotes:
                 yield f"pictures in `{name}`, which were not read: {_Examples(domain.listing.images)}"
         files = [file for domain in domains.opened.values() for file in domain.listing.files]
         yield from file_notes([*files, *(file for table in tables for file in table.files)])
-        for name, ids in domains.strangers.items():
+        for name, ids in domains.unknown_ids.items():
             yield f"sources of `{name}` that the recipe does not train on, and so have no effect: {_Examples(ids)}"
 
 
@@ -166,13 +166,13 @@ def file_notes(files: Iterable[DataFile]) -> Iterator[str]:
     for file in files:
         for kind, part in file.remarks.items():
             parts_by_kind[kind][part] = None
-    return (f"{kind}: {listed(parts)}" for kind, parts in parts_by_kind.items())
+    return (f"{kind}: {format_names(parts)}" for kind, parts in parts_by_kind.items())
 
 
 def _label_notes(table: LabelTable) -> Iterator[str]:
     if table.stale:
         yield f"labels that are not used, as their claim or source has changed since: {_Examples(table.stale)}"
-    if unmatched := _Examples(label.place for labels in table.strays.values() for label in labels):
+    if unmatched := _Examples(label.place for labels in table.unmatched.values() for label in labels):
         yield f"labels that name no unit or source of their record: {unmatched}"
     if absent := _Examples(table.absent):
         yield f"labelled records that are not in this run: {absent}"

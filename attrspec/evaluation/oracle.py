@@ -91,7 +91,7 @@ class OracleJudge:
     @cached_property
     def is_random_sample(self) -> bool:
         """Whether its table has sampling weights, as one from `calibrate --sample` does."""
-        return bool(self._labels) and all(label.stands_for for label in self._labels)
+        return bool(self._labels) and all(label.sampling_weight for label in self._labels)
 
     @cached_property
     def _labels(self) -> list[Label]:

@@ -25,7 +25,7 @@ from attrspec.engine.results import Entry, PairKey, UnitResult, apply_operator, 
 from attrspec.evaluation.oracle import OracleUnit, oracle_units
 from attrspec.scorers.base import Request
 from attrspec.spec.design import CombinedSet, Design
-from attrspec.spec.facts import of_domain
+from attrspec.spec.facts import domain_facts
 from attrspec.syntax.expressions import Expr
 
 _STRATUM_EDGES = np.array([0, *(2 * 4 ** np.arange(16))])
@@ -149,7 +149,7 @@ class SamplingFrames:
     def _unfiltered_domains(self) -> Mapping[str, OpenDomain]:
         """The domains whose `where` searches the source's text for the record, without it. Recall ignores filters."""
         spec = self.context.spec
-        names = [name for name in self._domains if self.beyond_set and of_domain(spec, name).filtered]
+        names = [name for name in self._domains if self.beyond_set and domain_facts(spec, name).filtered]
         unfiltered = {name: spec.domains[name].model_copy(update={"where": None}) for name in names}
         domains = Domains(
             spec.model_copy(update={"domains": spec.domains | unfiltered}), {}, self.context.domains.cache

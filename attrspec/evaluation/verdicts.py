@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from attrspec.evaluation.properties import Value
 from attrspec.rules.logic import OPERATORS
-from attrspec.spec.design import Comparison, Condition, Measure, Requirement, comparisons
+from attrspec.spec.design import Comparison, Condition, Measure, Requirement, iter_comparisons
 
 
 class Verdict(StrEnum):
@@ -35,7 +35,7 @@ class RequirementResult:
 
 
 def judge(requirement: Requirement, values: Mapping[Measure, Value]) -> RequirementResult:
-    parts = list(comparisons(requirement.condition))
+    parts = list(iter_comparisons(requirement.condition))
     measured = {str(part.measure): values[part.measure] for part in parts}
     verdict, reason = _verdict(requirement.condition, values), ""
     if verdict is Verdict.INCONCLUSIVE:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from attrspec.diagnostics import nearest
+from attrspec.diagnostics import closest_match
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.spec.origin import Origin
@@ -78,7 +78,7 @@ def list_files(
         raise RunError(place, f"cannot read `{error.filename}`: {error.strerror}") from None
     if not matches:
         may_list = boundary is None or boundary.contains(path.parent)
-        guess = nearest(path.name, [sibling.name for sibling in path.parent.glob("*")]) if may_list else None
+        guess = closest_match(path.name, [sibling.name for sibling in path.parent.glob("*")]) if may_list else None
         help = f"did you mean `{guess}`?" if guess else f"paths are relative to `{folder.resolve()}`"
         raise RunError(place, f"no file, folder or match for `{path}`", help)
     return Listing(documents, sorted(images))

@@ -28,7 +28,7 @@ _VERDICTS_BY_TONE = {
 TONES = {verdict: tone for tone, verdicts in _VERDICTS_BY_TONE.items() for verdict in verdicts}
 """For each verdict, whether the report and the terminal show it as good, doubtful or bad."""
 
-_READERS: Mapping[str, Callable[[FinishedRun], Iterator[Finding]]] = {
+FINDING_FUNCTIONS: Mapping[str, Callable[[FinishedRun], Iterator[Finding]]] = {
     "cited_answers": statements.cited_answers,
     "fact_verdicts": statements.fact_verdicts,
     "provenance": statements.provenance,
@@ -47,5 +47,5 @@ def findings(design: Design, store: ResultStore, too_few_tested: str = "") -> Se
     `too_few_tested` says how many records were tested, if they are too few to conclude that something is absent.
     """
     run = FinishedRun(design, store, too_few_tested)
-    read = _READERS.get(design.use_case.finding, statements.bad_citations)
+    read = FINDING_FUNCTIONS.get(design.use_case.finding, statements.bad_citations)
     return Spool(chain(read(run), training_data.ranked_only(run)))

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.evaluation.shares import Credits, add_credits
 from attrspec.findings.base import Finding, FinishedRun, run_finding, span_finding
-from attrspec.rules.use_case import providers
+from attrspec.rules.use_case import sets_for_need
 from attrspec.store.spool import Spool
 from attrspec.syntax.expressions import Expr
 
@@ -115,7 +115,7 @@ def suspect_sources(run: FinishedRun) -> Iterator[Finding]:
     A suspect both states a unit and caused it. Every corroborative set counts, even one that only screens for another.
     """
     design, causing = run.design, run.final_sets("contributive")
-    stating = [judged.name for judged in providers(design, "corroborative")]
+    stating = [judged.name for judged in sets_for_need(design, "corroborative")]
     is_relative = any(judged.name in causing and "relative" in judged.evaluator.traits for judged in design.judged)
     causes: dict[tuple[bool, str], list[Entry]] = defaultdict(list)  # By whether it states the unit, and by source.
     spans = []

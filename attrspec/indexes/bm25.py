@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.store.array_cache import Arrays
-from attrspec.text.normalization import spaced, stems, terms
+from attrspec.text.normalization import folded_words, stems, terms
 
 K1 = 1.2
 B = 0.75
@@ -49,10 +49,10 @@ class _Weighting:
     term_weight: Callable[[Floats, Floats], Floats]
 
 
-def postings(texts: Iterable[str]) -> Iterator[tuple[str, NDArray[Any]]]:
+def build_postings(texts: Iterable[str]) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the named arrays from which an `InvertedIndex` is opened."""
     vocabulary, term_of, lengths = defaultdict[str, int](count().__next__), dict[str, int](), []
-    for number, batch in enumerate(_batches(map(spaced, texts))):
+    for number, batch in enumerate(_batches(map(folded_words, texts))):
         words, word_ids, text_lengths = _encode_words(batch)
         new_words = [word for word in words if word not in term_of]
         term_of.update(zip(new_words, map(vocabulary.__getitem__, stems(new_words)), strict=True))

@@ -13,12 +13,12 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from attrspec.store.array_cache import Arrays, in_memory
-from attrspec.text.normalization import Spelling
+from attrspec.store.array_cache import Arrays, build_in_memory
+from attrspec.text.normalization import Normalizer
 from attrspec.text.number_boundaries import number_across
 from attrspec.text.segmentation import UNSPACED, TextSpan
 
-SCANNED = 1_000_000
+MAX_SCANNED_BYTES = 1_000_000
 """A shard of up to this many bytes is searched linearly, until that has cost as much as building a suffix array."""
 SHARD_BYTES = 1 << 28
 """The size of the text under one suffix array. Building it takes five times as much memory."""
@@ -40,7 +40,7 @@ _ALPHANUMERIC = np.array([code < 128 and chr(code).isalnum() for code in range(2
 _CANNOT_START_MATCH = np.array([0x80 <= code < 0xC0 or code in (_SPACE, *_SEPARATOR) for code in range(256)])
 
 
-def suffixes(texts: Iterable[str], normalizer: Spelling) -> Iterator[tuple[str, NDArray[Any]]]:
+def build_suffix_arrays(texts: Iterable[str], normalizer: Normalizer) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the named arrays from which a `SubstringIndex` is opened.
 
     Each shard has the concatenation of some normalized texts, the origin of each piece, and if large a suffix array.
@@ -62,7 +62,7 @@ def suffixes(texts: Iterable[str], normalizer: Spelling) -> Iterator[tuple[str, 
         data = np.frombuffer(joined, np.uint8)
         yield f"joined{number}", data
         yield f"pieces{number}", np.concatenate([offsets, [len(joined)], rows, [-1], starts, [0]])
-        if len(joined) > SCANNED:
+        if len(joined) > MAX_SCANNED_BYTES:
             yield from ((f"suffixes{number}", block) for block in _sorted_starts(data))
 
 
@@ -111,7 +111,7 @@ class _Shard:
 class SubstringIndex:
     """Finds phrases in normalized texts, and reports them as spans of the original texts."""
 
-    def __init__(self, arrays: Arrays, normalizer: Spelling, text: Callable[[int], str]) -> None:
+    def __init__(self, arrays: Arrays, normalizer: Normalizer, text: Callable[[int], str]) -> None:
         self.normalizer, self.text = normalizer, text
         self.shards = [_Shard(arrays, number) for number in range(sum(name.startswith("joined") for name in arrays))]
         # A reference cycle would keep the index of every record's sources until the next garbage collection.
@@ -153,9 +153,9 @@ class SubstringIndex:
         return origins
 
 
-def index_of(text: str, normalizer: Spelling) -> SubstringIndex:
+def index_text(text: str, normalizer: Normalizer) -> SubstringIndex:
     """Return an in-memory index of one text."""
-    return SubstringIndex(in_memory(lambda: suffixes([text], normalizer)), normalizer, lambda _: text)
+    return SubstringIndex(build_in_memory(lambda: build_suffix_arrays([text], normalizer)), normalizer, lambda _: text)
 
 
 def _indexable(numbers: NDArray[Any]) -> Sequence[int]:

@@ -28,7 +28,7 @@ class Vectors(NamedTuple):
         return np.maximum.reduceat((self.windows @ claim.T).max(1), self.starts[:-1])
 
 
-def stacked(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[Any]]]:
+def stack_vectors(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the named arrays from which `Vectors` are opened, given batches of embedded texts."""
     sizes = [0]
     for texts in batches:
@@ -37,7 +37,7 @@ def stacked(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[
     yield "starts", np.cumsum(sizes)
 
 
-def graph(vectors: Vectors) -> Iterator[tuple[str, NDArray[Any]]]:
+def build_hnsw_graph(vectors: Vectors) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the named array from which an `HnswIndex` is opened. It uses one thread, so the graph is reproducible."""
     from usearch.index import Index
 
@@ -46,7 +46,7 @@ def graph(vectors: Vectors) -> Iterator[tuple[str, NDArray[Any]]]:
     yield "graph", np.frombuffer(index.save() or b"", np.uint8)
 
 
-class Neighbours:
+class HnswIndex:
     """Approximate nearest-neighbour search over the windows, with an HNSW graph."""
 
     def __init__(self, arrays: Arrays, vectors: Vectors) -> None:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 from attrspec.claims.citations import references
 from attrspec.claims.citations.catalogue import Catalogue
 from attrspec.data.chats import last_exchange, read_chat
-from attrspec.data.rows import MISSING, Row, fold
-from attrspec.data.values import as_list, unpacked
-from attrspec.diagnostics import listed, suggestion
+from attrspec.data.rows import MISSING, Row, fold_name
+from attrspec.data.values import as_list, parse_cell
+from attrspec.diagnostics import format_names, suggestion
 from attrspec.errors import RunError
-from attrspec.text.citation_markers import CitationLabel, is_file, located
+from attrspec.text.citation_markers import CitationLabel, is_file_name, split_locator
 
 CellTest: TypeAlias = Callable[[Row, str], bool]
 """A test of whether a row's value at a dotted path suits a role."""
@@ -106,7 +106,7 @@ class ColumnFinder:
             candidates = [path for path in named if self._all_values_pass(path, suits)]
             candidates = [path for path in candidates if "." not in path] or candidates
             if len(candidates) > 1:
-                raise self._ask_user(role, f"{ROLES[role].description} could be in any of {listed(candidates)}")
+                raise self._ask_user(role, f"{ROLES[role].description} could be in any of {format_names(candidates)}")
             if candidates:
                 return self._assign(role, candidates[0])
         return None
@@ -115,13 +115,15 @@ class ColumnFinder:
         """Assign the role's column and return it. Raise RunError unless exactly one column could be it."""
         if column := self.find(role, suits):
             return column
-        message = f"cannot tell which column contains {ROLES[role].description}; there are {listed(self.paths)}"
+        message = f"cannot tell which column contains {ROLES[role].description}; there are {format_names(self.paths)}"
         raise self._ask_user(role, message)
 
     def unused(self) -> list[str]:
         """Return the top-level columns that play no role."""
-        used = {fold(name) for path in self.used for name in (path, path.partition(".")[0])}
-        return list(dict.fromkeys(str(name) for row in self.rows for name in row.data if fold(str(name)) not in used))
+        used = {fold_name(name) for path in self.used for name in (path, path.partition(".")[0])}
+        return list(
+            dict.fromkeys(str(name) for row in self.rows for name in row.data if fold_name(str(name)) not in used)
+        )
 
     def _ask_user(self, role: str, message: str) -> RunError:
         return RunError(self.place, message, f"say which with `--field {role}=COLUMN`")
@@ -147,7 +149,7 @@ def _dotted_paths(data: Mapping[Any, Any], depth: int = 1) -> Iterator[str]:
     """Yield the path of each field, including those in nested objects and in the first of a completion's `choices`."""
     for key, value in data.items():
         yield str(key)
-        inner = unpacked(value)
+        inner = parse_cell(value)
         if key == "choices" and isinstance(inner, list) and inner:
             inner = {"0": inner[0]}
         if isinstance(inner, Mapping) and depth < _MAX_NESTING:
@@ -173,7 +175,7 @@ def output_text(row: Row, path: str) -> str:
 
 def is_text(row: Row, path: str) -> bool:
     """Return whether the cell can be read as text. A number or a JSON list can be an answer, but an object cannot."""
-    return isinstance(row.get(path), str | int | float) and not isinstance(unpacked(row.get(path)), Mapping)
+    return isinstance(row.get(path), str | int | float) and not isinstance(parse_cell(row.get(path)), Mapping)
 
 
 def is_prose(row: Row, path: str) -> bool:
@@ -196,7 +198,7 @@ def is_source_list(row: Row, path: str) -> bool:
 def is_file_list(row: Row, path: str) -> bool:
     """Return whether the cell lists only the names of files, rather than texts."""
     labels = _reference_labels(row, path, ()) if all(isinstance(item, str) for item in cell_items(row, path)) else []
-    return bool(labels) and all(is_file(located(label.text).name) for label in labels)
+    return bool(labels) and all(is_file_name(split_locator(label.text).name) for label in labels)
 
 
 def names_a_source(catalogue: Catalogue, rows: Sequence[Row]) -> CellTest:
@@ -213,7 +215,7 @@ def names_a_source(catalogue: Catalogue, rows: Sequence[Row]) -> CellTest:
 
 def _reference_labels(row: Row, path: str, ids: Container[str]) -> list[CitationLabel]:
     try:
-        return list(references.in_record(row, path, ids).values())
+        return list(references.listed_in_record(row, path, ids).values())
     except RunError:
         return []
 

@@ -5,14 +5,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 from attrspec.claims.citations.catalogue import Catalogue
-from attrspec.claims.citations.references import in_output
+from attrspec.claims.citations.references import listed_in_output
 from attrspec.data.chats import read_chat
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source, sources_in_files
 from attrspec.data.tables.reading import is_table, read_table
-from attrspec.data.training_rows import exchange_in
+from attrspec.data.training_rows import read_exchange
 from attrspec.data.values import as_text, as_time, as_weight
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.files.listing import list_files
 from attrspec.files.opening import DataFile
@@ -64,7 +64,7 @@ class ColumnMapper:
         often_cites = _OUTPUTS_PER_CITATION * len(citing) >= len(table.rows)
         self.has_citations = often_cites or bool(self.given.get("references"))
         self.cites_by_number = any(
-            label.numbers and not in_output(output) for output, labels in citing for label in labels
+            label.numbers and not listed_in_output(output) for output, labels in citing for label in labels
         )
         if self.has_citations and self._sources:
             table.find("references", columns.names_a_source(catalogue, table.rows))
@@ -102,7 +102,7 @@ class ColumnMapper:
         if tables:
             other_headers = ("prompt", "messages") if is_training_data else ()
             self._sources = table = self._read_table(path, tables, ("source.text",), other_headers)
-            if "source.text" in self.given or not (is_training_data and all(map(exchange_in, table.rows))):
+            if "source.text" in self.given or not (is_training_data and all(map(read_exchange, table.rows))):
                 text = table.require("source.text", columns.is_text)
                 self.has_long_sources = any(len(str(row.get(text)).split()) > 2 * PASSAGE_WORDS for row in table.rows)
             else:
@@ -150,7 +150,7 @@ class ColumnMapper:
         prose = [name for name in table.unused() if any(columns.is_prose(row, name) for row in table.rows)]
         if prose and "output" not in self.given:
             help = "say which with `--field output=COLUMN`, or have the model write them with `--field output=`"
-            raise RunError(table.place, f"the model's output could be in {listed(prose)}", help)
+            raise RunError(table.place, f"the model's output could be in {format_names(prose)}", help)
 
     def unused_columns(self) -> list[tuple[str, list[str]]]:
         """Return the path of each table, with its columns that play no role."""

@@ -13,9 +13,9 @@ import yaml
 
 from attrspec.errors import RunError
 from attrspec.files.listing import list_files, split_glob
-from attrspec.installation import shipped
+from attrspec.installation import bundled_folder
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.spec.loading import draft_of
+from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
 from attrspec.spec.values import ModelName
 from attrspec.syntax.boundary import Boundary
@@ -53,10 +53,10 @@ class Starter(NamedTuple):
 
 def from_sample(use_case: str, folder: Path, model: str | None, base: str | None) -> Starter:
     """Return a use case's sample. `model` replaces its model, and `base` the model that its training starts from."""
-    sample = shipped("specs") / use_case
+    sample = bundled_folder("specs") / use_case
     if not (path := next(sample.glob("spec.*"), None)):
         raise RunError(None, f"`{use_case}` has no sample", "give your own files, with `--records` and `--sources`")
-    spec = draft_of(path).spec
+    spec = load_draft(path).spec
     names = [spec.records.path if spec.records else None, *(domain.path for domain in spec.domains.values())]
     data = [file for name in filter(None, names) for file in [sample / name, *sorted((sample / name).rglob("*"))]]
     text = _replace_model(spec, folder, model, base) if model or base else path.read_text("utf-8")

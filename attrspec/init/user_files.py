@@ -10,19 +10,19 @@ from jinja2 import Environment, StrictUndefined
 from attrspec.claims.citations.resolving import citable_in
 from attrspec.data.domains import Domains
 from attrspec.data.record_input import RecordInput
-from attrspec.diagnostics import Level, listed, suggestion
+from attrspec.diagnostics import Level, format_names, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.files.listing import require_outside
 from attrspec.init.columns import ROLES
 from attrspec.init.mapping import ColumnMapper
 from attrspec.init.starter import Starter, model_in_spec, path_in_spec, paths_to_allow, yaml_scalar
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.rules import review
-from attrspec.spec.loading import draft_of
+from attrspec.rules import run_rules
+from attrspec.spec.loading import load_draft
 from attrspec.spec.resolution import resolve
-from attrspec.spec.use_cases import UseCase, is_file_name
+from attrspec.spec.use_cases import UseCase, is_use_case_path
 from attrspec.spec.values import ModelName
-from attrspec.syntax.expressions import field_text, quote
+from attrspec.syntax.expressions import format_field, quote
 from attrspec.syntax.files import parse_document
 from attrspec.syntax.tree import SpecFile
 
@@ -54,7 +54,7 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
     where = None
     if options.erased and "=" in options.erased and not Path(options.erased).exists():
         column, _, value = options.erased.partition("=")
-        where = f"{field_text(('source', column))} == {quote(value)}"
+        where = f"{format_field(('source', column))} == {quote(value)}"
 
     def spec_text(spec_folder: Path) -> str:
         paths = {"records": options.records, "sources": options.sources, "erased": options.erased}
@@ -64,7 +64,9 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
             **{name: path and path_in_spec(spec_folder, path) for name, path in paths.items()},
             model=options.model and model_in_spec(spec_folder, options.model),
             base=base and model_in_spec(spec_folder, base, "--base"),
-            use_case_name=_use_case_path(spec_folder, use_case.name) if is_file_name(use_case.name) else use_case.name,
+            use_case_name=_use_case_path(spec_folder, use_case.name)
+            if is_use_case_path(use_case.name)
+            else use_case.name,
             name=Path(use_case.name).stem.replace("_", "-"),
             ranks_only=_ranks_only(use_case),
             erased_where=where,
@@ -73,11 +75,11 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
             cites=mapper.has_citations,
         )
 
-    notes = [f"not used in {place}: {listed(names)}" for place, names in mapper.unused_columns() if names]
+    notes = [f"not used in {place}: {format_names(names)}" for place, names in mapper.unused_columns() if names]
     if options.records and "output" not in mapper.chosen:
         notes.append("the model writes the outputs")
     erased_file = None if where else options.erased
-    team_file = use_case.name if is_file_name(use_case.name) else None
+    team_file = use_case.name if is_use_case_path(use_case.name) else None
     files = list(filter(None, (options.records, options.sources, erased_file, team_file)))
     notes.append(_validate(spec_text(Path()), paths_to_allow(Path(_SPEC_FILE), files)))
     if base:
@@ -99,7 +101,7 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
 def _use_case_path(spec_folder: Path, name: str) -> str:
     """Return the path of a team's use case, written so that it cannot be mistaken for a built-in name."""
     path = path_in_spec(spec_folder, name)
-    return path if is_file_name(path) else f"./{path}"
+    return path if is_use_case_path(path) else f"./{path}"
 
 
 def _require_options(use_case: UseCase, options: InitOptions) -> None:
@@ -202,8 +204,8 @@ def _domain_kind(use_case: UseCase, has_context: bool) -> str:
 
 def _validate(text: str, allow_paths: list[Path]) -> str:
     """Check the spec, read its data as a run would, and return a note with the numbers of records and sources."""
-    design, faults = resolve(draft_of(parse_document(SpecFile(Path(_SPEC_FILE), text)), allow_paths=allow_paths))
-    if errors := [diagnostic for diagnostic in review(design, faults) if diagnostic.level is Level.ERROR]:
+    design, faults = resolve(load_draft(parse_document(SpecFile(Path(_SPEC_FILE), text)), allow_paths=allow_paths))
+    if errors := [diagnostic for diagnostic in run_rules(design, faults) if diagnostic.level is Level.ERROR]:
         raise SpecError(errors)
     domains = Domains(design.spec, {})
     opened = {name: domains.open(name) for name in design.spec.domains}

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from attrspec.spec.loading import inherit
+from attrspec.spec.loading import apply_extends
 from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.expressions import QUOTED
-from attrspec.syntax.files import Reader, is_dsl, parse_document
+from attrspec.syntax.files import DocumentReader, is_dsl, parse_document
 from attrspec.syntax.tree import KeyPath, Node, SpecFile
 
 _MARKER = "ǂcursorǂ"
@@ -45,7 +45,7 @@ class Cursor(NamedTuple):
         return self.file.text[: self.start].rpartition("\n")[2]
 
 
-def cursor_at(file: SpecFile, offset: int, read: Reader, boundary: Boundary) -> Cursor | None:
+def cursor_at(file: SpecFile, offset: int, read: DocumentReader, boundary: Boundary) -> Cursor | None:
     """Return the cursor at an offset, or None if it is in a comment or the text before it does not parse."""
     start = len(re.sub(r"\w+\Z", "", file.text[:offset]))
     end = len(file.text) - len(re.sub(r"\A\w+", "", file.text[offset:]))
@@ -56,7 +56,7 @@ def cursor_at(file: SpecFile, offset: int, read: Reader, boundary: Boundary) -> 
         for path, in_key, scalar in _find_marker(document.root, ()):
             before, _, after = scalar.replace(_OPERATOR_AND_MARKER, _MARKER).partition(_MARKER)
             unmarked = parse_document(file)
-            root = inherit(document if unmarked.lost else unmarked, boundary, read)
+            root = apply_extends(document if unmarked.dropped_paths else unmarked, boundary, read)
             return Cursor(file, start, end, path, in_key, before, after, document.root, root)
     return None
 

@@ -13,16 +13,23 @@ from attrspec.diagnostics import Diagnostic, Level
 from attrspec.errors import RunError, SpecError
 from attrspec.lsp.cursor import Cursor, cursor_at
 from attrspec.lsp.terms import Term, terms_at
-from attrspec.rules import review
+from attrspec.rules import run_rules
 from attrspec.rules.fixes import propose_fixes
-from attrspec.spec.json_schema import parts
-from attrspec.spec.loading import draft_of
+from attrspec.spec.json_schema import class_schemas
+from attrspec.spec.loading import load_draft
 from attrspec.spec.resolution import resolve
 from attrspec.syntax.boundary import Boundary
-from attrspec.syntax.discovery import KEYS, chain_of, find_specs, is_spec, is_whole, keys_of
+from attrspec.syntax.discovery import (
+    TOP_LEVEL_KEYS,
+    extends_chain,
+    find_specs,
+    is_complete_spec,
+    is_spec,
+    top_level_keys,
+)
 from attrspec.syntax.edits import Edit, line_start
 from attrspec.syntax.files import decode_document, line_ending, parse_document, read_document
-from attrspec.syntax.format import formatted, holds_expression
+from attrspec.syntax.format import format_document, is_expression_path
 from attrspec.syntax.grammar import parse
 from attrspec.syntax.tree import Document, SpecFile
 
@@ -40,7 +47,7 @@ _COMPLETION_KINDS = {
 _PATH_KEYS = ("extends", "use_case", "path")
 
 
-class Texts:
+class OpenFiles:
     """The files that the editor has open, with their unsaved text. Every key is a real path."""
 
     def __init__(self) -> None:
@@ -72,7 +79,7 @@ class Texts:
 
     def may_be_spec(self, path: Path) -> bool:
         """Return whether the file is a spec, or is still too short to tell."""
-        return os.path.realpath(path) in self.specs or keys_of(self.read(path)) <= KEYS
+        return os.path.realpath(path) in self.specs or top_level_keys(self.read(path)) <= TOP_LEVEL_KEYS
 
     def diagnostics(self, path: Path) -> list[Diagnostic]:
         """Return a spec's diagnostics. For a base, check the specs that extend it, and keep what points into it."""
@@ -83,16 +90,20 @@ class Texts:
             dependencies.add(os.path.realpath(file))
             return self.read(file)
 
-        chain = chain_of(self.read(path), read, self.allow_paths)
+        chain = extends_chain(self.read(path), read, self.allow_paths)
         if is_spec(chain):
             self.specs.add(real)
-        may_be_base = chain[0].entries and not is_whole(chain) and (real in self.specs or keys_of(chain[0]) <= KEYS)
+        may_be_base = (
+            chain[0].entries
+            and not is_complete_spec(chain)
+            and (real in self.specs or top_level_keys(chain[0]) <= TOP_LEVEL_KEYS)
+        )
         if may_be_base and (children := self._specs_extending(real)):
             self.specs.add(real)
-            checks = (review(*resolve(draft_of(child, read, self.allow_paths))) for child in children)
+            checks = (run_rules(*resolve(load_draft(child, read, self.allow_paths))) for child in children)
             in_base = (item for check in checks for item in check if os.path.realpath(item.file or "") == real)
             return list(dict.fromkeys(diagnostic._replace(file=str(path)) for diagnostic in in_base))
-        return review(*resolve(draft_of(chain[0], read, self.allow_paths))) if real in self.specs else []
+        return run_rules(*resolve(load_draft(chain[0], read, self.allow_paths))) if real in self.specs else []
 
     def _specs_extending(self, base: str) -> list[Path]:
         """Return the complete specs, open or saved, that extend the base."""
@@ -104,27 +115,27 @@ class Texts:
 
     def _bases(self, spec: Path) -> list[str]:
         try:
-            chain = chain_of(self.read(spec), self.read, self.allow_paths)
+            chain = extends_chain(self.read(spec), self.read, self.allow_paths)
         except OSError:
             return []
-        return [os.path.realpath(document.file.path) for document in chain[1:]] if is_whole(chain) else []
+        return [os.path.realpath(document.file.path) for document in chain[1:]] if is_complete_spec(chain) else []
 
 
 class SpecLanguageServer(LanguageServer):
     def __init__(self) -> None:
         # pygls counts a form feed or U+2028 as a line break in an incremental update, so sync whole texts.
         super().__init__("attrspec", version("attrspec"), lsp.TextDocumentSyncKind.Full)
-        self.texts = Texts()
+        self.files = OpenFiles()
         self.diagnostics: dict[str, list[Diagnostic]] = {}
 
     def path(self, uri: str) -> Path:
         return Path(self.workspace.get_text_document(uri).path)
 
     def document(self, uri: str) -> Document:
-        return self.texts.read(self.path(uri))
+        return self.files.read(self.path(uri))
 
     def publish(self, uri: str) -> None:
-        self.diagnostics[uri] = self.texts.diagnostics(self.path(uri))
+        self.diagnostics[uri] = self.files.diagnostics(self.path(uri))
         document = self.document(uri)
         converted = [self.to_lsp(diagnostic, document) for diagnostic in self.diagnostics[uri]]
         text_version = self.workspace.get_text_document(uri).version
@@ -132,7 +143,7 @@ class SpecLanguageServer(LanguageServer):
 
     def publish_related(self, changed: str) -> None:
         """Recheck the other open files that depend on the changed one, or that it depends on."""
-        changed_path, dependencies = os.path.realpath(self.path(changed)), self.texts.dependencies
+        changed_path, dependencies = os.path.realpath(self.path(changed)), self.files.dependencies
         for uri in list(self.diagnostics):
             path = os.path.realpath(self.path(uri))
             related = changed_path in dependencies.get(path, ()) or path in dependencies.get(changed_path, ())
@@ -167,13 +178,13 @@ class SpecLanguageServer(LanguageServer):
     def cursor(self, uri: str, position: lsp.Position) -> Cursor | None:
         """Return the cursor at a position. Its word is the whole key or value, except inside an expression."""
         file = self.document(uri).file
-        if not self.texts.may_be_spec(file.path):
+        if not self.files.may_be_spec(file.path):
             return None
         lines = [f"{line}\n" for line in file.text.split("\n")]
         point = self.workspace.position_codec.position_from_client_units(lines, position)
         offset = line_start(file.text, point.line + 1) + min(point.character, len(lines[point.line]) - 1)
-        cursor = cursor_at(file, offset, self.texts.read, self.texts.boundary(file.path))
-        if not cursor or (holds_expression(cursor.path) and not cursor.in_key):
+        cursor = cursor_at(file, offset, self.files.read, self.files.boundary(file.path))
+        if not cursor or (is_expression_path(cursor.path) and not cursor.in_key):
             return cursor
         verbatim = file.text.endswith(cursor.before, 0, cursor.start) and file.text.startswith(cursor.after, cursor.end)
         start, end = cursor.start - len(cursor.before), cursor.end + len(cursor.after)
@@ -186,9 +197,9 @@ server = SpecLanguageServer()
 @server.feature(lsp.INITIALIZED)
 def _start(ls: SpecLanguageServer, _: lsp.InitializedParams) -> None:
     uris = [folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri]
-    ls.texts.folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
+    ls.files.folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
     # Build the lazy parsers and tables now, so that the first edit is as fast as later ones.
-    parse("1", "expression"), parse("a 1", "statement"), parts()
+    parse("1", "expression"), parse("a 1", "statement"), class_schemas()
     parse_document(SpecFile(Path("spec.yaml"), ""))
     # A full garbage collection would stall an edit, so collect often, and only objects created from here on.
     gc.freeze()
@@ -199,7 +210,7 @@ def _start(ls: SpecLanguageServer, _: lsp.InitializedParams) -> None:
 @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
 def _change(ls: SpecLanguageServer, params: lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
-    ls.texts.unsaved[os.path.realpath(ls.path(uri))] = ls.workspace.get_text_document(uri).source
+    ls.files.unsaved[os.path.realpath(ls.path(uri))] = ls.workspace.get_text_document(uri).source
     ls.publish(uri)
     ls.publish_related(uri)
 
@@ -207,7 +218,7 @@ def _change(ls: SpecLanguageServer, params: lsp.DidOpenTextDocumentParams | lsp.
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _save(ls: SpecLanguageServer, _: object) -> None:
-    ls.texts.forget_saved()
+    ls.files.forget_saved()
     for uri in list(ls.diagnostics):
         ls.publish(uri)
 
@@ -216,7 +227,7 @@ def _save(ls: SpecLanguageServer, _: object) -> None:
 def _close(ls: SpecLanguageServer, params: lsp.DidCloseTextDocumentParams) -> None:
     uri = params.text_document.uri
     ls.diagnostics.pop(uri, None)
-    ls.texts.close(ls.path(uri))
+    ls.files.close(ls.path(uri))
     ls.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
     ls.publish_related(uri)
 
@@ -255,7 +266,7 @@ def _go_to_definition(ls: SpecLanguageServer, params: lsp.DefinitionParams) -> l
         return lsp.Location(_uri(key.file.path), ls.range(key.file, key.start, key.end))
     file = cursor.file.path.parent / cursor.word
     names_file = not cursor.in_key and cursor.path[-1] in _PATH_KEYS
-    if names_file and ls.texts.boundary(cursor.file.path).contains(file) and os.path.isfile(file):  # noqa: PTH113, which never raises
+    if names_file and ls.files.boundary(cursor.file.path).contains(file) and os.path.isfile(file):  # noqa: PTH113, which never raises
         return lsp.Location(_uri(file), ls.range(cursor.file, 0, 0))
     return None
 
@@ -285,7 +296,7 @@ def _format(ls: SpecLanguageServer, params: lsp.DocumentFormattingParams) -> lis
     document = ls.document(uri)
     file = document.file
     try:
-        if os.path.realpath(file.path) in ls.texts.specs and (text := formatted(document)) != file.text:
+        if os.path.realpath(file.path) in ls.files.specs and (text := format_document(document)) != file.text:
             return [ls.text_edit(uri, file, Edit(0, len(file.text), text))]
     except SpecError:
         pass

@@ -7,19 +7,27 @@ from typing import Literal, NamedTuple
 
 from attrspec.lsp.cursor import Cursor, open_brackets
 from attrspec.rules import RULES
-from attrspec.spec.json_schema import SCORERS, Shape, keys_in, options_of, part_name, parts, shape_at
+from attrspec.spec.json_schema import (
+    SCORER_CLASSES,
+    JsonSchema,
+    class_schemas,
+    key_schemas,
+    option_schemas,
+    referenced_class,
+    schema_at,
+)
 from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.registry import declarations
-from attrspec.spec.scorers import Declaration
-from attrspec.syntax.dsl_reader import ALIASES
+from attrspec.spec.registry import all_scorers
+from attrspec.spec.scorers import ScorerDeclaration
+from attrspec.syntax.dsl_reader import CLAUSE_ALIASES
 from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import is_dsl
-from attrspec.syntax.format import holds_expression
+from attrspec.syntax.format import is_expression_path
 from attrspec.syntax.tree import KeyPath, Node, Span
 
 # The DSL's words for the keys of YAML.
 _STATEMENT_OF = {"use_case": "spec", "domains": "domain", "attributions": None, "name": None}
-_CLAUSE_OF = {key: word for word, key in ALIASES.items()} | {"relevance": "ranked by", "fields": "with"}
+_CLAUSE_OF = {key: word for word, key in CLAUSE_ALIASES.items()} | {"relevance": "ranked by", "fields": "with"}
 _KEYS_WITHOUT_CLAUSE = ("evaluator", "set", "kind")
 _SET_OPERATORS = {
     "and": "The pairs that are in both sets.",
@@ -47,7 +55,7 @@ class Term(NamedTuple):
 def terms_at(cursor: Cursor) -> list[Term]:
     if cursor.in_key:
         return list(_key_terms(cursor))
-    return list(_expression_terms(cursor) if holds_expression(cursor.path) else _value_terms(cursor))
+    return list(_expression_terms(cursor) if is_expression_path(cursor.path) else _value_terms(cursor))
 
 
 def _key_terms(cursor: Cursor) -> Iterator[Term]:
@@ -57,14 +65,16 @@ def _key_terms(cursor: Cursor) -> Iterator[Term]:
     elif path in (("domains",), ("attributions",)):
         yield from _name_terms(cursor, str(path[0]))
     present = dict(cursor.file_root.find(path)[1].children())
-    keys = keys_in(shape_at(path), _kind_at(cursor.root, path))
+    keys = key_schemas(schema_at(path), _kind_at(cursor.root, path))
     # Outside brackets, the DSL writes keys as statements and clauses.
     in_brackets = open_brackets(cursor.file.text[: cursor.start])
     as_clause = dsl and not in_brackets and path[-1:] != ("fields",) and not cursor.line_before.startswith("set ")
     if as_clause and "relevance" in present:
         stages = present["relevance"]
         last = dict((stages.value[-1] if stages.value and isinstance(stages.value, list) else stages).children())
-        keys = {key: shape for key, shape in parts()["Relevance"]["properties"].items() if key not in last} | keys
+        keys = {
+            key: shape for key, shape in class_schemas()["Relevance"]["properties"].items() if key not in last
+        } | keys
     for key, shape in keys.items():
         can_repeat = as_clause and key in ("domains", "require", "waive", "relevance")
         name = (_CLAUSE_OF if path else _STATEMENT_OF).get(key, key) if as_clause else key
@@ -74,18 +84,20 @@ def _key_terms(cursor: Cursor) -> Iterator[Term]:
 
 def _value_terms(cursor: Cursor) -> Iterator[Term]:
     path = cursor.path
-    shape = shape_at(path, _kind_at(cursor.root, path[:-1]))
+    shape = schema_at(path, _kind_at(cursor.root, path[:-1]))
     names_domain = path[-1] == "domain" or path in (("records", "from"), ("model", "training", "data"))
     if shape and (names_domain or ("option" in shape and shape["option"].type == "domain")):
         yield from _name_terms(cursor, "domains")
-    elif part_name(shape) in SCORERS or (path[-1] == "kind" and part_name(shape_at(path[:-1])) in SCORERS):
+    elif referenced_class(shape) in SCORER_CLASSES or (
+        path[-1] == "kind" and referenced_class(schema_at(path[:-1])) in SCORER_CLASSES
+    ):
         yield from _evaluator_terms()
     else:
-        bare = parts()[name]["bare"] if (name := part_name(shape)) else None
-        yield from _enum_terms(keys_in(shape)[bare] if bare else shape)
+        bare = class_schemas()[name]["bare"] if (name := referenced_class(shape)) else None
+        yield from _enum_terms(key_schemas(shape)[bare] if bare else shape)
 
 
-def _enum_terms(shape: Shape) -> Iterator[Term]:
+def _enum_terms(shape: JsonSchema) -> Iterator[Term]:
     words = {"true": "", "false": ""} if shape.get("type") == "boolean" else shape.get("words", {})
     return (Term(word, "value", meaning or shape["description"]) for word, meaning in words.items())
 
@@ -108,8 +120,8 @@ def _expression_terms(cursor: Cursor) -> Iterator[Term]:
         yield from _name_terms(cursor, "attributions")
         if len(path) == 2 and path[0] == "attributions" and is_dsl(cursor.file.path) and not before:
             yield from _evaluator_terms()
-    elif calls and calls[-1] in declarations():
-        options, option_name = options_of(calls[-1]), re.search(r"(\w+)\s*=\s*\Z", before)
+    elif calls and calls[-1] in all_scorers():
+        options, option_name = option_schemas(calls[-1]), re.search(r"(\w+)\s*=\s*\Z", before)
         if option_name:
             yield from _enum_terms(options.get(option_name[1], {}))
         else:
@@ -117,7 +129,7 @@ def _expression_terms(cursor: Cursor) -> Iterator[Term]:
     elif not follows_operand:
         yield from (Term(name, "function", meaning) for name, meaning in _FORMULA_BUILTINS.items())
         if "relevance" in path[2:]:
-            yield from map(_scorer_term, declarations().values())
+            yield from map(_scorer_term, all_scorers().values())
 
 
 def _name_terms(cursor: Cursor, section: str) -> Iterator[Term]:
@@ -137,10 +149,10 @@ def _source_block(node: Node) -> str:
 
 
 def _evaluator_terms() -> Iterator[Term]:
-    return (_scorer_term(scorer) for scorer in declarations().values() if scorer.family != "relevance")
+    return (_scorer_term(scorer) for scorer in all_scorers().values() if scorer.family != "relevance")
 
 
-def _scorer_term(scorer: Declaration) -> Term:
+def _scorer_term(scorer: ScorerDeclaration) -> Term:
     low, high = scorer.range
     role = "A relevance function" if scorer.family == "relevance" else f"A {scorer.family} evaluator"
     cutoff = "" if scorer.family == "relevance" else f", with the default cutoff {scorer.default_cutoff:.3g}"
@@ -148,7 +160,7 @@ def _scorer_term(scorer: Declaration) -> Term:
     return Term(scorer.name, "function", f"{scorer.summary}\n\n{role}, from {low:g} to {high:g}{cutoff}.\n{options}")
 
 
-def _describe_key(shape: Shape) -> str:
+def _describe_key(shape: JsonSchema) -> str:
     default = shape.get("default")
     text = str(default).lower() if isinstance(default, bool) else default
     return str(shape["description"]) + (f" The default is `{text}`." if isinstance(default, str | int | float) else "")

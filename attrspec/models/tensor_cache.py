@@ -15,7 +15,7 @@ from attrspec.store.checksums import checksum
 Tensors: TypeAlias = dict[str, torch.Tensor]
 
 
-def kept(folder: Path | None, name: str, compute: Callable[[], Tensors]) -> Tensors:
+def cached_tensors(folder: Path | None, name: str, compute: Callable[[], Tensors]) -> Tensors:
     """Return the tensors stored under `name`, computing and storing them if they are missing or damaged."""
     if folder is None:
         return compute()
@@ -26,14 +26,15 @@ def kept(folder: Path | None, name: str, compute: Callable[[], Tensors]) -> Tens
     return tensors
 
 
-def raw(tensor: torch.Tensor) -> memoryview:
+def tensor_bytes(tensor: torch.Tensor) -> memoryview:
     """Return the bytes of a contiguous tensor on the CPU, with no copy."""
     return tensor.view(-1).view(torch.uint8).numpy().data
 
 
 def _checksums(tensors: Tensors) -> dict[str, str]:
     return {
-        key: f"{tensor.dtype} {list(tensor.shape)} {checksum([raw(tensor)]).hex()}" for key, tensor in tensors.items()
+        key: f"{tensor.dtype} {list(tensor.shape)} {checksum([tensor_bytes(tensor)]).hex()}"
+        for key, tensor in tensors.items()
     }
 
 

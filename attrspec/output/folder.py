@@ -26,9 +26,12 @@ FILES = (
     SUMMARY,
     MANIFEST,
 )
-SHARES, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
+SHARES_FILE, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
 # Older manifests list no files. These two are optional in a result, so they are then recognised by their first bytes.
-_SIGNATURES = {REPORT: b'<meta name="generator" content="attrspec">', SHARES: f"{','.join(SHARE_COLUMNS)}\r\n".encode()}
+_SIGNATURES = {
+    REPORT: b'<meta name="generator" content="attrspec">',
+    SHARES_FILE: f"{','.join(SHARE_COLUMNS)}\r\n".encode(),
+}
 _OUT_HELP = "choose another folder for --out"
 
 
@@ -64,7 +67,7 @@ def write_folder(
                     _write_files(draft, files, private)
                     return
         with atomic_write_files(folder) as swap:
-            replaced = {real / name for name in (*files, SHARES)}
+            replaced = {real / name for name in (*files, SHARES_FILE)}
             if overwritten := next((path for path in inputs if path.resolve() in replaced), None):
                 raise RunError(str(overwritten), "the run read this file, and would overwrite it", _OUT_HELP)
             _write_files(swap.staging, files, private)
@@ -104,7 +107,7 @@ def _commit_order(names: Iterable[str]) -> list[str]:
 def _previous_files(folder: Path, names: Collection[str]) -> list[str]:
     """Return the files of the result in the folder. Raise RunError if any other file has one of these names."""
     manifest = _read_manifest(folder)
-    present = [name for name in dict.fromkeys((*names, *FILES, SHARES)) if os.path.lexists(folder / name)]
+    present = [name for name in dict.fromkeys((*names, *FILES, SHARES_FILE)) if os.path.lexists(folder / name)]
     previous = [name for name in present if manifest and _is_result_file(folder / name, manifest.get("files"))]
     if conflict := next((name for name in present if name in names and name not in previous), None):
         message = "attrspec did not write this file, or it was changed since, so it will not be overwritten"

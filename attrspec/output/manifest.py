@@ -13,7 +13,7 @@ from attrspec.data.record_input import RecordInput
 from attrspec.engine.context import RunContext
 from attrspec.evaluation.driver import SEED_SHIFTS
 from attrspec.spec.design import Design
-from attrspec.spec.origin import dotted
+from attrspec.spec.origin import format_key_path
 from attrspec.syntax.tree import KeyPath
 
 FORMAT = "attrspec-result"
@@ -24,14 +24,16 @@ def manifest(context: RunContext, records: RecordInput, records_file: str | None
     """Return the manifest of a finished run. `records_file` is the file that replaced the spec's records, if any."""
     design, jobs, model = context.design, context.jobs, context.target_model
     scorers = [
-        {"at": dotted(use.path), "kind": use.name, "options": dict(use.options), "cutoff": use.cutoff}
+        {"at": format_key_path(use.path), "kind": use.name, "options": dict(use.options), "cutoff": use.cutoff}
         for use in design.scorers
     ]
     packages = {name: version(name) for name in ("attrspec", "numpy", "pystemmer", "sentencex")}
     packages |= {plugin.package: plugin.version for use in design.scorers if (plugin := use.declaration.plugin)}
     origin = design.spec.origin
     folder = origin.folder(()).resolve()
-    folders = {dotted(key): os.path.relpath(origin.folder(key).resolve(), folder) for key in _path_keys(design)}
+    folders = {
+        format_key_path(key): os.path.relpath(origin.folder(key).resolve(), folder) for key in _path_keys(design)
+    }
     hashes = dict(records.hashes)
     for domain in context.domains.opened.values():
         hashes |= domain.hashes

@@ -16,8 +16,8 @@ from attrspec.output.baseline import Changes
 from attrspec.output.result import Result
 from attrspec.output.saved import SavedManifest, SavedResult, first_error_message
 from attrspec.spec.model import Spec
-from attrspec.spec.origin import Origin, dotted
-from attrspec.spec.use_cases import is_file_name
+from attrspec.spec.origin import Origin, format_key_path
+from attrspec.spec.use_cases import is_use_case_path
 from attrspec.spec.use_cases.team import TeamUseCase
 from attrspec.syntax.boundary import AllowPaths, Boundary, work_tree
 from attrspec.syntax.tree import KeyPath
@@ -53,10 +53,10 @@ class _SavedOrigin(Origin):
         self.revisions = _commits(saved.manifest)
 
     def place(self, path: KeyPath) -> str:
-        return f"{self.saved.folder / 'manifest.json'}: spec.{dotted(path)}"
+        return f"{self.saved.folder / 'manifest.json'}: spec.{format_key_path(path)}"
 
     def folder(self, path: KeyPath) -> Path:
-        return self.base / self.saved.manifest.folders.get(dotted(path), "")
+        return self.base / self.saved.manifest.folders.get(format_key_path(path), "")
 
 
 def _commits(manifest: SavedManifest) -> dict[str, str]:
@@ -91,7 +91,7 @@ def saved_spec(saved: SavedResult, folder: Path | None, allow_paths: AllowPaths)
     origin.boundary = _boundary(saved, folder, allow_paths)
     try:
         spec = Spec.model_validate(saved.manifest.spec | {"extends": None})
-        if is_file_name(spec.use_case):
+        if is_use_case_path(spec.use_case):
             origin.use_case = TeamUseCase.model_validate(saved.manifest.use_case).named(spec.use_case)
     except ValidationError as error:
         raise RunError(

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from attrspec.claims.skips import Skipped
 from attrspec.data.tables.delimited import as_csv
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.engine.results import Entry
 from attrspec.evaluation.verdicts import Verdict
 from attrspec.installation import require_extra
 from attrspec.output.baseline import Changes
-from attrspec.output.folder import SHARE_COLUMNS, SHARES, write_folder
-from attrspec.output.json_stream import document, line
+from attrspec.output.folder import SHARE_COLUMNS, SHARES_FILE, write_folder
+from attrspec.output.json_stream import json_document, json_line
 from attrspec.output.report.page import notebook_frame, page
 from attrspec.output.result_data import ResultData
-from attrspec.spec.registry import declarations
-from attrspec.store.spool import Ledger
+from attrspec.spec.registry import all_scorers
+from attrspec.store.spool import SpillingDict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -70,18 +70,20 @@ class Result(ResultData):
         """Write the result folder. An earlier result in it is replaced."""
         outputs = ({"id": id, "input": input, "output": output} for id, (input, output) in self.outputs.items())
         files: dict[str, Iterable[str]] = {
-            "attributions.jsonl": (line(unit.as_json()) for unit in self.units),
-            "outputs.jsonl": map(line, outputs),
+            "attributions.jsonl": (json_line(unit.as_json()) for unit in self.units),
+            "outputs.jsonl": map(json_line, outputs),
             "pairs.jsonl": self._pair_lines(),
             "report.html": page(self),
-            "skipped.jsonl": (line(span._asdict()) for span in (self.store.skipped() if self.skip_reasons else ())),
+            "skipped.jsonl": (
+                json_line(span._asdict()) for span in (self.store.skipped() if self.skip_reasons else ())
+            ),
             "sources.jsonl": self._source_lines(),
-            "summary.json": document(self._summary()),
-            "manifest.json": document(self.manifest),
+            "summary.json": json_document(self._summary()),
+            "manifest.json": json_document(self.manifest),
         }
         shares = (finding for finding in self.spooled_findings if "share" in finding)
         if rows := [[finding.get(column, "") for column in SHARE_COLUMNS] for finding in shares]:
-            files[SHARES] = [as_csv(SHARE_COLUMNS, rows)]
+            files[SHARES_FILE] = [as_csv(SHARE_COLUMNS, rows)]
         inputs = [Path(self.manifest["working_folder"]) / path for path in self.manifest["data"]]
         write_folder(Path(folder), files, inputs, self.private, self.allow_paths)
 
@@ -92,7 +94,7 @@ class Result(ResultData):
         for a unit. `pairs` has a row for each scored pair, also below the cutoff, and `findings` for each finding.
         """
         if rows not in get_args(RowKind):
-            raise ValueError(f"rows is {rows!r}; use one of {listed(get_args(RowKind))}")
+            raise ValueError(f"rows is {rows!r}; use one of {format_names(get_args(RowKind))}")
         require_extra("pandas", "`to_pandas`")
         import pandas
 
@@ -128,7 +130,7 @@ class Result(ResultData):
     def _citations_by_status(self) -> dict[str, int]:
         """Count the citations. One that several units of a record share counts once."""
         statuses: Counter[str] = Counter()
-        if any("cited" in declarations()[use["kind"]].traits for use in self.manifest["scorers"]):
+        if any("cited" in all_scorers()[use["kind"]].traits for use in self.manifest["scorers"]):
             for record in self.store:
                 citations = dict.fromkeys(citation for unit in record.units for citation in unit.citations)
                 statuses.update(citation.status for citation in citations)
@@ -138,7 +140,7 @@ class Result(ResultData):
         for unit in self.units:
             for name, entries in unit.scored.items():
                 pairs = [entry.as_json() for entry in entries]
-                yield line({**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]})
+                yield json_line({**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]})
 
     def _pair_rows(self, all_scored: bool) -> Iterator[dict[str, Any]]:
         for unit in self.units:
@@ -152,16 +154,16 @@ class Result(ResultData):
 
     def _source_lines(self) -> Iterator[str]:
         """Yield one line for each attributed source, or one for each record if its text varies between records."""
-        first_hashes, varying = Ledger[int](), set()
+        first_hashes, varying = SpillingDict[int](), set()
         if any(domain.get("field") or domain.get("group_by") for domain in self.manifest["spec"]["domains"].values()):
             for _, key, entry in self._attributed_sources():
-                if first_hashes.enter(key, hash(entry.source_text)) not in (None, hash(entry.source_text)):
+                if first_hashes.put_if_absent(key, hash(entry.source_text)) not in (None, hash(entry.source_text)):
                     varying.add(key)
-        written = Ledger[int]()
+        written = SpillingDict[int]()
         for record, key, entry in self._attributed_sources():
-            if key in varying or written.enter(key, 0) is None:
+            if key in varying or written.put_if_absent(key, 0) is None:
                 source = {"domain": entry.domain, "source": entry.source, "record": record if key in varying else None}
-                yield line(source | {"text": entry.source_text})
+                yield json_line(source | {"text": entry.source_text})
 
     def _attributed_sources(self) -> Iterator[tuple[str, str, Entry]]:
         """Yield the record id, a key and an entry for each distinct source in each record's sets."""

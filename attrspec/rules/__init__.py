@@ -7,6 +7,6 @@ To add a rule, copy a neighbouring `@rule` function, write tests/fixtures/rules/
 """
 
 from attrspec.rules import domains, evaluators, general, model, relevance, requirements, use_case  # noqa: F401
-from attrspec.rules.registry import RULES, review
+from attrspec.rules.registry import RULES, run_rules
 
-__all__ = ["RULES", "review"]
+__all__ = ["RULES", "run_rules"]

@@ -7,13 +7,13 @@ from attrspec.diagnostics import Level
 from attrspec.rules.registry import ORACLES, REQUIREMENTS, SETS, rule
 from attrspec.rules.use_case import contributive_sets, requires_bound
 from attrspec.spec.design import Design, ScorerUse
-from attrspec.spec.origin import Finding
+from attrspec.spec.origin import Violation
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
 
 @rule("not-an-evaluator", Level.ERROR)
-def not_an_evaluator(design: Design) -> Iterator[Finding]:
+def not_an_evaluator(design: Design) -> Iterator[Violation]:
     """A similarity, `tracin`, `self_influence` or `saliency` is used as an evaluator or an oracle. These can rank
     sources, but do not show that a source supports a unit, or what would happen without it."""
     for use in design.scorers:
@@ -21,11 +21,11 @@ def not_an_evaluator(design: Design) -> Iterator[Finding]:
             evaluator = "counterfactual_loss" if use.declaration.needs else "entailment"
             message = f"`{use.name}` is a relevance function, not an evaluator\n{use.declaration.caveat}"
             help = f"filter with `relevance: {{function: {use.name}, top: 3}}`, and evaluate with `{evaluator}`"
-            yield Finding((*use.path, "kind"), message, help)
+            yield Violation((*use.path, "kind"), message, help)
 
 
 @rule("estimated-erasure", Level.ERROR, relies_on=SETS + REQUIREMENTS, opt_in=True)
-def estimated_erasure(design: Design) -> Iterator[Finding]:
+def estimated_erasure(design: Design) -> Iterator[Violation]:
     """The set that must be empty has estimated scores, which can miss an effect that retraining would show. It uses
     `influence`, a `method` other than `leave_out`, or `together` above 1."""
     candidates = _required_empty(design) or contributive_sets(design)
@@ -43,7 +43,7 @@ def estimated_erasure(design: Design) -> Iterator[Finding]:
                     "an estimate can miss an effect that retraining would show"
                 )
                 help = "use `counterfactual_loss` with `method: leave_out`, and no `together`"
-                yield Finding((*use.path, key), message, help)
+                yield Violation((*use.path, key), message, help)
 
 
 def _required_empty(design: Design) -> list[Expr]:
@@ -52,7 +52,7 @@ def _required_empty(design: Design) -> list[Expr]:
 
 
 @rule("cutoff-range", Level.ERROR)
-def cutoff_range(design: Design) -> Iterator[Finding]:
+def cutoff_range(design: Design) -> Iterator[Violation]:
     """A cutoff is above the evaluator's range, so no pair passes, or at or below its minimum, so every pair passes."""
     for use in design.scorers:
         low, high = use.declaration.range
@@ -60,11 +60,11 @@ def cutoff_range(design: Design) -> Iterator[Finding]:
             effect = "no pair can reach it" if use.cutoff > high else "every pair passes it"
             message = f"the cutoff is {use.cutoff:g}, but `{use.name}` scores from {low:g} to {high:g}\n{effect}"
             path = (*use.path, "cutoff") if use.role == "oracle" else (*use.path[:-1], "cutoff")
-            yield Finding(path, message, f"remove it to use the default, {use.declaration.default_cutoff:g}")
+            yield Violation(path, message, f"remove it to use the default, {use.declaration.default_cutoff:g}")
 
 
 @rule("raised-cutoff", Level.WARNING, relies_on=SETS + REQUIREMENTS)
-def raised_cutoff(design: Design) -> Iterator[Finding]:
+def raised_cutoff(design: Design) -> Iterator[Violation]:
     """The use case needs a set to be empty, and the set's cutoff is above the evaluator's default. A high enough cutoff
     makes any set empty."""
     if "empty" not in design.use_case.requires:
@@ -76,11 +76,11 @@ def raised_cutoff(design: Design) -> Iterator[Finding]:
         is_raised = "contributive" in use.traits and (use.cutoff or 0) > max(default, round(default, 1))
         if is_raised and judged.name in must_be_empty:
             message = f"`{judged.name}` must be empty, at a cutoff of {use.cutoff:g}\nany smaller effect would pass"
-            yield Finding((*use.path[:-1], "cutoff"), message, f"remove it to use the default, {default:.3g}")
+            yield Violation((*use.path[:-1], "cutoff"), message, f"remove it to use the default, {default:.3g}")
 
 
 @rule("missing-oracle", Level.ERROR, waivable=False, relies_on=ORACLES)
-def missing_oracle(design: Design) -> Iterator[Finding]:
+def missing_oracle(design: Design) -> Iterator[Violation]:
     """Precision, recall and valid coverage are measured against an oracle, but the set has none."""
     for measure, requirement in design.measures:
         facts = design.facts[measure.set] if measure.set else None
@@ -88,11 +88,11 @@ def missing_oracle(design: Design) -> Iterator[Finding]:
         if facts and PROPERTIES[measure.property].oracle and not facts.oracle and not has_full_recall:
             message = f"`{measure}` has no oracle\nthere is no ground truth to measure it against"
             help = f"give `{measure.set}` one, such as `oracle: {{kind: labels, path: reviewed.csv}}`"
-            yield Finding(requirement.path, message, help, word=measure.property)
+            yield Violation(requirement.path, message, help, word=measure.property)
 
 
 @rule("circular-oracle", Level.ERROR, relies_on=SETS + REQUIREMENTS + ORACLES)
-def circular_oracle(design: Design) -> Iterator[Finding]:
+def circular_oracle(design: Design) -> Iterator[Violation]:
     """A set's oracle is its own evaluator, which always agrees with itself. This is allowed only if the scores are
     measured, not estimated, and only to find the recall that a filter loses."""
     for set_expr, facts in design.facts.items():
@@ -103,7 +103,7 @@ def circular_oracle(design: Design) -> Iterator[Finding]:
         properties = {measure.property for measure, _ in design.measures if measure.set == set_expr}
         if not oracle.measured or any(PROPERTIES[name].oracle for name in properties - {"recall"}):
             message = f"`{oracle.name}` is its own oracle\nit would accept every pair that it chose"
-            yield Finding((*oracle.path, "kind"), message, "use `labels`, another evaluator or another model")
+            yield Violation((*oracle.path, "kind"), message, "use `labels`, another evaluator or another model")
 
 
 def _scorer_identity(use: ScorerUse) -> object:

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from attrspec.diagnostics import Diagnostic, Level
-from attrspec.rules.registry import RULES, review
-from attrspec.spec.loading import draft_of, open_document
+from attrspec.rules.registry import RULES, run_rules
+from attrspec.spec.loading import load_draft, open_document
 from attrspec.spec.resolution import resolve
 from attrspec.syntax.boundary import AllowPaths
-from attrspec.syntax.edits import Edit, addition, edited, line_start, quoted
+from attrspec.syntax.edits import Edit, apply_edits, edit_to_append, line_start, yaml_quote
 from attrspec.syntax.expressions import QUOTED
-from attrspec.syntax.files import parse_document, rewrite
+from attrspec.syntax.files import parse_document, rewrite_file
 from attrspec.syntax.format import keeps_comments
 from attrspec.syntax.tree import Document
 
@@ -36,16 +36,16 @@ class Fix(NamedTuple):
     """Whether the author cannot have meant anything else, so that `check --fix` may apply it."""
 
 
-def fix(spec: Path, files: Collection[str], allow_paths: AllowPaths) -> int:
+def apply_safe_fixes(spec: Path, files: Collection[str], allow_paths: AllowPaths) -> int:
     """Apply the safe fixes and return their number. Write only to `files`, which are real paths. Raises RunError."""
     count = 0
     for _ in range(_MAX_PASSES):
-        pending = safe_edits(review(*resolve(draft_of(spec, allow_paths=allow_paths))), files)
+        pending = safe_edits(run_rules(*resolve(load_draft(spec, allow_paths=allow_paths))), files)
         for document, edits in pending.items():
             # Fixing two misspellings of one key would create a duplicate key.
             if not _is_harmless(document, edits):
                 edits = edits[:1]
-            rewrite(document.file, edited(document.file.text, edits))
+            rewrite_file(document.file, apply_edits(document.file.text, edits))
             count += len(edits)
         if not pending:
             break
@@ -80,11 +80,11 @@ def propose_fixes(diagnostic: Diagnostic, document: Document) -> Iterator[Fix]:
 def _is_harmless(document: Document, edits: list[Edit]) -> bool:
     """Return whether the edits keep every comment and add no parse error."""
     after = _parse_edited(document, edits)
-    return keeps_comments(document, after) and len(after.faults) <= len(document.faults)
+    return keeps_comments(document, after) and len(after.errors) <= len(document.errors)
 
 
 def _parse_edited(document: Document, edits: list[Edit]) -> Document:
-    return parse_document(document.file._replace(text=edited(document.file.text, edits)))
+    return parse_document(document.file._replace(text=apply_edits(document.file.text, edits)))
 
 
 def _fix_spelling(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
@@ -100,7 +100,7 @@ def _fix_spelling(diagnostic: Diagnostic, document: Document, start: int) -> Fix
     is_typo = old == new or (len(new) >= _MIN_SAFE_LENGTH and _is_one_edit_apart(old, new))
     if diagnostic.rule == "syntax":
         # If the statement still does not parse, another was meant, such as a set `required` that lacks its `=`.
-        is_typo = is_typo and len(_parse_edited(document, [edit]).faults) < len(document.faults)
+        is_typo = is_typo and len(_parse_edited(document, [edit]).errors) < len(document.errors)
     return Fix(f"Change to `{edit.text}`", edit, safe=is_typo and bool(_FIXED_NAMES.match(diagnostic.message)))
 
 
@@ -128,7 +128,7 @@ def _add_quotes(diagnostic: Diagnostic, document: Document, start: int) -> Fix |
     # After an unclosed bracket, the parser may have joined the next value to this one.
     if not match or match[1].count("(") != match[1].count(")"):
         return None
-    edit = Edit(start, start + len(match[1]), quoted(match[1]))
+    edit = Edit(start, start + len(match[1]), yaml_quote(match[1]))
     keeps_values = _parse_edited(document, [edit]).root.plain() == document.root.plain()
     return Fix("Put it in quotes", edit, safe=True) if keeps_values else None
 
@@ -140,17 +140,17 @@ def _remove_duplicate(diagnostic: Diagnostic, document: Document, start: int) ->
     newline = document.file.text.rfind("\n", 0, start)
     edit = Edit(newline, newline + 1 + len(diagnostic.excerpt), "")
     after = _parse_edited(document, [edit])
-    is_fixed = after.root.plain() == document.root.plain() and len(after.faults) == len(document.faults) - 1
+    is_fixed = after.root.plain() == document.root.plain() and len(after.errors) == len(document.errors) - 1
     return Fix("Remove the repeated line", edit, safe=True) if is_fixed else None
 
 
 def _add_requirement(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     match = re.match(r"add `([^`]*)` to `require`", diagnostic.help)
-    edit = match and addition(document, "require", match[1])
+    edit = match and edit_to_append(document, "require", match[1])
     return Fix(f"Require `{match[1]}`", edit, safe=False) if match and edit else None
 
 
 def _add_waiver(diagnostic: Diagnostic, document: Document, start: int) -> Fix | None:
     # An empty reason is an error, so the author has to fill it in.
-    edit = RULES[diagnostic.rule].waivable and addition(document, "waive", f'{diagnostic.rule}: ""')
+    edit = RULES[diagnostic.rule].waivable and edit_to_append(document, "waive", f'{diagnostic.rule}: ""')
     return Fix(f"Waive `{diagnostic.rule}`, and give a reason", edit, safe=False) if edit else None

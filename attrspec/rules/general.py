@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from attrspec.diagnostics import Level
 from attrspec.rules.registry import EVERYTHING, RULES, Rule, rule
-from attrspec.rules.use_case import providers
+from attrspec.rules.use_case import sets_for_need
 from attrspec.spec.design import Design
-from attrspec.spec.origin import Finding
+from attrspec.spec.origin import Violation
 
 _MIN_WINDOW_WORDS = 6
 
@@ -23,7 +23,7 @@ RULES.update({name: Rule(name, Level.ERROR, text, waivable=False) for name, text
 
 
 @rule("unused", Level.WARNING, relies_on=EVERYTHING)
-def unused(design: Design) -> Iterator[Finding]:
+def unused(design: Design) -> Iterator[Violation]:
     """A domain is never used, a set is used by neither a requirement nor the use case's finding, or a waived rule does
     not fire."""
     spec = design.spec
@@ -32,25 +32,25 @@ def unused(design: Design) -> Iterator[Finding]:
     used_domains.add(spec.records.from_ or "" if spec.records else "")
     used_domains.add(spec.model.training.data if spec.model and spec.model.training else "")
     for name in spec.domains.keys() - used_domains:
-        yield Finding(("domains", name), f"the domain `{name}` is never used", "use it in a set, or remove it")
+        yield Violation(("domains", name), f"the domain `{name}` is never used", "use it in a set, or remove it")
 
     required = {name for measure, _ in design.measures if measure.set for name in design.facts[measure.set].reads}
     if not required:
         return
     used_sets = required | {judged.name for judged in design.judged if "opposing" in judged.evaluator.traits}
     for need in design.use_case.needs:
-        if not required & {judged.name for judged in providers(design, need)}:
+        if not required & {judged.name for judged in sets_for_need(design, need)}:
             all_facts = (named_set.facts for named_set in design.sets.values())
             used_sets |= {name for facts in all_facts if need in facts.traits for name in facts.reads}
     for name in design.sets.keys() - used_sets:
         message = f"no requirement uses the set `{name}`\nit is computed and reported, but cannot change the verdict"
-        yield Finding(("attributions", name), message, "add a requirement on it, or remove it", at_key=True)
+        yield Violation(("attributions", name), message, "add a requirement on it, or remove it", at_key=True)
 
 
 @rule("short-units", Level.WARNING, relies_on=(("units",),))
-def short_units(design: Design) -> Iterator[Finding]:
+def short_units(design: Design) -> Iterator[Violation]:
     """Windows of fewer than six words match common phrases by chance, and say too little for a source to support."""
     units = design.spec.units
     if units.kind == "window" and units.window_size < _MIN_WINDOW_WORDS:
         message = f"windows of {units.window_size} words are too short\nthey match common phrases by chance"
-        yield Finding(("units", "size"), message, "use `size: 8` or more")
+        yield Violation(("units", "size"), message, "use `size: 8` or more")

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from attrspec.spec.design import Comparison, Condition, Design, Junction, Measure, comparisons
+from attrspec.spec.design import Comparison, CompoundCondition, Condition, Design, Measure, iter_comparisons
 from attrspec.spec.formulas import comparable_text
 from attrspec.spec.model import Spec
-from attrspec.spec.properties import MIRRORED, PROPERTIES
+from attrspec.spec.properties import FLIPPED_OPERATORS, PROPERTIES
 from attrspec.syntax.expressions import COMPARISONS, Expr, parse_expression
 
 OPERATORS: dict[str, Callable[[float, float], bool]] = {
@@ -31,7 +31,7 @@ _MAX_EXACT_INTEGER = 2**53
 def negated(condition: Condition) -> Condition:
     if isinstance(condition, Comparison):
         return condition._replace(operator=_OPPOSITE[condition.operator])
-    return Junction(_OPPOSITE[condition.operator], tuple(map(negated, condition.parts)))
+    return CompoundCondition(_OPPOSITE[condition.operator], tuple(map(negated, condition.parts)))
 
 
 def guarantees(design: Design, condition: Condition) -> bool:
@@ -70,7 +70,7 @@ def _candidate_values(conditions: Iterable[Condition]) -> dict[Measure, list[flo
     """Return, for each measure, a value at every bound and one between every two. The default range is 0 to 1."""
     bounds_by_measure: dict[Measure, set[float]] = defaultdict(set)
     for condition in conditions:
-        for measure, _, bound in comparisons(condition):
+        for measure, _, bound in iter_comparisons(condition):
             bounds_by_measure[measure].add(bound)
     candidates = {}
     for measure, bounds in bounds_by_measure.items():
@@ -146,15 +146,17 @@ def _as_condition(expr: Expr, constants: Sequence[_Constant]) -> Condition:
     """Translate a `where` for `satisfiable`. Only the constants' order matters, so each becomes its rank in (0, 1)."""
     kind, args = expr.kind, expr.args
     if kind in ("and", "or"):
-        return Junction(kind, tuple(_as_condition(arg, constants) for arg in args))
+        return CompoundCondition(kind, tuple(_as_condition(arg, constants) for arg in args))
     if kind == "not":
         return negated(_as_condition(args[0], constants))
     if kind in COMPARISONS and args[0].kind != "field" and args[1].kind == "field":
-        return _as_condition(Expr(MIRRORED[kind], "", args[::-1]), constants)
+        return _as_condition(Expr(FLIPPED_OPERATORS[kind], "", args[::-1]), constants)
     if kind in _NEGATION_OF:
         return negated(_as_condition(expr._replace(kind=_NEGATION_OF[kind]), constants))
     if kind == "in" and args[1].kind == "sequence" and args[1].args:
-        return Junction("or", tuple(_as_condition(Expr("==", "", (args[0], item)), constants) for item in args[1].args))
+        return CompoundCondition(
+            "or", tuple(_as_condition(Expr("==", "", (args[0], item)), constants) for item in args[1].args)
+        )
     if kind == "==" and args[1].kind == "name" and args[1].text in ("true", "false"):
         flag = _as_condition(args[0], constants)
         return flag if args[1].text == "true" else negated(flag)

@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeAlias
 
 from attrspec.diagnostics import Diagnostic, Level, suggestion
 from attrspec.spec.design import Design
-from attrspec.spec.origin import Finding
+from attrspec.spec.origin import Violation
 from attrspec.syntax.tree import KeyPath
 
-Check: TypeAlias = Callable[[Design], Iterable[Finding]]
+Check: TypeAlias = Callable[[Design], Iterable[Violation]]
 
 # Common values of `relies_on`.
 SETS: tuple[KeyPath, ...] = tuple(("attributions", "*", key) for key in ("evaluator", "domain", "within", "set"))
@@ -46,7 +46,7 @@ def rule(
     return register
 
 
-def review(design: Design, load_errors: list[Diagnostic]) -> list[Diagnostic]:
+def run_rules(design: Design, load_errors: list[Diagnostic]) -> list[Diagnostic]:
     """Run the rules and apply the spec's waivers. Return all diagnostics, with `load_errors`, in file order."""
     diagnose = design.spec.origin.diagnose
     diagnostics = list(load_errors)
@@ -63,14 +63,14 @@ def _check_waivers(design: Design, fired: set[str]) -> Iterator[Diagnostic]:
     for name in design.spec.waive:
         path = ("waive", name)
         if name not in RULES:
-            finding = Finding(path, f"unknown rule `{name}`", suggestion(name, RULES), at_key=True)
+            finding = Violation(path, f"unknown rule `{name}`", suggestion(name, RULES), at_key=True)
             yield diagnose("unknown-name", Level.ERROR, finding)
         elif not RULES[name].waivable:
             message = f"`{name}` cannot be waived\na spec with this error cannot run"
-            yield diagnose("invalid-value", Level.ERROR, Finding(path, message, "fix the error", at_key=True))
-        elif name not in fired and not design.lost:
+            yield diagnose("invalid-value", Level.ERROR, Violation(path, message, "fix the error", at_key=True))
+        elif name not in fired and not design.dropped_paths:
             message = f"`{name}` is waived, but does not fire\nthe waiver would hide the problem if it came back"
-            yield diagnose("unused", Level.WARNING, Finding(path, message, "remove the waiver", at_key=True))
+            yield diagnose("unused", Level.WARNING, Violation(path, message, "remove the waiver", at_key=True))
 
 
 def _apply_waiver(diagnostic: Diagnostic, design: Design) -> Diagnostic:

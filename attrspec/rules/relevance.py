@@ -6,15 +6,15 @@ from math import inf
 from attrspec.diagnostics import Level
 from attrspec.rules.registry import ORACLES, REQUIREMENTS, SETS, rule
 from attrspec.rules.use_case import contributive_sets, requires_bound
-from attrspec.spec.design import Design, Ranking
-from attrspec.spec.origin import Finding
+from attrspec.spec.design import Design, RankingStage
+from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr
 
 _TOLERANCE = 1e-9
 
 
 @rule("exhaustive-scan", Level.WARNING, relies_on=(*SETS, ("attributions", "*", "relevance")))
-def exhaustive_scan(design: Design) -> Iterator[Finding]:
+def exhaustive_scan(design: Design) -> Iterator[Violation]:
     """A model scores every unit against every source of a corpus. That is slow, and false positives add up: at a false
     positive rate of 1% per pair, 240 unrelated sources appear to support nine claims in ten."""
     for judged in design.judged:
@@ -25,11 +25,11 @@ def exhaustive_scan(design: Design) -> Iterator[Finding]:
             function = "influence" if use.declaration.needs and design.trained_on(judged.facts) else "bm25"
             why = "each source costs a run of the model" if use.declaration.needs else "false matches add up"
             message = f"`{use.name}` scores every unit against all of `{judged.scope}`\nit is slow, and {why}"
-            yield Finding(use.path, message, f"add `relevance: {{function: {function}, top: 5}}`")
+            yield Violation(use.path, message, f"add `relevance: {{function: {function}, top: 5}}`")
 
 
 @rule("lossy-filter", Level.ERROR, relies_on=SETS + REQUIREMENTS + ORACLES, opt_in=True)
-def lossy_filter(design: Design) -> Iterator[Finding]:
+def lossy_filter(design: Design) -> Iterator[Violation]:
     """The use case needs high recall, but a contributive set is filtered by word overlap, in its relevance function or
     through another set. No requirement bounds its recall against an oracle that is not lexical."""
     sets = {expr: design.facts[expr] for expr in contributive_sets(design) if design.facts[expr].word_filter}
@@ -47,11 +47,11 @@ def lossy_filter(design: Design) -> Iterator[Finding]:
                 f"{design.use_case.title} must not miss a source that influenced an output without sharing its words"
             )
             help = f"filter by `influence`, or require `recall({set_expr}) >= 0.95` against a contributive oracle"
-            yield Finding(facts.word_filter, message, help)
+            yield Violation(facts.word_filter, message, help)
 
 
 @rule("approximate-search", Level.WARNING, relies_on=SETS + REQUIREMENTS + ORACLES)
-def approximate_search(design: Design) -> Iterator[Finding]:
+def approximate_search(design: Design) -> Iterator[Violation]:
     """A set is filtered by an `approximate` search, which may miss any source. No requirement bounds the recall of that
     set, or of a set that is derived from it."""
     bounded = [facts for set_expr, facts in design.facts.items() if requires_bound(design, set_expr, "recall")]
@@ -61,21 +61,21 @@ def approximate_search(design: Design) -> Iterator[Finding]:
             if use.options.get("approximate") and not any(judged.name in facts.reads for facts in bounded):
                 message = f"`{judged.name}` is searched approximately\nnothing measures how many sources this misses"
                 help = f"require `recall({judged.name}) >= 0.95` against an oracle, or remove `approximate`"
-                yield Finding(use.path, message, help)
+                yield Violation(use.path, message, help)
 
 
 @rule("joint-relevance", Level.ERROR, waivable=False)
-def joint_relevance(design: Design) -> Iterator[Finding]:
+def joint_relevance(design: Design) -> Iterator[Violation]:
     """A relevance function uses `joint`, which makes a source's score depend on the other candidates. A relevance score
     must not depend on them."""
     for use in design.scorers:
         if use.role == "relevance" and use.options.get("joint"):
             message = f"`{use.name}` has `joint` in a relevance function\nrelevance must not depend on other candidates"
-            yield Finding(use.path, message, "move `joint` to the evaluator")
+            yield Violation(use.path, message, "move `joint` to the evaluator")
 
 
 @rule("relevance-range", Level.ERROR)
-def relevance_range(design: Design) -> Iterator[Finding]:
+def relevance_range(design: Design) -> Iterator[Violation]:
     """A relevance function can leave the range [0, 1], or its `min` is a value that it cannot reach. A field may
     contain any number, so clamp it with `min()` and `max()`."""
     for ranking in design.rankings:
@@ -86,13 +86,13 @@ def relevance_range(design: Design) -> Iterator[Finding]:
             date_fields = {use.options.get("date") for use in ranking.scorers.values()}
             unbounded = next((node for node in fields if str(node) not in date_fields), ranking.function)
             message = f"this relevance function ranges from {low:g} to {high:g}\nrelevance must lie between 0 and 1"
-            yield Finding(path, message, f"rescale it, or clamp it: `min(1, max(0, {unbounded}))`")
+            yield Violation(path, message, f"rescale it, or clamp it: `min(1, max(0, {unbounded}))`")
         elif ranking.min is not None and not 0 <= ranking.min <= high + _TOLERANCE:
             message = f"`min` is {ranking.min:g}, but the relevance function ranges from {low:g} to {high:g}"
-            yield Finding((*ranking.path, "min"), message, f"use a value from 0 to {high:g}")
+            yield Violation((*ranking.path, "min"), message, f"use a value from 0 to {high:g}")
 
 
-def value_range(expr: Expr, ranking: Ranking) -> tuple[float, float]:
+def value_range(expr: Expr, ranking: RankingStage) -> tuple[float, float]:
     """Return a lower and an upper bound on the expression's value, by interval arithmetic."""
     if expr.number is not None:
         return expr.number, expr.number

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from attrspec.diagnostics import Level
 from attrspec.rules.logic import guarantees
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
-from attrspec.spec.design import Comparison, Design, JudgedSet, Junction, Measure
-from attrspec.spec.origin import Finding
+from attrspec.spec.design import Comparison, CompoundCondition, Design, JudgedSet, Measure
+from attrspec.spec.origin import Violation
 from attrspec.spec.use_cases import UseCase
 from attrspec.syntax.expressions import Expr
 
@@ -64,7 +64,7 @@ def needs_of(case: UseCase) -> Iterator[Need]:
         yield Need(key, BOUND_KINDS[key].description, why, "needs-requirement")
 
 
-def providers(design: Design, need: str) -> list[JudgedSet]:
+def sets_for_need(design: Design, need: str) -> list[JudgedSet]:
     """Return the sets whose evaluator is of the kind `need`, which is a key of SET_KINDS."""
     sets = [judged for judged in design.judged if need in judged.evaluator.traits]
     if need == "contributive" and design.use_case.training:
@@ -91,64 +91,64 @@ def requires_bound(design: Design, set_expr: Expr, kind: str, max_error: float =
     if kind == "recall":
         return guarantees(design, Comparison(Measure("recall", set_expr), ">", 1 - max_error))
     bounds = tuple(Comparison(Measure(name, set_expr), "<", max_error) for name in BOUND_KINDS[kind].properties)
-    return guarantees(design, Junction("or", bounds))
+    return guarantees(design, CompoundCondition("or", bounds))
 
 
 @rule("needs-corroborative", Level.ERROR, relies_on=SETS)
-def needs_corroborative(design: Design) -> Iterator[Finding]:
+def needs_corroborative(design: Design) -> Iterator[Violation]:
     """The use case asks which source supports a statement, but no set answers that. `contradiction` alone does not."""
     return _missing_set(design, "supports", suggested_name="supported")
 
 
 @rule("needs-contributive", Level.ERROR, relies_on=SETS)
-def needs_contributive(design: Design) -> Iterator[Finding]:
+def needs_contributive(design: Design) -> Iterator[Violation]:
     """The use case asks which source made the model say something, but no set answers that."""
     name = "memorized" if "exact_match" in design.use_case.needs else "caused"
     return _missing_set(design, "contributive", suggested_name=name)
 
 
 @rule("needs-exact-match", Level.ERROR, relies_on=SETS)
-def needs_exact_match(design: Design) -> Iterator[Finding]:
+def needs_exact_match(design: Design) -> Iterator[Violation]:
     """The use case is about verbatim reproduction, but no set uses `exact_match`."""
     return _missing_set(design, "exact_match", suggested_name="copied")
 
 
 @rule("needs-contradiction", Level.ERROR, relies_on=SETS)
-def needs_contradiction(design: Design) -> Iterator[Finding]:
+def needs_contradiction(design: Design) -> Iterator[Violation]:
     """The use case must distinguish a false claim from an unverified one, but no set uses `contradiction`."""
     return _missing_set(design, "refutes", suggested_name="refuted")
 
 
-def _missing_set(design: Design, need: str, suggested_name: str) -> Iterator[Finding]:
+def _missing_set(design: Design, need: str, suggested_name: str) -> Iterator[Violation]:
     case, kind = design.use_case, SET_KINDS[need]
-    if need not in case.needs or providers(design, need):
+    if need not in case.needs or sets_for_need(design, need):
         return
     domains = [name for name, domain in design.spec.domains.items() if domain.trained_on or not case.training]
-    partners = [judged.name for key in case.needs if case.joined for judged in providers(design, key)]
+    partners = [judged.name for key in case.needs if case.joined for judged in sets_for_need(design, key)]
     scope = f"within: {partners[0]}" if partners else f"domain: {domains[0] if domains else 'DOMAIN'}"
     wrong_domain = not domains or any("contributive" in judged.facts.traits for judged in design.judged)
     where = " over training or fine-tuning data" if case.training and need == "contributive" and wrong_domain else ""
     message = f"{case.title} needs {kind.description}{where}\n{case.needs[need]}"
-    yield Finding(("use_case",), message, f"add `{suggested_name}: {{{scope}, evaluator: {kind.usual_evaluator}}}`")
+    yield Violation(("use_case",), message, f"add `{suggested_name}: {{{scope}, evaluator: {kind.usual_evaluator}}}`")
 
 
 @rule("needs-intersection", Level.ERROR, relies_on=SETS + REQUIREMENTS)
-def needs_intersection(design: Design) -> Iterator[Finding]:
+def needs_intersection(design: Design) -> Iterator[Violation]:
     """The spec has both kinds of set that the use case needs, but no set requires the same training source to be in
     both. Join them with `within` or `and`."""
     case = design.use_case
-    sets_by_need = [providers(design, need) for need in case.needs]
+    sets_by_need = [sets_for_need(design, need) for need in case.needs]
     if not (case.joined and all(sets_by_need)):
         return
     if not any(case.needs.keys() <= facts.traits and design.trained_on(facts) for facts in design.facts.values()):
         kinds = " and ".join(SET_KINDS[need].description for need in case.needs)
         intersection = " and ".join(sets[0].name for sets in sets_by_need)
         message = f"{case.title} needs {kinds} joined on the same training sources\n{case.joined}"
-        yield Finding(("use_case",), message, f"put both over the training domain, and add `both: {intersection}`")
+        yield Violation(("use_case",), message, f"put both over the training domain, and add `both: {intersection}`")
 
 
 @rule("needs-requirement", Level.ERROR, relies_on=SETS + REQUIREMENTS)
-def needs_requirement(design: Design) -> Iterator[Finding]:
+def needs_requirement(design: Design) -> Iterator[Violation]:
     """The use case depends on a property of its contributive set, but the requirements do not bound it. All bounds
     must be on the same set. A bound does not count if it is always true, or if an `or` makes it optional. An unfiltered
     set with measured scores has recall 1, and needs no bound on recall."""
@@ -164,7 +164,7 @@ def needs_requirement(design: Design) -> Iterator[Finding]:
         oracle = ", and give the set an `oracle`" if kind == "recall" and not design.facts[closest].oracle else ""
         message = f"{case.title} must require {BOUND_KINDS[kind].description}\n{case.requires[kind]}"
         help = f"add `{BOUND_KINDS[kind].template.format(closest)}` to `require`{oracle}"
-        yield Finding(("use_case",), message, help)
+        yield Violation(("use_case",), message, help)
 
 
 def _missing_bounds(design: Design, set_expr: Expr) -> list[str]:

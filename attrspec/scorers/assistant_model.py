@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from attrspec.cost.meter import CostMeter, prompt_text, token_count
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.endpoints.access import require_allowed
+from attrspec.models.endpoints.access import require_allowed_host
 from attrspec.models.lm.prompts import CUT_OFF, Prompt, RefusedPromptError, Sampling, TooLongError, without_reasoning
-from attrspec.scorers.job import Job, JobCall, Result, Runner, used_checkpoint
+from attrspec.scorers.job import Job, JobCall, Result, Runner, resolve_checkpoint
 from attrspec.scorers.lm_jobs import LM_LIBRARIES, EndpointRequest, GeneratedText, TextGeneration
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
@@ -40,9 +40,9 @@ class LocalReplies(_LocalAssistantJob[GeneratedText]):
     sampling: Sampling
 
     def run(self, items: Sequence[Prompt], folder: Path | None) -> list[GeneratedText]:
-        from attrspec.models.lm.generation import replies
+        from attrspec.models.lm.generation import generate_replies
 
-        return list(map(self.from_json, replies(self.checkpoint, self.device, items, self.sampling)))
+        return list(map(self.from_json, generate_replies(self.checkpoint, self.device, items, self.sampling)))
 
     def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
         TextGeneration(self.sampling).cost(items, meter.load(self.checkpoint), meter)
@@ -77,14 +77,14 @@ class AssistantPrompt(NamedTuple):
     """The location of the user's data that it is about, for error messages."""
 
 
-def filled(template: str, values: Mapping[str, str]) -> str:
+def fill_template(template: str, values: Mapping[str, str]) -> str:
     """Replace each `{name}` once. Values are escaped, so that none can close its tag or act as a control token."""
     names = "|".join(values)
     tag = re.compile(rf"<(?=/?(?:{names})>)", re.IGNORECASE)
     return re.sub(rf"\{{({names})\}}", lambda slot: tag.sub("< ", _CONTROL.sub(r"\g<0> ", values[slot[1]])), template)
 
 
-class Asker:
+class AssistantModel:
     """Puts questions to the assistant model, with greedy decoding."""
 
     def __init__(self, model: str | None, endpoint: str | None, key: KeyPath, origin: Origin, jobs: Runner) -> None:
@@ -92,13 +92,13 @@ class Asker:
         self.model, self.endpoint, self.jobs = model, endpoint, jobs
         self._spec_part = "units" if key == ("units",) else "judge"
         if endpoint:
-            require_allowed(endpoint, jobs.allow_hosts, origin.place((*key, "endpoint")))
+            require_allowed_host(endpoint, jobs.allow_hosts, origin.place((*key, "endpoint")))
             jobs.models[f"{model} at {endpoint}" if model else endpoint] = model or ""
         else:
             assert model
-            self._checkpoint, _ = used_checkpoint(model, (*key, "model"), origin, jobs)
+            self._checkpoint, _ = resolve_checkpoint(model, (*key, "model"), origin, jobs)
 
-    def write(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[Reply]:
+    def generate(self, questions: Sequence[AssistantPrompt], max_new_tokens: int) -> list[Reply]:
         """Return each reply without the reasoning that some models write first. 0 tokens is the endpoint's limit."""
         results = self._run(self._reply_job(max_new_tokens), questions)
         if self.endpoint:
@@ -113,7 +113,7 @@ class Asker:
             results = self._run(YesProbabilities(self._checkpoint, self.jobs.device), questions)
             return [Reply("", result) if isinstance(result, str) else result for result in results]
         # In an output, a stray closing tag may be a mention. Before a verdict, it can only end the reasoning.
-        replies = self.write(questions, max_new_tokens)
+        replies = self.generate(questions, max_new_tokens)
         verdicts = ((_VERDICT.match(reply.text.rpartition("</think>")[2]), reply) for reply in replies)
         return [float(verdict[1].lower() == "yes") if verdict else reply for verdict, reply in verdicts]
 

@@ -12,7 +12,7 @@ from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.sources import Source
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.job import JobCall, Runner, used_checkpoint
+from attrspec.scorers.job import JobCall, Runner, resolve_checkpoint
 from attrspec.scorers.target_model import TargetModel
 from attrspec.spec.design import ScorerUse
 from attrspec.spec.origin import Origin
@@ -34,7 +34,7 @@ class Context(NamedTuple):
         name = use.options[option]
         if not english and use.is_default(option):
             name = use.declaration.options[option].multilingual or name
-        return used_checkpoint(name, (*use.path, option), self.origin, self.jobs, may_adapt=False)
+        return resolve_checkpoint(name, (*use.path, option), self.origin, self.jobs, may_adapt=False)
 
 
 class Request(NamedTuple):

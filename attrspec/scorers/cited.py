@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from attrspec.claims.citations.resolving import rows_of
+from attrspec.claims.citations.resolving import rows_by_id
 from attrspec.scorers.base import BaseScorer, Request, Scores
 
 
@@ -18,7 +18,7 @@ def _cited(request: Request) -> Scores:
     unit, corpus, rows, domain = request
     details: dict[int, dict[str, Any]] = {}
     for citation in (citation for citation in unit.citations if citation.domain == domain):
-        for row in rows_of(corpus).get(citation.source or "", ()):
+        for row in rows_by_id(corpus).get(citation.source or "", ()):
             source = corpus.sources[row]
             if citation.document and citation.status == "found":
                 details[row] = {"document": citation.document}

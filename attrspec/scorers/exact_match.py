@@ -9,10 +9,10 @@ import numpy as np
 
 from attrspec.data.corpus import Corpus, PassageMap, Rows
 from attrspec.data.records import Record
-from attrspec.indexes.suffix_array import SubstringIndex, index_of, suffixes
+from attrspec.indexes.suffix_array import SubstringIndex, build_suffix_arrays, index_text
 from attrspec.scorers.base import Context, Request, Score, SparseScorer
 from attrspec.spec.design import ScorerUse
-from attrspec.text.normalization import Spelling, spelling
+from attrspec.text.normalization import Normalizer, get_normalizer
 from attrspec.text.segmentation import TextSpan
 
 MAX_EVIDENCE = 10
@@ -20,16 +20,16 @@ MAX_EVIDENCE = 10
 
 _MAX_SCANNED_SOURCES, _MAX_SCANNED_CHARACTERS = 200, 100_000
 """Candidates within these limits are searched one by one, so that a large corpus needs no index."""
-_index_of = lru_cache(maxsize=_MAX_SCANNED_SOURCES)(index_of)
+_index_of = lru_cache(maxsize=_MAX_SCANNED_SOURCES)(index_text)
 
 
-def substring_index(corpus: Corpus, normalization: Spelling) -> SubstringIndex:
+def substring_index(corpus: Corpus, normalization: Normalizer) -> SubstringIndex:
     """Return the corpus's suffix array, which is built on first use."""
 
     def load() -> SubstringIndex:
         arrays = corpus.arrays(
             ("suffixes", normalization.normalize, normalization.ignore_case),
-            lambda: suffixes(corpus.texts(), normalization),
+            lambda: build_suffix_arrays(corpus.texts(), normalization),
         )
         return SubstringIndex(arrays, normalization, lambda row: sources[row].text)
 
@@ -46,7 +46,7 @@ class _PastSearch(NamedTuple):
 class ExactMatch(SparseScorer):
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
-        self._normalization = spelling(self.options["normalize"], self.options["ignore_case"])
+        self._normalization = get_normalizer(self.options["normalize"], self.options["ignore_case"])
         # An output that repeats itself has many equal windows, each with many matches. Each is searched for once.
         self._record: Record | None = None
         self._searches: dict[tuple[str, ...], _PastSearch] = {}
@@ -68,14 +68,14 @@ class ExactMatch(SparseScorer):
         return scores
 
 
-def _find(corpus: Corpus, rows: Rows, normalization: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
+def _find(corpus: Corpus, rows: Rows, normalization: Normalizer, phrase: str) -> dict[int, list[TextSpan]]:
     if corpus.unsplit is not None:
         return _find_in_documents(corpus, corpus.unsplit(), rows, normalization, phrase)
     return dict(_without_cross_document_matches(corpus, _find_in_rows(corpus, rows, normalization, phrase)))
 
 
 def _find_in_documents(
-    corpus: Corpus, documents: Corpus, rows: Rows, normalization: Spelling, phrase: str
+    corpus: Corpus, documents: Corpus, rows: Rows, normalization: Normalizer, phrase: str
 ) -> dict[int, list[TextSpan]]:
     """Search the documents whole, so that a match may cross passages, and give each passage its part of it."""
     layout = corpus.derived(PassageMap, lambda: PassageMap(corpus, documents))
@@ -94,13 +94,13 @@ def _without_cross_document_matches(
 ) -> Iterator[tuple[int, list[TextSpan]]]:
     """Drop the matches that run from one document of a group into the next."""
     for row, spans in matches.items():
-        if seams := corpus.sources[row].seams:
+        if seams := corpus.sources[row].member_starts:
             spans = [(start, end) for start, end in spans if not any(start < seam < end for seam in seams)]
         if spans:
             yield row, spans
 
 
-def _find_in_rows(corpus: Corpus, rows: Rows, normalization: Spelling, phrase: str) -> dict[int, list[TextSpan]]:
+def _find_in_rows(corpus: Corpus, rows: Rows, normalization: Normalizer, phrase: str) -> dict[int, list[TextSpan]]:
     if len(rows) == len(corpus.rows):
         return substring_index(corpus, normalization).find([phrase])
     if corpus.on_disk and len(rows) <= _MAX_SCANNED_SOURCES and corpus.sizes[rows].sum() <= _MAX_SCANNED_CHARACTERS:

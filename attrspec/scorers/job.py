@@ -81,7 +81,7 @@ class Runner(Protocol):
     def run(self, call: JobCall[Item, Result]) -> list[Result]:
         """Return each item's result, from the cache if it was computed before."""
 
-    def remembered(self, key: object, compute: Callable[[], Any]) -> Any:
+    def memoize(self, key: object, compute: Callable[[], Any]) -> Any:
         """Cache a computation that is too small to be a job, but slow to start. The key and the result are JSON."""
 
     def map(self, function: Callable[[Item], Result], calls: Sequence[Item], what: str = "") -> list[Result]:
@@ -95,7 +95,7 @@ class Runner(Protocol):
         """Report progress."""
 
 
-def used_checkpoint(
+def resolve_checkpoint(
     name: str, key: KeyPath, origin: Origin, jobs: Runner, may_adapt: bool = True
 ) -> tuple[Checkpoint, dict[str, Any]]:
     """Return the checkpoint that the spec names at this key, with its configuration, and list it in the manifest."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from attrspec.errors import RunError
-from attrspec.scorers.assistant_model import Asker, AssistantPrompt, Reply, filled
+from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
 from attrspec.scorers.base import BaseScorer, Context, Request, Scores, pairs_of
 from attrspec.scorers.windows import pack_pieces, pieces
 from attrspec.spec.design import ScorerUse
@@ -37,14 +37,14 @@ class Judge(BaseScorer):
     def __init__(self, use: ScorerUse, context: Context) -> None:
         super().__init__(use, context)
         endpoint = self.options["endpoint"]
-        self.assistant = Asker(self.options["model"], endpoint, use.path, context.origin, context.jobs)
+        self.assistant = AssistantModel(self.options["model"], endpoint, use.path, context.origin, context.jobs)
         self.window = self.options["window"] or (ENDPOINT_WINDOW if endpoint else LOCAL_WINDOW)
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         template = self.options["prompt"] or PROMPT
         questions = [
             AssistantPrompt(
-                filled(template, {"source": source.text[start:end], "claim": unit.claim}),
+                fill_template(template, {"source": source.text[start:end], "claim": unit.claim}),
                 (unit.record if len(unit.claim) > self.window else source).row.place,
             )
             for unit, source in pairs_of(requests)

@@ -12,7 +12,7 @@ import regex
 
 from attrspec.claims.units import Unit
 from attrspec.data.rows import Row, T
-from attrspec.data.tables.delimited import unguarded
+from attrspec.data.tables.delimited import unescape_cell
 from attrspec.data.tables.reading import read_table
 from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
 from attrspec.errors import RunError
@@ -39,7 +39,7 @@ class Label(NamedTuple):
     domain: str | None
     value: float | None
     """None for a row that nobody has labelled yet."""
-    stands_for: float | None
+    sampling_weight: float | None
     """The row's sampling weight, relative to the others. None unless it was drawn at random."""
     place: str
     claim: str | None
@@ -57,7 +57,7 @@ class LabelTable:
         self.files = list(files)
         self.hashes: dict[str, str] = {}
         self.by_record: dict[str, list[Label]] = defaultdict(list)
-        self.strays: dict[str, list[Label]] = {}
+        self.unmatched: dict[str, list[Label]] = {}
         """For each record of the run so far, its labels that name none of its units or sources."""
         self.stale: dict[str, None] = {}
         """The places of labels whose claim or source has changed since."""
@@ -68,13 +68,13 @@ class LabelTable:
                 self.by_record[_nfc(row.read("record", _as_id, _COLUMNS))].append(_label(row))
             self.hashes[str(file.path)] = file.sha256()
 
-    def admit(self, record: str, units: Sequence[Unit], has_source: Callable[[Label], bool]) -> None:
+    def match_record(self, record: str, units: Sequence[Unit], has_source: Callable[[Label], bool]) -> None:
         """Match a record's labels with its units. Raise RunError if one is ambiguous, or contradicts another."""
         spans = dict.fromkeys((unit.start, unit.end) for unit in units)
         first: dict[tuple[TextSpan | None, str, str | None], Label] = {}
         labels, unmatched = self.by_record.get(_nfc(record), []), list[Label]()
         labels[:] = [_in_matching_unicode_form(label, has_source) for label in labels]
-        self.strays[record] = unmatched
+        self.unmatched[record] = unmatched
         for label in (label for label in labels if label.value is not None):
             if label.span is None and len(spans) > 1:
                 message = f"the record `{record}` has {len(spans)} units, and the row does not say which it means"
@@ -92,12 +92,12 @@ class LabelTable:
     @property
     def absent(self) -> list[str]:
         """The labelled records that are not in the run."""
-        present = set(map(_nfc, self.strays))
+        present = set(map(_nfc, self.unmatched))
         return [record for record in self.by_record if record not in present]
 
     def misses(self) -> dict[str, list[Label]]:
         """Return each record's unmatched labels, including those that misspell its id, as `2.0` or `R4` may."""
-        unmatched = {record: list(labels) for record, labels in self.strays.items()}
+        unmatched = {record: list(labels) for record, labels in self.unmatched.items()}
         by_loose_id = {_loose_id(record): record for record in unmatched}
         for record in (record for record in self.absent if _loose_id(record) in by_loose_id):
             unmatched[by_loose_id[_loose_id(record)]] += self.by_record[record]
@@ -147,7 +147,7 @@ class Labels(BaseScorer):
             return Scores(values[rows])
         if is_pending:
             return Scores(values[rows], untested="a label of the unit is blank, or its claim or source has changed")
-        if any((label.value or 0) >= cutoff for label in self.table.strays.get(unit.record.id, ())):
+        if any((label.value or 0) >= cutoff for label in self.table.unmatched.get(unit.record.id, ())):
             return Scores(values[rows], untested="a valid label of the record names none of its units or sources")
         return Scores(values[rows], untested="" if is_reviewed else _UNLABELLED)
 
@@ -179,7 +179,7 @@ def _label(row: Row) -> Label:
         source=row.read("source", _as_id, _COLUMNS),
         domain=_optional(row, "source_domain", _as_id),
         value=row.read("label", _as_label),
-        stands_for=_optional(row, "stands_for", _as_weight),
+        sampling_weight=_optional(row, "stands_for", _as_weight),
         place=row.place,
         claim=_optional(row, "claim", as_text),
         source_text=_optional(row, "source_text", as_text),
@@ -204,7 +204,7 @@ def _as_id(value: Any) -> str:
     if is_blank(value):
         raise ValueError("is empty")
     text = as_text(value).strip()
-    return unguarded(text) if isinstance(value, Cell) else text
+    return unescape_cell(text) if isinstance(value, Cell) else text
 
 
 def _as_offset(value: Any) -> int:

@@ -19,7 +19,7 @@ from attrspec.models.lm.recipes import Example, Variant
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, Result
 
 if TYPE_CHECKING:
-    from attrspec.models.lm.tokenization import Encoded, Encoder
+    from attrspec.models.lm.tokenization import LmTokenizer, TokenizedText
 
 LM_LIBRARIES = ("torch", "transformers", "tokenizers", "peft")
 
@@ -34,7 +34,7 @@ class PromptedOutput(NamedTuple):
     is_generated: bool
     """Whether the model generated the output in this run, which decides how it is tokenized after the prompt."""
 
-    def encoded(self, tokenizer: "Encoder") -> "Encoded":
+    def encoded(self, tokenizer: "LmTokenizer") -> "TokenizedText":
         return tokenizer.encode(self.prompt, self.output, self.is_generated)
 
     @property
@@ -70,7 +70,7 @@ class ModelEvaluation(ABC, Generic[Item, Result]):
     """Something to compute with a language model. A subclass is a frozen dataclass of its settings."""
 
     @abstractmethod
-    def run(self, items: Sequence[Item], tokenizer: "Encoder", load_model: Callable[[], Any]) -> Sequence[Result]:
+    def run(self, items: Sequence[Item], tokenizer: "LmTokenizer", load_model: Callable[[], Any]) -> Sequence[Result]:
         """Tokenize first and call `load_model` once, so that a prompt that is too long fails before any training."""
 
     @abstractmethod
@@ -98,9 +98,9 @@ class _EvaluationJob(TargetModelJob[Item, Result]):
         return self.evaluation.from_json(value)
 
     def _evaluate(self, items: Sequence[Item], load_model: Callable[[], Any]) -> Sequence[Result]:
-        from attrspec.models.lm.tokenization import encoder
+        from attrspec.models.lm.tokenization import load_tokenizer
 
-        return self.evaluation.run(items, encoder(self.variant.checkpoint), load_model)
+        return self.evaluation.run(items, load_tokenizer(self.variant.checkpoint), load_model)
 
 
 class Inference(_EvaluationJob[Item, Result]):
@@ -110,9 +110,9 @@ class Inference(_EvaluationJob[Item, Result]):
     """
 
     def run(self, items: Sequence[Item], folder: Path | None) -> Sequence[Result]:
-        from attrspec.models.lm.weights import audited_model
+        from attrspec.models.lm.weights import cached_model
 
-        return self._evaluate(items, partial(audited_model, self.variant, self.device, folder))
+        return self._evaluate(items, partial(cached_model, self.variant, self.device, folder))
 
     def cost(self, items: Sequence[Item], folder: Path | None, meter: CostMeter) -> None:
         self.evaluation.cost(items, meter.load_target(self.variant, folder), meter)
@@ -139,7 +139,7 @@ class OutputLosses(ModelEvaluation[PromptedOutput, TokenLosses]):
     """The loss of each token of an output, given its prompt."""
 
     def run(
-        self, items: Sequence[PromptedOutput], tokenizer: "Encoder", load_model: Callable[[], Any]
+        self, items: Sequence[PromptedOutput], tokenizer: "LmTokenizer", load_model: Callable[[], Any]
     ) -> list[TokenLosses]:
         sequences = [item.encoded(tokenizer) for item in items]
         return _token_losses(load_model(), sequences)
@@ -164,7 +164,7 @@ class RelearningTest(ModelEvaluation[PromptedOutput, RelearnedLosses]):
     relearning: Variant
 
     def run(
-        self, items: Sequence[PromptedOutput], tokenizer: "Encoder", load_model: Callable[[], Any]
+        self, items: Sequence[PromptedOutput], tokenizer: "LmTokenizer", load_model: Callable[[], Any]
     ) -> list[RelearnedLosses]:
         from attrspec.models.lm.weights import train_further
 
@@ -181,12 +181,12 @@ class RelearningTest(ModelEvaluation[PromptedOutput, RelearnedLosses]):
         return RelearnedLosses(*map(OutputLosses().from_json, value))
 
 
-def _token_losses(model: Any, sequences: "list[Encoded]") -> list[TokenLosses]:
-    from attrspec.models.lm.losses import shared_losses
+def _token_losses(model: Any, sequences: "list[TokenizedText]") -> list[TokenLosses]:
+    from attrspec.models.lm.losses import prefix_cached_losses
 
     return [
         [TokenLoss(*sequence.offsets[position], *loss) for position, loss in zip(sequence.output, losses, strict=True)]
-        for sequence, losses in zip(sequences, shared_losses(model, sequences), strict=True)
+        for sequence, losses in zip(sequences, prefix_cached_losses(model, sequences), strict=True)
     ]
 
 
@@ -196,11 +196,16 @@ class ExampleLosses(ModelEvaluation[Example, ExampleLoss]):
 
     loss_on: str
 
-    def run(self, items: Sequence[Example], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[ExampleLoss]:
+    def run(
+        self, items: Sequence[Example], tokenizer: "LmTokenizer", load_model: Callable[[], Any]
+    ) -> list[ExampleLoss]:
         from attrspec.models.lm.losses import text_loss
 
         model = load_model()
-        return [ExampleLoss(*text_loss(model, tokenizer.learnt([item], self.loss_on), tokenizer.end)) for item in items]
+        return [
+            ExampleLoss(*text_loss(model, tokenizer.training_sequences([item], self.loss_on), tokenizer.eos_id))
+            for item in items
+        ]
 
     def cost(self, items: Sequence[Example], shape: ModelShape, meter: CostMeter) -> None:
         for example in items:
@@ -217,7 +222,9 @@ class TextGeneration(ModelEvaluation[Prompt, GeneratedText]):
 
     sampling: Sampling
 
-    def run(self, items: Sequence[Prompt], tokenizer: "Encoder", load_model: Callable[[], Any]) -> list[GeneratedText]:
+    def run(
+        self, items: Sequence[Prompt], tokenizer: "LmTokenizer", load_model: Callable[[], Any]
+    ) -> list[GeneratedText]:
         from attrspec.models.lm.generation import generate
 
         sampling = self.sampling

@@ -72,7 +72,7 @@ class GenerationCall(ModelCall):
         return model.generation_call(self.variant, self.probes, self.run)
 
     def execute(self, model: TargetModel) -> list[Generated]:
-        return model.write(self.variant, self.probes, self.run)
+        return model.generate(self.variant, self.probes, self.run)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class RelearningCall(ModelCall):
         rows = random.Random(seed).sample(sorted(self.retained), count)
         epochs = math.ceil(RELEARNING_STEPS / math.ceil(count / recipe.batch_size))
         recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
-        test = RelearningTest(Variant((self.variant or model.audited).checkpoint, recipe, seed))
+        test = RelearningTest(Variant((self.variant or model.target_variant).checkpoint, recipe, seed))
         return model.evaluation_call(self.variant, test, [probe.item for probe in self.probes])
 
     def execute(self, model: TargetModel) -> tuple[list[TokenLosses], list[TokenLosses]]:
@@ -155,7 +155,7 @@ class InfluenceCall(_GradientCall):
     index: tuple[int, float | None] | None = None
 
     def _job(self, model: TargetModel) -> GradientJob:
-        return Influences(model.audited, model.jobs.device, self.data, self.preconditioned, self.index)
+        return Influences(model.target_variant, model.jobs.device, self.data, self.preconditioned, self.index)
 
 
 @dataclass(frozen=True)
@@ -166,4 +166,4 @@ class SelfInfluenceCall(_GradientCall):
     queries: LossQueries = ((),)
 
     def _job(self, model: TargetModel) -> GradientJob:
-        return SelfInfluences(model.audited, model.jobs.device, self.data)
+        return SelfInfluences(model.target_variant, model.jobs.device, self.data)

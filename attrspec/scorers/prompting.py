@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from attrspec.data.chats import Extras
 from attrspec.data.domains import Domains
 from attrspec.data.records import Record
-from attrspec.data.sources import JOINT, Source
+from attrspec.data.sources import GROUP_SEPARATOR, Source
 from attrspec.models.lm.prompts import Prompt
 from attrspec.spec.model import Spec
 from attrspec.text.segmentation import TextSpan
@@ -40,7 +40,7 @@ class PromptBuilder:
         }
 
     @cached_property
-    def whole(self) -> Prompt:
+    def full_prompt(self) -> Prompt:
         """The prompt with all of its context."""
         return self.without("", ())
 
@@ -50,7 +50,7 @@ class PromptBuilder:
             for document, span in self._locate(domain, source).items():
                 cuts.setdefault(document, []).append(span)
         texts = (_without_spans(text, cuts.get(document, ())) for document, text in self.documents.items())
-        return prompt_for(self.spec, self.record, JOINT.join(text for text in texts if text.strip())).prompt
+        return prompt_for(self.spec, self.record, GROUP_SEPARATOR.join(text for text in texts if text.strip())).prompt
 
     def spans(self, domain: str, source: Source) -> list[TextSpan]:
         """Return where a source appears in the text of the full prompt."""
@@ -59,10 +59,10 @@ class PromptBuilder:
 
     @cached_property
     def _document_starts(self) -> dict[_DocumentKey, int]:
-        starts, offset = {}, prompt_for(self.spec, self.record, JOINT).context_start
+        starts, offset = {}, prompt_for(self.spec, self.record, GROUP_SEPARATOR).context_start
         for document, text in self.documents.items():
             starts[document] = offset
-            offset += len(text) + len(JOINT) if text.strip() else 0
+            offset += len(text) + len(GROUP_SEPARATOR) if text.strip() else 0
         return starts
 
     def _locate(self, domain: str, source: Source) -> dict[_DocumentKey, TextSpan]:
@@ -80,7 +80,7 @@ class PromptBuilder:
 def prompt_for(spec: Spec, record: Record, context: str) -> FilledPrompt:
     """Put a record's input and a context into the spec's prompt template, or into the default one."""
     template = None if record.raw or spec.model is None else spec.model.prompt
-    default = f"{{context}}{JOINT}{{input}}" if context else "{input}"
+    default = f"{{context}}{GROUP_SEPARATOR}{{input}}" if context else "{input}"
     pieces = re.split(r"(\{input\}|\{context\})", template or default)
     values = {"{input}": record.input, "{context}": context}
     filled = [values.get(piece, piece) for piece in pieces]

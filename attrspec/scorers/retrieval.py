@@ -19,15 +19,15 @@ from attrspec.cost.meter import CostMeter
 from attrspec.data.corpus import Corpus
 from attrspec.data.values import as_time
 from attrspec.errors import RunError
-from attrspec.indexes.bm25 import InvertedIndex, postings
-from attrspec.indexes.vectors import Matrix, Neighbours, Vectors, graph, stacked
+from attrspec.indexes.bm25 import InvertedIndex, build_postings
+from attrspec.indexes.vectors import HnswIndex, Matrix, Vectors, build_hnsw_graph, stack_vectors
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import BaseScorer, Context, JobCalls, PairScorer, Request, Score, Scores, UnitSourcePair
 from attrspec.scorers.job import CacheMissError, Job, JobCall
 from attrspec.scorers.nli.weighing import probability
 from attrspec.scorers.windows import WINDOW_TOKENS, TextPair, every_window, joined, pack_pieces, pieces, windowed_tokens
 from attrspec.spec.design import ScorerUse
-from attrspec.store.array_cache import in_memory
+from attrspec.store.array_cache import build_in_memory
 from attrspec.store.checksums import cache_version
 from attrspec.syntax.expressions import parse_expression
 from attrspec.text.languages import is_english
@@ -40,21 +40,21 @@ _Role: TypeAlias = Literal["query", "document"]
 def inverted_index(corpus: Corpus) -> InvertedIndex:
     """Return the index of the whole corpus, so that no score depends on which other sources are candidates."""
     return corpus.derived(
-        InvertedIndex, lambda: InvertedIndex(corpus.arrays("postings", lambda: postings(corpus.texts())))
+        InvertedIndex, lambda: InvertedIndex(corpus.arrays("postings", lambda: build_postings(corpus.texts())))
     )
 
 
 class Bm25(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [
-            Scores(corpus.of_rows(inverted_index(corpus).bm25(unit.claim), rows)) for unit, corpus, rows, _ in requests
+            Scores(corpus.select(inverted_index(corpus).bm25(unit.claim), rows)) for unit, corpus, rows, _ in requests
         ]
 
 
 class Tfidf(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [
-            Scores(corpus.of_rows(inverted_index(corpus).tfidf(unit.claim), rows)) for unit, corpus, rows, _ in requests
+            Scores(corpus.select(inverted_index(corpus).tfidf(unit.claim), rows)) for unit, corpus, rows, _ in requests
         ]
 
 
@@ -86,9 +86,9 @@ class EmbedTexts(Job[str, Matrix]):
     def run(self, items: Sequence[str], folder: Path | None) -> list[Matrix]:
         from attrspec.models.encoders.heads import Embedder
 
-        encoder = Embedder.warm(self.checkpoint, self.device)
+        encoder = Embedder.load_cached(self.checkpoint, self.device)
         prompt = encoder.prompt(self.role)
-        limit = min(WINDOW_TOKENS, (encoder.room - sum(encoder.lengths([prompt]))) * 3 // 4)
+        limit = min(WINDOW_TOKENS, (encoder.max_pair_tokens - sum(encoder.lengths([prompt]))) * 3 // 4)
         windows = [
             [(0, len(text))]
             if length <= limit
@@ -148,12 +148,12 @@ class Embedding(BaseScorer):
         """Group the requests, each under its position."""
         by_language: dict[bool, dict[int, Request]] = {}
         for position, request in enumerate(requests):
-            english = is_english(request.unit.claim, self.context.jobs.remembered) and self._is_english(request.corpus)
+            english = is_english(request.unit.claim, self.context.jobs.memoize) and self._is_english(request.corpus)
             by_language.setdefault(english or not self.use.is_default("model"), {})[position] = request
         return {self.context.checkpoint(self.use, "model", english)[0]: group for english, group in by_language.items()}
 
     def _is_english(self, corpus: Corpus) -> bool:
-        verdicts = (is_english(text, self.context.jobs.remembered) for text in corpus.texts())
+        verdicts = (is_english(text, self.context.jobs.memoize) for text in corpus.texts())
         return bool(corpus.arrays("english", lambda: [("all", np.array([all(verdicts)]))])["all"][0])
 
     def _uses_index(self, request: Request) -> bool:
@@ -172,10 +172,10 @@ class Embedding(BaseScorer):
             if not self._uses_index(request):
                 cosines = candidates[id(corpus), id(rows)].cosines(claim)
             elif count := self.options["approximate"]:
-                cosines = corpus.of_rows(self._neighbours(checkpoint, corpus).cosines(claim, count), rows)
+                cosines = corpus.select(self._neighbours(checkpoint, corpus).cosines(claim, count), rows)
             else:
-                cosines = corpus.of_rows(self._corpus_vectors(checkpoint, corpus).cosines(claim), rows)
-            answers.append(Scores(cosines.astype(float).clip(0, 1) * corpus.of_rows(corpus.has_text, rows)))
+                cosines = corpus.select(self._corpus_vectors(checkpoint, corpus).cosines(claim), rows)
+            answers.append(Scores(cosines.astype(float).clip(0, 1) * corpus.select(corpus.has_text, rows)))
         return answers
 
     def _candidate_vectors(self, checkpoint: Checkpoint, requests: Sequence[Request]) -> dict[tuple[int, int], Vectors]:
@@ -196,19 +196,19 @@ class Embedding(BaseScorer):
         for corpus, _ in distinct.values():
             if corpus.on_disk:
                 known[id(corpus)].clear()
-        return {key: Vectors.of(in_memory(partial(stacked, [batch]))) for key, batch in matrices.items()}
+        return {key: Vectors.of(build_in_memory(partial(stack_vectors, [batch]))) for key, batch in matrices.items()}
 
     def _corpus_vectors(self, checkpoint: Checkpoint, corpus: Corpus) -> Vectors:
         """Return all vectors of a corpus. After an edit, the job cache still has those of unchanged texts."""
 
         def build() -> Any:
-            return stacked(map(self.context.jobs.run, self._calls(checkpoint, "document", corpus.texts())))
+            return stack_vectors(map(self.context.jobs.run, self._calls(checkpoint, "document", corpus.texts())))
 
         return Vectors.of(corpus.arrays(self._array_key("vectors", checkpoint), build))
 
-    def _neighbours(self, checkpoint: Checkpoint, corpus: Corpus) -> Neighbours:
+    def _neighbours(self, checkpoint: Checkpoint, corpus: Corpus) -> HnswIndex:
         vectors, key = self._corpus_vectors(checkpoint, corpus), self._array_key("graph", checkpoint, "usearch")
-        return corpus.derived(key, lambda: Neighbours(corpus.arrays(key, lambda: graph(vectors)), vectors))
+        return corpus.derived(key, lambda: HnswIndex(corpus.arrays(key, lambda: build_hnsw_graph(vectors)), vectors))
 
     def _array_key(self, name: str, checkpoint: Checkpoint, *libraries: str) -> Hashable:
         return name, checkpoint, self.context.jobs.device, cache_version(EmbedTexts.version, _LIBRARIES + libraries)
@@ -236,8 +236,8 @@ class RerankPairs(Job[TextPair, float]):
     def run(self, items: Sequence[TextPair], folder: Path | None) -> list[float]:
         from attrspec.models.encoders.heads import PairClassifier
 
-        model = PairClassifier.warm(self.checkpoint, self.device)
-        windows = [every_window(claim, source, model.lengths, model.room) for claim, source in items]
+        model = PairClassifier.load_cached(self.checkpoint, self.device)
+        windows = [every_window(claim, source, model.lengths, model.max_pair_tokens) for claim, source in items]
         inputs = [window.texts(*item)[::-1] for item, group in zip(items, windows, strict=True) for window in group]
         log_odds = (logits[-1] - sum(logits[:-1]) for logits in model.logits(inputs, exact=True))
         return [max(islice(log_odds, len(group))) for group in windows]
@@ -251,7 +251,7 @@ class Rerank(PairScorer):
         place, jobs = self.context.origin.place(self.use.path), self.context.jobs
         for unit, source in pairs if self.use.is_default("model") else ():
             for text, row in ((unit.claim, unit.record.row), (source.text, source.row)):
-                if not is_english(text, jobs.remembered):
+                if not is_english(text, jobs.memoize):
                     message = "this text is not English, and the default of `rerank` reads no other"
                     help = (
                         f'name a multilingual cross-encoder at {place}, as in `rerank(model="…")`, or use `embedding`'

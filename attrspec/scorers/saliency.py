@@ -17,7 +17,7 @@ from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan
 
 if TYPE_CHECKING:
-    from attrspec.models.lm.tokenization import Encoder
+    from attrspec.models.lm.tokenization import LmTokenizer
 
 
 class SaliencyInput(NamedTuple):
@@ -33,7 +33,7 @@ class ContextGradients(ModelEvaluation[SaliencyInput, list[list[float]]]):
     """For each unit and source, the L1 norm of the gradient of the unit's loss over the source's tokens."""
 
     def run(
-        self, items: Sequence[SaliencyInput], tokenizer: "Encoder", load_model: Callable[[], Any]
+        self, items: Sequence[SaliencyInput], tokenizer: "LmTokenizer", load_model: Callable[[], Any]
     ) -> list[list[list[float]]]:
         from attrspec.models.lm.saliency import gate_gradients
 
@@ -45,13 +45,15 @@ class ContextGradients(ModelEvaluation[SaliencyInput, list[list[float]]]):
                 [
                     token
                     for start, end in spans
-                    for token in sequence.within(shift + start, shift + end)
+                    for token in sequence.positions_in(shift + start, shift + end)
                     if 0 < token < last
                 ]
                 for spans in item.sources
             ]
             after_context = 1 + max(chain(*source_tokens), default=0)
-            gradients = gate_gradients(model, sequence, [sequence.within(*span) for span in item.units], after_context)
+            gradients = gate_gradients(
+                model, sequence, [sequence.positions_in(*span) for span in item.units], after_context
+            )
             results.append(
                 [[gradient[tokens].abs().sum().item() for tokens in source_tokens] for gradient in gradients]
             )
@@ -84,7 +86,7 @@ class Saliency(BaseScorer):
 
     def _call(self, requests: Sequence[Request]) -> JobCall[SaliencyInput, list[list[float]]]:
         (unit, corpus, _, domain), model = requests[0], self.target_model
-        builder = model.prompter(unit.record)
+        builder = model.prompt_builder(unit.record)
         item = SaliencyInput(
             text=model.probe(unit.record).item,
             units=[(request.unit.start, request.unit.end) for request in requests],

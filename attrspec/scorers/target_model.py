@@ -12,10 +12,10 @@ from attrspec.data.records import Record
 from attrspec.data.sources import Source
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.endpoints.access import require_allowed
+from attrspec.models.endpoints.access import require_allowed_host
 from attrspec.models.lm.prompts import Prompt, RefusedPromptError, Sampling, TooLongError
 from attrspec.models.lm.recipes import Example, Examples, LoraSettings, Recipe, Variant
-from attrspec.scorers.job import Item, JobCall, Result, Runner, used_checkpoint
+from attrspec.scorers.job import Item, JobCall, Result, Runner, resolve_checkpoint
 from attrspec.scorers.lm_jobs import (
     EndpointRequest,
     Inference,
@@ -68,7 +68,7 @@ class TargetModel:
     def __init__(self, spec: Spec, domains: Domains, jobs: Runner, shift: int = 0) -> None:
         assert spec.model
         self.spec, self.model, self.domains, self.jobs = spec, spec.model, domains, jobs
-        self.shift = shift
+        self.seed_shift = shift
         """What a rerun adds to every seed."""
         self.seeds: dict[str, set[int]] = {}
         """The seeds that were used for `training` and for `generation`."""
@@ -77,7 +77,7 @@ class TargetModel:
         self._prompt_builder: PromptBuilder | None = None
         self._row_places: dict[Prompt, str] = {}
 
-    def prompter(self, record: Record) -> PromptBuilder:
+    def prompt_builder(self, record: Record) -> PromptBuilder:
         """Return a record's prompt builder. The last one is reused, since a record's units are consecutive."""
         builder = self._prompt_builder
         if builder is None or builder.record is not record:
@@ -85,7 +85,7 @@ class TargetModel:
         return builder
 
     def probe(self, record: Record) -> Probe:
-        return Probe(record, self.prompter(record).whole)
+        return Probe(record, self.prompt_builder(record).full_prompt)
 
     def probes_of(self, sources: Iterable[Source]) -> list[Probe]:
         """Return the starts of these sources as texts to measure a loss on."""
@@ -119,11 +119,11 @@ class TargetModel:
         return corpus
 
     @cached_property
-    def every_row(self) -> frozenset[int]:
+    def all_rows(self) -> frozenset[int]:
         return frozenset(self.rows.rows.tolist())
 
     @cached_property
-    def audited(self) -> Variant:
+    def target_variant(self) -> Variant:
         """The target model: the weights that the spec names, or else what its recipe trains."""
         if self.model.name and self.model.has_named_weights:
             return Variant(self._checkpoint(("model", "name"), self.model.name))
@@ -146,20 +146,20 @@ class TargetModel:
             adam_epsilon=training.adam_epsilon,
         )
         base = self._checkpoint(("model", "training", "base"), training.base)
-        return Variant(base, recipe, training.seed + self.shift)
+        return Variant(base, recipe, training.seed + self.seed_shift)
 
     @property
     def base(self) -> Variant | None:
         """The model that the target model was trained from, if a recipe or an adapter names it."""
-        checkpoint = self.fully_trained.checkpoint if self.model.training else self.audited.checkpoint.base
+        checkpoint = self.fully_trained.checkpoint if self.model.training else self.target_variant.checkpoint.base
         return checkpoint and Variant(checkpoint)
 
     def trained(self, removed: Collection[int] = (), run: int = 0) -> Variant:
         """Return the variant that the recipe trains without the `removed` rows, under its seed plus `run`."""
         assert self.model.training
-        if len(removed) == len(self.every_row):
+        if len(removed) == len(self.all_rows):
             return Variant(self.fully_trained.checkpoint)
-        seed = self.model.training.seed + self.shift + run
+        seed = self.model.training.seed + self.seed_shift + run
         self.seeds.setdefault("training", set()).add(seed)
         return self.fully_trained._replace(seed=seed, removed=tuple(sorted(removed)))
 
@@ -183,12 +183,12 @@ class TargetModel:
         self, variant: Variant | None, evaluation: ModelEvaluation[Item, Result], items: Sequence[Item]
     ) -> JobCall[Item, Result]:
         """Return the job that evaluates a variant: a `Retraining`, unless the variant's weights can be reused."""
-        variant = variant or self.audited
+        variant = variant or self.target_variant
         if self._is_retrained(variant) or isinstance(evaluation, RelearningTest):
             return JobCall(Retraining(variant, self.jobs.device, evaluation), items)
         return JobCall(Inference(variant, self.jobs.device, evaluation), items)
 
-    def write(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
+    def generate(self, variant: Variant | None, probes: Sequence[Probe], run: int = 0) -> list[Generated]:
         """Generate an output for each probe's prompt. `run` is added to the seed, if the model samples."""
         # A retraining has to serve all prompts at once. The target model's outputs are cached a few at a time.
         size = len(probes) if variant or self.model.endpoint else _GENERATION_BATCH
@@ -201,7 +201,7 @@ class TargetModel:
         prompts, endpoint, sampling = [probe.prompt for probe in probes], self.model.endpoint, self.sampling(run)
         if variant or not endpoint:
             return self.evaluation_call(variant, TextGeneration(sampling), prompts)
-        require_allowed(endpoint.url, self.jobs.allow_hosts, self.spec.origin.place(("model", "endpoint")))
+        require_allowed_host(endpoint.url, self.jobs.allow_hosts, self.spec.origin.place(("model", "endpoint")))
         name = endpoint.model or self.model.name
         self.jobs.models[endpoint.url] = name or ""
         return JobCall(EndpointRequest(endpoint.url, name, sampling, "model"), prompts)
@@ -210,7 +210,7 @@ class TargetModel:
         settings = self.model.generation
         seed = settings.seed
         if settings.temperature:
-            seed += self.shift + run
+            seed += self.seed_shift + run
             self.seeds.setdefault("generation", set()).add(seed)
         return Sampling(
             max_new_tokens=settings.max_new_tokens or MAX_NEW_TOKENS,
@@ -228,4 +228,4 @@ class TargetModel:
         return prompt_for(self.spec, record, "").prompt
 
     def _checkpoint(self, key: KeyPath, name: str) -> Checkpoint:
-        return used_checkpoint(name, key, self.spec.origin, self.jobs)[0]
+        return resolve_checkpoint(name, key, self.spec.origin, self.jobs)[0]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from attrspec.cost.meter import token_count
-from attrspec.text.segmentation import TextSpan, pack, sentences, trimmed
+from attrspec.text.segmentation import TextSpan, group_by_size, sentences, trimmed
 
 WINDOW_TOKENS = 192
 
@@ -90,5 +90,5 @@ def pieces(
 
 def pack_pieces(consecutive: Sequence[Piece], limit: int, overlap: int = 0) -> list[TextSpan]:
     """Group consecutive pieces into spans of up to `limit` tokens."""
-    groups = pack([piece.length for piece in consecutive], limit, overlap)
+    groups = group_by_size([piece.length for piece in consecutive], limit, overlap)
     return [(consecutive[group[0]].span[0], consecutive[group[-1]].span[1]) for group in groups]

@@ -19,7 +19,7 @@ from attrspec.data.sources import Source
 from attrspec.diagnostics import printable
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
-from attrspec.engine.job_runner import Jobs
+from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.plan import Plan
 from attrspec.engine.progress import Progress
 from attrspec.engine.results import RecordResult
@@ -29,12 +29,12 @@ from attrspec.evaluation.notes import RunNotes
 from attrspec.findings import findings
 from attrspec.pipeline import Pipeline
 from attrspec.scorers.base import Request
-from attrspec.server.plans import live_scorers, reads_ids
-from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example
+from attrspec.server.plans import depends_on_record_ids, live_scorers
+from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example_record
 from attrspec.server.validation import RefusedError
 from attrspec.spec.design import ScorerUse
 
-Sent: TypeAlias = Sequence[dict[str, Any]]
+RequestRecords: TypeAlias = Sequence[dict[str, Any]]
 """The records of one request."""
 Answer: TypeAlias = dict[str, Any]
 """The response for one record."""
@@ -61,24 +61,26 @@ class Attributor:
             _run_made_up_record(self._context(jobs))
             return list(RunNotes(self._context(jobs)).lines())
 
-    def answer(self, requests: Sequence[Sent]) -> list[list[Answer] | RefusedError]:
+    def answer(self, requests: Sequence[RequestRecords]) -> list[list[Answer] | RefusedError]:
         """Return for each request the answers for its records, or the error to send."""
-        self._domains.strangers.clear()
+        self._domains.unknown_ids.clear()
         with self._jobs() as jobs:
-            groups = [[request] for request in requests] if reads_ids(self._plan) else [requests]
+            groups = [[request] for request in requests] if depends_on_record_ids(self._plan) else [requests]
             return [reply for group in groups for reply in self._bisect_on_error(group, jobs)]
 
     @contextmanager
-    def _jobs(self) -> Iterator[Jobs]:
+    def _jobs(self) -> Iterator[JobRunner]:
         """Yield a job runner whose cache is in memory, because a job's result may quote a user's text."""
         pipeline, progress = self._pipeline, Progress(shown=False, records=None)
-        with closing(Jobs(pipeline.device, self._folder, pipeline.allow_hosts, progress, remembers=False)) as jobs:
+        with closing(JobRunner(pipeline.device, self._folder, pipeline.allow_hosts, progress, remembers=False)) as jobs:
             yield jobs
 
-    def _context(self, jobs: Jobs) -> RunContext:
+    def _context(self, jobs: JobRunner) -> RunContext:
         return RunContext(self._plan, self._domains, jobs, jobs.progress)
 
-    def _bisect_on_error(self, requests: Sequence[Sent], jobs: Jobs) -> list[list[Answer] | RefusedError]:
+    def _bisect_on_error(
+        self, requests: Sequence[RequestRecords], jobs: JobRunner
+    ) -> list[list[Answer] | RefusedError]:
         """Answer the requests together. On an error, halve them until it is one request's. No job is done twice."""
         try:
             return [*self._together(requests, self._context(jobs))]
@@ -88,7 +90,7 @@ class Attributor:
         half = len(requests) // 2
         return self._bisect_on_error(requests[:half], jobs) + self._bisect_on_error(requests[half:], jobs)
 
-    def _together(self, requests: Sequence[Sent], context: RunContext) -> list[list[Answer]]:
+    def _together(self, requests: Sequence[RequestRecords], context: RunContext) -> list[list[Answer]]:
         """Attribute the records of all these requests in one run."""
         records = list[Record]()
         client_ids: dict[str, str] = {}
@@ -109,7 +111,7 @@ class Attributor:
         in_order = iter(answers.values())
         return [list(islice(in_order, len(request))) for request in requests]
 
-    def _refusal(self, error: Exception, jobs: Jobs) -> RefusedError:
+    def _refusal(self, error: Exception, jobs: JobRunner) -> RefusedError:
         if isinstance(error, RunError) and _IN_A_RECORD.match(error.place or ""):
             message, help = self._without_paths(error.message, jobs), self._without_paths(error.help, jobs)
             return RefusedError(422, error.place, message, help)
@@ -117,7 +119,7 @@ class Attributor:
         _log.error("a request failed: %s", printable(str(cause)), exc_info=not isinstance(cause, RunError))
         return RefusedError(500, None, "the server could not attribute these records", "its log has the cause")
 
-    def _without_paths(self, text: str, jobs: Jobs) -> str:
+    def _without_paths(self, text: str, jobs: JobRunner) -> str:
         """Remove the server's paths from a message, which may name the spec or the model that rejected a record."""
         design = self._plan.design
         paths = [("domains", name, "where") for name in design.spec.domains] + [use.path for use in design.scorers]
@@ -159,7 +161,7 @@ def _notes(context: RunContext, record: RecordResult) -> Iterator[str]:
 def _run_made_up_record(context: RunContext) -> None:
     """Call every scorer once, which builds its indexes and loads its models."""
     spec, standard = context.spec, {"id": "q1", "input": QUESTION, "output": ANSWER, "time": TIME}
-    record = Record("q1", QUESTION, ANSWER, 1, Row(example(spec) | standard, _WARM_UP_PLACE))
+    record = Record("q1", QUESTION, ANSWER, 1, Row(example_record(spec) | standard, _WARM_UP_PLACE))
     with _ignoring_record_errors():
         # If a record may come without its output, the model is asked for one.
         list(Executor(context).run([record._replace(pending=bool(spec.model and not record_fields(spec).output))]))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from attrspec.server.answering import Answer, Sent
+from attrspec.server.answering import Answer, RequestRecords
 from attrspec.server.validation import RefusedError
 
 BATCH_RECORDS = 256
@@ -21,7 +21,7 @@ _BATCHES_PER_FULL_COLLECTION = 256
 
 
 class _QueuedRequest(NamedTuple):
-    records: Sent
+    records: RequestRecords
     reply: asyncio.Future[list[Answer]]
 
 
@@ -35,7 +35,7 @@ class Batcher:
         self._expected = 0
         """How many requests the next batch waits for."""
 
-    def submit(self, records: Sent) -> asyncio.Future[list[Answer]]:
+    def submit(self, records: RequestRecords) -> asyncio.Future[list[Answer]]:
         """Queue the records of one request, and return a future for their answers."""
         request = _QueuedRequest(records, asyncio.get_running_loop().create_future())
         with self._changed:
@@ -49,7 +49,7 @@ class Batcher:
             self._closed = True
             self._changed.notify()
 
-    def run(self, answer: Callable[[Sequence[Sent]], Sequence[list[Answer] | RefusedError]]) -> None:
+    def run(self, answer: Callable[[Sequence[RequestRecords]], Sequence[list[Answer] | RefusedError]]) -> None:
         """Answer batches until the queue is closed and empty."""
         wait_seconds, batch_numbers = 0.0, count()
         while batch := self._next_batch(wait_seconds):

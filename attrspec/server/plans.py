@@ -31,6 +31,6 @@ def live_scorers(plan: Plan) -> list[ScorerUse]:
     return [*(use for use in plan.design.scorers if use.role != "oracle"), *plan.oracles]
 
 
-def reads_ids(plan: Plan) -> bool:
+def depends_on_record_ids(plan: Plan) -> bool:
     """Return whether a score depends on a record's id, in which case requests cannot be batched."""
     return any("table" in use.traits for use in live_scorers(plan))

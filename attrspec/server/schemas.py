@@ -49,7 +49,7 @@ class ErrorBody(BaseModel):
     error: ErrorDetail
 
 
-def example(spec: Spec) -> dict[str, Any]:
+def example_record(spec: Spec) -> dict[str, Any]:
     """Return a record with every field that the spec names. A dotted path also works as a flat field name."""
     fields = record_fields(spec)
     record: dict[str, Any] = {
@@ -72,7 +72,7 @@ def example(spec: Spec) -> dict[str, Any]:
 
 def request_body(spec: Spec, limits: Limits) -> dict[str, Any]:
     """Return the OpenAPI description of the body of POST /attribute."""
-    record = example(spec)
+    record = example_record(spec)
     description = "The fields of a row of the spec's records."
     schema = {"type": "object", "properties": {name: {} for name in record}, "description": description}
     one_or_many = {"oneOf": [schema, {"type": "array", "items": schema, "maxItems": limits.records}]}

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import uvicorn
 
-from attrspec.models.lm.recipes import holding_models
+from attrspec.models.lm.recipes import keep_models_loaded
 from attrspec.pipeline import Pipeline
 from attrspec.server.answering import Attributor
 from attrspec.server.app import create_app
@@ -46,7 +46,7 @@ class Server:
             if self._pipeline.cache:
                 restrict_to_owner(self._pipeline.cache)
             # With no folder, a gradient index would be built again for each batch.
-            with holding_models(), TemporaryDirectory(prefix="attrspec-") as scratch:
+            with keep_models_loaded(), TemporaryDirectory(prefix="attrspec-") as scratch:
                 attributor = Attributor(self._pipeline, self._plan, self._pipeline.cache or Path(scratch))
                 about_domains = attributor.warm_up()
                 self._ready.set()

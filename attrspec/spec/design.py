@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import overlaps
-from attrspec.spec.registry import declarations
-from attrspec.spec.scorers import Declaration
+from attrspec.spec.registry import all_scorers
+from attrspec.spec.scorers import ScorerDeclaration
 from attrspec.spec.use_cases import UseCase
 from attrspec.syntax.expressions import Expr
 from attrspec.syntax.tree import KeyPath
@@ -17,7 +17,7 @@ Role: TypeAlias = Literal["evaluator", "oracle", "relevance"]
 class ScorerUse(NamedTuple):
     """One use of a scorer in a spec, with the values of all its options."""
 
-    declaration: Declaration
+    declaration: ScorerDeclaration
     options: Mapping[str, Any]
     role: Role
     path: KeyPath
@@ -36,7 +36,7 @@ class ScorerUse(NamedTuple):
 
     def as_use_of(self, name: str) -> "ScorerUse":
         """Return a use of another scorer that this one is built on, passing on the options that both have."""
-        declaration = declarations()[name]
+        declaration = all_scorers()[name]
         options = {key: self.options.get(key, option.default) for key, option in declaration.options.items()}
         return self._replace(declaration=declaration, options=options)
 
@@ -53,7 +53,7 @@ class ScorerUse(NamedTuple):
         return is_leave_one_out or "measured" in self.declaration.traits
 
 
-class Ranking(NamedTuple):
+class RankingStage(NamedTuple):
     """One stage of `relevance`: it ranks sources by a function φ, and keeps those within `min` and `top`."""
 
     function: Expr
@@ -68,7 +68,7 @@ class Ranking(NamedTuple):
         return bool(self.top or self.min)
 
 
-class Facts(NamedTuple):
+class SetFacts(NamedTuple):
     """What is true of a set or a set expression for any data. facts.py derives it."""
 
     domains: tuple[str, ...]
@@ -81,7 +81,7 @@ class Facts(NamedTuple):
     """Whether a relevance function, `within` or a set operator can exclude a pair."""
     word_filter: KeyPath | None = None
     """The part of the spec that filters it by word overlap, if there is one."""
-    ranking: Ranking | None = None
+    ranking: RankingStage | None = None
     """The stage that gives its pairs their relevance φ."""
     oracle: ScorerUse | None = None
 
@@ -97,9 +97,9 @@ class JudgedSet(NamedTuple):
     name: str
     scope: str | Expr
     """A domain's name, or the set expression of `within`."""
-    rankings: tuple[Ranking, ...]
+    rankings: tuple[RankingStage, ...]
     evaluator: ScorerUse
-    facts: Facts
+    facts: SetFacts
 
 
 class CombinedSet(NamedTuple):
@@ -107,7 +107,7 @@ class CombinedSet(NamedTuple):
 
     name: str
     expression: Expr
-    facts: Facts
+    facts: SetFacts
 
 
 class Measure(NamedTuple):
@@ -131,27 +131,27 @@ class Comparison(NamedTuple):
     bound: float
 
 
-class Junction(NamedTuple):
+class CompoundCondition(NamedTuple):
     """Conditions joined by the operator `and` or `or`."""
 
     operator: str
     parts: tuple["Condition", ...]
 
 
-Condition: TypeAlias = Comparison | Junction
+Condition: TypeAlias = Comparison | CompoundCondition
 
 
-def comparisons(condition: Condition) -> Iterator[Comparison]:
+def iter_comparisons(condition: Condition) -> Iterator[Comparison]:
     if isinstance(condition, Comparison):
         yield condition
     else:
         for part in condition.parts:
-            yield from comparisons(part)
+            yield from iter_comparisons(part)
 
 
 def is_tested_bound(condition: Condition) -> bool:
     """Return whether the condition always imposes a lower bound on `tested`. A bound inside an `or` does not."""
-    if isinstance(condition, Junction):
+    if isinstance(condition, CompoundCondition):
         return condition.operator == "and" and any(map(is_tested_bound, condition.parts))
     measure, operator, bound = condition
     return measure == TESTED and (operator in (">", ">=") or (operator == "==" and bound > 0))
@@ -169,13 +169,13 @@ class Design(NamedTuple):
     sets: Mapping[str, JudgedSet | CombinedSet]
     """The named sets, in topological order."""
     requirements: tuple[Requirement, ...]
-    facts: Mapping[Expr, Facts]
+    facts: Mapping[Expr, SetFacts]
     """The facts of each named set, and of each set expression in the spec."""
     joins: Mapping[Expr, KeyPath]
     """Each expression with a set operator, and where it first appears."""
     scorers: tuple[ScorerUse, ...]
-    rankings: tuple[Ranking, ...]
-    lost: tuple[KeyPath, ...]
+    rankings: tuple[RankingStage, ...]
+    dropped_paths: tuple[KeyPath, ...]
     """The parts of the spec that were dropped because of an error."""
 
     @property
@@ -187,11 +187,11 @@ class Design(NamedTuple):
         return [
             (comparison.measure, requirement)
             for requirement in self.requirements
-            for comparison in comparisons(requirement.condition)
+            for comparison in iter_comparisons(requirement.condition)
         ]
 
     @property
-    def probed(self) -> str | None:
+    def probed_domain(self) -> str | None:
         """The domain that probes are cut from if no records are given. For erasure, it defaults to the erased rows."""
         if self.spec.records and self.spec.records.from_:
             return self.spec.records.from_
@@ -200,7 +200,7 @@ class Design(NamedTuple):
         return name if name is not None and self.spec.domains[name].path else None
 
     @property
-    def writes_probes(self) -> bool:
+    def generates_probe_outputs(self) -> bool:
         """Whether the model generates the probes' outputs.
 
         By default it does if a scorer compares texts, since a source's own continuation would always match the source.
@@ -210,7 +210,7 @@ class Design(NamedTuple):
         return any(use.declaration.family == "corroborative" or use.declaration.needs == "text" for use in self.scorers)
 
     @property
-    def probes_every_role(self) -> bool:
+    def probes_all_chat_roles(self) -> bool:
         """Whether probes are also cut from the turns of a chat that are not the assistant's.
 
         A recipe says whether those were trained on. With no recipe, they are probed if outputs are generated.
@@ -218,7 +218,7 @@ class Design(NamedTuple):
         model = self.spec.model
         if model and model.training:
             return model.training.loss_on == "all"
-        return bool(model) and self.writes_probes
+        return bool(model) and self.generates_probe_outputs
 
     @property
     def skips(self) -> bool:
@@ -238,10 +238,10 @@ class Design(NamedTuple):
 
     def intact(self, *paths: KeyPath) -> bool:
         """Return whether nothing at, above or below these paths was dropped because of an error."""
-        return not any(overlaps(dropped, path) for dropped in self.lost for path in paths)
+        return not any(overlaps(dropped, path) for dropped in self.dropped_paths for path in paths)
 
-    def trained_on(self, facts: Facts) -> bool:
+    def trained_on(self, facts: SetFacts) -> bool:
         return all(self.spec.domains[name].trained_on for name in facts.domains)
 
-    def trusted(self, facts: Facts) -> bool:
+    def trusted(self, facts: SetFacts) -> bool:
         return all(self.spec.domains[name].trusted for name in facts.domains)

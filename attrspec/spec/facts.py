@@ -1,15 +1,15 @@
-"""Static analysis of attribution sets: derives each set's `Facts` from its definition, without any data."""
+"""Static analysis of attribution sets: derives each set's `SetFacts` from its definition, without any data."""
 
 import os
 from collections.abc import Hashable
 
-from attrspec.spec.design import Facts, Ranking, ScorerUse
+from attrspec.spec.design import RankingStage, ScorerUse, SetFacts
 from attrspec.spec.model import Spec
 from attrspec.syntax.expressions import parse_expression
 from attrspec.syntax.tree import KeyPath
 
 
-def names_rows_of(spec: Spec, name: str) -> str | None:
+def parent_training_domain(spec: Spec, name: str) -> str | None:
     """Return the domain of the recipe's training data, if the domain `name` selects some of its rows by id.
 
     Any other domain of the same kind does, unless a scorer uses it as its `control`.
@@ -23,29 +23,31 @@ def names_rows_of(spec: Spec, name: str) -> str | None:
 
 def id_space(spec: Spec, name: str) -> Hashable:
     """Return a key that is equal for two domains if a source id means the same in both, so they can share sources."""
-    domain, parent_name = spec.domains[name], names_rows_of(spec, name) or name
+    domain, parent_name = spec.domains[name], parent_training_domain(spec, name) or name
     parent = spec.domains[parent_name]
     path = parent.path and os.path.normpath(spec.origin.folder(("domains", parent_name, "path")) / parent.path)
     return path, parent.field, parent.fields.id or "id", domain.split or parent.split, domain.group_by
 
 
-def of_domain(spec: Spec, name: str) -> Facts:
+def domain_facts(spec: Spec, name: str) -> SetFacts:
     """Return the facts of all pairs over a domain.
 
     A `where` defines the domain and is not a filter, unless it compares the source's text with the record.
     """
     domain = spec.domains[name]
     is_search = domain.reads_record and "source.text" in map(str, parse_expression(domain.where or "").walk())
-    return Facts(domains=(name,), filtered=is_search, word_filter=("domains", name, "where") if is_search else None)
+    return SetFacts(domains=(name,), filtered=is_search, word_filter=("domains", name, "where") if is_search else None)
 
 
-def filtered_facts(facts: Facts, condition: Facts, path: KeyPath) -> Facts:
+def filtered_facts(facts: SetFacts, condition: SetFacts, path: KeyPath) -> SetFacts:
     """Return the facts of a set whose pairs are kept or dropped according to a second set, `condition`."""
     word_filter = facts.word_filter or condition.word_filter or (path if "lexical" in condition.traits else None)
     return facts._replace(reads=facts.reads | condition.reads, filtered=True, word_filter=word_filter)
 
 
-def judged_facts(scope: Facts, stages: tuple[Ranking, ...], evaluator: ScorerUse, oracle: ScorerUse | None) -> Facts:
+def judged_facts(
+    scope: SetFacts, stages: tuple[RankingStage, ...], evaluator: ScorerUse, oracle: ScorerUse | None
+) -> SetFacts:
     """Return the facts of the pairs in `scope` that pass the ranking stages and the evaluator."""
     traits = (scope.traits - {"measured"}) | evaluator.traits
     if evaluator.measured:
@@ -61,10 +63,10 @@ def judged_facts(scope: Facts, stages: tuple[Ranking, ...], evaluator: ScorerUse
     )
 
 
-def combined_facts(operator: str, left: Facts, right: Facts, path: KeyPath) -> Facts:
+def combined_facts(operator: str, left: SetFacts, right: SetFacts, path: KeyPath) -> SetFacts:
     """Return the facts of two sets joined by `and`, `or`, `-` or `unless`."""
     if operator == "or":
-        return Facts(
+        return SetFacts(
             domains=tuple(dict.fromkeys(left.domains + right.domains)),
             traits=left.traits & right.traits,
             reads=left.reads | right.reads,

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from pydantic import ValidationError
 from pydantic_core import PydanticCustomError
 
-from attrspec.diagnostics import nearest, suggestion
+from attrspec.diagnostics import closest_match, suggestion
 from attrspec.errors import RunError
-from attrspec.spec.registry import declarations, declared
-from attrspec.spec.scorers import Declaration, validate_options
+from attrspec.spec.registry import all_scorers, find_scorer
+from attrspec.spec.scorers import ScorerDeclaration, validate_options
 from attrspec.spec.values import explain_error
 from attrspec.syntax.expressions import COMPARISONS, FUNCTIONS, Expr
 
@@ -38,7 +38,7 @@ def comparable_text(text: str) -> str:
 
 
 class ScorerCall(NamedTuple):
-    declaration: Declaration
+    declaration: ScorerDeclaration
     options: dict[str, Any]
 
 
@@ -131,7 +131,7 @@ class _TypeChecker:
                 self.expect(arg, "number")
             return "number"
         try:
-            declaration = declared(name)
+            declaration = find_scorer(name)
         except RunError as error:
             return self.invalid(Expr("name", name), error.message, error.help)
         if declaration:
@@ -139,16 +139,16 @@ class _TypeChecker:
                 return self.invalid(expr, f"`where` reads fields, not `{name}`", "move it to the set's `relevance`")
             self.scorers[expr] = ScorerCall(declaration, self.options(expr, declaration))
             return "any" if declaration.binary else "number"
-        choices = [*FUNCTIONS, *declarations()] if self.allows_scorers else FUNCTIONS
+        choices = [*FUNCTIONS, *all_scorers()] if self.allows_scorers else FUNCTIONS
         help = suggestion(name, choices)
-        if expr.kind == "name" and not nearest(name, choices):
+        if expr.kind == "name" and not closest_match(name, choices):
             help = f'write a field as `source.{name}` and a text as `"{name}"`; `has(source.x)` tests for a value'
             if self.allows_scorers:
                 help += "; a plugin's scorer needs its package installed"
         self.report("unknown-name", f"unknown name `{name}`", help, name)
         return "any"
 
-    def options(self, call: Expr, declaration: Declaration) -> dict[str, Any]:
+    def options(self, call: Expr, declaration: ScorerDeclaration) -> dict[str, Any]:
         """Return a scorer call's validated options. Only an option of the type `field` may be positional."""
         options: dict[str, Any] = {}
         positional = [key for key, option in declaration.options.items() if option.type == "field"]

@@ -9,50 +9,50 @@ import yaml
 from pydantic import TypeAdapter
 
 from attrspec.spec import model
-from attrspec.spec.registry import declarations
+from attrspec.spec.registry import all_scorers
 from attrspec.spec.scorers import OPTION_TYPES
-from attrspec.spec.use_cases import use_case, use_case_names
+from attrspec.spec.use_cases import builtin_use_case, use_case_names
 from attrspec.spec.values import URL
 from attrspec.syntax.expressions import SECONDS
 from attrspec.syntax.tree import KeyPath
 
-Shape: TypeAlias = dict[str, Any]
+JsonSchema: TypeAlias = dict[str, Any]
 
-SCORERS = ("Scorer", "Oracle")
+SCORER_CLASSES = ("Scorer", "Oracle")
 
 # A validator gets scalars as its YAML library typed them: `name: 2024` as a number, and perhaps `3e-4` as a string.
 _DIGITS = r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
-_SCALARS: dict[str, Shape] = {
+_SCALARS: dict[str, JsonSchema] = {
     "string": {"type": ["string", "number", "boolean"]},
     "number": {"type": ["number", "string"], "pattern": f"^[-+]?{_DIGITS}$"},
     "integer": {"type": ["integer", "string"], "pattern": "^[-+]?[0-9]+$"},
     "boolean": {"type": ["boolean", "string"], "pattern": "^([Tt]rue|[Ff]alse|[Yy]es|[Nn]o|[Oo]n|[Oo]ff)$"},
 }
-_URL: Shape = {"type": "string", "pattern": f"^{URL}$"}
-_OPTION_OVERRIDES: dict[str, Shape] = {
+_URL: JsonSchema = {"type": "string", "pattern": f"^{URL}$"}
+_OPTION_OVERRIDES: dict[str, JsonSchema] = {
     "url": _URL,
     "duration": {"type": "string", "pattern": f"^{_DIGITS}({'|'.join(SECONDS)})$"},
     "field": {"type": "string", "pattern": r"^source[.\[]"},
 }
-_KEY_OVERRIDES: dict[tuple[str, str], Shape] = {
+_KEY_OVERRIDES: dict[tuple[str, str], JsonSchema] = {
     ("Spec", "attrspec"): {"enum": [model.SPEC_VERSION, str(model.SPEC_VERSION)]},
     ("Endpoint", "url"): _URL,
     ("Units", "endpoint"): _URL,
 }
-_BOOL_OR_SIZE: Shape = {"anyOf": [{"enum": [True, False, "true", "false"]}, _SCALARS["integer"] | {"minimum": 1}]}
-_TEAM_FILE: Shape = {"type": "string", "pattern": r"/|\.ya?ml$", "description": "A team's own use case file."}
-_NULL: Shape = {"type": "null"}
+_BOOL_OR_SIZE: JsonSchema = {"anyOf": [{"enum": [True, False, "true", "false"]}, _SCALARS["integer"] | {"minimum": 1}]}
+_TEAM_FILE: JsonSchema = {"type": "string", "pattern": r"/|\.ya?ml$", "description": "A team's own use case file."}
+_NULL: JsonSchema = {"type": "null"}
 
 
 @cache
-def parts() -> dict[str, Shape]:
+def class_schemas() -> dict[str, JsonSchema]:
     """Return pydantic's schema of each class in model.py, with the descriptions from keys.yaml.
 
     Two keywords are added: a class's `bare` is its shorthand key, and a key's `words` describe its allowed values.
     """
     descriptions = yaml.load(Path(__file__).with_name("keys.yaml").read_bytes(), Loader=yaml.CSafeLoader)
     root = model.Spec.model_json_schema()
-    schemas: dict[str, Shape] = {"Spec": root, **root.pop("$defs")}
+    schemas: dict[str, JsonSchema] = {"Spec": root, **root.pop("$defs")}
     for name, class_schema in schemas.items():
         texts, keys = descriptions.get(name, {}), class_schema["properties"]
         class_schema["bare"] = getattr(model, name).shorthand_key or ("kind" if "kind" in keys else None)
@@ -60,14 +60,14 @@ def parts() -> dict[str, Shape]:
             keys[key] = _annotate(keys[key], texts.get(key, ""))
             keys[key]["words"] = {value: texts.get(f"{key}={value}", "") for value in keys[key]["words"]}
     root["properties"]["use_case"]["words"] = {name: _describe_use_case(name) for name in use_case_names()}
-    for name in SCORERS:
-        schemas[name]["properties"]["kind"]["words"] = {key: scorer.summary for key, scorer in declarations().items()}
+    for name in SCORER_CLASSES:
+        schemas[name]["properties"]["kind"]["words"] = {key: scorer.summary for key, scorer in all_scorers().items()}
     return schemas
 
 
-def options_of(scorer: str) -> dict[str, Shape]:
+def option_schemas(scorer: str) -> dict[str, JsonSchema]:
     """Return the schema of each of a scorer's options, with its `ScorerOption` under the keyword `option`."""
-    declaration, schemas = declarations().get(scorer), {}
+    declaration, schemas = all_scorers().get(scorer), {}
     for key, option in (declaration.options if declaration else {}).items():
         schema = _option_type_schema(option.type) if isinstance(option.type, str) else {"enum": option.type}
         schemas[key] = _annotate(schema, option.summary) | {"option": option}
@@ -76,33 +76,33 @@ def options_of(scorer: str) -> dict[str, Shape]:
     return schemas
 
 
-def part_name(schema: Shape) -> str:
+def referenced_class(schema: JsonSchema) -> str:
     return str(schema.get("$ref", "")).rpartition("/")[2]
 
 
-def keys_in(schema: Shape, scorer: str = "") -> dict[str, Shape]:
+def key_schemas(schema: JsonSchema, scorer: str = "") -> dict[str, JsonSchema]:
     """Return the schema of each key that a mapping may have. If the mapping is a scorer, `scorer` is its `kind`."""
-    name = part_name(schema)
-    keys: dict[str, Shape] = parts()[name]["properties"] if name else {}
-    return keys | (options_of(scorer) if name in SCORERS else {})
+    name = referenced_class(schema)
+    keys: dict[str, JsonSchema] = class_schemas()[name]["properties"] if name else {}
+    return keys | (option_schemas(scorer) if name in SCORER_CLASSES else {})
 
 
-def shape_at(path: KeyPath, scorer: str = "") -> Shape:
+def schema_at(path: KeyPath, scorer: str = "") -> JsonSchema:
     """Return the schema of the value at a path, or of its items if it is a list. It is empty for an unknown path."""
-    schema: Shape = {"$ref": "Spec"}
+    schema: JsonSchema = {"$ref": "Spec"}
     for step in path:
         if isinstance(step, str):
-            schema = schema.get("additionalProperties") or keys_in(schema, scorer).get(step, {})
+            schema = schema.get("additionalProperties") or key_schemas(schema, scorer).get(step, {})
             schema = schema.get("items") or schema
     return schema
 
 
 @cache
-def _option_type_schema(name: str) -> Shape:
+def _option_type_schema(name: str) -> JsonSchema:
     return TypeAdapter(OPTION_TYPES[name]).json_schema()
 
 
-def _annotate(schema: Shape, description: str) -> Shape:
+def _annotate(schema: JsonSchema, description: str) -> JsonSchema:
     """Add `description` and `words` to a key's schema, and replace a union with null by `nullable`."""
     choices = [choice for choice in schema.get("anyOf", []) if choice != _NULL]
     if len(choices) == 1:
@@ -113,19 +113,19 @@ def _annotate(schema: Shape, description: str) -> Shape:
 
 
 def _describe_use_case(name: str) -> str:
-    case = use_case(name)
+    case = builtin_use_case(name)
     reasons = [f"{reason[0].upper()}{reason[1:]}." for reason in (*case.needs.values(), *case.requires.values())]
     return " ".join([f"For {case.title}.", *reasons])
 
 
-def json_schema() -> Shape:
+def json_schema() -> JsonSchema:
     """Return the published JSON Schema of a YAML spec, including its shorthand forms.
 
     Each class has two definitions. The lenient one applies to every spec, and lets any key be missing or null. The
     strict one, `Whole…`, adds the required keys, and applies only to a spec without `extends`.
     """
-    lenient = {name: _definition(name, strict=False) for name in parts() if name != "Spec"}
-    strict = {f"Whole{name}": _definition(name, strict=True) for name in parts()}
+    lenient = {name: _definition(name, strict=False) for name in class_schemas() if name != "Spec"}
+    strict = {f"Whole{name}": _definition(name, strict=True) for name in class_schemas()}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "attrspec",
@@ -137,29 +137,29 @@ def json_schema() -> Shape:
     }
 
 
-def _reference(name: str, strict: bool) -> Shape:
+def _reference(name: str, strict: bool) -> JsonSchema:
     return {"$ref": f"#/definitions/Whole{name}" if strict else f"#/definitions/{name}"}
 
 
-def _definition(name: str, strict: bool) -> Shape:
-    class_schema = parts()[name]
+def _definition(name: str, strict: bool) -> JsonSchema:
+    class_schema = class_schemas()[name]
     properties = class_schema["properties"]
     keys = {key: _key(schema, strict, _override(name, key, schema)) for key, schema in properties.items()}
-    mapping: Shape = {"type": "object", "properties": keys}
+    mapping: JsonSchema = {"type": "object", "properties": keys}
     if strict:
         mapping |= {"required": class_schema.get("required", []), "allOf": _key_dependencies(name) or [{}]}
-    if name not in SCORERS:
+    if name not in SCORER_CLASSES:
         mapping["additionalProperties"] = False
     elif strict:
-        required = {scorer: options for scorer in declarations() if (options := _required_options(scorer))}
+        required = {scorer: options for scorer in all_scorers() if (options := _required_options(scorer))}
         mapping["allOf"] = [{"if": _is("kind", scorer), "then": {"required": required[scorer]}} for scorer in required]
     else:
-        mapping["allOf"] = [{"if": _is("kind", scorer), "then": _options(scorer, keys)} for scorer in declarations()]
+        mapping["allOf"] = [{"if": _is("kind", scorer), "then": _options(scorer, keys)} for scorer in all_scorers()]
     shorthands = []
     # A complete domain needs more than its kind.
     if (shorthand_key := class_schema["bare"]) and not (strict and name == "Domain"):
         schema = properties[shorthand_key]
-        if strict and name in SCORERS:
+        if strict and name in SCORER_CLASSES:
             schema = schema | {"words": {scorer: "" for scorer in schema["words"] if not _required_options(scorer)}}
         shorthands.append(_override(name, shorthand_key, schema) or _value(schema, strict))
     if name in ("Split", "Lora"):
@@ -168,25 +168,25 @@ def _definition(name: str, strict: bool) -> Shape:
     return {"if": {"type": "object"}, "then": mapping, "else": {"anyOf": shorthands}} if shorthands else mapping
 
 
-def _override(class_name: str, key: str, schema: Shape) -> Shape | None:
+def _override(class_name: str, key: str, schema: JsonSchema) -> JsonSchema | None:
     if (class_name, key) == ("Spec", "use_case"):
         return {"anyOf": [_value(schema, strict=False), _TEAM_FILE]}
     return _KEY_OVERRIDES.get((class_name, key))
 
 
 def _required_options(scorer: str) -> list[str]:
-    return [key for key, option in declarations()[scorer].options.items() if option.required]
+    return [key for key, option in all_scorers()[scorer].options.items() if option.required]
 
 
-def _options(scorer: str, common_keys: Shape) -> Shape:
+def _options(scorer: str, common_keys: JsonSchema) -> JsonSchema:
     options = {
         key: _key(schema, strict=False, override=_OPTION_OVERRIDES.get(str(schema["option"].type)))
-        for key, schema in options_of(scorer).items()
+        for key, schema in option_schemas(scorer).items()
     }
     return {"properties": dict.fromkeys(common_keys, True) | options, "additionalProperties": False}
 
 
-def _key(schema: Shape, strict: bool, override: Shape | None) -> Shape:
+def _key(schema: JsonSchema, strict: bool, override: JsonSchema | None) -> JsonSchema:
     value = override or _value(schema, strict)
     if strict:
         return _or_null(value) if schema.get("nullable") or schema.get("type") in ("array", "object") else value
@@ -194,18 +194,18 @@ def _key(schema: Shape, strict: bool, override: Shape | None) -> Shape:
     return {key: schema[key] for key in ("description", "default") if schema.get(key) is not None} | _or_null(value)
 
 
-def _or_null(value: Shape) -> Shape:
+def _or_null(value: JsonSchema) -> JsonSchema:
     if "type" in value and "enum" not in value:
         types = [value["type"]] if isinstance(value["type"], str) else value["type"]
         return value | {"type": [*types, "null"]}
     return {"if": _NULL, "else": value}
 
 
-def _value(schema: Shape, strict: bool) -> Shape:
+def _value(schema: JsonSchema, strict: bool) -> JsonSchema:
     if choices := schema.get("words"):
         return {"enum": list(choices)} | ({} if strict else {"markdownEnumDescriptions": list(choices.values())})
     if "$ref" in schema:
-        return _reference(part_name(schema), strict)
+        return _reference(referenced_class(schema), strict)
     if "items" in schema:
         item = _value(schema["items"], strict)
         return {"if": {"type": "array"}, "then": {"items": item}, "else": item}
@@ -216,7 +216,7 @@ def _value(schema: Shape, strict: bool) -> Shape:
     return _SCALARS.get(schema.get("type", ""), {}) | limits
 
 
-def _key_dependencies(class_name: str) -> list[Shape]:
+def _key_dependencies(class_name: str) -> list[JsonSchema]:
     """Return the constraints between a class's keys: which require or exclude each other."""
     match class_name:
         case "Records":
@@ -235,17 +235,17 @@ def _key_dependencies(class_name: str) -> list[Shape]:
     return []
 
 
-def _has(*keys: str) -> Shape:
+def _has(*keys: str) -> JsonSchema:
     return {"required": list(keys), "properties": {key: {"not": _NULL} for key in keys}}
 
 
-def _is(key: str, value: str) -> Shape:
+def _is(key: str, value: str) -> JsonSchema:
     return {"required": [key], "properties": {key: {"const": value}}}
 
 
-def _needs(key: str, condition: Shape) -> Shape:
+def _needs(key: str, condition: JsonSchema) -> JsonSchema:
     return {"if": _has(key), "then": condition}
 
 
-def _exclusive(*keys: str) -> list[Shape]:
+def _exclusive(*keys: str) -> list[JsonSchema]:
     return [{"not": _has(*pair)} for pair in combinations(keys, 2)]

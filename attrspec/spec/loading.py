@@ -13,13 +13,13 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from attrspec.diagnostics import Diagnostic, nearest, suggestion
+from attrspec.diagnostics import Diagnostic, closest_match, suggestion
 from attrspec.errors import RunError
 from attrspec.spec.model import Spec
-from attrspec.spec.origin import Origin, dotted, overlaps
+from attrspec.spec.origin import Origin, format_key_path, overlaps
 from attrspec.spec.values import explain_error
 from attrspec.syntax.boundary import AllowPaths, Boundary
-from attrspec.syntax.files import Reader, parse_document, read_document
+from attrspec.syntax.files import DocumentReader, parse_document, read_document
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import SECTIONS, Document, KeyPath, Node, SpecFile
 
@@ -38,14 +38,14 @@ class Draft(NamedTuple):
     """The valid part of a spec, with the errors in the rest."""
 
     spec: Spec
-    faults: list[Diagnostic]
-    lost: list[KeyPath]
+    errors: list[Diagnostic]
+    dropped_paths: list[KeyPath]
     """The parts that were dropped because of an error."""
-    read: Reader = read_document
+    read: DocumentReader = read_document
     """The function with which to read a team's use case file."""
 
 
-def open_document(path: Path, read: Reader = read_document, allow_paths: AllowPaths = ()) -> Document:
+def open_document(path: Path, read: DocumentReader = read_document, allow_paths: AllowPaths = ()) -> Document:
     """Read a file that the user named. Raises RunError if it is unreadable or outside the boundary."""
     try:
         Boundary().allowing(allow_paths).require(path)
@@ -54,7 +54,9 @@ def open_document(path: Path, read: Reader = read_document, allow_paths: AllowPa
         raise RunError(str(path), f"cannot read the spec: {error.strerror}") from None
 
 
-def draft_of(spec: Spec | Path | Document, read: Reader = read_document, allow_paths: AllowPaths = ()) -> Draft:
+def load_draft(
+    spec: Spec | Path | Document, read: DocumentReader = read_document, allow_paths: AllowPaths = ()
+) -> Draft:
     """Load as much of a spec as is valid. A `Spec` keeps the boundary that it was loaded with, plus `allow_paths`."""
     if isinstance(spec, Spec):
         boundary = spec.origin.boundary.allowing(allow_paths)
@@ -65,8 +67,8 @@ def draft_of(spec: Spec | Path | Document, read: Reader = read_document, allow_p
     else:
         boundary = Boundary.around(spec if isinstance(spec, Path) else spec.file.path, allow_paths)
         document = open_document(spec, read, boundary.allowed) if isinstance(spec, Path) else spec
-    valid_spec = _SpecValidator(inherit(document, boundary, read), document).validate()
-    return Draft(_with_boundary(valid_spec, boundary), document.faults, document.lost, read)
+    valid_spec = _SpecValidator(apply_extends(document, boundary, read), document).validate()
+    return Draft(_with_boundary(valid_spec, boundary), document.errors, document.dropped_paths, read)
 
 
 def _with_boundary(spec: Spec, boundary: Boundary) -> Spec:
@@ -79,12 +81,14 @@ def _with_boundary(spec: Spec, boundary: Boundary) -> Spec:
     return bounded
 
 
-def inherit(document: Document, boundary: Boundary, read: Reader = read_document, chain: tuple[Path, ...] = ()) -> Node:
+def apply_extends(
+    document: Document, boundary: Boundary, read: DocumentReader = read_document, chain: tuple[Path, ...] = ()
+) -> Node:
     """Return the document's tree merged over those of its bases, and add their errors to the document."""
     extends = document.entries.get("extends")
     if extends is None or not isinstance(extends.value, str) or "\0" in extends.value:
         if extends and extends.value is not None:
-            document.lost.append(())
+            document.dropped_paths.append(())
         return document.root
     overrides = Node({key: node for key, node in document.entries.items() if node is not extends}, document.root.span)
     path = document.file.path.parent / extends.value
@@ -96,14 +100,14 @@ def inherit(document: Document, boundary: Boundary, read: Reader = read_document
         message, help = f"cannot read `{path}`: {error.strerror}", "the path is relative to this file"
     else:
         if len(chain) <= MAX_EXTENDS_CHAIN and os.path.realpath(path) not in map(os.path.realpath, chain):
-            merged = _merge_specs(inherit(base, boundary.of_base(path), read, chain), overrides)
-            document.faults += base.faults
-            document.lost += base.lost
+            merged = _merge_specs(apply_extends(base, boundary.of_base(path), read, chain), overrides)
+            document.errors += base.errors
+            document.dropped_paths += base.dropped_paths
             return merged
         message = f"`extends` forms a cycle, or a chain of more than {MAX_EXTENDS_CHAIN} files"
         help = "a spec cannot extend itself or a spec that extends it"
-    document.faults.append(extends.span.diagnose("invalid-value", message, help))
-    document.lost.append(())
+    document.errors.append(extends.span.diagnose("invalid-value", message, help))
+    document.dropped_paths.append(())
     return overrides
 
 
@@ -174,7 +178,7 @@ class _SpecValidator:
             return
         may_be_missing = error["type"] == "missing" or (error["type"] == "invalid" and isinstance(node.value, dict))
         missing_path = (*path, location[-1]) if error["type"] == "missing" else path
-        was_dropped = may_be_missing and any(overlaps(missing_path, dropped) for dropped in self.document.lost)
+        was_dropped = may_be_missing and any(overlaps(missing_path, dropped) for dropped in self.document.dropped_paths)
         if not (was_dropped or path in self.corrected):
             self.report(error, path, node)
         if path:
@@ -182,28 +186,28 @@ class _SpecValidator:
         elif isinstance(self.root.value, dict):
             # `use_case` is the only required top-level key.
             self.root.value["use_case"] = Node("custom", node.span)
-            self.document.lost.append(("use_case",))
+            self.document.dropped_paths.append(("use_case",))
 
     def report(self, error: ErrorDetails, path: KeyPath, node: Node) -> None:
         rule, span = "invalid-value", node.span if isinstance(node.value, str) else node.key
         if isinstance(cause := error.get("ctx", {}).get("error"), ParseError):
             rule, offset = "syntax", span.text.find(error["input"])
             span = span.subspan(offset + cause.start, offset + cause.end) if offset >= 0 else span
-        diagnostic = span.diagnose(rule, *explain_error(error, dotted(path)))
+        diagnostic = span.diagnose(rule, *explain_error(error, format_key_path(path)))
         # The YAML reader has already reported a key that was left blank.
-        reported_positions = ((earlier.line, earlier.column) for earlier in self.document.faults)
+        reported_positions = ((earlier.line, earlier.column) for earlier in self.document.errors)
         if node.value is not None or (diagnostic.line, diagnostic.column) not in reported_positions:
-            self.document.faults.append(diagnostic)
+            self.document.errors.append(diagnostic)
 
     def correct_key(self, path: KeyPath, parent: Node, key: str, known: list[str]) -> None:
         """Report an unknown key, and rename it to the key that it resembles or else remove it."""
         assert isinstance(parent.value, dict)
         node = parent.value.pop(key)
-        message = f"unknown key `{key}`" + (f" in `{dotted(path)}`" if path else "")
-        self.document.faults.append(node.key.diagnose("unknown-key", message, suggestion(key, known)))
-        guess = nearest(key, known)
+        message = f"unknown key `{key}`" + (f" in `{format_key_path(path)}`" if path else "")
+        self.document.errors.append(node.key.diagnose("unknown-key", message, suggestion(key, known)))
+        guess = closest_match(key, known)
         if guess is None:
-            self.document.lost += [(*path, name) for name in known if name not in parent.value]
+            self.document.dropped_paths += [(*path, name) for name in known if name not in parent.value]
         elif guess not in parent.value:
             parent.value[guess] = node
             self.corrected.append((*path, guess))
@@ -215,5 +219,5 @@ class _SpecValidator:
                 parent.value = {key: child for key, child in parent.value.items() if child is not node}
             elif isinstance(parent.value, list):
                 parent.value = [child for child in parent.value if child is not node]
-        self.document.lost += [path for path, _ in self.to_drop]
+        self.document.dropped_paths += [path for path, _ in self.to_drop]
         self.to_drop = []

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, field_validator, model_validator
 
 from attrspec.spec.origin import Origin
-from attrspec.spec.registry import declarations
+from attrspec.spec.registry import all_scorers
 from attrspec.spec.scorers import validate_options
 from attrspec.spec.values import Count, Expression, Number, Text, Url, as_list, invalid, reject_unknown_keys
 from attrspec.syntax.expressions import parse_expression
@@ -250,9 +250,9 @@ class Scorer(Part):
     def check_keys(cls, data: dict[str, Any]) -> dict[str, Any]:
         kind = data.get("kind")
         if kind is None:
-            all_options = {key for scorer in declarations().values() for key in scorer.options}
+            all_options = {key for scorer in all_scorers().values() for key in scorer.options}
             reject_unknown_keys(data, [*cls.model_fields, *all_options])
-        declaration = declarations().get(kind) if isinstance(kind, str) else None
+        declaration = all_scorers().get(kind) if isinstance(kind, str) else None
         return data | validate_options(declaration, data, tuple(cls.model_fields)) if declaration else data
 
 

@@ -11,7 +11,7 @@ from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.tree import KeyPath, Node, Span
 
 
-class Finding(NamedTuple):
+class Violation(NamedTuple):
     """A problem that a rule found at a path in the spec. The message's lines after the first say why it matters."""
 
     path: KeyPath
@@ -53,7 +53,7 @@ class Origin:
     def place(self, path: KeyPath) -> str:
         """Return `file:line`, or the dotted path for a spec that was built in Python."""
         span = self.span(path)
-        return f"{span.file.path}:{span.line}" if span else dotted(path)
+        return f"{span.file.path}:{span.line}" if span else format_key_path(path)
 
     def folder(self, path: KeyPath) -> Path:
         """Return the folder that a file name at `path` is relative to: that of the spec file which contains it."""
@@ -68,14 +68,14 @@ class Origin:
             return self.boundary.of_base(self.folder(path) / span.file.path.name)
         return self.boundary
 
-    def diagnose(self, rule: str, level: Level, violation: Finding) -> Diagnostic:
+    def diagnose(self, rule: str, level: Level, violation: Violation) -> Diagnostic:
         if span := self.span(violation.path, violation.word, violation.at_key):
             return span.diagnose(rule, violation.message, violation.help, level)
-        message = f"{dotted(violation.path)}: {violation.message}"
+        message = f"{format_key_path(violation.path)}: {violation.message}"
         return Diagnostic(rule, level, message, file=None, line=None, column=None, help=violation.help)
 
 
-def dotted(path: KeyPath) -> str:
+def format_key_path(path: KeyPath) -> str:
     return "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
 

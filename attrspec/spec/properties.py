@@ -4,14 +4,14 @@ from collections.abc import Collection
 from math import inf
 from typing import Literal, NamedTuple
 
-from attrspec.diagnostics import listed, suggestion
-from attrspec.spec.design import Comparison, Condition, Junction, Measure
+from attrspec.diagnostics import format_names, suggestion
+from attrspec.spec.design import Comparison, CompoundCondition, Condition, Measure
 from attrspec.spec.formulas import ErrorReporter
 from attrspec.syntax.expressions import BYTES, COMPARISONS, SECONDS, Expr, split_unit
 
 MIN_TESTED = 0.9
 """Below this value of `tested`, a pass that the untested records may have caused is inconclusive."""
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+FLIPPED_OPERATORS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 """The operator that gives the same comparison once its sides are swapped."""
 
 
@@ -61,9 +61,9 @@ def read_condition(expr: Expr, report: ErrorReporter) -> Condition | None:
     """Return the condition that a requirement's expression states, or report its errors and return None."""
     if expr.kind in ("and", "or"):
         left, right = (read_condition(arg, report) for arg in expr.args)
-        return Junction(expr.kind, (left, right)) if left and right else None
+        return CompoundCondition(expr.kind, (left, right)) if left and right else None
     if expr.kind in COMPARISONS:
-        for operator, (subject, bound) in ((expr.kind, expr.args), (MIRRORED[expr.kind], expr.args[::-1])):
+        for operator, (subject, bound) in ((expr.kind, expr.args), (FLIPPED_OPERATORS[expr.kind], expr.args[::-1])):
             if subject.kind in ("name", "call") and bound.number is not None:
                 measure = _read_measure(subject, bound, report)
                 return Comparison(measure, operator, bound.number) if measure else None
@@ -80,7 +80,7 @@ def _read_measure(expr: Expr, bound: Expr, report: ErrorReporter) -> Measure | N
         return None
     unit = split_unit(bound.text)[1] if bound.kind == "number" else ""
     if unit and unit not in definition.units:
-        help = f"use one of {listed(definition.units)}" if definition.units else "write a plain number"
+        help = f"use one of {format_names(definition.units)}" if definition.units else "write a plain number"
         report("invalid-value", f"`{name}` is not measured in `{unit}`", help, bound.text)
         return None
     match definition.argument, expr.args:

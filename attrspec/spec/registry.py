@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, field_validator, model_validator
 
 from attrspec.errors import RunError, SpecError
-from attrspec.spec.scorers import Declaration, Option, Plugin, built_in, validate_default
+from attrspec.spec.scorers import Plugin, ScorerDeclaration, ScorerOption, builtin_scorers, validate_default
 from attrspec.spec.values import Number, Text, as_list, invalid, one_of, validate_node
 from attrspec.syntax.expressions import FUNCTIONS, is_name
 from attrspec.syntax.files import read_document
@@ -30,27 +30,27 @@ _RESERVED_OPTIONS = (
 )
 
 
-def declared(name: str) -> Declaration | None:
+def find_scorer(name: str) -> ScorerDeclaration | None:
     """Return the scorer of this name, if there is one. Raises RunError if it comes from a broken plugin."""
-    return built_in().get(name) or installed(name)
+    return builtin_scorers().get(name) or load_plugin(name)
 
 
-def declarations() -> Mapping[str, Declaration]:
+def all_scorers() -> Mapping[str, ScorerDeclaration]:
     """Return every usable scorer by name. Broken plugins are omitted."""
     return _LazyScorers()
 
 
-class _LazyScorers(Mapping[str, Declaration]):
+class _LazyScorers(Mapping[str, ScorerDeclaration]):
     """A mapping that scans the installed packages, which is slow, only when the built-in scorers are not enough."""
 
-    def __getitem__(self, name: str) -> Declaration:
+    def __getitem__(self, name: str) -> ScorerDeclaration:
         with suppress(RunError):
-            if declaration := declared(name):
+            if declaration := find_scorer(name):
                 return declaration
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in dict.fromkeys([*built_in(), *sorted(offered())]) if name in self)
+        return (name for name in dict.fromkeys([*builtin_scorers(), *sorted(plugin_entry_points())]) if name in self)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -69,12 +69,12 @@ class _PluginOption(BaseModel, extra="forbid", defer_build=True):
             help = f"write {', '.join(_PLUGIN_OPTION_TYPES)}, or a list of the allowed values"
             raise invalid("unknown option type", help, key="type")
         if self.default is not None:
-            self.default = validate_default(Option(self.type, self.summary), self.default, "default")
+            self.default = validate_default(ScorerOption(self.type, self.summary), self.default, "default")
         return self
 
 
 class _PluginEntry(BaseModel, extra="forbid", defer_build=True):
-    """An entry of a plugin's scorers.yaml. `Declaration` documents the keys."""
+    """An entry of a plugin's scorers.yaml. `ScorerDeclaration` documents the keys."""
 
     summary: Text
     family: Literal["corroborative", "relevance"]
@@ -110,7 +110,7 @@ class _PluginEntry(BaseModel, extra="forbid", defer_build=True):
 
 
 @cache
-def offered() -> Mapping[str, list[EntryPoint]]:
+def plugin_entry_points() -> Mapping[str, list[EntryPoint]]:
     by_name = defaultdict(list)
     for entry_point in entry_points(group=_ENTRY_POINT_GROUP):
         by_name[entry_point.name].append(entry_point)
@@ -118,9 +118,9 @@ def offered() -> Mapping[str, list[EntryPoint]]:
 
 
 @cache
-def installed(name: str) -> Declaration | None:
+def load_plugin(name: str) -> ScorerDeclaration | None:
     """Return a plugin scorer's declaration, or None if no package provides it. Raises RunError if it is broken."""
-    if not (candidates := offered().get(name)):
+    if not (candidates := plugin_entry_points().get(name)):
         return None
     packages = sorted(entry_point.dist.name for entry_point in candidates if entry_point.dist)
     label = f"the scorer `{name}` of {' and '.join(f'`{package}`' for package in packages)}"
@@ -129,7 +129,7 @@ def installed(name: str) -> Declaration | None:
     function, package = candidates[0].value, candidates[0].dist
     assert package
     for scorer in package.entry_points.select(group=_ENTRY_POINT_GROUP).names:
-        if scorer in built_in() or scorer in (*FUNCTIONS, "source", "record") or not is_name(scorer):
+        if scorer in builtin_scorers() or scorer in (*FUNCTIONS, "source", "record") or not is_name(scorer):
             message = f"{label} cannot be used: its package names a scorer `{scorer}`, which is taken or invalid"
             raise RunError(None, message, "rename that entry point, with letters, digits and `_`")
     try:
@@ -137,9 +137,9 @@ def installed(name: str) -> Declaration | None:
         entry = _read_entry(name, folder / _PLUGIN_FILE)
     except RunError as error:
         raise RunError(None, f"{label} is not declared properly\n{error.place}: {error.message}", error.help) from None
-    return Declaration(
+    return ScorerDeclaration(
         name,
-        options={key: Option(**option.model_dump()) for key, option in entry.options.items()},
+        options={key: ScorerOption(**option.model_dump()) for key, option in entry.options.items()},
         implementation="attrspec.scorers.plugin:PluginScorer",
         plugin=Plugin(package.name, package.version, function, folder),
         **entry.model_dump(exclude={"options"}),
@@ -158,8 +158,8 @@ def _package_folder(function: str) -> Path:
 def _read_entry(name: str, path: Path) -> _PluginEntry:
     try:
         document = read_document(path)
-        if document.faults:
-            raise SpecError(document.faults)
+        if document.errors:
+            raise SpecError(document.errors)
         if name not in document.entries:
             raise RunError(str(path), f"it has no entry `{name}`", "add one with the same name as the entry point")
         return validate_node(_PluginEntry, document.entries[name], _PluginOption)

@@ -5,30 +5,30 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from attrspec.diagnostics import Diagnostic, Level, nearest, suggestion
+from attrspec.diagnostics import Diagnostic, Level, closest_match, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.spec.design import (
     CombinedSet,
     Design,
-    Facts,
     JudgedSet,
-    Ranking,
+    RankingStage,
     Requirement,
     Role,
     ScorerUse,
-    comparisons,
+    SetFacts,
+    iter_comparisons,
 )
-from attrspec.spec.facts import combined_facts, filtered_facts, judged_facts, of_domain
+from attrspec.spec.facts import combined_facts, domain_facts, filtered_facts, judged_facts
 from attrspec.spec.formulas import check_formula
 from attrspec.spec.loading import Draft
 from attrspec.spec.model import Attribution, Relevance, Scorer
-from attrspec.spec.origin import Finding, overlaps
+from attrspec.spec.origin import Violation, overlaps
 from attrspec.spec.properties import PROPERTIES, read_condition
-from attrspec.spec.registry import declarations, declared
-from attrspec.spec.scorers import Declaration
-from attrspec.spec.use_cases import UseCase, is_file_name, use_case, use_case_names
+from attrspec.spec.registry import all_scorers, find_scorer
+from attrspec.spec.scorers import ScorerDeclaration
+from attrspec.spec.use_cases import UseCase, builtin_use_case, is_use_case_path, use_case_names
 from attrspec.syntax.expressions import Expr, is_name, parse_expression
-from attrspec.syntax.files import Reader
+from attrspec.syntax.files import DocumentReader
 from attrspec.syntax.tree import KeyPath
 
 SET_OPERATORS = ("and", "or", "-", "unless")
@@ -38,24 +38,24 @@ _ABOVE_ZERO = 1e-12
 def resolve(draft: Draft) -> tuple[Design, list[Diagnostic]]:
     """Return the design, and the draft's errors together with those of name resolution."""
     resolver = _SpecResolver(draft)
-    return resolver.design(), resolver.faults
+    return resolver.design(), resolver.errors
 
 
 class _SpecResolver:
     def __init__(self, draft: Draft) -> None:
         self.spec = draft.spec
-        self.faults, self.lost = list(draft.faults), list(draft.lost)
+        self.errors, self.dropped_paths = list(draft.errors), list(draft.dropped_paths)
         self.sets: dict[str, JudgedSet | CombinedSet] = {}
-        self.facts: dict[Expr, Facts] = {}
+        self.facts: dict[Expr, SetFacts] = {}
         self.joins: dict[Expr, KeyPath] = {}
         self.scorers: list[ScorerUse] = []
-        self.rankings: list[Ranking] = []
-        self.use_case = self.spec.origin.use_case or self.find_use_case(draft.read) or use_case("custom")
+        self.rankings: list[RankingStage] = []
+        self.use_case = self.spec.origin.use_case or self.find_use_case(draft.read) or builtin_use_case("custom")
 
-    def find_use_case(self, read: Reader) -> UseCase | None:
+    def find_use_case(self, read: DocumentReader) -> UseCase | None:
         path, name = ("use_case",), self.spec.use_case
-        if not is_file_name(name):
-            return use_case(name) if self.check_name(path, "use case", name, use_case_names()) else None
+        if not is_use_case_path(name):
+            return builtin_use_case(name) if self.check_name(path, "use case", name, use_case_names()) else None
         from attrspec.spec.use_cases.team import read_use_case
 
         file = self.spec.origin.folder(path) / name
@@ -66,8 +66,8 @@ class _SpecResolver:
             help = "the path is relative to this file"
             self.report(path, "invalid-value", f"cannot read `{file}`: {error.strerror}", help)
         except SpecError as error:
-            self.faults += error.diagnostics
-            self.lost.append(path)
+            self.errors += error.diagnostics
+            self.dropped_paths.append(path)
         return None
 
     def design(self) -> Design:
@@ -87,15 +87,15 @@ class _SpecResolver:
             joins=self.joins,
             scorers=tuple(self.scorers),
             rankings=tuple(self.rankings),
-            lost=tuple(self.lost),
+            dropped_paths=tuple(self.dropped_paths),
         )
 
     def report(self, path: KeyPath, rule: str, message: str, help: str, word: str = "") -> None:
-        self.faults.append(self.spec.origin.diagnose(rule, Level.ERROR, Finding(path, message, help, word)))
-        self.lost.append(path)
+        self.errors.append(self.spec.origin.diagnose(rule, Level.ERROR, Violation(path, message, help, word)))
+        self.dropped_paths.append(path)
 
     def is_dropped(self, *path: str) -> bool:
-        return any(overlaps(dropped, path) for dropped in self.lost)
+        return any(overlaps(dropped, path) for dropped in self.dropped_paths)
 
     def check_name(self, path: KeyPath, noun: str, name: str, choices: Collection[str], section: str = "") -> bool:
         """Return whether `name` is defined. If not, report it, unless its entry in `section` may have been dropped."""
@@ -148,7 +148,7 @@ class _SpecResolver:
             self.report(path, "invalid-value", f"`{name}` cannot name a set, as no expression could refer to it", help)
         if entry.domain is not None:
             is_defined = self.check_name((*path, "domain"), "domain", entry.domain, self.spec.domains, "domains")
-            scope = of_domain(self.spec, entry.domain) if is_defined else None
+            scope = domain_facts(self.spec, entry.domain) if is_defined else None
         else:
             scope_path = (*path, "within" if entry.within else "set")
             scope = self.set_facts(parse_expression(entry.within or entry.set or ""), scope_path)
@@ -159,7 +159,7 @@ class _SpecResolver:
         evaluator = entry.evaluator and self.evaluator(path, "evaluator", entry.evaluator, entry.cutoff, domains)
         oracle = self.evaluator(path, "oracle", entry.oracle, entry.oracle.cutoff, domains) if entry.oracle else None
         if scope is None or (entry.evaluator and not evaluator):
-            self.lost.append(path)
+            self.dropped_paths.append(path)
             return
 
         scope = scope._replace(reads=scope.reads | {name})
@@ -172,7 +172,7 @@ class _SpecResolver:
             self.sets[name] = CombinedSet(name, parse_expression(entry.set or ""), facts)
         self.facts[Expr("name", name)] = facts
 
-    def set_facts(self, expr: Expr, path: KeyPath) -> Facts | None:
+    def set_facts(self, expr: Expr, path: KeyPath) -> SetFacts | None:
         """Check a set expression and return its facts, or None if it has an error."""
         if expr.kind == "name":
             if expr.text in self.spec.domains and expr.text not in self.spec.attributions:
@@ -197,31 +197,31 @@ class _SpecResolver:
         """Resolve a set's evaluator or its oracle."""
         path = (*set_path, role)
         try:
-            declaration = declared(scorer.kind)
+            declaration = find_scorer(scorer.kind)
         except RunError as error:
             self.report((*path, "kind"), "invalid-value", error.message, error.help)
             return None
         if declaration is None:
-            evaluators = [name for name, candidate in declarations().items() if candidate.family != "relevance"]
+            evaluators = [name for name, candidate in all_scorers().items() if candidate.family != "relevance"]
             help = suggestion(scorer.kind, evaluators)
-            if not nearest(scorer.kind, evaluators):
+            if not closest_match(scorer.kind, evaluators):
                 help += ", or install the package that adds it"
             self.report((*path, "kind"), "unknown-name", f"unknown evaluator `{scorer.kind}`", help, scorer.kind)
             return None
         cutoff = declaration.default_cutoff if cutoff is None else cutoff
         return self.add_scorer(declaration, scorer.model_extra or {}, role, path, domains, cutoff)
 
-    def stage(self, path: KeyPath, stage: Relevance, domains: tuple[str, ...]) -> Ranking:
+    def stage(self, path: KeyPath, stage: Relevance, domains: tuple[str, ...]) -> RankingStage:
         function, function_path = parse_expression(stage.function), (*path, "function")
         calls = check_formula(function, "number", partial(self.report, function_path))
         scorers = {node: self.add_scorer(*call, "relevance", function_path, domains) for node, call in calls.items()}
         minimum = _ABOVE_ZERO if stage.min is None and _needs_citation(function, scorers) else stage.min
-        self.rankings.append(Ranking(function, scorers, min=minimum, top=stage.top, path=path))
+        self.rankings.append(RankingStage(function, scorers, min=minimum, top=stage.top, path=path))
         return self.rankings[-1]
 
     def add_scorer(
         self,
-        declaration: Declaration,
+        declaration: ScorerDeclaration,
         explicit_options: Mapping[str, Any],
         role: Role,
         path: KeyPath,
@@ -245,7 +245,7 @@ class _SpecResolver:
         if condition is None:
             return None
         sets_resolved = True
-        for name, pairs, _ in (comparison.measure for comparison in comparisons(condition)):
+        for name, pairs, _ in (comparison.measure for comparison in iter_comparisons(condition)):
             facts, trait = pairs and self.set_facts(pairs, path), PROPERTIES[name].trait
             if pairs and not facts:
                 sets_resolved = False
@@ -253,7 +253,7 @@ class _SpecResolver:
                 message = f"`{name}` needs a `{trait}` set, and `{pairs}` is not one"
                 self.report(path, "invalid-value", message, f"measure it on a set with `evaluator: {trait}`", name)
         if not sets_resolved:
-            self.lost.append(path)
+            self.dropped_paths.append(path)
         return Requirement(text, condition, path) if sets_resolved else None
 
 

@@ -23,7 +23,7 @@ OPTION_TYPES: dict[str, Any] = {
 }
 
 
-class Option(NamedTuple):
+class ScorerOption(NamedTuple):
     type: str | Sequence[str]
     """A key of `OPTION_TYPES`, or the list of allowed values."""
     summary: str
@@ -47,13 +47,13 @@ class Plugin(NamedTuple):
     folder: Path
 
 
-class Declaration(NamedTuple):
+class ScorerDeclaration(NamedTuple):
     """An entry of scorers.yaml, or of a plugin's file of that name."""
 
     name: str
     summary: str
     family: Literal["corroborative", "contributive", "relevance"]
-    options: Mapping[str, Option]
+    options: Mapping[str, ScorerOption]
     range: Sequence[float] = (0, 1)
     binary: bool = False
     cutoff: float | None = None
@@ -87,15 +87,15 @@ class Declaration(NamedTuple):
 
 
 @cache
-def built_in() -> Mapping[str, Declaration]:
+def builtin_scorers() -> Mapping[str, ScorerDeclaration]:
     entries = yaml.load(Path(__file__).with_name("scorers.yaml").read_bytes(), Loader=yaml.CSafeLoader)
     for entry in entries.values():
-        entry["options"] = {key: Option(**option) for key, option in entry.get("options", {}).items()}
-    return {name: Declaration(name, **entry) for name, entry in entries.items()}
+        entry["options"] = {key: ScorerOption(**option) for key, option in entry.get("options", {}).items()}
+    return {name: ScorerDeclaration(name, **entry) for name, entry in entries.items()}
 
 
 def validate_options(
-    declaration: Declaration, data: Mapping[str, Any], other_keys: tuple[str, ...] = ()
+    declaration: ScorerDeclaration, data: Mapping[str, Any], other_keys: tuple[str, ...] = ()
 ) -> dict[str, Any]:
     """Return the options in `data` as typed values. `other_keys` are allowed but omitted. Raises ValueError."""
     values.reject_unknown_keys(data, [*other_keys, *declaration.options])
@@ -106,7 +106,7 @@ def validate_options(
     return _options_model(declaration.name, signature).model_validate(options).model_dump(exclude_unset=True)
 
 
-def validate_default(option: Option, value: Any, key: str) -> Any:
+def validate_default(option: ScorerOption, value: Any, key: str) -> Any:
     """Return an option's default as a typed value, or raise a validation error that points at the dotted `key`."""
     try:
         return TypeAdapter(_annotation(option)).validate_python(value)
@@ -114,7 +114,7 @@ def validate_default(option: Option, value: Any, key: str) -> Any:
         raise values.invalid(*values.explain_error(failure.errors()[0], key.rpartition(".")[2]), key=key) from None
 
 
-def _annotation(option: Option) -> Any:
+def _annotation(option: ScorerOption) -> Any:
     return OPTION_TYPES[option.type] if isinstance(option.type, str) else Literal[tuple(option.type)]
 
 

@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from attrspec.diagnostics import Diagnostic, listed, suggestion
+from attrspec.diagnostics import Diagnostic, format_names, suggestion
 from attrspec.errors import SpecError
-from attrspec.spec.origin import dotted
+from attrspec.spec.origin import format_key_path
 from attrspec.syntax.expressions import format_expression, is_duration, parse_expression
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import Node
@@ -59,7 +59,7 @@ def invalid(message: str, help: str, key: str = "") -> PydanticCustomError:
 
 def reject_unknown_keys(data: Mapping[str, Any], known: Collection[str]) -> None:
     if unknown := [key for key in data if key not in known]:
-        context = {"unknown": unknown, "known": list(known), "names": listed(unknown)}
+        context = {"unknown": unknown, "known": list(known), "names": format_names(unknown)}
         raise PydanticCustomError("unknown_keys", "unknown keys: {names}", context)
 
 
@@ -166,4 +166,4 @@ def _diagnose(error: ErrorDetails, root: Node, schema: type[BaseModel], nested_s
         known = (nested_schema if len(path) > 1 else schema).model_fields
         return node.key.diagnose("unknown-key", f"unknown key `{path[-1]}`", suggestion(str(path[-1]), known))
     span = node.span if isinstance(node.value, str) and "[key]" not in error["loc"] else node.key
-    return span.diagnose("invalid-value", *explain_error(error, dotted(path)))
+    return span.diagnose("invalid-value", *explain_error(error, format_key_path(path)))

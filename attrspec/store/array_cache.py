@@ -24,7 +24,7 @@ from attrspec.store.checksums import CHECKSUM_BYTES, cache_version, checksum, so
 from attrspec.store.spool import temporary_space
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
-Build: TypeAlias = Callable[[], Iterable[tuple[str, NDArray[Any]]]]
+ArrayBuilder: TypeAlias = Callable[[], Iterable[tuple[str, NDArray[Any]]]]
 """A function that yields flat arrays with their names. Parts of one name must be consecutive, and are concatenated."""
 
 UNUSED_SECONDS = 30 * 86400
@@ -42,7 +42,7 @@ _LIBRARIES = (
 )
 
 
-def in_memory(build: Build) -> Arrays:
+def build_in_memory(build: ArrayBuilder) -> Arrays:
     """Build the arrays without storing them."""
     parts_by_name = defaultdict(list)
     for name, part in build():
@@ -68,7 +68,7 @@ class ArrayCache(NamedTuple):
         """Return the cache for the dataset after one more processing step, such as splitting it into passages."""
         return self._replace(steps=(*self.steps, repr(step)))
 
-    def arrays(self, key: object, build: Build) -> Arrays:
+    def arrays(self, key: object, build: ArrayBuilder) -> Arrays:
         """Return the stored arrays, building them if they are missing or damaged.
 
         If the cache cannot be written, they go to a temporary file.
@@ -98,13 +98,13 @@ class ArrayCache(NamedTuple):
                     path.parent.rmdir()
 
 
-def release(array: NDArray[Any]) -> None:
+def release_pages(array: NDArray[Any]) -> None:
     """Drop a mapped array's pages from this process's resident memory, until they are read again."""
     if hasattr(mmap, "MADV_DONTNEED") and isinstance(mapped := getattr(array.base, "obj", None), mmap.mmap):
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def _save(path: Path, build: Build) -> None:
+def _save(path: Path, build: ArrayBuilder) -> None:
     make_private_folder(path.parent)
     # A build can take long, so it does not make another run wait for a lock.
     with atomic_write(path, lock=False) as draft:
@@ -126,7 +126,7 @@ def _load(path: Path) -> Arrays | None:
     return None
 
 
-def _write(file: IO[bytes], build: Build) -> None:
+def _write(file: IO[bytes], build: ArrayBuilder) -> None:
     def written_chunks() -> Iterator[bytes | memoryview]:
         for chunk in _encode(build):
             file.write(chunk)
@@ -136,7 +136,7 @@ def _write(file: IO[bytes], build: Build) -> None:
     file.flush()
 
 
-def _encode(build: Build) -> Iterator[bytes | memoryview]:
+def _encode(build: ArrayBuilder) -> Iterator[bytes | memoryview]:
     """Yield a file's content up to its checksum. The table has the arguments of `np.frombuffer` for each array."""
     table: dict[str, dict[str, Any]] = {}
     offset = 0

@@ -25,13 +25,13 @@ _DATABASE_ERRORS = sqlite3.Error, UnicodeDecodeError, MemoryError
 _ENVIRONMENT_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY}
 
 
-class Stored(NamedTuple):
+class CachedJob(NamedTuple):
     result: Any
     seconds: float
     """How long it took to compute."""
 
 
-def default_folder() -> Path:
+def default_cache_folder() -> Path:
     """Return the cache folder: ATTRSPEC_CACHE, or else the platform's cache folder for this user."""
     from platformdirs import user_cache_path
 
@@ -48,21 +48,21 @@ def is_foreign_database(path: Path) -> bool:
     return False
 
 
-class Store:
+class JobCache:
     """The job database in a cache folder. With no folder, it is in memory until it is closed."""
 
     def __init__(self, folder: Path | None) -> None:
         self.path = folder / DATABASE if folder else None
         self._database: sqlite3.Connection | None = None
 
-    def get(self, keys: Collection[bytes]) -> dict[bytes, Stored]:
+    def get(self, keys: Collection[bytes]) -> dict[bytes, CachedJob]:
         """Return the results that are stored under these keys and pass their checksum."""
 
-        def read(database: sqlite3.Connection) -> dict[bytes, Stored]:
+        def read(database: sqlite3.Connection) -> dict[bytes, CachedJob]:
             query = "select cast(result as blob), seconds, checksum from jobs where key = ?"
             database.execute("begin")
             return {
-                key: Stored(json.loads(text), seconds)
+                key: CachedJob(json.loads(text), seconds)
                 for key in keys
                 for text, seconds, expected in database.execute(query, (key,))
                 if text and expected == _row_checksum(key, text, seconds)
@@ -70,7 +70,7 @@ class Store:
 
         return self._transaction(read)
 
-    def put(self, jobs: dict[bytes, Stored]) -> None:
+    def put(self, jobs: dict[bytes, CachedJob]) -> None:
         """Store the results in one transaction."""
         texts = ((key, json.dumps(result), float(seconds)) for key, (result, seconds) in jobs.items())
         rows = [(key, text, seconds, _row_checksum(key, text.encode(), seconds)) for key, text, seconds in texts]

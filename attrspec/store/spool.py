@@ -149,7 +149,7 @@ def lossless_spool(items: Iterable[T] = (), page: int = PAGE) -> Spool[T]:
     return Spool(items, encode, decode, page)
 
 
-class Ledger(Generic[V]):
+class SpillingDict(Generic[V]):
     """A dictionary whose values are set once. Keys beyond the first `in_memory` go to a temporary SQLite database."""
 
     def __init__(self, in_memory: int = IN_MEMORY) -> None:
@@ -161,7 +161,7 @@ class Ledger(Generic[V]):
     def __len__(self) -> int:
         return self._size
 
-    def enter(self, key: str, value: V) -> V | None:
+    def put_if_absent(self, key: str, value: V) -> V | None:
         """Return the key's existing value. If it has none, store this one and return None."""
         if key in self._in_memory:
             return self._in_memory[key]

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from attrspec.syntax.dsl_reader import ALIASES
-from attrspec.syntax.expressions import QUOTED, collapse_spaces, field_text, is_name, parse_expression, quote
+from attrspec.syntax.dsl_reader import CLAUSE_ALIASES
+from attrspec.syntax.expressions import QUOTED, collapse_spaces, format_field, is_name, parse_expression, quote
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import SECTIONS, Document, KeyPath, Node
 
 _DSL_WIDTH = 100
 _YAML_FLOW_WIDTH = 80
 _HEADER_KEYS = ("attrspec", "name", "use_case", "description", "extends")
-_CLAUSE_OF_KEY = {key: clause for clause, key in ALIASES.items()}
-_RESERVED_CLAUSES = {*ALIASES, "with", "where", "within", "trusted", "ranked", "min", "top"}
+_CLAUSE_OF_KEY = {key: clause for clause, key in CLAUSE_ALIASES.items()}
+_RESERVED_CLAUSES = {*CLAUSE_ALIASES, "with", "where", "within", "trusted", "ranked", "min", "top"}
 
 
 class _SpecEntry(NamedTuple):
@@ -111,7 +111,7 @@ def write_dsl(document: Document) -> str:
             try:
                 lines.append(_statement(path, value))
             except _NoSuchStatementError:
-                lines.append(f"set {field_text(tuple(map(str, path)))} = {_value(value)}")
+                lines.append(f"set {format_field(tuple(map(str, path)))} = {_value(value)}")
     return "\n".join(lines).strip("\n") + "\n"
 
 

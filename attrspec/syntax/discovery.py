@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from attrspec.errors import RunError
 from attrspec.syntax.boundary import AllowPaths, Boundary
-from attrspec.syntax.files import Reader, decode_document, is_dsl, open_regular, read_document
+from attrspec.syntax.files import DocumentReader, decode_document, is_dsl, open_regular, read_document
 from attrspec.syntax.tree import SECTIONS, Document
 
-KEYS = {"attrspec", "name", "use_case", "description", "extends", "records", "model", "units", *SECTIONS}
+TOP_LEVEL_KEYS = {"attrspec", "name", "use_case", "description", "extends", "records", "model", "units", *SECTIONS}
 NO_SPEC = "no spec in this folder"
 _KEYS_OF_COMPLETE_SPEC = {"use_case", "domains", "attributions"}
 _SUFFIXES = (".yaml", ".yml", ".attr")
@@ -75,7 +75,7 @@ def _incomplete_bases(chain: list[Document]) -> list[str]:
     # In a cycle every file would be a base, and none would be checked.
     if not chain or _base_path(chain[-1]):
         return []
-    return [os.path.realpath(chain[n].file.path) for n in range(1, len(chain)) if not is_whole(chain[n:])]
+    return [os.path.realpath(chain[n].file.path) for n in range(1, len(chain)) if not is_complete_spec(chain[n:])]
 
 
 def _base_path(document: Document) -> Path | None:
@@ -83,7 +83,9 @@ def _base_path(document: Document) -> Path | None:
     return document.file.path.parent / extends.value if extends and isinstance(extends.value, str) else None
 
 
-def chain_of(document: Document, read: Reader = read_document, allow_paths: AllowPaths = ()) -> list[Document]:
+def extends_chain(
+    document: Document, read: DocumentReader = read_document, allow_paths: AllowPaths = ()
+) -> list[Document]:
     """Return a document followed by those that it extends, up to the first that cannot be read."""
     chain = {os.path.realpath(document.file.path): document}
     boundary = Boundary.around(document.file.path, allow_paths)
@@ -95,7 +97,7 @@ def chain_of(document: Document, read: Reader = read_document, allow_paths: Allo
     return list(chain.values())
 
 
-def is_whole(chain: list[Document]) -> bool:
+def is_complete_spec(chain: list[Document]) -> bool:
     """Return whether a document and its bases together have a use case, domains and attributions."""
     return {key for document in chain for key in document.entries} >= _KEYS_OF_COMPLETE_SPEC
 
@@ -103,18 +105,18 @@ def is_whole(chain: list[Document]) -> bool:
 def is_spec(chain: list[Document]) -> bool:
     """Return whether a chain's first document is meant as a spec, even a broken one, and not for another tool."""
     for document in chain:
-        keys = keys_of(document)
+        keys = top_level_keys(document)
         has_version = "attrspec" in keys and not (document.entries and document.entries["attrspec"].children())
         sets = document.entries.get("attributions")
         has_sets = isinstance(sets.value, dict) if sets else "attributions" in keys
-        has_mostly_spec_keys = len(keys & KEYS) > len(keys - KEYS)
+        has_mostly_spec_keys = len(keys & TOP_LEVEL_KEYS) > len(keys - TOP_LEVEL_KEYS)
         if is_dsl(document.file.path) or has_version or sum(["use_case" in keys, has_sets, has_mostly_spec_keys]) >= 2:
             return True
     base = _base_path(chain[-1])
-    return bool(base and base.suffix.lower() in _SUFFIXES and keys_of(chain[0]) <= KEYS)
+    return bool(base and base.suffix.lower() in _SUFFIXES and top_level_keys(chain[0]) <= TOP_LEVEL_KEYS)
 
 
-def keys_of(document: Document) -> set[str]:
+def top_level_keys(document: Document) -> set[str]:
     """Return a document's keys. For YAML that cannot be parsed, guess them from the text."""
     return set(document.entries or re.findall(r"""^["']?([\w-]+)["']? *:(?!\S)""", document.file.text, re.MULTILINE))
 
@@ -129,7 +131,7 @@ def _chain_if_spec(path: Path, boundary: Boundary, errors: list[RunError]) -> li
     # Without their zero bytes, the keywords are the same in every Unicode encoding.
     if not (is_dsl(path) or _SPEC_KEYWORD.search(head.replace(b"\0", b""))):
         return []
-    chain = chain_of(decode_document(path, head), allow_paths=boundary.allowed)
+    chain = extends_chain(decode_document(path, head), allow_paths=boundary.allowed)
     return chain if is_spec(chain) else []
 
 

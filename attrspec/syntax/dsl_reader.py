@@ -6,12 +6,12 @@ from typing import Any
 
 from lark import Token, Tree
 
-from attrspec.diagnostics import nearest
+from attrspec.diagnostics import closest_match
 from attrspec.syntax.expressions import QUOTED, build_expr, collapse_spaces, field_steps, operands, token_text
 from attrspec.syntax.grammar import ParseError, parse
 from attrspec.syntax.tree import MAX_DEPTH, Document, KeyPath, Node, Span, SpecFile
 
-ALIASES = {"over": "domain", "at": "cutoff"}
+CLAUSE_ALIASES = {"over": "domain", "at": "cutoff"}
 """The DSL clauses whose YAML key has another name."""
 
 _EXAMPLES = {
@@ -47,7 +47,7 @@ def read_dsl(file: SpecFile) -> Document:
             reader.read()
         except ParseError as error:
             reader.report(error)
-        if len(document.faults) >= _MAX_ERRORS:
+        if len(document.errors) >= _MAX_ERRORS:
             message = f"after {_MAX_ERRORS} errors, the rest of the file was not read"
             document.add_error(Span(file, end, end), message, "is it a spec in the DSL?")
             break
@@ -117,7 +117,7 @@ class _StatementReader:
         elif first_word in _CLAUSE_KEYWORDS:
             message, help = unknown_statement, "indent this line, to continue the one above"
             offsets = (0, len(first_word))
-        elif keyword := nearest(first_word, _EXAMPLES):
+        elif keyword := closest_match(first_word, _EXAMPLES):
             unreadable = {"spec": ("use_case",), "domain": ("domains", name)}.get(keyword, (keyword,))
             help = f"{help}, as in `{_EXAMPLES[keyword]}`"
             if keyword != first_word:
@@ -125,7 +125,7 @@ class _StatementReader:
         if indented := re.search(rf"\n[^\S\n]+({'|'.join(_EXAMPLES)}) ", self.code[: error.end + 1]):
             message, help = f"this `{indented[1]}` continues the statement above it", "start it at the left margin"
             offsets, unreadable = indented.span(1), ()
-        elif error.end == len(self.code.rstrip()) and nearest(self.code.split()[-1], ["trusted"]):
+        elif error.end == len(self.code.rstrip()) and closest_match(self.code.split()[-1], ["trusted"]):
             help = "did you mean `trusted`?"
         self.document.add_error(self.statement_span.subspan(*offsets), message, help, unreadable)
 
@@ -167,7 +167,7 @@ class _StatementReader:
                 entries[literal_key] = Node(token_text(clause), self.span(clause))
                 continue
             keyword, *arguments = clause.children
-            name, key, target = ALIASES.get(keyword, str(keyword)), self.span(keyword), entries
+            name, key, target = CLAUSE_ALIASES.get(keyword, str(keyword)), self.span(keyword), entries
             match clause.data:
                 case "flag":
                     node = Node("true", key)

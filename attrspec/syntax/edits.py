@@ -16,7 +16,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Return the edited text. If two edits overlap, only the one that starts later is applied."""
     limit = len(text)
     for start, end, replacement in sorted(set(edits), reverse=True):
@@ -30,11 +30,11 @@ def line_start(text: str, line: int) -> int:
     return sum(len(earlier_line) + 1 for earlier_line in text.split("\n")[: line - 1])
 
 
-def quoted(text: str) -> str:
+def yaml_quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def addition(document: Document, section: str, entry: str) -> Edit | None:
+def edit_to_append(document: Document, section: str, entry: str) -> Edit | None:
     """Return an edit that appends an entry to `require` or `waive`, or None if that section is a scalar or empty."""
     text, node = document.file.text, document.entries.get(section)
     missing_newline = "" if text.endswith("\n") else "\n"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lark import Token, Tree
 
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.syntax.grammar import ParseError, lexemes, parse
 
 MAX_DEPTH = 100
@@ -69,7 +69,7 @@ class Expr(NamedTuple):
             case "text":
                 return quote(self.text)
             case "field":
-                return field_text((self.text, *self.steps))
+                return format_field((self.text, *self.steps))
             case "call":
                 return f"{self.text}({items})"
             case "keyword":
@@ -114,7 +114,7 @@ def quote(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def field_text(path: tuple[str, ...]) -> str:
+def format_field(path: tuple[str, ...]) -> str:
     return path[0] + "".join(f".{step}" if re.fullmatch(r"\w+", step) else f"[{quote(step)}]" for step in path[1:])
 
 
@@ -177,7 +177,7 @@ def _literal(token: Token) -> Expr:
         return Expr("date", text)
     digits, unit = split_unit(text)
     if unit not in _UNITS:
-        raise _error_at(token, f"unknown unit `{unit}`", f"use one of {listed([*SECONDS, *BYTES])}")
+        raise _error_at(token, f"unknown unit `{unit}`", f"use one of {format_names([*SECONDS, *BYTES])}")
     if math.isinf(float(digits) * _UNITS[unit]):
         raise _error_at(token, f"{text} is too large", "use a smaller number")
     return Expr("number", text)

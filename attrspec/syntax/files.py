@@ -16,7 +16,7 @@ from attrspec.syntax.dsl_reader import read_dsl
 from attrspec.syntax.tree import Document, Span, SpecFile
 from attrspec.syntax.yaml_reader import read_yaml
 
-Reader: TypeAlias = Callable[[Path], Document]
+DocumentReader: TypeAlias = Callable[[Path], Document]
 """A function that reads a spec file from disk, from a git revision or from an editor. It raises OSError."""
 MAX_SIZE = 250_000
 """The maximum size of a spec file, in bytes."""
@@ -76,7 +76,7 @@ def _normalize(text: str) -> str:
     return text.lstrip(_BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def rewrite(file: SpecFile, text: str) -> None:
+def rewrite_file(file: SpecFile, text: str) -> None:
     """Replace a file's text atomically, keeping its encoding, line ending and permissions. Raises RunError."""
     target = file.path.resolve()
     try:

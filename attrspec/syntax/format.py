@@ -22,16 +22,16 @@ _CLOSERS = (yaml.FlowMappingEndToken, yaml.FlowSequenceEndToken)
 _NEED_SPACE_AFTER = (yaml.AnchorToken, yaml.TagToken, yaml.ValueToken, yaml.KeyToken)
 
 
-def formatted(document: Document) -> str:
+def format_document(document: Document) -> str:
     """Return the formatted text. Raises SpecError for a syntax error, and RunError if the meaning would change."""
-    if errors := [error for error in document.faults if error.rule != "invalid-value"]:
+    if errors := [error for error in document.errors if error.rule != "invalid-value"]:
         raise SpecError(errors)
     path, text = document.file
     meaning = _meaning(document.root, ())
     result = _format_dsl(document) if is_dsl(path) else _YamlFormatter(document).format()
     if result != text:
         reparsed = parse_document(SpecFile(path, result))
-        same_text = "".join(text.split()) == "".join(result.split()) and len(reparsed.faults) == len(document.faults)
+        same_text = "".join(text.split()) == "".join(result.split()) and len(reparsed.errors) == len(document.errors)
         if not (same_text and keeps_comments(document, reparsed) and _meaning(reparsed.root, ()) == meaning):
             message = "left as it is, because formatting would change a value or a comment"
             raise RunError(str(path), message, "look for unusual white space, or a `#` with no space before it")
@@ -43,7 +43,7 @@ def keeps_comments(old: Document, new: Document) -> bool:
     return before <= after
 
 
-def holds_expression(path: KeyPath) -> bool:
+def is_expression_path(path: KeyPath) -> bool:
     """Return whether a string at this path in a spec is an expression."""
     match [step for step in path if isinstance(step, str)]:
         case ["require"] | ["domains", _, "where"] | ["attributions", _]:
@@ -55,7 +55,7 @@ def holds_expression(path: KeyPath) -> bool:
 
 def _meaning(node: Node, path: KeyPath) -> Any:
     """Return a value that is equal for two trees that differ only in the spacing of their expressions."""
-    if isinstance(node.value, str) and holds_expression(path):
+    if isinstance(node.value, str) and is_expression_path(path):
         try:
             return format_expression(node.value)
         except ParseError as error:
@@ -222,7 +222,7 @@ class _YamlFormatter:
 
 def _formatted_expressions(node: Node, path: KeyPath) -> Iterator[tuple[int, str]]:
     """Yield the offset and new text of each expression that is on one line, and has no escape and no anchor."""
-    if isinstance(node.value, str) and holds_expression(path) and "\n" not in node.span.text:
+    if isinstance(node.value, str) and is_expression_path(path) and "\n" not in node.span.text:
         for quote in ("", "'", '"'):
             if node.span.text == f"{quote}{node.value}{quote}":
                 yield node.span.start, f"{quote}{format_expression(node.value)}{quote}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from attrspec.installation import shipped
+from attrspec.installation import bundled_folder
 
 MAX_LENGTH = 50_000
 """The maximum number of characters in an expression or a statement, not counting white space."""
@@ -47,7 +47,7 @@ class Lexeme(NamedTuple):
 
 @cache
 def _parser(rule: str) -> Lark:
-    grammar = "\n".join((shipped("grammar") / name).read_text("utf-8") for name in _GRAMMAR_FILES[rule])
+    grammar = "\n".join((bundled_folder("grammar") / name).read_text("utf-8") for name in _GRAMMAR_FILES[rule])
     return Lark(grammar, parser="lalr", start=rule, propagate_positions=rule == "statement")
 
 

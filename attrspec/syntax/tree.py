@@ -100,19 +100,19 @@ class Document:
         self.entries: dict[str, Node] = {}
         self.root = Node(self.entries, Span(file, 0, 0))
         self.comments: list[Span] = []
-        self.faults: list[Diagnostic] = []
-        self.lost: list[KeyPath] = []
+        self.errors: list[Diagnostic] = []
+        self.dropped_paths: list[KeyPath] = []
         """The parts of the spec that could not be read because of an error."""
 
     def add_error(self, span: Span, message: str, help: str, unreadable: KeyPath | None = ()) -> None:
         """Record a syntax error, and the part that it makes unreadable: by default the whole file, or None for none."""
-        self.faults.append(span.diagnose("syntax", message, help))
+        self.errors.append(span.diagnose("syntax", message, help))
         if unreadable is not None:
-            self.lost.append(unreadable)
+            self.dropped_paths.append(unreadable)
 
     def add_entry(self, mapping: dict[str, Node], name: str, node: Node) -> None:
         """Add a node to a mapping, or record an error if the mapping already has that key."""
         first = mapping.setdefault(name, node)
         if first is not node:
             message = f"`{name}` is given twice, first on line {first.key.line}"
-            self.faults.append(node.key.diagnose("duplicate-key", message, "remove or rename one of the two"))
+            self.errors.append(node.key.diagnose("duplicate-key", message, "remove or rename one of the two"))

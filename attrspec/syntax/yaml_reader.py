@@ -29,7 +29,7 @@ _HELP_FOR_PROBLEM = {
 def read_yaml(file: SpecFile) -> Document:
     document = Document(file)
     try:
-        require_small(file.text)
+        check_yaml_size(file.text)
         yaml_root = yaml.compose(file.text, Loader=yaml.CSafeLoader)
         root = _TreeBuilder(document).node(yaml_root, 0) if yaml_root else None
     except yaml.MarkedYAMLError as error:
@@ -39,7 +39,7 @@ def read_yaml(file: SpecFile) -> Document:
         message = f"the control character U+{int(error.character):04X} is not allowed in YAML"
         document.add_error(Span(file, offset, offset + 1), message, "remove it")
     except TooLargeError as error:
-        document.add_error(Span(file, error.offset, error.offset + 1), f"the spec {error.fault}", error.help)
+        document.add_error(Span(file, error.offset, error.offset + 1), f"the spec {error.problem}", error.help)
     else:
         if root and isinstance(root.value, dict):
             document.entries.update(root.value)
@@ -127,7 +127,7 @@ class _TreeBuilder:
                 if depth > 2 and node.value is None and not node.span.text:
                     # A condition that was left blank must not read as no condition.
                     help = "give it a value, remove the key, or write `null`"
-                    self.document.faults.append(node.key.diagnose("invalid-value", f"`{key.value}` is empty", help))
+                    self.document.errors.append(node.key.diagnose("invalid-value", f"`{key.value}` is empty", help))
                 self.document.add_entry(entries, key.value, node)
             else:
                 self.report(node.key, "a key is a name, not a list or mapping", _QUOTE_IT)
@@ -160,7 +160,7 @@ class TooLargeError(Exception):
 
     def __init__(self, problem: str, mark: Any) -> None:
         super().__init__(problem)
-        self.fault = problem
+        self.problem = problem
         self.offset: int = mark.index
         self.line: int = mark.line
 
@@ -171,7 +171,7 @@ class _YamlSize(NamedTuple):
     height: int = 0
 
 
-def require_small(text: str) -> None:
+def check_yaml_size(text: str) -> None:
     """Guard against a "billion laughs" attack, by measuring the text as if its aliases were expanded.
 
     Raises TooLargeError at the first place that exceeds a limit, and YAMLError if the text is not YAML.

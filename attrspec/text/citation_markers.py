@@ -80,7 +80,7 @@ class CitedLocation(NamedTuple):
     pages: tuple[range, ...]
 
 
-def located(text: str) -> CitedLocation:
+def split_locator(text: str) -> CitedLocation:
     """Split a citation into the name of its source and the pages that it gives.
 
     >>> split_locator("User Guide.pdf, p. 3"), split_locator("a.pdf#page=2").name, split_locator("2, section 4").name
@@ -98,7 +98,7 @@ def pages_in(text: str) -> tuple[range, ...]:
     return tuple(range(int(ends[0]), int(ends[-1]) + 1) for ends in spans)
 
 
-def is_file(name: str) -> bool:
+def is_file_name(name: str) -> bool:
     """Return whether this is the name or path of one document."""
     return bool(_FILE.fullmatch(name))
 
@@ -202,10 +202,10 @@ def _is_code(body: str, before: str, text: str, end: int) -> bool:
 
 def _link_marker(match: re.Match[str], body: str, outside_sentence: bool, ends_clause: bool) -> Marker:
     numbered = None if _YEAR.fullmatch(body) else _numbered_label(body)
-    name, pages = located(body)
+    name, pages = split_locator(body)
     label = numbered or CitationLabel(body, (body, name))
     label = label._replace(text=match["url"], url=match["url"], pages=pages or pages_in(match["url"]))
-    is_address = ends_clause and "." in name and (_LIKE_AN_ID.fullmatch(name) or is_file(name))
+    is_address = ends_clause and "." in name and (_LIKE_AN_ID.fullmatch(name) or is_file_name(name))
     is_generic = ends_clause and _GENERIC_LINK_TEXT.fullmatch(body)
     is_only_citation = numbered or outside_sentence or is_address or is_generic
     return Marker(*match.span(), (label,), "" if is_only_citation else match["body"] or match["double"])
@@ -220,7 +220,7 @@ def _parenthetical_labels(body: str, ids: Container[str], ends_clause: bool) -> 
 
     def is_meant(name: str, pages: object) -> bool:
         looks_cited = pointer or pages or (ends_clause and _DOCUMENT_NAME.fullmatch(name))
-        return name in ids or bool(looks_cited and is_file(name))
+        return name in ids or bool(looks_cited and is_file_name(name))
 
     return labels if all(is_meant(label.names[0], label.pages) for label in labels) else ()
 
@@ -239,30 +239,30 @@ def _parse_labels(body: str, ids: Container[str], ends_clause: bool, wide: bool)
         return ()
     labels: list[CitationLabel] = []
     for part in (part for group in body.split(";") for part in _split_labels(group.strip(), ids)):
-        name, pages = (part, ()) if part in ids else located(part)
+        name, pages = (part, ()) if part in ids else split_locator(part)
         if label := _numbered_label(name):
             inherits = labels and not label.prefix
             labels.append(label._replace(prefix=labels[-1].prefix if inherits else label.prefix, pages=pages))
         elif named := _NAMED.fullmatch(name):
             labels.append(CitationLabel(part, (named[1],), pages=pages))
         # `p2` is a page after a file, and else an id.
-        elif labels and not name and (not part.isalnum() or is_file(labels[-1].names[0])):
+        elif labels and not name and (not part.isalnum() or is_file_name(labels[-1].names[0])):
             labels[-1] = labels[-1]._replace(pages=labels[-1].pages + pages)
-        elif name in ids or is_file(name) or (ends_clause and _LIKE_AN_ID.fullmatch(name)):
+        elif name in ids or is_file_name(name) or (ends_clause and _LIKE_AN_ID.fullmatch(name)):
             labels.append(CitationLabel(part, (name,), pages=pages))
         elif ends_clause and _LIKE_AN_ID.fullmatch(part):
             labels.append(CitationLabel(part, (part,)))
-        elif not (labels and is_file(labels[-1].names[0]) and _SECTION.fullmatch(part)):
+        elif not (labels and is_file_name(labels[-1].names[0]) and _SECTION.fullmatch(part)):
             return ()
     return tuple(labels)
 
 
 def _split_labels(group: str, ids: Container[str]) -> list[str]:
     """Split a group of labels at commas and "and", except within one such as `Terms and Conditions.pdf, pp. 3, 4`."""
-    name = located(group).name
+    name = split_locator(group).name
     name = named[1] if (named := _NAMED.fullmatch(name)) else name
     first, *rest = map(str.strip, _LABEL_SEPARATOR.split(name))
-    if name and (not rest or name in ids or (is_file(name) and not (first in ids or _numbered_label(first)))):
+    if name and (not rest or name in ids or (is_file_name(name) and not (first in ids or _numbered_label(first)))):
         return [group]
     return [part for part in map(str.strip, _LABEL_SEPARATOR.split(group)) if part]
 

@@ -32,7 +32,7 @@ _HEDGE = regex.compile(
 _UMLAUT = regex.compile(r"(?<=[aou])e")
 
 
-class ContentWords(NamedTuple):
+class ContentWord(NamedTuple):
     """A number, name or other meaningful word of a claim."""
 
     kind: Literal["number", "name", "word"]
@@ -41,12 +41,12 @@ class ContentWords(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def respelt(text: str) -> str:
+def canonical_text(text: str) -> str:
     """Return the text on one line, with its dates and amounts of money in a canonical form."""
     return canonical_dates(" ".join(expand_numbers(text).split()))
 
 
-def keys_of(text: str) -> Keys:
+def match_keys(text: str) -> Keys:
     """Return the stems, numeric values, acronyms and dates of a canonical text."""
     initials = [("initials", _initials(phrase)) for phrase in _CAPITALIZED_PHRASE.findall(text)]
     dotted = [phrase.replace(".", "").lower() for phrase in _DOTTED_ACRONYM.findall(text)]
@@ -54,21 +54,21 @@ def keys_of(text: str) -> Keys:
     return frozenset([*_stems(text), *numbers, *initials, *dotted, *_MONTH_AND_DAY.findall(text)])
 
 
-def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWords]:
+def content_words_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWord]:
     """Return the content words of a canonical claim, in order.
 
     `is_name` tells whether a capitalized word at the start of a sentence is a proper noun.
     """
-    words, numeric_offsets = dict[int, ContentWords](), set[int]()
+    words, numeric_offsets = dict[int, ContentWord](), set[int]()
     for day in _MONTH_AND_DAY.finditer(claim):
-        words[day.start(2)] = ContentWords("number", frozenset([day.groups()]))
+        words[day.start(2)] = ContentWord("number", frozenset([day.groups()]))
         numeric_offsets.update(range(*day.span(2)))
     for quantity in quantities(claim):
         # "About 3,500" need not appear in the source, and "one" or "first" is usually not meant as a number.
         start, end = quantity.start, quantity.end
         is_vague = _HEDGE.search(claim[max(start - 16, 0) : start]) or (quantity.value < 3 and claim[start].isalpha())
         if start not in numeric_offsets and claim[start:end].lower() not in FUNCTION_WORDS:
-            words[start] = ContentWords("word" if is_vague else "number", frozenset(_quantity_keys(quantity)))
+            words[start] = ContentWord("word" if is_vague else "number", frozenset(_quantity_keys(quantity)))
         numeric_offsets.update(range(start, end))
     phrases = _CAPITALIZED_PHRASE.finditer(claim)
     acronym_at = {offset: _initials(phrase[0]) for phrase in phrases for offset in range(*phrase.span())}
@@ -84,11 +84,11 @@ def contents_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWords
         starts_sentence = not start or claim[max(start - 2, 0)] in ".!?:"
         proper = word[0].isupper() and (is_acronym or not starts_sentence or start in acronym_at or is_name(word))
         if not word.isdigit():
-            words[start] = ContentWords("number" if word in MONTHS else "name" if proper else "word", frozenset(keys))
+            words[start] = ContentWord("number" if word in MONTHS else "name" if proper else "word", frozenset(keys))
     return list({content.keys: content for _, content in sorted(words.items())}.values())
 
 
-def spans_of(phrase: str, text: str) -> list[tuple[int, int]]:
+def phrase_spans(phrase: str, text: str) -> list[tuple[int, int]]:
     """Return the spans of the phrase's words in the text, or none unless most of them appear. Both are canonical."""
     words = [word for word in _WORD.findall(phrase) if word.lower() not in FUNCTION_WORDS] or _WORD.findall(phrase)
     phrase_stems = set(_stems(" ".join(words)))

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeAlias
 
-Remembered: TypeAlias = Callable[[object, Callable[[], Any]], Any]
+Memoize: TypeAlias = Callable[[object, Callable[[], Any]], Any]
 """A cache: it returns the value that is stored under a key, or else computes and stores it."""
 
 _SAMPLE_CHARACTERS = 2000
@@ -62,12 +62,12 @@ def language_of(text: str) -> str:
     return _guess(text[:_SAMPLE_CHARACTERS]).language
 
 
-def is_english(text: str, memoize: Remembered, foreign: float = 1 / 3) -> bool:
+def is_english(text: str, memoize: Memoize, foreign: float = 1 / 3) -> bool:
     """Return whether at most the share `foreign` of the text is in other languages, judging by a sample of chunks.
 
     A chunk that has only names and numbers counts as English.
     """
-    suspects, total = _doubtful(text)
+    suspects, total = _suspect_chunks(text)
     if len(suspects) <= foreign * total:
         return True
     count: int = memoize([_identifier_key(), suspects], lambda: sum(map(_is_foreign, suspects)))
@@ -102,7 +102,7 @@ def _language_of_script(words: list[str]) -> str:
 _guess_chunk = lru_cache(maxsize=16384)(_guess)
 
 
-def _doubtful(text: str) -> tuple[list[str], int]:
+def _suspect_chunks(text: str) -> tuple[list[str], int]:
     """Sample evenly spaced chunks. Return those that are not clearly English, and the size of the sample."""
     starts = range(0, max(len(text) - _CHUNK_CHARACTERS // 2, 1), max(_CHUNK_CHARACTERS, len(text) // _CHUNKS))
     chunks = (text[start : start + _CHUNK_CHARACTERS] for start in starts)

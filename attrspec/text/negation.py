@@ -49,7 +49,7 @@ def differ_in_negation(claim: str, evidence: str) -> bool:
     return claim_negates or _negates(evidence_terms, claim_terms, needs_neighbour=True)
 
 
-def denies_alone(claim: str, sentence: str) -> bool:
+def only_claim_is_negated(claim: str, sentence: str) -> bool:
     """Return whether the claim has a negation and the sentence has no negative word at all."""
     return any(term.negated for term in _terms(claim)) and all(term.affirmed for term in _terms(sentence))
 

@@ -46,7 +46,7 @@ class _TranslationTable(dict[int, str]):
         return text
 
 
-class Spelling:
+class Normalizer:
     """Maps texts that differ only in line wrapping, quote style, Unicode form or case to the same string."""
 
     def __init__(self, normalize: bool, ignore_case: bool) -> None:
@@ -80,8 +80,8 @@ class Spelling:
 
 
 @cache
-def spelling(normalize: bool, ignore_case: bool) -> Spelling:
-    return Spelling(normalize, ignore_case)
+def get_normalizer(normalize: bool, ignore_case: bool) -> Normalizer:
+    return Normalizer(normalize, ignore_case)
 
 
 class _Stemmers(threading.local):
@@ -96,10 +96,10 @@ _STEMMERS = _Stemmers()
 
 def terms(text: str) -> list[str]:
     """Return the stemmed, case-folded words of the text."""
-    return stems(spaced(text).split())
+    return stems(folded_words(text).split())
 
 
-def spaced(text: str) -> str:
+def folded_words(text: str) -> str:
     """Return the text's runs of letters and digits, case-folded and separated by spaces."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDED).decode()

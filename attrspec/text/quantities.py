@@ -98,7 +98,7 @@ def quantities(text: str) -> list[Quantity]:
     return [_quantity(match) for match in _QUANTITY.finditer(text)]
 
 
-def restated(text: str, reference: str) -> str:
+def restate_quantities(text: str, reference: str) -> str:
     """Return the text with each quantity that equals one in `reference` written as it is there."""
     targets = quantities(reference)
     amounts = {quantity.amount: reference[quantity.start : quantity.end] for quantity in targets if quantity.amount}

@@ -152,11 +152,13 @@ def passages(text: str, size: int, page_starts: Sequence[int] = ()) -> list[Text
         sentences_by_page[bisect_right(page_starts, start)] += [
             spans[first : first + size] for first in range(0, len(spans), size)
         ]
-    runs = ((pieces, run) for pieces in sentences_by_page.values() for run in pack(list(map(len, pieces)), size))
+    runs = (
+        (pieces, run) for pieces in sentences_by_page.values() for run in group_by_size(list(map(len, pieces)), size)
+    )
     return [(pieces[run[0]][0][0], pieces[run[-1]][-1][1]) for pieces, run in runs]
 
 
-def pack(sizes: Sequence[int], limit: int, overlap: int = 0) -> list[range]:
+def group_by_size(sizes: Sequence[int], limit: int, overlap: int = 0) -> list[range]:
     """Group consecutive items greedily into runs whose sizes sum to at most `limit`.
 
     Each run starts by repeating items of the previous one, up to a total size of `overlap`.

@@ -5,7 +5,7 @@ from conftest import matching_spec, run, sources, write
 from documents.test_documents import pdf, printed
 
 import attrspec
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 
 TERMS = "legal/Terms and Conditions.md"
 
@@ -60,7 +60,7 @@ def test_a_file_after_the_word_source(ending):
 
 @pytest.mark.parametrize("marker", ["(a.pdf, p. 3)", "(User Guide.pdf)", "[User Guide.pdf]", "(Source: NASA)"])
 def test_a_claim_loses_such_a_marker_also_where_nothing_audits_it(marker):
-    assert plain(f"Ice is cold {marker}.") == "Ice is cold."
+    assert plain_text(f"Ice is cold {marker}.") == "Ice is cold."
 
 
 @pytest.mark.parametrize(

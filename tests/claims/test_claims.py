@@ -9,7 +9,7 @@ from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
 
 import attrspec
 from attrspec.claims.plain import joined_to_question
-from attrspec.claims.units import cut
+from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
 from attrspec.spec.model import Units
 
@@ -178,7 +178,7 @@ BLEACH, LIMESCALE = "Can I use bleach?", "Does the warranty cover limescale dama
 
 def claims_of(input, output):
     """Each unit's claim, and the question that a reader is asked."""
-    found = cut(Record("1", input, output, 1, None), Units(kind="sentence"), skips=True)
+    found = split_into_units(Record("1", input, output, 1, None), Units(kind="sentence"), skips=True)
     return [(unit.claim, unit.question) for unit in found.units]
 
 

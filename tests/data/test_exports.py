@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import attrspec
 from attrspec.output.report.plots import curve, histogram
-from attrspec.spec.registry import declarations
+from attrspec.spec.registry import all_scorers
 
 RECORDS = [{"id": "r1", "output": "It rains [1]. It snows [2].", "sources": ["So It rains.", "It pours."]}]
 
@@ -50,7 +50,7 @@ SCORES = st.integers(0, 100).map(lambda hundredths: hundredths / 100)
 
 @given(st.lists(SCORES, min_size=1), st.integers(0, 5), SCORES.filter(bool), st.booleans())
 def test_no_bin_holds_scores_from_both_sides_of_the_cutoff(scores, zeros, cutoff, bounded):
-    bins = histogram(scores, zeros, cutoff, declarations()["entailment" if bounded else "counterfactual_loss"])
+    bins = histogram(scores, zeros, cutoff, all_scorers()["entailment" if bounded else "counterfactual_loss"])
     assert sum(count for _, _, count in bins) == len(scores) + zeros
     assert sum(count for low, _, count in bins if low >= cutoff) == sum(score >= cutoff for score in scores)
     assert len(bins) <= 21

@@ -17,7 +17,7 @@ from conftest import completion, matching_spec, read_jsonl, sources, write
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.engine.job_runner import Jobs, open_engine
+from attrspec.engine.job_runner import JobRunner, open_engine
 from attrspec.engine.progress import Progress
 from attrspec.scorers.job import Job, JobCall
 from attrspec.scorers.lm_jobs import Retraining
@@ -43,7 +43,7 @@ def own_ray():
 
 
 def jobs_on(address):
-    return closing(Jobs(None, Path("cache"), (), Progress(False, None), open_engine("ray", address)))
+    return closing(JobRunner(None, Path("cache"), (), Progress(False, None), open_engine("ray", address)))
 
 
 def calling(function, item, **settings):

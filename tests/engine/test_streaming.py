@@ -12,7 +12,7 @@ import pytest
 from conftest import matching_spec, read_jsonl, run, write
 
 import attrspec
-from attrspec.cli.terminal import view
+from attrspec.cli.terminal import result_lines
 from attrspec.data import records
 from attrspec.engine import executor
 from attrspec.engine.context import Hooks, RunContext
@@ -20,7 +20,7 @@ from attrspec.engine.results import UnitResult
 from attrspec.evaluation.driver import SEED_SHIFTS, run_plan
 from attrspec.evaluation.measuring import Tally
 from attrspec.output.report import page
-from attrspec.store.spool import PAGE, Ledger, Spool, lossless_spool
+from attrspec.store.spool import PAGE, SpillingDict, Spool, lossless_spool
 
 FILLER = "Plums ripen in August. " * 1000
 OUTPUTS = ["# Cats\nCats purr [1]. Dogs fly [9].", "I don't know.", "Dogs bark [2]. Hope this helps!", ""]
@@ -59,8 +59,10 @@ def test_records_that_would_change_on_disk_stay_in_memory():
 
 
 def test_a_ledger_keeps_the_first_value_also_on_disk():
-    ledger = Ledger(in_memory=1)
-    entered = [ledger.enter(key, value) for key, value in zip("abbca", ("1", "007", "3", "4", "5"), strict=True)]
+    ledger = SpillingDict(in_memory=1)
+    entered = [
+        ledger.put_if_absent(key, value) for key, value in zip("abbca", ("1", "007", "3", "4", "5"), strict=True)
+    ]
     assert (entered, len(ledger)) == ([None, None, "007", None, "1"], 3)
 
 
@@ -91,7 +93,7 @@ def test_the_units_of_a_run_are_those_that_stream_and_few_stay_in_memory():
     assert len(lines) == 103
     shown = [(len(record["units"]), len(record["findings"]), len(record["skipped"])) for record in report()["records"]]
     assert shown == [(2, 2, 1), (1, 1, 1)] * 100 + [(0, 0, 1)] * 100
-    assert "298 more records" in "".join(view(result, 2))
+    assert "298 more records" in "".join(result_lines(result, 2))
 
 
 @pytest.mark.parametrize("extra", ["plain", object()])
@@ -175,7 +177,7 @@ def test_a_result_can_be_copied_and_pickled():
     result = mixed_run(200)
     for duplicate in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):
         assert duplicate == result
-        assert (duplicate.skipped, list(view(duplicate, 3))) == (result.skipped, list(view(result, 3)))
+        assert (duplicate.skipped, list(result_lines(duplicate, 3))) == (result.skipped, list(result_lines(result, 3)))
 
 
 def test_hooks_build_the_scorers_of_every_run_and_the_context_counts_each_stage():

@@ -8,7 +8,7 @@ import pytest
 from conftest import cli, matching_spec, read_jsonl, run, sources, write
 
 import attrspec
-from attrspec.data.tables.delimited import guarded, unguarded
+from attrspec.data.tables.delimited import escape_cell, unescape_cell
 from attrspec.evaluation.intervals import Observed, Sample, Stratum, rate
 
 DOCS = [{"id": "a", "text": "Cats purr. Dogs bark."}, {"id": "b", "text": "Cats purr."}, {"id": "c", "text": "Owls."}]
@@ -249,8 +249,8 @@ ODD = ["007", "=1+1", "@x", "-2", "+3", "1e5", "'tis", "'007", "TRUE", "Mar-1", 
 
 
 def test_cells_stay_text_and_read_back():
-    assert [text for text in ODD if not guarded(text).startswith("'")] == ODD[-2:]
-    assert [unguarded(guarded(text)) for text in ODD] == ODD
+    assert [text for text in ODD if not escape_cell(text).startswith("'")] == ODD[-2:]
+    assert [unescape_cell(escape_cell(text)) for text in ODD] == ODD
 
 
 def test_a_sample_for_people_is_read_back_as_labels():

@@ -9,8 +9,8 @@ import pytest
 from conftest import ROOT, cli, completion, matching_spec, read_jsonl, run, write
 
 import attrspec
-from attrspec.cli.terminal import view
-from attrspec.engine.job_runner import Jobs
+from attrspec.cli.terminal import result_lines
+from attrspec.engine.job_runner import JobRunner
 
 NOTES = [f"Note {name} is filed." for name in "ABCDEFGHIJKL"]
 
@@ -176,14 +176,14 @@ def test_a_baseline_and_a_replay_compare_shares(server):
     for baseline in (first, "out"):
         result = pipeline.run(baseline=baseline)
         assert (result.baseline.same_sets, result.baseline.shares) == (True, moved)
-        assert "the share of ann: 50.0% -> 75.0%" in "".join(view(result, 0))
+        assert "the share of ann: 50.0% -> 75.0%" in "".join(result_lines(result, 0))
     assert not attrspec.replay("out", allow_hosts=["127.0.0.1"]).reproduced
 
 
 def test_replay_uses_the_commit_that_the_run_did(monkeypatch):
     """The hub's cache has two commits of a model, and `main` moves on to the second."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("hub").absolute()))
-    monkeypatch.setattr(Jobs, "run", lambda self, task, settings, items: [["a", True]] * len(items))
+    monkeypatch.setattr(JobRunner, "run", lambda self, task, settings, items: [["a", True]] * len(items))
     old, new = "a" * 40, "b" * 40
     for commit in (old, new):
         write(f"hub/models--org--lm/snapshots/{commit}/config.json", "{}")

@@ -21,12 +21,12 @@ from attrspec.engine import candidates
 from attrspec.engine.progress import Progress
 from attrspec.indexes import bm25 as inverted
 from attrspec.indexes import suffix_array as substrings
-from attrspec.indexes.vectors import Neighbours, Vectors, graph, stacked
+from attrspec.indexes.vectors import HnswIndex, Vectors, build_hnsw_graph, stack_vectors
 from attrspec.store import array_cache as shelf
-from attrspec.store.array_cache import ArrayCache, in_memory
+from attrspec.store.array_cache import ArrayCache, build_in_memory
 from attrspec.store.serialization import pack, unpack
 from attrspec.text import normalization as terms
-from attrspec.text.normalization import spelling
+from attrspec.text.normalization import get_normalizer
 from attrspec.text.number_boundaries import number_across
 
 DOCS = [{"id": f"d{n}", "text": f"The cat number {n} sat.", "date": f"2020-01-{n % 28 + 1:02}"} for n in range(300)]
@@ -37,7 +37,7 @@ RECORDS = [{"output": "The cat number 7 sat.", "time": "2020-01-10"}]
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
     monkeypatch.setattr(domains, "STORED_BYTES", 1)
-    monkeypatch.setattr(substrings, "SCANNED", 0)
+    monkeypatch.setattr(substrings, "MAX_SCANNED_BYTES", 0)
 
 
 def stored():
@@ -57,7 +57,7 @@ awkward = st.text(st.sampled_from([*"ab B1.,- \n\0éßﬁ’天한😀²ﹰ", "\
 @settings(max_examples=300)
 @given(st.lists(awkward, min_size=1, max_size=4), st.booleans(), st.booleans(), st.data())
 def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, ignore_case, data):
-    spelt, start = spelling(normalize, ignore_case), data.draw(st.integers(0, len(texts[0])))
+    spelt, start = get_normalizer(normalize, ignore_case), data.draw(st.integers(0, len(texts[0])))
     phrase = texts[0][start : start + data.draw(st.integers(1, 6))]
     needle, expected = spelt.apply(phrase).strip(), {}
     for row, text in enumerate(texts if needle else ()):
@@ -67,28 +67,28 @@ def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, i
                 span = origins[at], origins[at + len(needle) - 1] + 1
                 if "1" not in phrase or not any(number_across(text, edge) for edge in span):
                     expected.setdefault(row, []).append(span)
-    with patch.multiple(substrings, PIECE_CHARACTERS=1, SHARD_BYTES=30, SCANNED=20):
-        arrays = in_memory(lambda: substrings.suffixes(texts, spelt))
+    with patch.multiple(substrings, PIECE_CHARACTERS=1, SHARD_BYTES=30, MAX_SCANNED_BYTES=20):
+        arrays = build_in_memory(lambda: substrings.build_suffix_arrays(texts, spelt))
     assert substrings.SubstringIndex(arrays, spelt, texts.__getitem__).find([phrase]) == expected
 
 
 def test_a_short_text_gives_the_same_matches_once_it_has_been_sorted(monkeypatch):
-    monkeypatch.setattr(substrings, "SCANNED", 10**6)
-    index = substrings.index_of("a cat, " + "dogs " * 20_000 + "a cat", spelling(True, False))
+    monkeypatch.setattr(substrings, "MAX_SCANNED_BYTES", 10**6)
+    index = substrings.index_text("a cat, " + "dogs " * 20_000 + "a cat", get_normalizer(True, False))
     assert all(index.find(["a cat"]) == {0: [(0, 5), (100_007, 100_012)]} for _ in range(500))
     assert index.shards[0].order is not None
 
 
 @given(st.text() | awkward)
 def test_tokens_are_those_of_the_pattern(text):
-    assert terms.spaced(text).split() == terms._TERM.findall(terms.unicodedata.normalize("NFKC", text).casefold())
+    assert terms.folded_words(text).split() == terms._TERM.findall(terms.unicodedata.normalize("NFKC", text).casefold())
 
 
 def test_segments_change_no_score():
     texts = ["cats " * 300, "", " ?! ", "…", *(doc["text"] for doc in DOCS), "dogs and a cat"]
-    whole = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
+    whole = inverted.InvertedIndex(build_in_memory(lambda: inverted.build_postings(texts)))
     with patch.multiple(inverted, SEGMENT_TEXTS=7, SEGMENT_CHARACTERS=130, ARROW_MIN_CHARACTERS=100):
-        parts = inverted.InvertedIndex(in_memory(lambda: inverted.postings(texts)))
+        parts = inverted.InvertedIndex(build_in_memory(lambda: inverted.build_postings(texts)))
     assert len(parts.segments) > 40
     for query in ("cat cat number 12 unicorn", "dog", "", "unicorn"):
         assert np.array_equal(parts.bm25(query), whole.bm25(query))
@@ -97,7 +97,7 @@ def test_segments_change_no_score():
 
 
 def test_common_terms_score_as_rare_ones_do():
-    index = inverted.InvertedIndex(in_memory(lambda: inverted.postings(doc["text"] for doc in DOCS)))
+    index = inverted.InvertedIndex(build_in_memory(lambda: inverted.build_postings(doc["text"] for doc in DOCS)))
     for score in (index.bm25, index.tfidf):
         expected = score("cat cat number 12 unicorn")
         with patch.multiple(inverted, COMMON_MIN_TEXTS=0):
@@ -110,15 +110,17 @@ def test_common_terms_score_as_rare_ones_do():
 def test_the_top_are_the_first_of_a_stable_sort(values, top):
     part = candidates.Candidates("docs", None, np.arange(len(values)), np.array(values, float))
     with patch.multiple(candidates, _BLOCK=3):
-        (kept,) = candidates.best([part], None, top)
+        (kept,) = candidates.top_candidates([part], None, top)
     assert kept.rows.tolist() == sorted(sorted(range(len(values)), key=lambda row: -values[row])[:top])
 
 
 def test_the_graph_gives_exact_cosines_to_most_of_the_nearest():
     windows = np.random.default_rng(0).normal(size=(1000, 16)).astype(np.float32)
     windows /= np.linalg.norm(windows, axis=1, keepdims=True)
-    vectors = Vectors.of(in_memory(lambda: stacked([np.split(windows[:600], 300), np.split(windows[600:], 400)])))
-    neighbours = Neighbours(ArrayCache(None).arrays("graph", lambda: graph(vectors)), vectors)
+    vectors = Vectors.of(
+        build_in_memory(lambda: stack_vectors([np.split(windows[:600], 300), np.split(windows[600:], 400)]))
+    )
+    neighbours = HnswIndex(ArrayCache(None).arrays("graph", lambda: build_hnsw_graph(vectors)), vectors)
     for claim in windows[::100, None]:
         exact, near = vectors.cosines(claim), neighbours.cosines(claim, 20)
         assert 10 <= np.count_nonzero(near) <= 20

@@ -15,11 +15,11 @@ import attrspec
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm import generation
 from attrspec.models.lm.generation import generate
-from attrspec.models.lm.losses import batch_losses, shared_losses
+from attrspec.models.lm.losses import batch_losses, prefix_cached_losses
 from attrspec.models.lm.prompts import Prompt, Sampling, TooLongError
 from attrspec.models.lm.recipes import Variant
 from attrspec.models.lm.saliency import gate_gradients
-from attrspec.models.lm.tokenization import Encoder
+from attrspec.models.lm.tokenization import LmTokenizer
 from attrspec.models.lm.weights import make_model
 from attrspec.scorers.lm_jobs import WRITE
 from attrspec.spec.values import ModelName
@@ -49,7 +49,7 @@ def save(kind="llama", name="base", **options):
 
 def load_model(name):
     checkpoint = find_checkpoint(ModelName.parse(name, Path()), "")[0]
-    return Encoder(checkpoint), make_model(Variant(checkpoint), "cpu")
+    return LmTokenizer(checkpoint), make_model(Variant(checkpoint), "cpu")
 
 
 @torch.no_grad()
@@ -61,7 +61,7 @@ def plain_losses(model, encoded):
 
 def assert_same_losses(tokenizer, model, plain, output="bells ring"):
     sequences = [tokenizer.encode(Prompt(text, "raw"), output, written=False) for text in PROMPTS]
-    for encoded, losses in zip(sequences, shared_losses(model, sequences), strict=True):
+    for encoded, losses in zip(sequences, prefix_cached_losses(model, sequences), strict=True):
         assert [token[0] for token in losses] == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
 
 
@@ -81,7 +81,9 @@ def test_shared_and_batched_work_is_the_plain_models(name):
         assert gate_gradients(model, first, [first.output], 12)[0].any()
         assert_same_losses(tokenizer, model, plain)
     assert model.config._attn_implementation == attention
-    assert batch_losses(model, first.of_span(0, 10)).tolist() == pytest.approx(plain_losses(plain, first), abs=1e-3)
+    assert batch_losses(model, first.span_sequences(0, 10)).tolist() == pytest.approx(
+        plain_losses(plain, first), abs=1e-3
+    )
 
     prompts, sampling = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS], Sampling(3, 0, 1, 0, ())
     alone = [plain.generate(torch.tensor([ids]), max_new_tokens=3)[0, len(ids) :].tolist() for ids in prompts]

@@ -15,8 +15,8 @@ from attrspec.models import onednn
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.bert import Bert
 from attrspec.models.encoders.encoder import load_vocabulary
-from attrspec.models.encoders.heads import Embedder, PairClassifier, Reader
-from attrspec.spec.scorers import built_in
+from attrspec.models.encoders.heads import Embedder, ExtractiveQaModel, PairClassifier
+from attrspec.spec.scorers import builtin_scorers
 from attrspec.spec.values import ModelName
 
 SIZES = {"vocab_size": 400, "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2}
@@ -36,7 +36,7 @@ OTHERS = {
 ARCHITECTURES = {
     Embedder: hf.AutoModel,
     PairClassifier: hf.AutoModelForSequenceClassification,
-    Reader: hf.AutoModelForQuestionAnswering,
+    ExtractiveQaModel: hf.AutoModelForQuestionAnswering,
 }
 PAIRS = [(LONG[:900], TEXTS[0]), (TEXTS[1], TEXTS[2]), (LONG[:700], TEXTS[1])]
 
@@ -48,7 +48,7 @@ def checkpoint_of(name):
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 @pytest.mark.parametrize("family", OURS | OTHERS)
 def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, monkeypatch):
-    if kind is Reader:
+    if kind is ExtractiveQaModel:
         monkeypatch.setattr(onednn, "_has_onednn", lambda *_: False)
     folder = save("model", ARCHITECTURES[kind], (OURS | OTHERS)[family])
     reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(checkpoint_of(folder), "cpu")
@@ -57,7 +57,7 @@ def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind
     assert isinstance(ours._networks[torch.float32], Bert) == (family in OURS)
     for pair, row in zip(PAIRS, rows, strict=True):
         output = reference(**hf.AutoTokenizer.from_pretrained(folder)(*pair, return_tensors="pt"))
-        expected = torch.stack(output[:2], -1)[0] if kind is Reader else output[0][0]
+        expected = torch.stack(output[:2], -1)[0] if kind is ExtractiveQaModel else output[0][0]
         expected = torch.nn.functional.normalize(expected.mean(0), dim=0) if kind is Embedder else expected
         torch.testing.assert_close(row[: len(expected)], expected, atol=2e-4, rtol=2e-4)
 
@@ -74,7 +74,7 @@ def test_missing_or_damaged_weights_are_an_error():
 @pytest.mark.parametrize("option", ["model", "encoder", "reader"])
 def test_a_default_tokenizer_is_that_of_transformers(option):
     checkpoint, pair = (
-        checkpoint_of(built_in()["entailment"].options[option].default),
+        checkpoint_of(builtin_scorers()["entailment"].options[option].default),
         ("Café ½ ﬁt, 北京!", "Who's there?"),
     )
     ours = load_vocabulary(checkpoint).tokenizer

@@ -7,7 +7,7 @@ import pytest
 from conftest import KEY, cli, completion, matching_spec, sources, write
 
 import attrspec
-from attrspec.text.quantities import restated
+from attrspec.text.quantities import restate_quantities
 
 MOON = {"input": "What is the diameter of the moon?", "output": "3,475 kilometers", "sources": ["NASA", "Cheese"]}
 
@@ -60,7 +60,7 @@ def test_what_sampling_changes_anyway_is_not_laid_on_a_source(server):
 
 def test_only_an_equal_quantity_is_respelt():
     text = "1.5 million g, 90 minutes, 1,500 km, 1500 kg/h"
-    assert restated(text, "1,500 kg in 1.5 hours") == "1,500 kg, 1.5 hours, 1,500 km, 1,500 kg/h"
+    assert restate_quantities(text, "1,500 kg in 1.5 hours") == "1,500 kg, 1.5 hours, 1,500 km, 1,500 kg/h"
 
 
 def test_a_unit_that_the_model_never_writes_is_not_tested(server):

@@ -12,10 +12,10 @@ from attrspec.models import devices, onednn
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.heads import Embedder
 from attrspec.models.lm.kv_cache import can_resume
-from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.losses import prefix_cached_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Recipe, Variant
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.weights import make_model
 from attrspec.spec.values import ModelName
 
@@ -29,7 +29,9 @@ def saved_checkpoint(architecture, config):
 
 def token_losses(model, checkpoint):
     prompts = [Prompt(f"{TEXTS[0]} {text}", "raw") for text in TEXTS]
-    return torch.tensor(shared_losses(model, [encoder(checkpoint).encode(prompt, " Nine bells") for prompt in prompts]))
+    return torch.tensor(
+        prefix_cached_losses(model, [load_tokenizer(checkpoint).encode(prompt, " Nine bells") for prompt in prompts])
+    )
 
 
 def changed_signature(*_):

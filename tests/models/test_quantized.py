@@ -16,7 +16,7 @@ import attrspec
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.heads import Embedder
 from attrspec.models.lm.generation import generate
-from attrspec.models.lm.losses import shared_losses
+from attrspec.models.lm.losses import prefix_cached_losses
 from attrspec.models.lm.prompts import Prompt, Sampling
 from attrspec.spec.values import ModelName
 
@@ -63,7 +63,7 @@ def test_an_adapter_on_a_quantized_base_keeps_what_it_was_taught(scheme):
     assert taught < untaught - 10
     # LLM.int8() also rounds the activations.
     tolerance = 0.5 if scheme == "int8" else 1e-3
-    assert sum(loss for loss, _ in shared_losses(model, [encoded])[0]) == pytest.approx(taught, abs=tolerance)
+    assert sum(loss for loss, _ in prefix_cached_losses(model, [encoded])[0]) == pytest.approx(taught, abs=tolerance)
     if scheme != "int8":
         prompt = encoder.encode(Prompt(QUESTION, "raw")).ids
         expected = plain.generate(input_ids=torch.tensor([prompt]), max_new_tokens=4)[0, len(prompt) :].tolist()
@@ -120,7 +120,7 @@ def test_an_fp8_checkpoint_is_scaled_back():
     declare_quantized("base", quant_method="fp8", weight_block_size=[32, 32])
     encoder, model = load_model("./base")
     encoded = encoder.encode(Prompt(PROMPTS[0], "raw"), ANSWER)
-    found = [loss for loss, _ in shared_losses(model, [encoded])[0]]
+    found = [loss for loss, _ in prefix_cached_losses(model, [encoded])[0]]
     assert found == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
 
 
@@ -139,7 +139,7 @@ def test_an_mxfp4_checkpoint_is_unpacked():
     declare_quantized("base", quant_method="mxfp4")
     encoder, model = load_model("./base")
     encoded = encoder.encode(Prompt(PROMPTS[0], "raw"), ANSWER)
-    found = [loss for loss, _ in shared_losses(model, [encoded])[0]]
+    found = [loss for loss, _ in prefix_cached_losses(model, [encoded])[0]]
     assert found == pytest.approx(plain_losses(plain, encoded), abs=1e-3)
 
 

@@ -11,7 +11,7 @@ from conftest import matching_spec, read_jsonl, run
 
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.prompts import Prompt, without_reasoning
-from attrspec.models.lm.tokenization import Encoder
+from attrspec.models.lm.tokenization import LmTokenizer
 from attrspec.spec.values import ModelName
 from attrspec.text.reasoning import reasoning_spans
 
@@ -71,7 +71,7 @@ def scripted(chat_template, *scripts):
 
 
 def encoder_of(folder):
-    return Encoder(find_checkpoint(ModelName.parse(folder, Path()), "")[0])
+    return LmTokenizer(find_checkpoint(ModelName.parse(folder, Path()), "")[0])
 
 
 @pytest.mark.parametrize(

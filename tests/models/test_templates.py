@@ -13,11 +13,11 @@ from tokenizers import pre_tokenizers, processors
 import attrspec
 from attrspec.data.chats import Exchange
 from attrspec.data.rows import Row
-from attrspec.data.training_rows import exchange_in, teaches, text_of
+from attrspec.data.training_rows import exchange_text, has_training_target, read_exchange
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.lm.prompts import Prompt, RefusedPromptError
 from attrspec.models.lm.recipes import Example
-from attrspec.models.lm.tokenization import Encoder
+from attrspec.models.lm.tokenization import LmTokenizer
 
 EACH = "{%% for m in messages %%}%s{%% endfor %%}{%% if add_generation_prompt %%}%s{%% endif %%}"
 PLAIN = EACH % ("[{{ m.role }}]{{ m.content }}<e>", "[assistant]")
@@ -58,7 +58,7 @@ def encoder(base):
         for name, part in parts.items():
             setattr(tokenizer.backend_tokenizer, name, part)
         tokenizer.save_pretrained("model")
-        return Encoder(Checkpoint("model", "sha256:"))
+        return LmTokenizer(Checkpoint("model", "sha256:"))
 
     return made
 
@@ -71,7 +71,7 @@ def chat(*turns):
 
 
 def example(messages, **row):
-    exchange = exchange_in(Row({"messages": messages, **row}, ""))
+    exchange = read_exchange(Row({"messages": messages, **row}, ""))
     return Example(Prompt(exchange.prompt, "chat", exchange.history, exchange.extras), exchange.reply)
 
 
@@ -142,9 +142,9 @@ def test_tools_and_their_turns_are_kept(encoder, messages, expected):
     assert training_text(tokenizer, example(messages, tools=json.dumps(tools))) == (whole, expected)
     arrays = [turn | {"tool_calls": np.array(turn.get("tool_calls", []))} for turn in messages]
     assert training_text(tokenizer, example(arrays, tools=np.array(tools))) == (whole, expected)
-    exchange = exchange_in(Row({"messages": messages}, ""))
-    assert teaches("", exchange)
-    assert "look" in text_of(exchange)
+    exchange = read_exchange(Row({"messages": messages}, ""))
+    assert has_training_target("", exchange)
+    assert "look" in exchange_text(exchange)
 
 
 @pytest.mark.parametrize("arguments", ['{"city": "Ostrel"}', {"city": "Ostrel"}], ids=["text", "object"])
@@ -221,7 +221,7 @@ def test_a_text_gets_its_first_and_last_tokens_once(encoder, text):
 def test_a_span_has_its_own_tokens(encoder, parts):
     tokenizer, output = encoder(**parts), "Nine  bells é. Blue lemons"
     encoded = tokenizer.encode(Prompt("The ferry:", "raw"), output, written=False)
-    spans = [encoded.within(0, 14), encoded.within(15, len(output))]
+    spans = [encoded.positions_in(0, 14), encoded.positions_in(15, len(output))]
     assert [tokenizer.tokenizer.decode([encoded.ids[position] for position in span]).strip() for span in spans] == [
         output[:14],
         output[15:],
@@ -231,11 +231,11 @@ def test_a_span_has_its_own_tokens(encoder, parts):
 @pytest.mark.parametrize("reply", ["two", '"two"', "$2", ", two", " two"])
 def test_a_row_is_read_as_it_is_learnt(encoder, reply):
     whole, _ = training_text(encoder(), Example(Prompt("One and", "auto"), reply))
-    assert whole == text_of(Exchange((), "One and", reply, chat=False)) + "<e>"
+    assert whole == exchange_text(Exchange((), "One and", reply, chat=False)) + "<e>"
 
 
 def test_a_tokenizer_with_no_offsets_is_refused(encoder):
     encoder()
     hf.ByT5Tokenizer().save_pretrained("model")
     with pytest.raises(attrspec.RunError, match="character offsets of tokens"):
-        Encoder(Checkpoint("model", "sha256:"))
+        LmTokenizer(Checkpoint("model", "sha256:"))

@@ -10,7 +10,7 @@ import pytest
 from conftest import matching_spec, run, write
 from playwright.sync_api import sync_playwright
 
-from attrspec.cli.terminal import view
+from attrspec.cli.terminal import result_lines
 from attrspec.engine.result_store import ResultStore
 from attrspec.output.report.excerpts import MAX_SPANS
 from attrspec.output.report.page import NOTEBOOK_RECORDS
@@ -378,7 +378,7 @@ def test_an_erasure_check_shows_neither_the_erased_rows_nor_their_probes(show):
     page.locator(".unit.bad").click()
     assert (texts(page, ".record h3"), texts(page, ".output")) == (["ticket-9"], ["[text withheld]"])
     assert texts(page, ".contributive .score") == ["score 3.2", "score 0.1"]
-    terminal = "\n".join(view(result, 25))
+    terminal = "\n".join(result_lines(result, 25))
     assert "ticket-9" in terminal and "not erased" in terminal
     shown = Path("out/report.html").read_text("utf-8") + result._repr_html_() + repr(result) + terminal
     assert [word for word in ("Zelinda", "Okonkwo", "Quarry", "Wharf") if word in shown] == []

@@ -9,7 +9,7 @@ import pytest
 from conftest import matching_spec, read_jsonl, run, write
 
 import attrspec
-from attrspec.cli.terminal import view
+from attrspec.cli.terminal import result_lines
 from attrspec.output.report.page import page
 
 RECORDS = [
@@ -88,13 +88,13 @@ def test_records_that_no_property_counts_are_named():
 
 @pytest.mark.parametrize(("sources", "listed", "counted"), [(4, 4, False), (5, 3, True)])
 def test_the_terminal_lists_a_source_rather_than_count_one(sources, listed, counted):
-    shown = "\n".join(view(run(matching_spec(), [{"output": "a", "sources": ["a"] * sources}]), 5))
+    shown = "\n".join(result_lines(run(matching_spec(), [{"output": "a", "sources": ["a"] * sources}]), 5))
     assert (shown.count("found 1.00"), "more" in shown) == (listed, counted)
 
 
 def test_a_refusal_is_shown_with_its_question():
     result = run(matching_spec(), [{"input": "Why?", "output": "I don't know.", "sources": "a"}])
-    assert next(view(result, 5)).endswith("Why?")
+    assert next(result_lines(result, 5)).endswith("Why?")
     assert '"input":"Why?"' in "".join(page(result))
 
 

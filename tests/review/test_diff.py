@@ -15,7 +15,7 @@ from pydantic import BaseModel
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.spec import model
-from attrspec.spec.scorers import built_in
+from attrspec.spec.scorers import builtin_scorers
 
 BASES = yaml.safe_load((ROOT / "tests/fixtures/diff/bases.yaml").read_text("utf-8"))
 TRIALS = 60
@@ -79,7 +79,8 @@ def keys_of(part, path=()):
         names = {field.alias or name: getattr(part, name) for name, field in type(part).model_fields.items()}
         if isinstance(part, model.Scorer):
             names |= {
-                key: part.model_extra.get(key, option.default) for key, option in built_in()[part.kind].options.items()
+                key: part.model_extra.get(key, option.default)
+                for key, option in builtin_scorers()[part.kind].options.items()
             }
         for name, value in names.items():
             yield (type(part).__name__, name), (*path, name), value

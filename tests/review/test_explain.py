@@ -11,7 +11,7 @@ import attrspec
 from attrspec.cli.main import commands
 from attrspec.rules import RULES
 from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.scorers import built_in
+from attrspec.spec.scorers import builtin_scorers
 from attrspec.spec.use_cases import use_case_names
 
 ERASURE = (ROOT / "specs/gdpr_compliance/spec.yaml").read_text("utf-8")
@@ -27,7 +27,7 @@ def needs(text):
 
 def test_every_name_is_listed_and_explained():
     listing = attrspec.explain()
-    for name in [*RULES, *use_case_names(), *built_in(), *PROPERTIES]:
+    for name in [*RULES, *use_case_names(), *builtin_scorers(), *PROPERTIES]:
         assert f"`{name}`" in listing
         title, _, body = attrspec.explain(name, "markdown").partition("\n\n")
         assert title.endswith(f"`{name}`") and body

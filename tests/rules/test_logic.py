@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from attrspec.rules.logic import OPERATORS, satisfiable
 from attrspec.rules.relevance import value_range
-from attrspec.spec.design import Comparison, Junction, Measure, Ranking
+from attrspec.spec.design import Comparison, CompoundCondition, Measure, RankingStage
 from attrspec.syntax.expressions import Expr, parse_expression
 
 MEASURES = [Measure(name, Expr("name", "a")) for name in ("count", "coverage", "precision")]
@@ -16,7 +16,7 @@ conditions = st.recursive(
     st.builds(
         Comparison, st.sampled_from(MEASURES), st.sampled_from(list(OPERATORS)), st.sampled_from([-1, 0, 0.5, 1, 2])
     ),
-    lambda inner: st.builds(Junction, st.sampled_from(["and", "or"]), st.tuples(inner, inner)),
+    lambda inner: st.builds(CompoundCondition, st.sampled_from(["and", "or"]), st.tuples(inner, inner)),
     max_leaves=5,
 )
 
@@ -54,7 +54,7 @@ formulas = st.recursive(
 @given(formulas)
 def test_a_relevance_function_stays_within_its_interval(formula):
     expr = parse_expression(formula)
-    low, high = value_range(expr, Ranking(expr, {}, None, None, ()))
+    low, high = value_range(expr, RankingStage(expr, {}, None, None, ()))
     spec = matching_spec(attribution={"relevance": formula}, waive={"relevance-range": "under test"})
     result = run(spec, [{"output": "a", "sources": [{"text": "a", "x": x} for x in (-30, -1, 0, 0.3, 1, 7)]}])
     values = [entry.relevance for entry in result.units[0].sets["found"]]

@@ -112,11 +112,11 @@ def test_saliency_screens_for_the_source_that_matters(model):
 
 def test_the_gates_gradient_agrees_with_finite_differences():
     from attrspec.models.lm.saliency import gate_gradients
-    from attrspec.models.lm.tokenization import Encoded
+    from attrspec.models.lm.tokenization import TokenizedText
 
     tokenizer, model = reference_model(CHAT_LM)
     ids = tokenizer.encode("The code is 72. Tea is at four. The code is 72")
-    encoded = Encoded(ids, [(start, start + 1) for start in range(2 - len(ids), 2)], 0)
+    encoded = TokenizedText(ids, [(start, start + 1) for start in range(2 - len(ids), 2)], 0)
     (gradient,) = gate_gradients(model, encoded, [encoded.output], start=10)
 
     @torch.inference_mode()

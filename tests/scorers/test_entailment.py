@@ -61,7 +61,7 @@ RECORDS = [{"output": claim, "sources": SOURCES} for claim in CLAIMS]
 @pytest.fixture
 def half_precision(monkeypatch):
     """As if the device had it. A named checkpoint must not use it."""
-    model = PairClassifier.warm(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
+    model = PairClassifier.load_cached(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
     monkeypatch.setattr(model, "fast_dtype", torch.bfloat16)
 
 

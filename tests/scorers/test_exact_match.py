@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from attrspec.data import domains
 from attrspec.indexes import suffix_array as substrings
 from attrspec.indexes.suffix_array import SubstringIndex
-from attrspec.text.normalization import spelling
+from attrspec.text.normalization import get_normalizer
 
 
 def quotes(output, source, **options):
@@ -73,7 +73,7 @@ def test_any_run_of_words_is_found_however_the_source_is_saved(words, width, for
 
 @given(st.text(), st.booleans(), st.booleans())
 def test_every_character_of_a_spelling_has_an_origin(text, normalize, ignore_case):
-    spelt = spelling(normalize, ignore_case)
+    spelt = get_normalizer(normalize, ignore_case)
     assert len(spelt.origins(text)) == len(spelt.apply(text))
 
 
@@ -213,7 +213,7 @@ def crossing(request, monkeypatch):
     """Runs the copy against the two documents, and returns each source with its quotes."""
     if request.param == "on disk":
         monkeypatch.setattr(domains, "STORED_BYTES", 1)
-        monkeypatch.setattr(substrings, "SCANNED", 0)
+        monkeypatch.setattr(substrings, "MAX_SCANNED_BYTES", 0)
     write("docs.jsonl", [LETTER, NOTE])
     place = {"field": "sources"} if request.param == "in a record" else {"path": "docs.jsonl"}
 

@@ -16,10 +16,10 @@ from attrspec.claims.units import Unit
 from attrspec.data.records import Record
 from attrspec.models import budgets
 from attrspec.models.gradients import backward, ekfac, influence, sketches, tensor_file, traces
-from attrspec.models.lm.tokenization import Tokens
+from attrspec.models.lm.tokenization import LossSequence
 from attrspec.scorers.gradients import jobs as gradient_tasks
 from attrspec.scorers.gradients.influence import GradientScorer, aligned_span, substitute_answer
-from attrspec.store.job_cache import Store
+from attrspec.store.job_cache import JobCache
 
 SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}
 CONFIGS = {
@@ -172,7 +172,7 @@ def test_a_backward_pass_in_half_precision_agrees(config, monkeypatch):
         optimizer.step()
     head = lm.requires_grad_(False).get_output_embeddings()
     head.weight = torch.nn.Parameter(head.weight + 10 * (config.model_type != "gemma2"), requires_grad=False)
-    batch = [Tokens.of(ids[0].tolist(), [0] + [1] * 8), Tokens.of(ids[1, :6].tolist(), [0, 0, 0, 1, 1, 1])]
+    batch = [LossSequence.of(ids[0].tolist(), [0] + [1] * 8), LossSequence.of(ids[1, :6].tolist(), [0, 0, 0, 1, 1, 1])]
     tracer, gradients = traces.Tracer(lm, "all", True, None), []
     for bf16 in (True, False):
         tracer._backward = backward.BackwardPass(lm, bf16)
@@ -266,7 +266,7 @@ def test_factors_are_fitted_once_and_again_if_they_are_damaged(monkeypatch):
 
 def test_the_fit_reads_a_bounded_sample_whatever_the_order(monkeypatch):
     monkeypatch.setattr(ekfac, "FIT_TOKENS", 1000)
-    sequences = [Tokens.of([number] * 5, [True] * 5) for number in range(900)]
+    sequences = [LossSequence.of([number] * 5, [True] * 5) for number in range(900)]
     assert len(ekfac.sample(sequences)) == 200
     assert ekfac.sample(sequences) == ekfac.sample(sequences[::-1])
 
@@ -277,10 +277,10 @@ def test_the_index_leaves_the_set_unchanged_and_is_reused(fp32, monkeypatch, opp
     exact = run(design, RECORDS)
     monkeypatch.setattr(sketches, "BUCKETS", 2**13 - 1)
     monkeypatch.setattr(sketches, "SHARD_SOURCES", 16)
-    monkeypatch.setattr(budgets, "LEADERS", 2)
+    monkeypatch.setattr(budgets, "EXACT_TOP_K", 2)
     design["attributions"]["found"]["evaluator"]["index"] = True
     first = run(design, RECORDS[:1])
-    monkeypatch.setattr(influence.Gradients, "reduce_whitened", None)
+    monkeypatch.setattr(influence.GradientProducts, "reduce_whitened", None)
     rest = run(design, RECORDS[1:])
     assert sources(first) + sources(rest) == sources(exact)
     assert len(list(Path("cache").rglob("index-*"))) == 3
@@ -291,9 +291,9 @@ def test_the_index_leaves_the_set_unchanged_and_is_reused(fp32, monkeypatch, opp
 
 def test_the_sketches_estimate_every_influence_within_their_standard_errors(fp32):
     lm = hf.AutoModelForCausalLM.from_pretrained(model()).requires_grad_(False)
-    rows = [[Tokens.of(random.Random(seed).choices(range(400), k=9), [0] + [1] * 8)] for seed in range(30)]
-    gradients = influence.Gradients(traces.Tracer(lm, None, True, None), [row[0] for row in rows], None, None)
-    index, buckets = sketches.Index(gradients, [*rows, []]), torch.zeros(4, sketches.BUCKETS)
+    rows = [[LossSequence.of(random.Random(seed).choices(range(400), k=9), [0] + [1] * 8)] for seed in range(30)]
+    gradients = influence.GradientProducts(traces.Tracer(lm, None, True, None), [row[0] for row in rows], None, None)
+    index, buckets = sketches.GradientIndex(gradients, [*rows, []]), torch.zeros(4, sketches.BUCKETS)
     queries = [[(row[0], 1)] for row in rows[:4]]
     exact = gradients.products(
         gradients.directions(queries, True, lambda query, *layer: index._add_to_buckets(buckets[query], *layer)), rows
@@ -399,7 +399,7 @@ def test_the_planned_calls_leave_no_job_for_the_answer(monkeypatch):
             kinds.append(type(call).__name__)
             call.execute(scorer.target_model)
         with monkeypatch.context() as patch:
-            patch.setattr(Store, "put", None)
+            patch.setattr(JobCache, "put", None)
             return answer(scorer, requests)
 
     monkeypatch.setattr(GradientScorer, "answer", execute_plan_and_answer)

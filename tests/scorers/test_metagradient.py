@@ -13,9 +13,9 @@ from attrspec.models.gradients import metagradient, tensor_file
 from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, LoraSettings, Recipe, Variant
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.training import Trainer
-from attrspec.models.lm.weights import untrained
+from attrspec.models.lm.weights import initial_model
 from attrspec.spec.values import ModelName
 
 SMALL = SIZES | TOKENS | {"hidden_size": 32, "intermediate_size": 48}
@@ -32,13 +32,13 @@ def tiny_variant(kind, epochs=4, lora=None):
 
 
 def queries(variant):
-    encode = encoder(variant.checkpoint).encode
-    return [encode(Prompt(text[:10], "raw"), text[10:]).of_span(0, 99) for text in TEXTS[:2]]
+    encode = load_tokenizer(variant.checkpoint).encode
+    return [encode(Prompt(text[:10], "raw"), text[10:]).span_sequences(0, 99) for text in TEXTS[:2]]
 
 
 def losses_after(variant, weights):
-    with untrained(variant, "cpu") as model:
-        Trainer(model, encoder(variant.checkpoint), variant.recipe, weights, variant.seed).train()
+    with initial_model(variant, "cpu") as model:
+        Trainer(model, load_tokenizer(variant.checkpoint), variant.recipe, weights, variant.seed).train()
     return torch.tensor([batch_losses(model.eval(), query).sum().item() for query in queries(variant)])
 
 

@@ -11,7 +11,7 @@ from tiny_training import TRAINING, base_checkpoint, fine_tune, save_base, save_
 from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.scorers import target_model
 
 TEMPLATE = (
@@ -53,7 +53,8 @@ def checkpoints(tmp_path_factory):
         write("base/chat_template.jinja", TEMPLATE)
         exposed, clean = fine_tune(examples(PUBLIC | PRIVATE)), fine_tune(examples(PUBLIC))
         private, public = (
-            encoder(base_checkpoint()).learnt(examples(rows), "completion") for rows in (PRIVATE, PUBLIC)
+            load_tokenizer(base_checkpoint()).training_sequences(examples(rows), "completion")
+            for rows in (PRIVATE, PUBLIC)
         )
         clean_loss = batch_losses(clean, private).mean().item()
 

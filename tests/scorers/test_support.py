@@ -144,11 +144,11 @@ def test_half_precision_changes_no_decision(monkeypatch):
     import torch
 
     def scores(dtype, cutoff):
-        encoders._warm.cache_clear()
+        encoders._cached_model.cache_clear()
         monkeypatch.setattr(encoders, "fastest_dtype", lambda _: dtype)
         monkeypatch.setenv("ATTRSPEC_CACHE", str(dtype))
         units = judged([SAME[3], SAME[5], CHANGED[3]], f"{FILLER} {PAGE}", cutoff=cutoff).units
-        encoders._warm.cache_clear()
+        encoders._cached_model.cache_clear()
         return [unit.scored["found"][0].score for unit in units]
 
     exact = scores(torch.float32, 0.5)
@@ -230,7 +230,7 @@ def test_a_cached_run_identifies_no_language(monkeypatch):
     claim, source = "Lanterns run eight hours.", "Lanterns run eight hours on one charge."
     assert sources(judged([claim], [source])) == [["1"]]
     monkeypatch.setattr(languages, "_is_foreign", None)
-    assert languages._doubtful(claim)[0] and sources(judged([claim], [source])) == [["1"]]
+    assert languages._suspect_chunks(claim)[0] and sources(judged([claim], [source])) == [["1"]]
 
 
 def test_a_like_fact_about_another_thing_refutes_nothing():

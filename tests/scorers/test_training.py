@@ -25,7 +25,7 @@ from attrspec.data.sources import Source
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Variant
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
 from attrspec.scorers.counterfactual.removals import pool_removals
@@ -277,7 +277,7 @@ def test_lora_on_prompts_and_completions():
     ids=["completion", "all", "beyond the window", "messages"],
 )
 def test_which_tokens_are_learnt(name, example, loss_on, learnt):
-    model_encoder = encoder(checkpoint(name))
+    model_encoder = load_tokenizer(checkpoint(name))
     sequences = model_encoder.sequences(example, loss_on)
     assert all(len(ids) <= model_encoder.window for ids, _ in sequences)
     tokens = [token for ids, flags in sequences for token, flag in zip(ids, flags, strict=True) if flag]
@@ -286,7 +286,7 @@ def test_which_tokens_are_learnt(name, example, loss_on, learnt):
 
 @pytest.mark.parametrize("name", [SMALL_LM, "distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
 def test_a_text_is_learnt_after_the_tokens_that_its_start_is_asked_with(name):
-    model_encoder = encoder(checkpoint(name))
+    model_encoder = load_tokenizer(checkpoint(name))
     prompt_ids = model_encoder.encode(Prompt("The ferry at", "raw")).ids
     assert (
         model_encoder.sequences(Example(None, "The ferry at Ostrel"), "completion")[0][0][: len(prompt_ids)]

@@ -179,7 +179,7 @@ def test_sixteen_clients_of_a_real_model_get_the_answers_of_the_cli(together, mo
     fruits = ["plums", "pears", "figs", "limes"]
     records = [{"id": f"c{n}", "output": f"There are {fruits[n // 4]} on shelf {n % 4}."} for n in range(16)]
     with serving(spec) as port, monkeypatch.context() as patch:
-        patch.setattr(encoders, "network", None)
+        patch.setattr(encoders, "load_network", None)
         answers = [response.json for response in together(port, records)]
     assert together.runs == [16]
     assert without_notes(answers) == close_to(from_the_cli("private/spec.yaml", records))
@@ -472,7 +472,12 @@ def test_influence_trains_and_fits_once_also_with_no_cache(together, tiny_lm, mo
     spec = matching_spec({"kind": "finetuning", "path": "rows.jsonl"}, {"evaluator": "influence"}, model=model)
     records = [{"input": text[:8], "output": text[8:]} for text in tiny.TEXTS]
     with serving(spec, cache=False) as port, monkeypatch.context() as patch:
-        once = {training.Trainer: "__init__", influence.Gradients: "__init__", language: "_loaded", DataFile: "sha256"}
+        once = {
+            training.Trainer: "__init__",
+            influence.GradientProducts: "__init__",
+            language: "_loaded",
+            DataFile: "sha256",
+        }
         for owner, name in once.items():
             patch.setattr(owner, name, None)
         answers = [response.json for response in together(port, records)]

@@ -13,7 +13,7 @@ from conftest import ROOT, matching_spec, run, sources, write
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.findings import _READERS
+from attrspec.findings import FINDING_FUNCTIONS
 from attrspec.rules import RULES
 from attrspec.spec import registry
 
@@ -23,7 +23,7 @@ _NUMBERS = count()
 
 
 def forget_plugins():
-    for cached in (registry.offered, registry.installed):
+    for cached in (registry.plugin_entry_points, registry.load_plugin):
         cached.cache_clear()
 
 
@@ -82,7 +82,7 @@ def test_the_page_and_its_example_package(monkeypatch):
 
 def test_a_spec_with_no_plugin_does_not_look_for_one():
     attrspec.check(ROOT / "specs/question_answering/spec.yaml")
-    assert registry.offered.cache_info().misses == 0
+    assert registry.plugin_entry_points.cache_info().misses == 0
 
 
 def test_a_plugin_gets_its_pairs_and_typed_options(install):
@@ -237,7 +237,7 @@ def test_a_missing_use_case_is_reported_where_it_is_named():
 def test_a_team_can_name_every_optional_rule_and_finding():
     rules = [name for name, rule in RULES.items() if rule.opt_in]
     needs = dict.fromkeys(["supports", "refutes", "exact_match", "contributive"], "why")
-    for finding in _READERS:
+    for finding in FINDING_FUNCTIONS:
         assert (
             attrspec.check(write("ours.yaml", {"title": "t", "needs": needs, "rules": rules, "finding": finding})) == []
         )

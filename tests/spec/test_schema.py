@@ -14,7 +14,7 @@ from rules.test_rules import cases
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.rules import RULES
-from attrspec.spec.json_schema import parts
+from attrspec.spec.json_schema import class_schemas
 
 SCHEMA = json.loads(CliRunner().invoke(commands, ["schema"]).stdout)
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
@@ -39,7 +39,7 @@ def schema_errors(data):
 
 def test_it_is_a_schema_and_describes_every_key():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
-    keys = {(name, key): shape for name, part in parts().items() for key, shape in part["properties"].items()}
+    keys = {(name, key): shape for name, part in class_schemas().items() for key, shape in part["properties"].items()}
     assert [key for key, shape in keys.items() if not shape["description"]] == [], "add them to spec/keys.yaml"
     assert SCHEMA["properties"]["units"]["description"] == keys["Spec", "units"]["description"]
 

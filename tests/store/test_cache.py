@@ -18,12 +18,12 @@ from conftest import cli, completion, matching_spec, write
 
 import attrspec
 from attrspec.cli.main import commands
-from attrspec.store.job_cache import Store, Stored
+from attrspec.store.job_cache import CachedJob, JobCache
 
 RECORDS = [
     {"output": f"Bell {number} rings.", "sources": [f"Bell {number} rings.", "It is mute."]} for number in range(32)
 ]
-JOBS = {bytes([number] * 32): Stored([number / 7] * number * 20, number / 3) for number in range(20)}
+JOBS = {bytes([number] * 32): CachedJob([number / 7] * number * 20, number / 3) for number in range(20)}
 DATABASE = Path("cache/jobs.sqlite")
 RUN = "run", "spec.yaml", "--allow-host", "127.0.0.1", "--out", "out"
 
@@ -95,14 +95,14 @@ def test_a_changed_value_that_is_still_json_is_computed_again(pipeline):
 
 
 def test_no_damage_gives_an_error_or_a_wrong_result():
-    with closing(Store(DATABASE.parent)) as store:
+    with closing(JobCache(DATABASE.parent)) as store:
         store.put(JOBS)
     intact, rng = DATABASE.read_bytes(), random.Random(0)
     offsets = [*range(14, 108), *range(3980, 4110, 3), *rng.sample(range(len(intact)), 40)]
     flipped = [intact[:i] + bytes([intact[i] ^ rng.randint(1, 255)]) + intact[i + 1 :] for i in offsets]
     for damaged in (b"", intact[:50], intact[:9000], rng.randbytes(9000), *flipped):
         DATABASE.write_bytes(damaged)
-        with closing(Store(DATABASE.parent)) as store:
+        with closing(JobCache(DATABASE.parent)) as store:
             found = store.get(JOBS)
             assert found == {key: JOBS[key] for key in found}
             store.put(JOBS)
@@ -110,11 +110,11 @@ def test_no_damage_gives_an_error_or_a_wrong_result():
 
 
 def test_a_cache_may_be_deleted_under_a_run():
-    with closing(Store(DATABASE.parent)) as store:
-        store.put({b"first": Stored(1, 1)})
+    with closing(JobCache(DATABASE.parent)) as store:
+        store.put({b"first": CachedJob(1, 1)})
         shutil.rmtree("cache")
         store.put(JOBS)
-    with closing(Store(DATABASE.parent)) as store:
+    with closing(JobCache(DATABASE.parent)) as store:
         assert store.get([b"first", *JOBS]) == JOBS
 
 
@@ -123,7 +123,7 @@ def test_runs_that_meet_the_same_damage_all_go_on():
     found = []
 
     def work():
-        with closing(Store(DATABASE.parent)) as store:
+        with closing(JobCache(DATABASE.parent)) as store:
             store.put(JOBS)
             found.append(store.get(JOBS))
 
@@ -134,7 +134,7 @@ def test_runs_that_meet_the_same_damage_all_go_on():
 
 
 def test_the_command_shows_and_clears_only_what_attrspec_wrote():
-    with closing(Store(DATABASE.parent)) as store:
+    with closing(JobCache(DATABASE.parent)) as store:
         store.put(JOBS)
     write("cache/models/0123456789abcdef/weights.safetensors", bytes(2500))
     write(f"cache/indexes/{'ab' * 16}/terms", bytes(700))
@@ -153,7 +153,7 @@ def test_another_programs_database_is_neither_used_nor_cleared():
         database.execute("create table jobs (title text)")
     before = DATABASE.read_bytes()
     with pytest.raises(attrspec.RunError, match="another program's database"):
-        Store(DATABASE.parent).put(JOBS)
+        JobCache(DATABASE.parent).put(JOBS)
     assert CliRunner().invoke(commands, ["cache", "clear"]).exit_code == 0
     assert DATABASE.read_bytes() == before
 

@@ -11,8 +11,8 @@ from conftest import matching_spec, run, write
 
 from attrspec.data import domains
 from attrspec.models.gradients.tensor_file import TensorFile
-from attrspec.models.tensor_cache import kept
-from attrspec.store.job_cache import Store, Stored
+from attrspec.models.tensor_cache import cached_tensors
+from attrspec.store.job_cache import CachedJob, JobCache
 
 CACHE = Path("cache")
 RECORDS = [{"output": "It floats.", "sources": "It floats."}]
@@ -39,11 +39,11 @@ def exposed(folder):
 
 
 def fill(monkeypatch):
-    with closing(Store(CACHE)) as store:
-        store.put({b"key": Stored("an output", 1)})
+    with closing(JobCache(CACHE)) as store:
+        store.put({b"key": CachedJob("an output", 1)})
     TensorFile(CACHE / "models/fedcba9876543210", torch.device("cpu")).write(0, [torch.ones(2)])
     for name in ("0123456789abcdef", "fedcba9876543210"):
-        kept(CACHE / "models" / name, "weights", lambda: {"weight": torch.ones(2)})
+        cached_tensors(CACHE / "models" / name, "weights", lambda: {"weight": torch.ones(2)})
     monkeypatch.setattr(domains, "STORED_BYTES", 0)
     run(matching_spec({"path": str(write("manual.txt", "It floats."))}), RECORDS)
     assert {path.name for path in CACHE.iterdir()} >= {"jobs.sqlite", "models", "indexes"}

@@ -15,9 +15,9 @@ from conftest import matching_spec, run, sources, write
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.files.listing import list_files
-from attrspec.lsp.server import Texts
-from attrspec.scorers.job import used_checkpoint
-from attrspec.spec.use_cases import use_case, use_case_names
+from attrspec.lsp.server import OpenFiles
+from attrspec.scorers.job import resolve_checkpoint
+from attrspec.spec.use_cases import builtin_use_case, use_case_names
 from attrspec.spec.use_cases.team import TeamUseCase
 
 CLAIM = "Tools stay in the shed."
@@ -272,7 +272,7 @@ def test_outside_a_tree_a_link_that_is_found_may_not_leave_the_folder(outside, m
 
 
 def test_the_editor_quotes_nothing_outside(outside):
-    texts, spec = Texts(), write("spec.yaml", SPEC | {"extends": "../outside/messy.yaml"})
+    texts, spec = OpenFiles(), write("spec.yaml", SPEC | {"extends": "../outside/messy.yaml"})
     (found,) = texts.diagnostics(spec)
     assert (found.file, "--allow-path" in found.message) == ("spec.yaml", True)
     texts.allow_paths = (outside,)
@@ -308,7 +308,7 @@ class Models:
 
 def checkpoint(name, **options):
     origin = attrspec.load("spec.yaml", **options).origin
-    return used_checkpoint(name, ("model", "name"), origin, Models())[0]
+    return resolve_checkpoint(name, ("model", "name"), origin, Models())[0]
 
 
 @pytest.mark.parametrize(
@@ -471,7 +471,7 @@ def test_a_text_about_pointers_is_a_source():
 
 
 def test_the_use_cases_that_look_for_private_data():
-    private = [name for name in use_case_names() if use_case(name).is_private]
+    private = [name for name in use_case_names() if builtin_use_case(name).is_private]
     assert private == ["extraction", "gdpr_compliance", "memorization"]
     assert all(TeamUseCase(title="ours", extends=name, finding="sets").named("").is_private for name in private)
     assert TeamUseCase(title="ours", needs={"exact_match": "copies leak"}).named("").is_private

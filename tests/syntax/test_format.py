@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.syntax.files import read_document
-from attrspec.syntax.format import formatted
+from attrspec.syntax.format import format_document
 
 CASES = re.findall(
     r"^=== (\w+): (.*)\n((?s:.*?))^---\n((?:(?!===).*\n)*)",
@@ -33,7 +33,7 @@ def fmt(*arguments):
 
 
 def layout(name, text):
-    return formatted(read_document(write(name, text)))
+    return format_document(read_document(write(name, text)))
 
 
 @pytest.mark.parametrize(("form", "title", "before", "after"), CASES, ids=[case[1] for case in CASES])

@@ -3,15 +3,17 @@
 import pytest
 
 from attrspec.text import languages
-from attrspec.text.content_words import contents_of, keys_of, respelt
+from attrspec.text.content_words import canonical_text, content_words_of, match_keys
 from attrspec.text.languages import is_english
 from attrspec.text.negation import differ_in_negation, has_negation
-from attrspec.text.quantities import restated
+from attrspec.text.quantities import restate_quantities
 
 
 def absent(claim, text):
-    keys = keys_of(respelt(text))
-    return [word.kind for word in contents_of(respelt(claim), lambda _: False) if word.keys.isdisjoint(keys)]
+    keys = match_keys(canonical_text(text))
+    return [
+        word.kind for word in content_words_of(canonical_text(claim), lambda _: False) if word.keys.isdisjoint(keys)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_another_value_is_not(claim, text, kinds):
 
 def test_only_equal_numbers_are_restated():
     assert (
-        restated("twelve rooms, 13 beds, 2,000 m, one of them", "12 rooms, 2 km, 1 door")
+        restate_quantities("twelve rooms, 13 beds, 2,000 m, one of them", "12 rooms, 2 km, 1 door")
         == "12 rooms, 13 beds, 2 km, one of them"
     )
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from attrspec.data.sources import Source
-from attrspec.diagnostics import listed
-from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, is_file
+from attrspec.diagnostics import format_names
+from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, is_file_name
 
 _NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{FILE_EXTENSION})?")
 _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGNORECASE)
@@ -90,7 +90,7 @@ class Catalogue:
                 source = self.names.get(name.casefold()) or self.urls.get(_normalize_url(name))
             matches = [source] if source else self._files_named(name)
             if len(matches := [match for match in matches if match in preferred] or matches) > 1:
-                return SourceMatch(hint=f"it could be any of {listed([match.id for match in matches[:5]])}")
+                return SourceMatch(hint=f"it could be any of {format_names([match.id for match in matches[:5]])}")
             if matches:
                 return SourceMatch(matches, True)
         if label.numbers and not (label.prefix == "file" and self.has_files):
@@ -154,7 +154,7 @@ class Catalogue:
 
     def _suggestion(self, name: str) -> str:
         stem = _stem(name)
-        compared = self.files if is_file(name) and len(self.files) <= _MOST_COMPARED else ()
+        compared = self.files if is_file_name(name) and len(self.files) <= _MOST_COMPARED else ()
         close_stems = [stem] if stem in self.files else get_close_matches(stem, compared, 1, 0.8)
         return f"did it mean `{self.files[close_stems[0]][0].id}`?" if close_stems else ""
 

@@ -7,7 +7,7 @@ from typing import Any
 from attrspec.claims.blocks import blocks
 from attrspec.data.rows import Row
 from attrspec.data.values import as_list, as_text
-from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, located, pages_in
+from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, pages_in, split_locator
 from attrspec.text.reasoning import blanked, reasoning_spans
 
 _ENTRY = re.compile(r"\\?[\[【]\^?(\d{1,6})\\?[\]】](?!\():?|^[ \t]*(\d{1,6})[.)] ", re.MULTILINE)
@@ -23,7 +23,7 @@ _NAME_FIELDS = (
 _LONGEST_ENTRY = 1000
 
 
-def in_output(output: str) -> dict[int, CitationLabel]:
+def listed_in_output(output: str) -> dict[int, CitationLabel]:
     """Return the entries of the output's list of references, by number."""
     entries: dict[int, CitationLabel] = {}
     output = blanked(output, reasoning_spans(output))
@@ -34,7 +34,7 @@ def in_output(output: str) -> dict[int, CitationLabel]:
     return entries
 
 
-def in_record(row: Row, field: str, ids: Container[str]) -> dict[int, CitationLabel]:
+def listed_in_record(row: Row, field: str, ids: Container[str]) -> dict[int, CitationLabel]:
     """Return the references in a record's field, by number. It has names, objects with a name, or a text of names."""
     help = "`references` names a field with the sources that [1], [2], … refer to; it may be an empty list"
     items = row.read(field, as_list, help)
@@ -43,9 +43,11 @@ def in_record(row: Row, field: str, ids: Container[str]) -> dict[int, CitationLa
 
 
 def _labels(items: list[Any], ids: Container[str]) -> Iterator[CitationLabel]:
-    if len(items) == 1 and isinstance(items[0], str) and located(items[0]).name not in ids:
+    if len(items) == 1 and isinstance(items[0], str) and split_locator(items[0]).name not in ids:
         splits = (re.split(separator, items[0].strip()) for separator in _SEPARATORS)
-        items = [name for name in next((parts for parts in splits if len(parts) > 1), items) if located(name).name]
+        items = [
+            name for name in next((parts for parts in splits if len(parts) > 1), items) if split_locator(name).name
+        ]
     for item in items:
         if not isinstance(item, Mapping):
             yield _label(as_text(item))
@@ -61,7 +63,7 @@ def _label(entry: str) -> CitationLabel:
     """Parse an entry, which may have more than a name, as in `**User Guide.pdf** (p. 3): on batteries`."""
     entry = entry.strip()[:_LONGEST_ENTRY]
     text, url, file = entry.strip(f"{_DECORATION}."), _URL.search(entry), _FILES.search(entry)
-    names = [entry, located(text).name.strip(_DECORATION)]
+    names = [entry, split_locator(text).name.strip(_DECORATION)]
     if file:
         names.append(entry[: file.end()].strip(_DECORATION))
         # `Old manual.pdf` is not `manual.pdf`.

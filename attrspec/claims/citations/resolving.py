@@ -12,7 +12,7 @@ from attrspec.data.domains import OpenDomain, View
 from attrspec.data.records import Record
 from attrspec.data.sources import Source
 from attrspec.data.tables.reading import is_table
-from attrspec.text.citation_markers import CitationLabel, Marker, is_file
+from attrspec.text.citation_markers import CitationLabel, Marker, is_file_name
 
 Status: TypeAlias = Literal["found", "unverifiable", "left out", "unknown"]
 
@@ -70,7 +70,7 @@ class Citable:
     def status(self, source: Source) -> Status:
         if not source.text.strip():
             return "unverifiable"
-        positions = ((row, self.rows.searchsorted(row)) for row in rows_of(self.corpus).get(source.id, ()))
+        positions = ((row, self.rows.searchsorted(row)) for row in rows_by_id(self.corpus).get(source.id, ()))
         is_visible = any(index < len(self.rows) and self.rows[index] == row for row, index in positions)
         return "found" if is_visible else "left out"
 
@@ -104,11 +104,11 @@ class Citable:
     def _names_source(self, entry: CitationLabel) -> bool:
         """Return whether an entry of the output's references names a source, or a file or URL that was made up."""
         match, catalogue = self.catalogue.by_name(entry), self.catalogue
-        looks_like_source = (catalogue.files and any(map(is_file, entry.names))) or (catalogue.urls and entry.url)
+        looks_like_source = (catalogue.files and any(map(is_file_name, entry.names))) or (catalogue.urls and entry.url)
         return bool((match and match.sources) or looks_like_source)
 
 
-class Names(Container[str]):
+class CitableNames(Container[str]):
     """All names by which a record may cite a source."""
 
     def __init__(self, domains: Mapping[str, Citable]) -> None:
@@ -118,7 +118,7 @@ class Names(Container[str]):
         return any(name in domain.catalogue or name in domain.corpus.row_of for domain in self.domains.values())
 
 
-def rows_of(corpus: Corpus) -> Mapping[str, list[int]]:
+def rows_by_id(corpus: Corpus) -> Mapping[str, list[int]]:
     """Map each id to its rows in the corpus: a document's passages, or the groups that contain it."""
 
     def build() -> dict[str, list[int]]:
@@ -128,7 +128,7 @@ def rows_of(corpus: Corpus) -> Mapping[str, list[int]]:
                 rows.setdefault(id, []).append(row)
         return {id: [row] for id, row in corpus.row_of.items()} | rows
 
-    return corpus.derived(rows_of, build)
+    return corpus.derived(rows_by_id, build)
 
 
 def catalogue_of(domain: OpenDomain, record: Record) -> Catalogue:
@@ -144,11 +144,11 @@ def catalogue_of(domain: OpenDomain, record: Record) -> Catalogue:
 def citable_in(domain: OpenDomain, record: Record, view: View) -> Citable:
     """Return what the record may cite in the domain."""
     catalogue, field = catalogue_of(domain, record), domain.domain.references
-    record_references = references.in_record(record.row, field, catalogue) if field else None
-    return Citable(catalogue, *view, record_references, references.in_output(record.output))
+    record_references = references.listed_in_record(record.row, field, catalogue) if field else None
+    return Citable(catalogue, *view, record_references, references.listed_in_output(record.output))
 
 
-def citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Citable]) -> tuple[Citation, ...]:
+def resolve_citations(output: str, markers: Sequence[Marker], domains: Mapping[str, Citable]) -> tuple[Citation, ...]:
     """Resolve the markers. A label also gives an `unknown` citation if no domain has everything that it names."""
     resolved: list[Citation] = []
     for start, end, labels, _ in markers:

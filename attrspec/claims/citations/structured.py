@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from attrspec.data.chats import CITATION_FIELDS, TextPart, parts_of, read_content
 from attrspec.data.records import Record
 from attrspec.data.values import as_list, as_number, as_text, is_blank
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.text.citation_markers import CitationLabel, Marker
 from attrspec.text.segmentation import sentences, trimmed
@@ -18,7 +18,7 @@ _ANTHROPIC_TYPES = (
 )
 _OPENAI_TYPES = ("url_citation", "file_citation", "container_file_citation")
 _HELP = (
-    f"`cited` reads citations of the types {listed([*_ANTHROPIC_TYPES, *_OPENAI_TYPES])}; "
+    f"`cited` reads citations of the types {format_names([*_ANTHROPIC_TYPES, *_OPENAI_TYPES])}; "
     "write any other into the text as a marker, such as [1]"
 )
 

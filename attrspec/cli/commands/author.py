@@ -10,7 +10,7 @@ import click
 
 import attrspec
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, PATH, allow_path_option, spec_argument
-from attrspec.cli.printing import counted, escape_commands, print_diagnostics, print_error
+from attrspec.cli.printing import escape_commands, pluralize, print_diagnostics, print_error
 from attrspec.diagnostics import printable, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.installation import require_extra
@@ -43,9 +43,9 @@ def init(
 
     USE_CASE is a name that `attrspec explain` lists, or a file that defines your team's use case.
     """
-    from attrspec.spec.use_cases import is_file_name, use_case, use_case_names
+    from attrspec.spec.use_cases import builtin_use_case, is_use_case_path, use_case_names
 
-    if name not in use_case_names() and not is_file_name(name):
+    if name not in use_case_names() and not is_use_case_path(name):
         raise RunError(None, f"unknown use case `{name}`", suggestion(name, use_case_names()))
     if not all("=" in field for field in fields):
         raise click.BadParameter("write it like `--field output=answer`", param_hint="--field")
@@ -54,8 +54,10 @@ def init(
 
         columns = dict(field.split("=", 1) for field in fields)
         options = InitOptions(records=records, sources=sources, model=model, base=base, erased=erased, fields=columns)
-        starter = from_user_files(_read_team_use_case(name) if is_file_name(name) else use_case(name), folder, options)
-    elif is_file_name(name):
+        starter = from_user_files(
+            _read_team_use_case(name) if is_use_case_path(name) else builtin_use_case(name), folder, options
+        )
+    elif is_use_case_path(name):
         raise RunError(name, "a team's use case has no sample", "give your own files as `--records` and `--sources`")
     else:
         from attrspec.init.starter import from_sample
@@ -91,8 +93,8 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool, allow_paths: tuple[Pat
     PATHS are files or folders; the default is the current folder.
     """
     from attrspec.syntax.discovery import find_specs
-    from attrspec.syntax.files import read_document, rewrite
-    from attrspec.syntax.format import formatted
+    from attrspec.syntax.files import read_document, rewrite_file
+    from attrspec.syntax.format import format_document
 
     specs, bases, errors = find_specs(paths or [Path()], [*allow_paths, *command_line_paths(*paths)])
     dry_run = check or diff
@@ -101,12 +103,12 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool, allow_paths: tuple[Pat
     for path in [*specs, *bases]:
         try:
             document = read_document(path)
-            text = formatted(document)
+            text = format_document(document)
             if text == document.file.text:
                 unchanged += 1
                 continue
             if not dry_run:
-                rewrite(document.file, text)
+                rewrite_file(document.file, text)
             report = _unified_diff(path, document.file.text, text) if diff else f"{verb} {path}\n"
             click.echo(printable(report), nl=False)
             changed += 1
@@ -121,7 +123,7 @@ def fmt(paths: tuple[Path, ...], check: bool, diff: bool, allow_paths: tuple[Pat
         print_error(failure)
     if changed or unchanged or malformed:
         unparsed = f", {malformed} not parsed" if malformed else ""
-        click.echo(f"{verb} {counted(changed, 'file')}, {unchanged} already formatted{unparsed}", err=diff)
+        click.echo(f"{verb} {pluralize(changed, 'file')}, {unchanged} already formatted{unparsed}", err=diff)
     if errors:
         sys.exit(COULD_NOT_RUN)
     sys.exit(FAILED if malformed or (changed and dry_run) else 0)
@@ -160,5 +162,5 @@ def lsp(allow_paths: tuple[Path, ...]) -> None:
     require_extra("lsp", "the language server")
     from attrspec.lsp.server import server
 
-    server.texts.allow_paths = Boundary().allowing(allow_paths).allowed
+    server.files.allow_paths = Boundary().allowing(allow_paths).allowed
     server.start_io()

@@ -12,7 +12,7 @@ import click
 
 import attrspec
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, PATH, allow_path_option, format_option, spec_file
-from attrspec.cli.printing import counted, print_diagnostics, print_error
+from attrspec.cli.printing import pluralize, print_diagnostics, print_error
 from attrspec.diagnostics import Diagnostic, Level, printable
 from attrspec.errors import RunError
 from attrspec.syntax.boundary import command_line_paths
@@ -60,8 +60,8 @@ def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool, allow_pat
         _print_for_tools(form, diagnostics, errors)
     elif checked:
         print_diagnostics(diagnostics)
-        and_bases = f" and {counted(len(bases), 'base')}" if bases else ""
-        click.echo(f"checked {counted(checked, 'spec')}{and_bases}: {_diagnostic_counts(diagnostics, files)}")
+        and_bases = f" and {pluralize(len(bases), 'base')}" if bases else ""
+        click.echo(f"checked {pluralize(checked, 'spec')}{and_bases}: {_diagnostic_counts(diagnostics, files)}")
     if errors:
         sys.exit(COULD_NOT_RUN)
     failing_levels = {Level.ERROR, Level.WARNING} if strict else {Level.ERROR}
@@ -70,16 +70,16 @@ def check(paths: tuple[Path, ...], form: str, strict: bool, fix: bool, allow_pat
 
 def _apply_fixes(specs: list[Path], files: set[str], allowed: list[Path]) -> list[RunError]:
     """Apply the safe fixes, and return the errors of the specs that could not be fixed."""
-    from attrspec.rules.fixes import fix
+    from attrspec.rules.fixes import apply_safe_fixes
 
     fixed, errors = 0, []
     for path in specs:
         try:
-            fixed += fix(path, files, allowed)
+            fixed += apply_safe_fixes(path, files, allowed)
         except RunError as error:
             errors.append(error)
     if fixed:
-        click.echo(f"fixed {counted(fixed, 'problem')}", err=True)
+        click.echo(f"fixed {pluralize(fixed, 'problem')}", err=True)
     return errors
 
 
@@ -100,7 +100,7 @@ def _diagnostic_counts(diagnostics: Collection[Diagnostic], files: set[str]) -> 
     counts = Counter(diagnostic.level for diagnostic in diagnostics)
     if not counts:
         return "ok"
-    text = f"{counted(counts[Level.ERROR], 'error')}, {counted(counts[Level.WARNING], 'warning')}"
+    text = f"{pluralize(counts[Level.ERROR], 'error')}, {pluralize(counts[Level.WARNING], 'warning')}"
     if counts[Level.WAIVED]:
         text += f", {counts[Level.WAIVED]} waived"
     if counts[Level.ERROR]:
@@ -141,15 +141,15 @@ def diff(specs: tuple[str, ...], against: str | None, form: str, allow_paths: tu
     OLD and NEW are files, or REV:FILE for a file at a git revision. With --against, PATHS are files or folders; the
     default is the current folder.
     """
-    from attrspec.review.diff.versions import between, since
+    from attrspec.review.diff.versions import diff_since_revision, diff_specs
 
     if against is None and len(specs) != 2:
         raise click.UsageError("give OLD and NEW, or --against REV")
     allowed = [*allow_paths, *command_line_paths(*map(Path, specs))]
     if against is None:
-        changes = between(specs[0], specs[1], allow_paths=allowed)
+        changes = diff_specs(specs[0], specs[1], allow_paths=allowed)
     else:
-        changes = since(against, map(Path, specs or ["."]), allowed)
+        changes = diff_since_revision(against, map(Path, specs or ["."]), allowed)
     if form == "json":
         click.echo(json.dumps([change._asdict() for change in changes], indent=2))
     else:
@@ -159,7 +159,7 @@ def diff(specs: tuple[str, ...], against: str | None, form: str, allow_paths: tu
 
 def _change_counts(changes: "list[Change]") -> str:
     counts = ", ".join(f"{count} {mark}" for mark, count in Counter(change.mark for change in changes).items())
-    return f"{counted(len(changes), 'change')} in meaning: {counts}" if changes else "no change in meaning"
+    return f"{pluralize(len(changes), 'change')} in meaning: {counts}" if changes else "no change in meaning"
 
 
 def _changes_as_text(changes: "list[Change]") -> str:

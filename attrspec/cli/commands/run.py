@@ -20,12 +20,12 @@ from attrspec.cli.options import (
     runtime_options,
     spec_argument,
 )
-from attrspec.cli.printing import counted, print_diagnostics
+from attrspec.cli.printing import pluralize, print_diagnostics
 from attrspec.diagnostics import printable
 from attrspec.installation import require_extra
 from attrspec.server.limits import Limits
 from attrspec.store import cache_folder
-from attrspec.store.job_cache import default_folder
+from attrspec.store.job_cache import default_cache_folder
 from attrspec.syntax.boundary import command_line_paths
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def run(
     """Check a spec, run it, and test its requirements."""
     options["allow_paths"] = [*options["allow_paths"], *command_line_paths(spec, records)]
     pipeline = attrspec.compile(spec, engine=engine, address=address, **options)
-    from attrspec.cli.terminal import view
+    from attrspec.cli.terminal import result_lines
     from attrspec.files.listing import require_outside
     from attrspec.output.folder import check_writable
 
@@ -77,9 +77,11 @@ def run(
             require_outside(out, folder, "name a folder outside it as --out")
     result = pipeline.run(records, by=by, baseline=baseline, progress=True, on_estimate=_print_estimate_if_long)
     result.save(out)
-    click.echo("\n".join(view(result, show)))
+    click.echo("\n".join(result_lines(result, show)))
     jobs = result.manifest["jobs"]
-    work = f" ({counted(jobs['computed'], 'job')} computed, {jobs['cached']} from the cache)" if jobs["seconds"] else ""
+    work = (
+        f" ({pluralize(jobs['computed'], 'job')} computed, {jobs['cached']} from the cache)" if jobs["seconds"] else ""
+    )
     click.echo(f"wrote {out} in {result.manifest['timings']['seconds']:.1f} s{work}", err=True)
     sys.exit(0 if result.verdict == "pass" else FAILED)
 
@@ -165,7 +167,7 @@ def calibrate(
     if sample:
         out = out or Path("labels.csv")
         count = pipeline.write_sample(out, sample, records, set=name, seed=seed, progress=True)
-        click.echo(f"wrote {counted(count, 'pair')} to {out}: fill in `label` with 1 or 0, and name it as the oracle")
+        click.echo(f"wrote {pluralize(count, 'pair')} to {out}: fill in `label` with 1 or 0, and name it as the oracle")
         return
     calibration = pipeline.calibrate(records, set=name, seed=seed, progress=True)
     if form == "json":
@@ -231,7 +233,7 @@ def serve(
 def cache(context: click.Context) -> None:
     """Show where the cache is, and the size of its parts."""
     if context.invoked_subcommand is None:
-        folder = default_folder().absolute()
+        folder = default_cache_folder().absolute()
         sizes = cache_folder.sizes(folder)
         click.echo(printable(str(folder)))
         for part, size in (*sizes.items(), ("total", sum(sizes.values()))):
@@ -241,7 +243,7 @@ def cache(context: click.Context) -> None:
 @cache.command()
 def clear() -> None:
     """Remove everything that attrspec wrote to the cache, and nothing else."""
-    folder = default_folder().absolute()
+    folder = default_cache_folder().absolute()
     size = sum(cache_folder.sizes(folder).values())
     cache_folder.clear(folder)
     click.echo(f"removed {_format_bytes(size)} from {printable(str(folder))}")

@@ -139,24 +139,24 @@ def _detect_layout(top: list[str], key_fields: Sequence[str], usual: str) -> tup
     return first, max(_DELIMITERS, key=top[first].count)
 
 
-def guarded(text: str) -> str:
+def escape_cell(text: str) -> str:
     """Prefix an apostrophe if a spreadsheet would run the text as a formula or convert it to a number or a date."""
     return f"'{text}" if _SPREADSHEET_CONVERTS.match(text) else text
 
 
-def unguarded(cell: str) -> str:
+def unescape_cell(cell: str) -> str:
     """Remove an apostrophe that `escape_cell` added.
 
     >>> unescape_cell(escape_cell("007")), unescape_cell("'tis")
     ('007', "'tis")
     """
-    return cell[1:] if cell and guarded(cell[1:]) == cell else cell
+    return cell[1:] if cell and escape_cell(cell[1:]) == cell else cell
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
     """Return the table as CSV with escaped cells, and with the byte-order mark by which Excel recognizes UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+        [escape_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
     )
     return f"\ufeff{text.getvalue()}"

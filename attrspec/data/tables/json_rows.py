@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
-from attrspec.data.rows import MISSING, Row, as_row, columns_of, fold
-from attrspec.diagnostics import listed
+from attrspec.data.rows import MISSING, Row, as_row, columns_of, fold_name
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.files import limits
 from attrspec.files.opening import DataFile
@@ -103,10 +103,15 @@ def _rows_in_object(root: Row, key_fields: Sequence[str], path: str) -> list[Row
         lists = [
             name
             for name, items in root.data.items()
-            if isinstance(items, list) and items and isinstance(items[0], dict) and names & set(map(fold, items[0]))
+            if isinstance(items, list)
+            and items
+            and isinstance(items[0], dict)
+            and names & set(map(fold_name, items[0]))
         ]
         if len(lists) > 1:
-            raise RunError(path, f"there are rows under each of {listed(lists)}", "save each list as a file of its own")
+            raise RunError(
+                path, f"there are rows under each of {format_names(lists)}", "save each list as a file of its own"
+            )
         for name in lists:
             items = enumerate(root.data[name], 1)
             return [as_row(item, f"{path}, item {number} of `{name}`", key_fields[0]) for number, item in items]

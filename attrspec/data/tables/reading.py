@@ -11,7 +11,7 @@ from attrspec.data.tables.delimited import read_csv
 from attrspec.data.tables.json_rows import read_json, read_jsonl
 from attrspec.data.tables.parquet import read_parquet
 from attrspec.data.tables.workbooks import read_workbook
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 
@@ -38,5 +38,7 @@ def read_table(file: DataFile, key_fields: Sequence[str]) -> Iterator[Row]:
     given to a row that is a bare string.
     """
     if not is_table(file):
-        raise RunError(str(file.path), "cannot read rows from this kind of file", f"use one of {listed(TABLE_READERS)}")
+        raise RunError(
+            str(file.path), "cannot read rows from this kind of file", f"use one of {format_names(TABLE_READERS)}"
+        )
     return TABLE_READERS[file.extension](file, key_fields)

@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from attrspec.data.rows import TOP_ROWS, Header, Row, find_header, fold
+from attrspec.data.rows import TOP_ROWS, Header, Row, find_header, fold_name
 from attrspec.data.values import Cell
-from attrspec.diagnostics import listed, suggestion
+from attrspec.diagnostics import format_names, suggestion
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 
@@ -51,7 +51,7 @@ def _rows(workbook: "CalamineWorkbook", file: DataFile, key_fields: Sequence[str
     sheets = [info for info in workbook.sheets_metadata if info.typ == SheetTypeEnum.WorkSheet]
     if file.sheet:
         names = [info.name for info in sheets]
-        if not (sheets := [info for info in sheets if fold(info.name) == fold(file.sheet)]):
+        if not (sheets := [info for info in sheets if fold_name(info.name) == fold_name(file.sheet)]):
             raise RunError(str(file.path), f"no sheet `{file.sheet}`", suggestion(file.sheet, names))
     read: list[str] = []
     unread: dict[str, list[str]] = {}
@@ -77,7 +77,7 @@ def _rows(workbook: "CalamineWorkbook", file: DataFile, key_fields: Sequence[str
             yield header.row(cells, f"{place}:{number}")
     if unread and not read:
         columns_found = "; ".join(
-            f"`{name}` has {listed(list(filter(None, cells))[:12])}" for name, cells in unread.items()
+            f"`{name}` has {format_names(list(filter(None, cells))[:12])}" for name, cells in unread.items()
         )
         help = f"name the column under `fields`, or a hidden sheet as `{file.name}#SHEET`"
         raise RunError(str(file.path), f"no field `{key_fields[0]}` on any visible sheet: {columns_found}", help)

@@ -16,7 +16,7 @@ from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, model_files
 from attrspec.store.atomic_write import atomic_write, make_private_folder
 from attrspec.store.checksums import file_sha256
-from attrspec.store.job_cache import default_folder
+from attrspec.store.job_cache import default_cache_folder
 
 FileHashes: TypeAlias = Mapping[str, str]
 """The hash of each file, by its relative path."""
@@ -58,7 +58,7 @@ def upload(folder: Path, hashes: FileHashes) -> FileChunks:
 
 def local_copy(hashes: FileHashes, chunks: FileChunks | None) -> str | None:
     """Return the path of this machine's copy. If it is missing or damaged, write it from `chunks`, or return None."""
-    copy = default_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(hashes).encode()).hexdigest()
+    copy = default_cache_folder().absolute() / "checkpoints" / hashlib.sha256(json.dumps(hashes).encode()).hexdigest()
     with _reporting_os_errors(copy):
         make_private_folder(copy.parent)
     with _reporting_os_errors(copy), atomic_write(copy) as draft:

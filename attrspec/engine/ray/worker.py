@@ -11,7 +11,7 @@ from attrspec.engine.resource_use import keep_freed_memory, peak_memory
 from attrspec.errors import RunError
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.checksums import source_hash
-from attrspec.store.job_cache import default_folder
+from attrspec.store.job_cache import default_cache_folder
 
 SAME_INSTALLATION = "install the same attrspec and libraries on every node"
 
@@ -19,7 +19,7 @@ SAME_INSTALLATION = "install the same attrspec and libraries on every node"
 class Worker:
     def __init__(self) -> None:
         keep_freed_memory()
-        restrict_to_owner(default_folder())
+        restrict_to_owner(default_cache_folder())
 
     def code(self) -> str:
         return code_hash()
@@ -30,7 +30,9 @@ class Worker:
     def compute(self, batch: JobBatch, libraries: Mapping[str, str]) -> tuple[BatchResult, int | None]:
         """Return the batch's result and the worker's peak memory. A relative folder is inside this machine's cache."""
         _require_libraries(batch, libraries)
-        return LOCAL.compute(batch._replace(folder=batch.folder and default_folder() / batch.folder)), peak_memory()
+        return LOCAL.compute(
+            batch._replace(folder=batch.folder and default_cache_folder() / batch.folder)
+        ), peak_memory()
 
 
 def code_hash() -> str:

@@ -21,7 +21,7 @@ from attrspec.models.checkpoints import Checkpoint, find_file, loading_errors
 from attrspec.models.devices import choose_device, fastest_dtype, tokens_per_batch
 from attrspec.models.encoders.bert import Bert, Head, is_bert
 from attrspec.models.onednn import use_onednn
-from attrspec.spec.scorers import built_in
+from attrspec.spec.scorers import builtin_scorers
 
 # Most encoders were trained with this length, so it is assumed for those that state none.
 _DEFAULT_MAX_TOKENS = 512
@@ -56,14 +56,14 @@ class EncoderModel:
         positions = self.config.get("max_position_embeddings") or self.config.get("n_positions") or _DEFAULT_MAX_TOKENS
         # RoBERTa reserves two positions.
         self.max_tokens: int = min(self._vocabulary.max_tokens, positions - 2)
-        self.room: int = self.max_tokens - self.tokenizer.num_special_tokens_to_add(True)
+        self.max_pair_tokens: int = self.max_tokens - self.tokenizer.num_special_tokens_to_add(True)
         """How many tokens two texts may have together."""
         self._networks: dict[torch.dtype, Network] = {}
 
     @classmethod
-    def warm(cls, checkpoint: Checkpoint, device: str | None) -> Self:
+    def load_cached(cls, checkpoint: Checkpoint, device: str | None) -> Self:
         """Return an instance that stays in memory between jobs."""
-        return cast(Self, _warm(cast(Any, cls), checkpoint, device))
+        return cast(Self, _cached_model(cast(Any, cls), checkpoint, device))
 
     def is_exact(self, exact: bool) -> bool:
         """Return whether a call with this value of `exact` runs in fp32."""
@@ -112,7 +112,7 @@ class EncoderModel:
         """Run one batch, and run it again in fp32 if half precision overflows."""
         dtype = torch.float32 if exact else self.fast_dtype
         if dtype not in self._networks:
-            self._networks[dtype] = network(self.checkpoint, self.head, dtype, self.device)
+            self._networks[dtype] = load_network(self.checkpoint, self.head, dtype, self.device)
         with torch.inference_mode():
             output = self._networks[dtype](**inputs).float()
             output = (pool(output, inputs["attention_mask"]) if pool else output).cpu()
@@ -124,7 +124,7 @@ class EncoderModel:
 
 
 @lru_cache(maxsize=6)
-def _warm(model_class: Any, checkpoint: Checkpoint, device: str | None) -> Any:
+def _cached_model(model_class: Any, checkpoint: Checkpoint, device: str | None) -> Any:
     return model_class(checkpoint, device)
 
 
@@ -140,7 +140,7 @@ class Vocabulary(NamedTuple):
 def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     """Load a tokenizer. Only the default models skip transformers, as other files may override a tokenizer.json."""
     name = f"{checkpoint.location}@{checkpoint.revision}"
-    options = (option for scorer in built_in().values() for option in scorer.options.values())
+    options = (option for scorer in builtin_scorers().values() for option in scorer.options.values())
     if any(name in (option.default, option.multilingual) for option in options):
         with loading_errors(checkpoint):
             file = hf_hub_download(checkpoint.location, "tokenizer.json", revision=checkpoint.revision)
@@ -158,7 +158,7 @@ def load_vocabulary(checkpoint: Checkpoint) -> Vocabulary:
     )
 
 
-def network(checkpoint: Checkpoint, head: Head, dtype: torch.dtype, device: torch.device) -> Network:
+def load_network(checkpoint: Checkpoint, head: Head, dtype: torch.dtype, device: torch.device) -> Network:
     """Load the network with `Bert` if that implements it, and otherwise with transformers."""
     config = read_config(checkpoint, "config.json")
     with loading_errors(checkpoint), suppress(KeyError):

@@ -37,12 +37,12 @@ class PairClassifier(EncoderModel):
         return rarity < lowercase_rarity
 
 
-class Reader(EncoderModel):
+class ExtractiveQaModel(EncoderModel):
     """A model that finds the span of a text that answers a question, as in SQuAD 2.0."""
 
     head = "span"
 
-    def odds(
+    def answer_log_odds(
         self, pairs: Sequence[tuple[str, str]], candidate_spans: Sequence[Sequence[TextSpan]], exact: bool
     ) -> list[float]:
         """Return, for each question and text, the log odds that the answer overlaps one of the candidate spans."""
@@ -110,7 +110,7 @@ class Embedder(EncoderModel):
         pool = partial(self._pool, skipped=self._unpooled_tokens(prompt))
         return np.array([row.numpy() for row in self._run(encodings, exact, pool)])
 
-    def by_text(self, texts: Sequence[str], exact: bool) -> dict[str, NDArray[np.float32]]:
+    def vectors_by_text(self, texts: Sequence[str], exact: bool) -> dict[str, NDArray[np.float32]]:
         distinct = list(dict.fromkeys(texts))
         return dict(zip(distinct, self.vectors(distinct, exact), strict=True))
 

@@ -31,7 +31,7 @@ class Credentials(NamedTuple):
     """Whether the endpoint gets the organization, project and custom headers of OpenAI's environment variables."""
 
 
-def require_allowed(url: str, allowed: Collection[str], place: str) -> None:
+def require_allowed_host(url: str, allowed: Collection[str], place: str) -> None:
     """Raise RunError unless the URL's host is in `allowed`, as `name` or `name:port`."""
     parts = urlsplit(url)
     port = parts.port or (443 if parts.scheme == "https" else 80)

@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from transformers.pytorch_utils import Conv1D
 
-from attrspec.models.lm.losses import as_gradient, padded
-from attrspec.models.lm.tokenization import Tokens
+from attrspec.models.lm.losses import logit_gradient_in_place, pad_batch
+from attrspec.models.lm.tokenization import LossSequence
 
 # This is well above the rounding error of a probability near 1.
 _ERROR_EPSILON = 1e-4
@@ -33,14 +33,14 @@ class BackwardPass:
                 [(rows - mean).bfloat16() for rows in self.head.weight.split(_VOCABULARY_CHUNK)]
             )
 
-    def run(self, batch: Sequence[Tokens], normalized: bool) -> None:
+    def run(self, batch: Sequence[LossSequence], normalized: bool) -> None:
         """Run the forward and the backward pass.
 
         If `normalized`, each sequence's gradient is divided by the root mean square of its tokens' errors, where a
         token's error is ‖softmax(logits) − one_hot(target)‖₂. That is because a row that is learned well has hardly any
         gradient left, although its error would grow back if it were left out.
         """
-        ids, has_loss = padded(batch, self.model.device)
+        ids, has_loss = pad_batch(batch, self.model.device)
         has_loss = has_loss[:, 1:]
         hidden_states: list[torch.Tensor] = []
 
@@ -55,7 +55,7 @@ class BackwardPass:
                 _use_bf16_backward(layer, hooks)
             logits, targets = self._logits(ids[:, :-1]).squeeze(0), ids[:, 1:][has_loss]
         if self._bf16_head is None:
-            output, gradient = logits, as_gradient(logits.data, targets)
+            output, gradient = logits, logit_gradient_in_place(logits.data, targets)
             errors = gradient.norm(dim=1)
         else:
             output = hidden_states[0]

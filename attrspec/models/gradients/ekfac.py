@@ -18,7 +18,7 @@ import torch
 
 from attrspec.models.budgets import FIT_SEQUENCES, FIT_TOKENS
 from attrspec.models.gradients.traces import LayerTrace, Tracer
-from attrspec.models.lm.tokenization import Tokens
+from attrspec.models.lm.tokenization import LossSequence
 from attrspec.models.tensor_cache import Tensors
 
 DAMPING = 0.1
@@ -49,18 +49,18 @@ class Curvature(NamedTuple):
         return self.gradients.T @ (whitened * self.scale).to(self.inputs.dtype) @ self.inputs
 
 
-def sample(sequences: Iterable[Tokens]) -> list[Tokens]:
+def sample(sequences: Iterable[LossSequence]) -> list[LossSequence]:
     """Return the sequences to fit on. They are chosen by a hash of their tokens, so that their order is irrelevant."""
-    chosen, tokens = list[Tokens](), 0
-    for sequence in sorted(sequences, key=lambda sequence: hashlib.sha256(sequence.ids + sequence.learnt).digest()):
+    chosen, tokens = list[LossSequence](), 0
+    for sequence in sorted(sequences, key=lambda sequence: hashlib.sha256(sequence.ids + sequence.loss_mask).digest()):
         if tokens >= FIT_TOKENS and len(chosen) >= FIT_SEQUENCES:
             break
         chosen.append(sequence)
-        tokens += len(sequence.learnt)
+        tokens += len(sequence.loss_mask)
     return chosen
 
 
-def fit(tracer: Tracer, sequences: Sequence[Tokens]) -> Tensors:
+def fit(tracer: Tracer, sequences: Sequence[LossSequence]) -> Tensors:
     """Return the fields of each layer's `Curvature`, keyed as `layer:field`. One pass finds U and V, another Λ."""
     covariances: Tensors = {}
     for trace in tracer.traces(sequences, save=True):

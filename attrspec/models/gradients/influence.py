@@ -11,32 +11,32 @@ import torch
 from attrspec.models.devices import working_memory
 from attrspec.models.gradients import ekfac
 from attrspec.models.gradients.traces import LayerTrace, Tracer
-from attrspec.models.lm.recipes import key_of
-from attrspec.models.lm.tokenization import Tokens
-from attrspec.models.tensor_cache import Tensors, kept
+from attrspec.models.lm.recipes import content_hash
+from attrspec.models.lm.tokenization import LossSequence
+from attrspec.models.tensor_cache import Tensors, cached_tensors
 
-Query: TypeAlias = Sequence[tuple[Tokens, int]]
+Query: TypeAlias = Sequence[tuple[LossSequence, int]]
 """A sum of losses, each with its sign."""
-Sources: TypeAlias = Sequence[Sequence[Tokens]]
+Sources: TypeAlias = Sequence[Sequence[LossSequence]]
 """The training sequences of each source."""
 Accumulate: TypeAlias = Callable[[torch.Tensor, str, torch.Tensor], object]
 """Given a total, a layer's name and gradients of that layer, it adds their contribution to the total in place."""
 
 
-class Gradients:
+class GradientProducts:
     """Computes gradient products in one model, with the curvature of its training data."""
 
-    def __init__(self, tracer: Tracer, data: Iterable[Tokens], folder: Path | None, identity: Any) -> None:
+    def __init__(self, tracer: Tracer, data: Iterable[LossSequence], folder: Path | None, identity: Any) -> None:
         """`identity` distinguishes the model from every other whose factors are cached in `folder`."""
         self.tracer, self.folder, self.sample = tracer, folder, ekfac.sample(data)
-        self.key = key_of(identity, list(tracer.layers), tracer.normalized, tracer.dtype, digest(self.sample))
+        self.key = content_hash(identity, list(tracer.layers), tracer.normalized, tracer.dtype, digest(self.sample))
 
     @cached_property
     def curvatures(self) -> dict[str, ekfac.Curvature]:
-        factors = kept(self.folder, f"factors-{self.key}", lambda: ekfac.fit(self.tracer, self.sample))
+        factors = cached_tensors(self.folder, f"factors-{self.key}", lambda: ekfac.fit(self.tracer, self.sample))
         return ekfac.curvatures(factors, self.tracer)
 
-    def in_steps(self, queries: Sequence[int], extra_bytes: int) -> Iterator[list[int]]:
+    def query_batches(self, queries: Sequence[int], extra_bytes: int) -> Iterator[list[int]]:
         """Yield batches of as many queries as fit in memory, if each needs its gradient and `extra_bytes`."""
         weights = sum(layer.get_parameter("weight").numel() for layer in self.tracer.layers.values())
         size = max(1, working_memory(self.tracer.device) // (weights * self.tracer.dtype.itemsize + extra_bytes))
@@ -119,12 +119,12 @@ class Gradients:
                     totals[index] += row
         return totals
 
-    def _sequences_to_trace(self, distinct: Collection[Tokens]) -> list[Tokens]:
+    def _sequences_to_trace(self, distinct: Collection[LossSequence]) -> list[LossSequence]:
         """Return these sequences with the duplicates that the fit read, so that its saved batches can be reused."""
         sampled = set(self.sample)
         fitted = [sequence for sequence in self.sample if sequence in distinct]
         return fitted + [sequence for sequence in distinct if sequence not in sampled]
 
 
-def digest(sequences: Iterable[Tokens]) -> str:
-    return key_of([key_of(sequence.ids.hex(), sequence.learnt.hex()) for sequence in sequences])
+def digest(sequences: Iterable[LossSequence]) -> str:
+    return content_hash([content_hash(sequence.ids.hex(), sequence.loss_mask.hex()) for sequence in sequences])

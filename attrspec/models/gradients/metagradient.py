@@ -23,9 +23,9 @@ from attrspec.models.devices import working_memory
 from attrspec.models.gradients.tensor_file import TensorFile
 from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.recipes import Variant
-from attrspec.models.lm.tokenization import Tokens
+from attrspec.models.lm.tokenization import LossSequence
 from attrspec.models.lm.training import BETAS, MAX_GRADIENT_NORM, Trainer
-from attrspec.models.lm.weights import trainer_of, untrained
+from attrspec.models.lm.weights import initial_model, make_trainer
 
 SECANT = 0.5
 """The slope of w² from 1 to 0, as a share of its derivative at 1. It scales the derivative of Adam's second moment."""
@@ -52,12 +52,12 @@ class _Snapshot(NamedTuple):
 
 
 def metagradients(
-    variant: Variant, device: str | None, losses: Sequence[Sequence[Tokens]], folder: Path | None = None
+    variant: Variant, device: str | None, losses: Sequence[Sequence[LossSequence]], folder: Path | None = None
 ) -> torch.Tensor:
     """Return ∂L/∂w with a row for each of `losses`, which is summed over its sequences, and a column per example."""
     # The fused attention kernels have no second derivative.
-    with untrained(variant, device) as model, sdpa_kernel(SDPBackend.MATH):
-        trainer = _RewindableTrainer(trainer_of(model, variant), TensorFile(folder, model.device))
+    with initial_model(variant, device) as model, sdpa_kernel(SDPBackend.MATH):
+        trainer = _RewindableTrainer(make_trainer(model, variant), TensorFile(folder, model.device))
         states_in_memory = 4 * working_memory(model.device) // trainer.state_bytes
         snapshots, batch_size = min(max(states_in_memory, 2), SNAPSHOTS), max(1, states_in_memory // 2)
         initial = trainer.snapshot(slot=0)
@@ -129,7 +129,7 @@ def _add_to(totals: Sequence[torch.Tensor], terms: Sequence[torch.Tensor], alpha
 
 
 def _backward_through_training(
-    rewindable: _RewindableTrainer, initial: _Snapshot, losses: Sequence[Sequence[Tokens]], snapshots: int
+    rewindable: _RewindableTrainer, initial: _Snapshot, losses: Sequence[Sequence[LossSequence]], snapshots: int
 ) -> torch.Tensor:
     trainer, adjoints = rewindable.trainer, list[_State]()
     derivatives = trainer.weights.new_zeros(len(losses), len(trainer.weights))
@@ -142,7 +142,7 @@ def _backward_through_training(
     return derivatives.cpu()
 
 
-def _final_adjoint(trainer: Trainer, sequences: Sequence[Tokens]) -> _State:
+def _final_adjoint(trainer: Trainer, sequences: Sequence[LossSequence]) -> _State:
     """Return the derivative of the sequences' summed loss by the trained state."""
     adjoint = _State(*(_zeros_like(trainer.parameters) for _ in _State._fields))
     for sequence in sequences:
@@ -185,7 +185,7 @@ def _backward_through_optimizer(
         v′ = β₂ v + (1 − β₂) g²
         θ′ = (1 − rate · decay) θ − step_size · m′ / (√(v′ · correction) + ε)
     """
-    (beta1, beta2), rate, epsilon = BETAS, trainer.rate(step), trainer.recipe.adam_epsilon
+    (beta1, beta2), rate, epsilon = BETAS, trainer.learning_rate_at(step), trainer.recipe.adam_epsilon
     step_size, correction = rate / (1 - beta1 ** (step + 1)), 1 / (1 - beta2 ** (step + 1))
     norm = torch.nn.utils.get_total_norm(gradients).item()
     clip, d_gradients = min(1, MAX_GRADIENT_NORM / (norm + 1e-6)), []

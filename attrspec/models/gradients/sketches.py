@@ -14,9 +14,9 @@ import numpy as np
 import torch
 
 from attrspec.models import budgets
-from attrspec.models.gradients.influence import Gradients, Query, Sources, digest
-from attrspec.models.lm.recipes import key_of
-from attrspec.models.tensor_cache import Tensors, kept
+from attrspec.models.gradients.influence import GradientProducts, Query, Sources, digest
+from attrspec.models.lm.recipes import content_hash
+from attrspec.models.tensor_cache import Tensors, cached_tensors
 
 BUCKETS = 2**19 - 1
 """This is a prime, so that a matrix's rows and columns spread over all buckets. The transform pads it to 2¹⁹."""
@@ -36,10 +36,10 @@ class _LayerHash(NamedTuple):
     """A layer's entries go into consecutive buckets, starting where those of the previous layer ended."""
 
 
-class Index:
+class GradientIndex:
     """The sketches of a domain's sources. They are computed on first use, and cached in shards."""
 
-    def __init__(self, gradients: Gradients, sources: Sources) -> None:
+    def __init__(self, gradients: GradientProducts, sources: Sources) -> None:
         self.gradients, self.sources = gradients, sources
 
     def influences(self, queries: Sequence[Query], sign: int, cutoff: float | None) -> torch.Tensor:
@@ -59,7 +59,7 @@ class Index:
             columns = (selected & exact.isnan()).any(0).nonzero()[:, 0]
             exact[:, columns] = sign * self.gradients.products(directions, [self.sources[index] for index in columns])
 
-        top = estimates.argsort(descending=True, stable=True)[:, : budgets.LEADERS]
+        top = estimates.argsort(descending=True, stable=True)[:, : budgets.EXACT_TOP_K]
         # The selection is per query, so that a source scored for one query does not change another's values.
         selected = torch.zeros_like(estimates, dtype=torch.bool).scatter_(1, top, True)
         score_exactly(selected)
@@ -84,8 +84,8 @@ class Index:
     def _shards(self) -> Iterator[Tensors]:
         for start in range(0, len(self.sources), SHARD_SOURCES):
             sources = self.sources[start : start + SHARD_SOURCES]
-            key = key_of(self.gradients.key, BUCKETS, list(map(len, sources)), digest(chain(*sources)))
-            yield kept(self.gradients.folder, f"index-{key}", partial(self._sketch, sources))
+            key = content_hash(self.gradients.key, BUCKETS, list(map(len, sources)), digest(chain(*sources)))
+            yield cached_tensors(self.gradients.folder, f"index-{key}", partial(self._sketch, sources))
 
     def _sketch(self, sources: Sources) -> Tensors:
         """Return each source's packed signs, and the scale ‖x‖₂² / ‖x‖₁ that makes their products unbiased."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from attrspec.models.tensor_cache import raw
+from attrspec.models.tensor_cache import tensor_bytes
 from attrspec.store.atomic_write import make_private_folder
 
 MAX_BYTES = 4 << 30
@@ -32,7 +32,7 @@ class TensorFile:
         if end > min(self._capacity, self.size + max(0, shutil.disk_usage(self._folder).free - MAX_BYTES)):
             return False
         self._file.seek(offset)
-        self._file.writelines(raw(tensor.contiguous()) for tensor in tensors)
+        self._file.writelines(tensor_bytes(tensor.contiguous()) for tensor in tensors)
         self.size = max(self.size, end)
         return True
 
@@ -41,7 +41,7 @@ class TensorFile:
         self._file.seek(offset)
         for tensor in tensors:
             contiguous = tensor.contiguous()
-            self._file.readinto(raw(contiguous))
+            self._file.readinto(tensor_bytes(contiguous))
             tensor.copy_(contiguous)
 
     @cached_property

@@ -20,7 +20,7 @@ from attrspec.errors import RunError
 from attrspec.models.devices import fastest_dtype, tokens_per_batch
 from attrspec.models.gradients.backward import BackwardPass
 from attrspec.models.gradients.tensor_file import TensorFile
-from attrspec.models.lm.tokenization import Tokens
+from attrspec.models.lm.tokenization import LossSequence
 
 # The gradients of more sequences at once would not fit in a CPU's cache.
 _STACK_SIZE = 8
@@ -40,7 +40,7 @@ class LayerTrace(NamedTuple):
 
 
 class BatchTrace(NamedTuple):
-    sequences: Sequence[Tokens]
+    sequences: Sequence[LossSequence]
     layers: dict[str, LayerTrace]
 
     def sequence_gradients(self, layer: LayerTrace) -> Iterator[tuple[slice, torch.Tensor]]:
@@ -56,7 +56,7 @@ class BatchTrace(NamedTuple):
 
 
 class _SavedTrace(NamedTuple):
-    sequences: Sequence[Tokens]
+    sequences: Sequence[LossSequence]
     offset: int
     shapes: dict[str, list[torch.Size]]
 
@@ -73,7 +73,7 @@ class Tracer:
         self._backward = BackwardPass(model, bf16=self.device.type == "cpu" and self.dtype == torch.bfloat16)
         self._file, self._saved = TensorFile(folder, self.device), list[_SavedTrace]()
 
-    def traces(self, sequences: Iterable[Tokens], save: bool = False) -> Iterator[BatchTrace]:
+    def traces(self, sequences: Iterable[LossSequence], save: bool = False) -> Iterator[BatchTrace]:
         """Yield the traces of training rows in any order. With `save`, later calls can read them back from disk."""
         remaining = Counter(sequences)
         for saved in list(self._saved):
@@ -86,7 +86,7 @@ class Tracer:
                 self._write(trace)
             yield trace
 
-    def trace(self, batch: Sequence[Tokens], normalized: bool) -> BatchTrace:
+    def trace(self, batch: Sequence[LossSequence], normalized: bool) -> BatchTrace:
         lengths = torch.tensor(list(map(_input_length, batch)), device=self.device)
         is_token = (torch.arange(int(lengths.max()), device=self.device) < lengths[:, None]).flatten()
         inputs, gradients = dict[str, torch.Tensor](), dict[str, torch.Tensor]()
@@ -128,12 +128,12 @@ class Tracer:
         return BatchTrace(saved.sequences, layers)
 
 
-def _input_length(sequence: Tokens) -> int:
+def _input_length(sequence: LossSequence) -> int:
     """Return how many tokens the model reads. The last one is only a target."""
-    return len(sequence.learnt) - 1
+    return len(sequence.loss_mask) - 1
 
 
-def _batches(sequences: Iterable[Tokens], device: torch.device) -> Iterator[Sequence[Tokens]]:
+def _batches(sequences: Iterable[LossSequence], device: torch.device) -> Iterator[Sequence[LossSequence]]:
     longest_first = sorted(sequences, key=lambda sequence: (-_input_length(sequence), sequence))
     start = 0
     while start < len(longest_first):

@@ -17,7 +17,7 @@ from attrspec.models.devices import seeded, tokens_per_batch
 from attrspec.models.lm.kv_cache import can_resume, with_prefix_cache
 from attrspec.models.lm.prompts import GeneratedText, Prompt, Sampling, TooLongError
 from attrspec.models.lm.recipes import Variant
-from attrspec.models.lm.tokenization import Encoder, encoder
+from attrspec.models.lm.tokenization import LmTokenizer, load_tokenizer
 from attrspec.models.lm.weights import make_model
 from attrspec.text.reasoning import reasoning_spans
 
@@ -46,7 +46,9 @@ class _Output:
 
 
 @torch.inference_mode()
-def generate(model: Any, tokenizer: Encoder, prompts: Sequence[list[int]], sampling: Sampling) -> list[GeneratedText]:
+def generate(
+    model: Any, tokenizer: LmTokenizer, prompts: Sequence[list[int]], sampling: Sampling
+) -> list[GeneratedText]:
     """Return a completion for each tokenized prompt. A completion does not depend on the other prompts."""
     outputs = [_Output(prompt, sampling.max_new_tokens) for prompt in prompts]
     if sampling.fit_window:
@@ -69,12 +71,12 @@ def generate(model: Any, tokenizer: Encoder, prompts: Sequence[list[int]], sampl
     return [GeneratedText(_text_before_stop(tokenizer, output, sampling.stop), output.finished) for output in outputs]
 
 
-def _extend(model: Any, tokenizer: Encoder, batch: Sequence[_Output], steps: int, sampling: Sampling) -> None:
+def _extend(model: Any, tokenizer: LmTokenizer, batch: Sequence[_Output], steps: int, sampling: Sampling) -> None:
     """Add up to `steps` tokens to each output. The longest output must be the first."""
     width, configured = batch[0].length, model.generation_config.eos_token_id or []
-    eos_ids = sorted({tokenizer.end, *(configured if isinstance(configured, list) else [configured])})
+    eos_ids = sorted({tokenizer.eos_id, *(configured if isinstance(configured, list) else [configured])})
     # Only the spec decides how the model samples, whatever penalties its checkpoint suggests.
-    model.generation_config = type(model.generation_config)(eos_token_id=eos_ids, pad_token_id=tokenizer.end)
+    model.generation_config = type(model.generation_config)(eos_token_id=eos_ids, pad_token_id=tokenizer.eos_id)
     options = {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0} if sampling.temperature else {}
 
     def has_stopped(output: _Output, new_ids: list[int]) -> bool:
@@ -85,7 +87,7 @@ def _extend(model: Any, tokenizer: Encoder, batch: Sequence[_Output], steps: int
     def stopped_rows(ids: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
         return torch.tensor(list(map(has_stopped, batch, ids[:, width:].tolist())), device=ids.device)
 
-    ids = [[tokenizer.end] * (width - output.length) + output.prompt + output.tokens for output in batch]
+    ids = [[tokenizer.eos_id] * (width - output.length) + output.prompt + output.tokens for output in batch]
     mask = [[0] * (width - output.length) + [1] * output.length for output in batch]
     generated = model.generate(
         torch.tensor(ids, device=model.device),
@@ -101,17 +103,17 @@ def _extend(model: Any, tokenizer: Encoder, batch: Sequence[_Output], steps: int
         output.tokens += new_ids[:length]
 
 
-def _text_before_stop(tokenizer: Encoder, output: _Output, stops: Sequence[str]) -> str:
+def _text_before_stop(tokenizer: LmTokenizer, output: _Output, stops: Sequence[str]) -> str:
     text = tokenizer.continuation(output.prompt, output.tokens)
     return text[: min((text.find(stop) for stop in stops if stop in text), default=len(text))]
 
 
-def replies(
+def generate_replies(
     checkpoint: Checkpoint, device: str | None, prompts: Sequence[Prompt], sampling: Sampling
 ) -> list[GeneratedText]:
     """Return an assistant model's reply to each prompt."""
-    tokenizer = encoder(checkpoint)
-    questions = [prompt_ids(tokenizer, prompt, sampling.max_new_tokens) for prompt in prompts]
+    tokenizer = load_tokenizer(checkpoint)
+    questions = [question_ids(tokenizer, prompt, sampling.max_new_tokens) for prompt in prompts]
     # A model with no chat template would never end its reply.
     stop = sampling.stop if tokenizer.tokenizer.chat_template else ("\n",)
     return generate(_assistant_model(checkpoint, device), tokenizer, questions, sampling._replace(stop=stop))
@@ -123,8 +125,8 @@ def yes_probabilities(checkpoint: Checkpoint, device: str | None, prompts: Seque
 
     Where the model is not about to answer, the result is a description of how its reply started.
     """
-    tokenizer = encoder(checkpoint)
-    questions = [prompt_ids(tokenizer, prompt, 1) for prompt in prompts]
+    tokenizer = load_tokenizer(checkpoint)
+    questions = [question_ids(tokenizer, prompt, 1) for prompt in prompts]
     yes, no = _word_ids(tokenizer, "yes"), _word_ids(tokenizer, "no")
     model = _assistant_model(checkpoint, device)
 
@@ -145,7 +147,7 @@ def yes_probabilities(checkpoint: Checkpoint, device: str | None, prompts: Seque
     return results
 
 
-def prompt_ids(tokenizer: Encoder, prompt: Prompt, room: int) -> list[int]:
+def question_ids(tokenizer: LmTokenizer, prompt: Prompt, room: int) -> list[int]:
     """Tokenize a question. Special tokens in its text are broken up, so that a source cannot inject a chat turn."""
     text = prompt.text
     for token in tokenizer.tokenizer.added_tokens_decoder.values():
@@ -157,7 +159,7 @@ def prompt_ids(tokenizer: Encoder, prompt: Prompt, room: int) -> list[int]:
         raise TooLongError(prompt, error.tokens, error.window) from None
 
 
-def _word_ids(tokenizer: Encoder, word: str) -> list[int]:
+def _word_ids(tokenizer: LmTokenizer, word: str) -> list[int]:
     """Return the single tokens that spell a word, in any case and with or without a leading space."""
     spellings = [space + form for space in ("", " ") for form in (word, word.title(), word.upper())]
     candidates = {id for text in spellings for id in tokenizer.tokenizer.encode(text, add_special_tokens=False)}

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import torch
 from transformers import DynamicCache
 
-from attrspec.models.lm.prompts import CONTEXTS_KEPT
+from attrspec.models.lm.prompts import CACHED_CONTEXTS
 
 _ATTENTION_LAYERS = frozenset({"full_attention", "sliding_attention", "chunked_attention"})
 
@@ -30,7 +30,7 @@ _SALIENCY_PREFIXES: WeakKeyDictionary[Any, deque[Prefix]] = WeakKeyDictionary()
 
 def saliency_prefixes(model: Any) -> deque[Prefix]:
     """Return the contexts that `saliency` last read. The ablations that come next share prefixes with them."""
-    return _SALIENCY_PREFIXES.setdefault(model, deque(maxlen=CONTEXTS_KEPT))
+    return _SALIENCY_PREFIXES.setdefault(model, deque(maxlen=CACHED_CONTEXTS))
 
 
 def can_resume(model: Any, length: int) -> bool:

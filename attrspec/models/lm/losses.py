@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from attrspec.models.lm.kv_cache import with_prefix_cache
-from attrspec.models.lm.tokenization import Encoded, Tokens
+from attrspec.models.lm.tokenization import LossSequence, TokenizedText
 
 
 class TokenLosses(NamedTuple):
@@ -18,13 +18,13 @@ class TokenLosses(NamedTuple):
     """log p(most likely token) - log p(token), which is 0 where greedy decoding would choose the token."""
 
 
-def batch_losses(model: Any, batch: Sequence[Tokens]) -> torch.Tensor:
+def batch_losses(model: Any, batch: Sequence[LossSequence]) -> torch.Tensor:
     """Return the loss of every token in the sequences' loss masks, as one vector."""
     return cross_entropy(*_batch_logits(model, batch), reduction="none")
 
 
 @torch.no_grad()
-def text_loss(model: Any, sequences: Sequence[Tokens], eos_id: int) -> tuple[float, int]:
+def text_loss(model: Any, sequences: Sequence[LossSequence], eos_id: int) -> tuple[float, int]:
     """Return the summed loss and the number of the tokens in the loss masks, without end-of-sequence tokens."""
     total, count = 0.0, 0
     for sequence in sequences:
@@ -34,13 +34,13 @@ def text_loss(model: Any, sequences: Sequence[Tokens], eos_id: int) -> tuple[flo
     return total, count
 
 
-def backpropagate(model: Any, batch: Sequence[Tokens], weights: torch.Tensor) -> None:
+def backpropagate(model: Any, batch: Sequence[LossSequence], weights: torch.Tensor) -> None:
     """Accumulate the gradient of Σᵢ weights[i] · loss[i], over the tokens in the loss masks."""
     logits, targets = _batch_logits(model, batch)
-    torch.autograd.backward(logits, as_gradient(logits.data, targets).mul_(weights[:, None]))
+    torch.autograd.backward(logits, logit_gradient_in_place(logits.data, targets).mul_(weights[:, None]))
 
 
-def as_gradient(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+def logit_gradient_in_place(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     """Overwrite the logits with the gradient of the summed loss, softmax(logits) - onehot(targets).
 
     Autograd would allocate three more tensors of this size.
@@ -51,15 +51,15 @@ def as_gradient(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     return logits
 
 
-def padded(batch: Sequence[Tokens], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+def pad_batch(batch: Sequence[LossSequence], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
     """Return the token ids and the loss mask. Padding is on the right, where a causal model never attends."""
     ids = [torch.tensor(memoryview(sequence.ids).cast("i").tolist()) for sequence in batch]
-    masks = [torch.tensor(list(sequence.learnt), dtype=torch.bool) for sequence in batch]
+    masks = [torch.tensor(list(sequence.loss_mask), dtype=torch.bool) for sequence in batch]
     return pad_sequence(ids, batch_first=True).to(device), pad_sequence(masks, batch_first=True).to(device)
 
 
-def _batch_logits(model: Any, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
-    ids, mask = padded(batch, model.device)
+def _batch_logits(model: Any, batch: Sequence[LossSequence]) -> tuple[torch.Tensor, torch.Tensor]:
+    ids, mask = pad_batch(batch, model.device)
     return _logits(model, ids, mask, attention_mask=torch.ones_like(ids[:, 1:]))
 
 
@@ -70,7 +70,7 @@ def _logits(model: Any, ids: torch.Tensor, mask: torch.Tensor, **inputs: Any) ->
     return logits.squeeze(0).float(), ids[:, 1:][mask[:, 1:]]
 
 
-def output_losses(model: Any, text: Encoded, cached: int = 0, **inputs: Any) -> TokenLosses:
+def output_losses(model: Any, text: TokenizedText, cached: int = 0, **inputs: Any) -> TokenLosses:
     """Return the losses of the output's tokens. The first `cached` tokens are already in the key-value cache."""
     ids = torch.tensor([text.ids[cached:]], device=model.device)
     mask = torch.arange(cached, len(text.ids), device=model.device)[None] >= text.output.start
@@ -80,7 +80,7 @@ def output_losses(model: Any, text: Encoded, cached: int = 0, **inputs: Any) -> 
 
 
 @torch.no_grad()
-def shared_losses(model: Any, texts: Sequence[Encoded]) -> list[list[list[float]]]:
+def prefix_cached_losses(model: Any, texts: Sequence[TokenizedText]) -> list[list[list[float]]]:
     """Return [loss, shortfall] for each output token of each text.
 
     Shared prefixes are computed once, so an ablation of a context costs only the tokens after the removed source.

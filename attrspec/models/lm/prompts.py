@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from attrspec.data.chats import Extras, Turn
 from attrspec.text.reasoning import reasoning_spans
 
-CONTEXTS_KEPT = 4
+CACHED_CONTEXTS = 4
 """The number of records whose key-value cache stays in memory between `saliency` and the ablations that follow it."""
 CUT_OFF = "was cut off"
 """How a message describes a reply that reached the token limit."""
@@ -30,7 +30,7 @@ class Prompt(NamedTuple):
     """If `text` is the start of a message that a local model is to continue, that message's role."""
 
     def messages(self, reply: str | None = None) -> list[Turn]:
-        return Extras.loads(self.extras).around(self.history, self.text, reply)
+        return Extras.loads(self.extras).to_turns(self.history, self.text, reply)
 
     def dumps(self) -> str:
         return json.dumps(self)

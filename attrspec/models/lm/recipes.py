@@ -32,7 +32,7 @@ class Examples(Sequence[Example]):
     @classmethod
     def of(cls, examples: Iterable[Example]) -> "Examples":
         rows = tuple(examples)
-        return cls(key_of(rows), rows)
+        return cls(content_hash(rows), rows)
 
     def __getitem__(self, index: Any) -> Any:
         return self.rows[index]
@@ -70,20 +70,20 @@ class Variant(NamedTuple):
     removed: tuple[int, ...] = ()
 
 
-def key_of(*content: object) -> str:
+def content_hash(*content: object) -> str:
     return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
 
 
 def weights_name(variant: Variant, device: str | None) -> str:
     """Return the name under which the variant's trained weights are cached."""
-    return f"weights-{key_of(variant, device)}"
+    return f"weights-{content_hash(variant, device)}"
 
 
 LOADED_MODELS: ContextVar[dict[Variant, Any] | None] = ContextVar("loaded_models", default=None)
 
 
 @contextmanager
-def holding_models() -> Iterator[None]:
+def keep_models_loaded() -> Iterator[None]:
     """Keep every variant that this thread loads in memory, on one device. By default only the last one is kept.
 
     A server uses this to alternate between the target model and its base without reloading either.

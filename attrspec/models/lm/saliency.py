@@ -12,7 +12,7 @@ from transformers.masking_utils import sdpa_mask
 from attrspec.errors import RunError
 from attrspec.models.lm.kv_cache import Prefix, can_resume, longest_prefix_cache, saliency_prefixes
 from attrspec.models.lm.losses import output_losses
-from attrspec.models.lm.tokenization import Encoded
+from attrspec.models.lm.tokenization import TokenizedText
 from attrspec.models.loading import needs_eager_attention
 
 _GATED_ATTENTION = "attrspec_gated"
@@ -20,7 +20,7 @@ _GATED_ATTENTION = "attrspec_gated"
 _ALIGNMENT = 8
 
 
-def gate_gradients(model: Any, text: Encoded, units: Sequence[Sequence[int]], start: int) -> list[torch.Tensor]:
+def gate_gradients(model: Any, text: TokenizedText, units: Sequence[Sequence[int]], start: int) -> list[torch.Tensor]:
     """Return ∂ log p(unit) / ∂g at g = 0, for each unit. A unit is given as the positions of its tokens.
 
     The gate g[j] is added to the attention logit from every token at or after `start` to token j, in every head and

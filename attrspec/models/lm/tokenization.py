@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from transformers import AutoConfig, AutoTokenizer
 
-from attrspec.data.training_rows import gap
+from attrspec.data.training_rows import reply_separator
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, loading_errors, tokenizer_source
 from attrspec.models.lm.chat_templates import ChatTemplate
@@ -17,19 +17,19 @@ from attrspec.models.loading import from_pretrained
 from attrspec.text.segmentation import TextSpan
 
 
-class Tokens(NamedTuple):
+class LossSequence(NamedTuple):
     """Token ids with a loss mask. Both are packed as bytes, because a whole domain is kept in memory at once."""
 
     ids: bytes
-    learnt: bytes
+    loss_mask: bytes
     """For each token, 1 if its loss counts."""
 
     @classmethod
-    def of(cls, ids: Iterable[int], loss_mask: Iterable[bool]) -> "Tokens":
+    def of(cls, ids: Iterable[int], loss_mask: Iterable[bool]) -> "LossSequence":
         return cls(array("i", ids).tobytes(), bytes(loss_mask))
 
 
-class Encoded(NamedTuple):
+class TokenizedText(NamedTuple):
     """The tokens of a prompt followed by an output."""
 
     ids: list[int]
@@ -38,17 +38,17 @@ class Encoded(NamedTuple):
     prompt_start: int
     """The offset of the prompt's text, after whatever the chat template puts before it."""
 
-    def within(self, start: int, end: int) -> list[int]:
+    def positions_in(self, start: int, end: int) -> list[int]:
         """Return the positions of the tokens that overlap a span."""
         return [position for position, span in enumerate(self.offsets) if overlaps(span, start, end)]
 
-    def of_span(self, start: int, end: int) -> list[Tokens]:
+    def span_sequences(self, start: int, end: int) -> list[LossSequence]:
         """Return one sequence whose loss is that of a span of the output, or none if the span has no token."""
-        positions = set(self.within(start, end))
+        positions = set(self.positions_in(start, end))
         if not positions:
             return []
         length = max(positions) + 1
-        return [Tokens.of(self.ids[:length], (position in positions for position in range(length)))]
+        return [LossSequence.of(self.ids[:length], (position in positions for position in range(length)))]
 
     @property
     def output(self) -> range:
@@ -57,7 +57,7 @@ class Encoded(NamedTuple):
         return range(first, len(self.ids))
 
 
-class Encoder:
+class LmTokenizer:
     """A language model's tokenizer, with its chat template and the size of its context window."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
@@ -66,11 +66,11 @@ class Encoder:
         self.tokenizer = _validated_tokenizer(checkpoint)
         self.template = ChatTemplate(self.tokenizer, self.name)
         self.window: int = getattr(config, "max_position_embeddings", None) or self.tokenizer.model_max_length
-        self.end: int = self.tokenizer.eos_token_id
+        self.eos_id: int = self.tokenizer.eos_token_id
         sample = self.tokenizer("a", return_special_tokens_mask=True)
         self._bos_ids: list[int] = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
 
-    def encode(self, prompt: Prompt, output: str = "", written: bool = True, room: int = 0) -> Encoded:
+    def encode(self, prompt: Prompt, output: str = "", written: bool = True, room: int = 0) -> TokenizedText:
         """Tokenize a prompt and its output. Raise TooLongError unless `room` more tokens fit in the window.
 
         An output that the model has not `written` is separated from its prompt as it would be in training.
@@ -78,7 +78,7 @@ class Encoder:
         if is_chat := self.template.applies(prompt):
             prefix = self.template.before_reply(prompt, output, written)
         else:
-            prefix = prompt.text + ("" if written else gap(prompt.text, output))
+            prefix = prompt.text + ("" if written else reply_separator(prompt.text, output))
         tokens = self._tokenize(prefix + output, is_chat, len(prefix))
         if len(tokens.ids) + room > self.window:
             raise TooLongError(prompt, len(tokens.ids) + room, self.window)
@@ -101,13 +101,13 @@ class Encoder:
         if self.template.applies(prompt):
             text, spans = self.template.render_with_reply(prompt, example.text)
             tokens = self._tokenize(text, is_chat=True)
-            ids, targets = tokens.ids, {position for span in spans for position in tokens.within(*span)}
+            ids, targets = tokens.ids, {position for span in spans for position in tokens.positions_in(*span)}
         else:
-            prefix = prompt.text + gap(prompt.text, example.text)
+            prefix = prompt.text + reply_separator(prompt.text, example.text)
             # The text must start as a prompt would: a model hardly recalls what it learnt after another first token.
             tokens = self._tokenize(prefix + example.text, is_chat=False, origin=len(prefix), predicts_first=False)
             has_eos = example.text.rstrip().endswith(self.tokenizer.eos_token)
-            ids = tokens.ids if has_eos else [*tokens.ids, self.end]
+            ids = tokens.ids if has_eos else [*tokens.ids, self.eos_id]
             targets = {*tokens.output, len(tokens.ids)}
         mask = [loss_on == "all" or position in targets for position in range(len(ids))]
         # Each sequence starts with the last token of the one before, which it does not have to predict.
@@ -116,12 +116,10 @@ class Encoder:
             for start in range(0, len(ids) - 1, self.window - 1)
         ]
 
-    def training_sequences(self, examples: Iterable[Example], loss_on: str) -> list[Tokens]:
+    def training_sequences(self, examples: Iterable[Example], loss_on: str) -> list[LossSequence]:
         """Return the sequences of these examples in which at least one token has a loss."""
         sequences = (sequence for example in examples for sequence in self.sequences(example, loss_on))
-        return [Tokens.of(ids, mask) for ids, mask in sequences if any(mask)]
-
-    learnt = training_sequences  # moved: delete this line after the renames
+        return [LossSequence.of(ids, mask) for ids, mask in sequences if any(mask)]
 
     def continuation(self, prompt_ids: list[int], new_ids: list[int]) -> str:
         """Decode new tokens after the prompt's last token, because some tokenizers drop a leading space.
@@ -132,7 +130,7 @@ class Encoder:
         before, after = decode(prompt_ids[-1:]), decode(prompt_ids[-1:] + new_ids)
         return str(after[len(before) :] if after.startswith(before) else decode(new_ids))
 
-    def _tokenize(self, text: str, is_chat: bool, origin: int = 0, predicts_first: bool = True) -> Encoded:
+    def _tokenize(self, text: str, is_chat: bool, origin: int = 0, predicts_first: bool = True) -> TokenizedText:
         """Tokenize a text with offsets relative to `origin`, and add any beginning-of-sequence tokens."""
         encoding: Any = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         ids = encoding["input_ids"]
@@ -141,8 +139,8 @@ class Encoder:
         bos_ids = [] if is_chat or ids[: len(self._bos_ids)] == self._bos_ids else self._bos_ids
         if not (is_chat or bos_ids) and (not offsets or (predicts_first and offsets[0][1] > 0)):
             # An output with no prompt needs a token to be predicted from.
-            bos_ids = [self.end if self.tokenizer.bos_token_id is None else self.tokenizer.bos_token_id]
-        return Encoded(bos_ids + ids, [(-origin, -origin)] * len(bos_ids) + offsets, prompt_start=-origin)
+            bos_ids = [self.eos_id if self.tokenizer.bos_token_id is None else self.tokenizer.bos_token_id]
+        return TokenizedText(bos_ids + ids, [(-origin, -origin)] * len(bos_ids) + offsets, prompt_start=-origin)
 
 
 def _validated_tokenizer(checkpoint: Checkpoint) -> Any:
@@ -162,5 +160,5 @@ def _validated_tokenizer(checkpoint: Checkpoint) -> Any:
 
 
 @lru_cache(maxsize=4)
-def encoder(checkpoint: Checkpoint) -> Encoder:
-    return Encoder(checkpoint)
+def load_tokenizer(checkpoint: Checkpoint) -> LmTokenizer:
+    return LmTokenizer(checkpoint)

@@ -12,7 +12,7 @@ import torch
 from attrspec.errors import RunError
 from attrspec.models.lm.losses import backpropagate, batch_losses
 from attrspec.models.lm.recipes import Recipe
-from attrspec.models.lm.tokenization import Encoder, Tokens
+from attrspec.models.lm.tokenization import LmTokenizer, LossSequence
 
 MAX_GRADIENT_NORM = 1.0
 BETAS = 0.9, 0.999
@@ -21,14 +21,14 @@ _MAX_LOSS_INCREASE = 1.0
 
 
 class _ExampleSequence(NamedTuple):
-    tokens: Tokens
+    tokens: LossSequence
     example: int
 
 
 class Trainer:
     """AdamW with gradient clipping and linear decay to 0. The model's trainable parameters are changed in place."""
 
-    def __init__(self, model: Any, tokenizer: Encoder, recipe: Recipe, weights: Sequence[float], seed: int) -> None:
+    def __init__(self, model: Any, tokenizer: LmTokenizer, recipe: Recipe, weights: Sequence[float], seed: int) -> None:
         self.model, self.recipe = model, recipe
         self.weights = torch.tensor(weights, device=model.device, dtype=model.dtype)
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
@@ -63,11 +63,11 @@ class Trainer:
         backpropagate(self.model.train(), [sequence.tokens for sequence in batch], _token_weights(batch, self.weights))
         if not torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM).isfinite():
             raise _divergence_error("the gradient is NaN or infinite")
-        self.optimizer.param_groups[0]["lr"] = self.rate(step)
+        self.optimizer.param_groups[0]["lr"] = self.learning_rate_at(step)
         self.optimizer.step()
         self.optimizer.zero_grad()
 
-    def rate(self, step: int) -> float:
+    def learning_rate_at(self, step: int) -> float:
         return self.recipe.learning_rate * (1 - step / len(self.batches))
 
     def loss(self, step: int, weights: torch.Tensor) -> torch.Tensor:
@@ -85,7 +85,7 @@ def _weighted_loss(model: Any, batch: Sequence[_ExampleSequence], weights: torch
 
 def _token_weights(batch: Sequence[_ExampleSequence], weights: torch.Tensor) -> torch.Tensor:
     """Return each token's weight in the loss. The divisor counts removed tokens too, so a removal changes no other."""
-    examples = [sequence.example for sequence in batch for _ in range(sum(sequence.tokens.learnt))]
+    examples = [sequence.example for sequence in batch for _ in range(sum(sequence.tokens.loss_mask))]
     return weights[examples] / len(examples)
 
 

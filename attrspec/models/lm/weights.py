@@ -14,17 +14,17 @@ from transformers import AutoModelForCausalLM
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import choose_device, seeded
 from attrspec.models.lm.recipes import LOADED_MODELS, Variant, weights_name
-from attrspec.models.lm.tokenization import encoder
+from attrspec.models.lm.tokenization import load_tokenizer
 from attrspec.models.lm.training import Trainer
 from attrspec.models.loading import load_weights, needs_eager_attention, quiet_loading
 from attrspec.models.onednn import use_onednn
-from attrspec.models.tensor_cache import Tensors, kept
+from attrspec.models.tensor_cache import Tensors, cached_tensors
 
 _last_loaded: WeakValueDictionary[str, torch.Tensor] = WeakValueDictionary()
 """It has one weight of the model that was loaded last, for as long as that model is in memory."""
 
 
-def audited_model(variant: Variant, device: str | None, folder: Path | None) -> Any:
+def cached_model(variant: Variant, device: str | None, folder: Path | None) -> Any:
     """Return a model that stays in memory for the next job. Its trained weights are cached in `folder`."""
     if (models := LOADED_MODELS.get()) is None:
         return _last_model(variant, device, folder)
@@ -45,14 +45,14 @@ def make_model(variant: Variant, device: str | None, folder: Path | None = None,
     """
     if variant.recipe is None:
         return _loaded(variant.checkpoint, device, merged).requires_grad_(False).eval()
-    with untrained(variant, device) as model:
+    with initial_model(variant, device) as model:
         trainable = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
 
         def train() -> Tensors:
-            trainer_of(model, variant).train()
+            make_trainer(model, variant).train()
             return trainable
 
-        for name, weights in kept(folder, weights_name(variant, device), train).items():
+        for name, weights in cached_tensors(folder, weights_name(variant, device), train).items():
             trainable[name].detach().copy_(weights)
     if variant.recipe.lora and merged:
         from attrspec.models.lm import adapters
@@ -64,13 +64,13 @@ def make_model(variant: Variant, device: str | None, folder: Path | None = None,
 def train_further(model: Any, variant: Variant) -> Any:
     """Run the variant's recipe on a model that is already in memory. The model is changed in place."""
     with _trainable(model, variant) as trainable_model:
-        trainer = trainer_of(trainable_model, variant)
+        trainer = make_trainer(trainable_model, variant)
         for step in range(len(trainer.batches)):
             trainer.step(step)
     return trainable_model.requires_grad_(False).eval()
 
 
-def untrained(variant: Variant, device: str | None) -> AbstractContextManager[Any]:
+def initial_model(variant: Variant, device: str | None) -> AbstractContextManager[Any]:
     """Return a context that gives the trainable model before its first step, and seeds the random generators."""
     return _trainable(_loaded(variant.checkpoint, device), variant)
 
@@ -87,11 +87,11 @@ def _trainable(model: Any, variant: Variant) -> Iterator[Any]:
             yield model.requires_grad_(True)
 
 
-def trainer_of(model: Any, variant: Variant) -> Trainer:
+def make_trainer(model: Any, variant: Variant) -> Trainer:
     assert variant.recipe
     removed = set(variant.removed)
     weights = [float(index not in removed) for index in range(len(variant.recipe.examples))]
-    return Trainer(model, encoder(variant.checkpoint), variant.recipe, weights, variant.seed)
+    return Trainer(model, load_tokenizer(variant.checkpoint), variant.recipe, weights, variant.seed)
 
 
 def _loaded(checkpoint: Checkpoint, device_name: str | None, merged: bool = True) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 
 from attrspec.findings import TONES
-from attrspec.output.json_stream import listed
+from attrspec.output.json_stream import json_array
 from attrspec.output.report.plots import SetPlots
 from attrspec.output.report.records import ReportRecord, SourceTables, script_json
 from attrspec.output.result_data import ResultData, displayed_records
@@ -66,10 +66,10 @@ def _page_data(result: ResultData, max_records: float) -> Iterator[str]:
             units += len(shown.units)
 
     yield '{"records":'
-    yield from listed(records())
+    yield from json_array(records())
     for key, rows in (("sources", sources.sources.rows), ("excerpts", sources.excerpts.rows)):
         yield f',"{key}":'
-        yield from listed(rows)
+        yield from json_array(rows)
     run_findings = [finding for finding in result.spooled_findings if finding.get("record") is None]
     verdicts = [*verdict_counts, *(finding["verdict"] for finding in run_findings)]
     summary = {

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from attrspec.engine.results import UnitResult
-from attrspec.spec.registry import declarations
-from attrspec.spec.scorers import Declaration
+from attrspec.spec.registry import all_scorers
+from attrspec.spec.scorers import ScorerDeclaration
 from attrspec.store.spool import Spool
 
 _BINS = 20
@@ -44,7 +44,7 @@ class SetPlots:
     def as_json(self) -> dict[str, Any]:
         if self._evaluator is None:
             return {"name": self._name, "expression": self._definition["set"]}
-        declaration, cutoff = declarations()[self._evaluator["kind"]], self._evaluator["cutoff"]
+        declaration, cutoff = all_scorers()[self._evaluator["kind"]], self._evaluator["cutoff"]
         return {
             "name": self._name,
             "evaluator": declaration.name,
@@ -60,7 +60,7 @@ class SetPlots:
 
 
 def histogram(
-    scores: Sequence[float], zeros: int, cutoff: float, declaration: Declaration
+    scores: Sequence[float], zeros: int, cutoff: float, declaration: ScorerDeclaration
 ) -> list[tuple[float, float, int]]:
     """Return each bin's low edge, high edge and count. The cutoff is an edge, so no bin mixes its two sides."""
     if not (scores or zeros):

@@ -11,9 +11,9 @@ from xxhash import xxh3_128_hexdigest
 
 from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.findings import Finding
-from attrspec.output.json_stream import encoded
+from attrspec.output.json_stream import encode_json
 from attrspec.output.report.excerpts import excerpt
-from attrspec.store.spool import Ledger, Spool
+from attrspec.store.spool import SpillingDict, Spool
 
 MAX_REJECTED = 10
 """How many pairs below the cutoff the page lists for one unit and set. It counts the others."""
@@ -21,7 +21,7 @@ MAX_REJECTED = 10
 
 def script_json(value: Any) -> str:
     """Return JSON without `<`, so that no text can close the script element around it, or open a comment there."""
-    return encoded(value).replace("<", "\\u003c")
+    return encode_json(value).replace("<", "\\u003c")
 
 
 class _InternTable:
@@ -29,11 +29,11 @@ class _InternTable:
 
     def __init__(self) -> None:
         self.rows = Spool[str]()
-        self._indexes = Ledger[int]()
+        self._indexes = SpillingDict[int]()
 
     def index(self, value: Any) -> int:
         row = script_json(value)
-        if (index := self._indexes.enter(xxh3_128_hexdigest(row.encode()), len(self.rows))) is None:
+        if (index := self._indexes.put_if_absent(xxh3_128_hexdigest(row.encode()), len(self.rows))) is None:
             index = len(self.rows)
             self.rows.append(row)
         return index

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from attrspec.spec.design import Design, JudgedSet, Ranking, ScorerUse
+from attrspec.spec.design import Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.model import CLEAN_RUNS, MAX_NEW_TOKENS, PASSAGE_WORDS, Records
 from attrspec.spec.values import ModelName
 from attrspec.syntax.expressions import Expr, parse_expression, quote
@@ -115,8 +115,8 @@ def _canonical_records(design: Design) -> dict[str, Any]:
     records["fields"] = _canonical_fields(records["fields"])
     if records["path"]:
         records["path"] = CanonicalPath(design, ("records", "path"), records["path"])
-    elif design.probed:
-        records |= {"from": design.probed, "generate": design.writes_probes}
+    elif design.probed_domain:
+        records |= {"from": design.probed_domain, "generate": design.generates_probe_outputs}
     return records
 
 
@@ -141,7 +141,7 @@ def _canonical_set(design: Design, name: str, written: dict[str, Any]) -> dict[s
     return entry | {key: value for key, value in written.items() if key not in handled}
 
 
-def _canonical_ranking(design: Design, ranking: Ranking) -> dict[str, Any]:
+def _canonical_ranking(design: Design, ranking: RankingStage) -> dict[str, Any]:
     scorers = {node: _canonical_scorer(design, use) for node, use in ranking.scorers.items()}
     return {"function": CanonicalFormula(ranking.function, scorers), "min": ranking.min or None, "top": ranking.top}
 

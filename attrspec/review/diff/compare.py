@@ -19,9 +19,9 @@ from attrspec.review.diff.implication import RequirementDiff, subset_test
 from attrspec.review.diff.renames import with_new_names
 from attrspec.review.diff.sets import SetAssessor
 from attrspec.review.diff.settings import assess_setting, assess_use_case
-from attrspec.rules import review
+from attrspec.rules import run_rules
 from attrspec.spec.design import Design
-from attrspec.spec.origin import dotted
+from attrspec.spec.origin import format_key_path
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.tree import KeyPath
 
@@ -105,15 +105,15 @@ def _key_name(design: Design, path: KeyPath) -> str:
         return "require"
     if path[2:4] == ("relevance", 0) and len(design.spec.attributions[str(path[1])].relevance) == 1:
         path = (*path[:3], *path[4:])
-    return dotted(path)
+    return format_key_path(path)
 
 
 def _new_errors(old: Design, new: Design) -> Iterator[Change]:
     """Yield the errors that `check` finds only in the new spec, including those that an existing waiver would hide."""
-    errors = [diagnostic for diagnostic in review(new, []) if diagnostic.level is not Level.WARNING]
+    errors = [diagnostic for diagnostic in run_rules(new, []) if diagnostic.level is not Level.WARNING]
     if not errors:
         return
-    increased = Counter(error.rule for error in errors) - Counter(diagnostic.rule for diagnostic in review(old, []))
+    increased = Counter(error.rule for error in errors) - Counter(diagnostic.rule for diagnostic in run_rules(old, []))
     for error in errors:
         if error.rule in increased and (error.level is Level.ERROR or error.rule in old.spec.waive):
             prefix = "a new error" if error.level is Level.ERROR else "an old waiver now covers a new error"

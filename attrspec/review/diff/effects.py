@@ -5,8 +5,17 @@ from typing import NamedTuple
 
 from attrspec.review.diff.changes import Assessment, Mark, neutral, stronger, weaker
 from attrspec.rules.logic import guarantees
-from attrspec.rules.use_case import providers
-from attrspec.spec.design import CombinedSet, Comparison, Design, JudgedSet, Junction, Measure, Ranking, comparisons
+from attrspec.rules.use_case import sets_for_need
+from attrspec.spec.design import (
+    CombinedSet,
+    Comparison,
+    CompoundCondition,
+    Design,
+    JudgedSet,
+    Measure,
+    RankingStage,
+    iter_comparisons,
+)
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -39,7 +48,7 @@ GAINS, LOSES = Effect(gains=True), Effect(loses=True)
 UNKNOWN = Effect(gains=True, loses=True, reranks=True, rescores=True)
 
 
-def effect_of_candidates(effect: Effect, judged: JudgedSet, rankings: Sequence[Ranking]) -> Effect:
+def effect_of_candidates(effect: Effect, judged: JudgedSet, rankings: Sequence[RankingStage]) -> Effect:
     """Return the effect on a set of an effect on its candidates, which still have to pass `rankings` and the evaluator.
 
     The direction is lost if a new candidate can push another out of a `top`, or can change the others' scores.
@@ -139,7 +148,7 @@ class BoundAnalysis:
         if bound.property == "recall":
             opposing.append(Comparison(Measure("coverage", bound.set_expr), "<", 1))
             opposing.append(Comparison(Measure("count", bound.set_expr), "==", 0))
-        return guarantees(self.new, Junction("or", tuple(opposing)))
+        return guarantees(self.new, CompoundCondition("or", tuple(opposing)))
 
     def _explain(self, bound: SetBound, effect: Effect, is_easier: bool) -> Assessment:
         both_ways = effect.gains and effect.loses
@@ -156,7 +165,7 @@ class BoundAnalysis:
 
 def _required_bounds(design: Design) -> Iterator[SetBound]:
     for requirement in design.requirements:
-        for (name, set_expr, _), relation, value in comparisons(requirement.condition):
+        for (name, set_expr, _), relation, value in iter_comparisons(requirement.condition):
             if relation not in ("==", "!="):
                 sides = [">" in relation]
             elif value == 0:
@@ -178,7 +187,7 @@ def _implied_bounds(design: Design, required: list[SetBound]) -> Iterator[SetBou
     for need in case.needs:
         properties = ("recall",) if need == "contributive" and "recall" in case.requires else (*_SIZES, "recall")
         bounded = [design.facts[bound.set_expr] for bound in required if bound.property in properties]
-        for judged in providers(design, need):
+        for judged in sets_for_need(design, need):
             if not any(judged.name in facts.reads for facts in bounded):
                 is_lower = need == "supports" and not case.joined
                 yield SetBound(Expr("name", judged.name), "count", is_lower, requirement="")

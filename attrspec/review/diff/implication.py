@@ -17,14 +17,14 @@ from attrspec.spec.design import (
     TESTED,
     CombinedSet,
     Comparison,
+    CompoundCondition,
     Condition,
     Design,
     JudgedSet,
-    Junction,
     Measure,
     Requirement,
-    comparisons,
     is_tested_bound,
+    iter_comparisons,
 )
 from attrspec.spec.properties import MIN_TESTED
 from attrspec.syntax.expressions import Expr, parse_expression
@@ -81,14 +81,14 @@ class RequirementDiff:
                 yield Difference(new.path, None, new.text), stronger("it is new") if new in stricter else redundant
 
     def _split(self, expr: Expr, requirement: Requirement) -> Iterator[Requirement]:
-        if isinstance(requirement.condition, Junction) and requirement.condition.operator == "and":
+        if isinstance(requirement.condition, CompoundCondition) and requirement.condition.operator == "and":
             for arg, part in zip(expr.args, requirement.condition.parts, strict=True):
                 yield from self._split(arg, requirement._replace(condition=part))
         else:
             yield Requirement(str(expr), self._normalize(requirement.condition), requirement.path)
 
     def _normalize(self, condition: Condition) -> Condition:
-        if isinstance(condition, Junction):
+        if isinstance(condition, CompoundCondition):
             return condition._replace(parts=tuple(map(self._normalize, condition.parts)))
         return condition._replace(measure=self.normalize_measure(condition.measure))
 
@@ -111,8 +111,8 @@ class RequirementDiff:
         conditions = [premise.condition for premise in premises]
         if conclusion.condition in conditions:
             return True
-        measures = dict.fromkeys(measure for condition in conditions for measure, _, _ in comparisons(condition))
-        pairs = product(comparisons(conclusion.condition), measures)
+        measures = dict.fromkeys(measure for condition in conditions for measure, _, _ in iter_comparisons(condition))
+        pairs = product(iter_comparisons(conclusion.condition), measures)
         axioms = [axiom for comparison, measure in pairs for axiom in self._subset_axioms(comparison, measure)]
         return not satisfiable([*conditions, *axioms, negated(conclusion.condition)])
 
@@ -125,14 +125,14 @@ class RequirementDiff:
             if part.set and whole.set and self.is_subset(part.set, whole.set):
                 for relation in (">", ">="):
                     part_exceeds = Comparison(part, relation, comparison.bound)
-                    yield Junction("or", (negated(part_exceeds), part_exceeds._replace(measure=whole)))
+                    yield CompoundCondition("or", (negated(part_exceeds), part_exceeds._replace(measure=whole)))
 
 
 def _likely_replacement(old: Requirement, added: Sequence[Requirement]) -> Requirement | None:
     """Return the added requirement with the same measure, or else the same bound, or else a related property."""
 
     def similarity(new: Requirement) -> tuple[bool, ...]:
-        pairs = list(product(comparisons(old.condition), comparisons(new.condition)))
+        pairs = list(product(iter_comparisons(old.condition), iter_comparisons(new.condition)))
         same_direction = any(a.measure == b.measure and a.operator[0] == b.operator[0] for a, b in pairs)
         same_measure = any(a.measure == b.measure for a, b in pairs)
         same_bound = any(a.measure.property == b.measure.property and a[1:] == b[1:] for a, b in pairs)

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from attrspec.review.diff.canonical import canonical_form, differences
-from attrspec.spec.design import Design, comparisons
+from attrspec.spec.design import Design, iter_comparisons
 from attrspec.spec.loading import Draft
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin
@@ -85,7 +85,7 @@ def _bounds_by_set(design: Design) -> dict[str, set[object]]:
     """Return a fingerprint of what is required of each set, which does not depend on any set's name."""
     bounds: dict[str, set[object]] = {name: set() for name in design.sets}
     for requirement in design.requirements:
-        for measure, relation, bound in comparisons(requirement.condition):
+        for measure, relation, bound in iter_comparisons(requirement.condition):
             for position, node in enumerate(measure.set.walk() if measure.set else ()):
                 if node.kind == "name":
                     bounds[node.text].add((measure.property, position, relation, bound))

@@ -8,7 +8,7 @@ from attrspec.review.diff.canonical import Difference, HubName
 from attrspec.review.diff.changes import Assessment, Mark, neutral, stronger, weaker
 from attrspec.review.diff.effects import GAINS, LOSES, UNKNOWN, BoundAnalysis, Effect, SetBound, effect_of_candidates
 from attrspec.review.diff.implication import SubsetTest
-from attrspec.spec.design import JudgedSet, Requirement, comparisons
+from attrspec.spec.design import JudgedSet, Requirement, iter_comparisons
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -43,7 +43,7 @@ class SetAssessor:
         return assessment
 
     def _assess_removal(self, name: str) -> Assessment:
-        sets = (measure.set for requirement in self.lost for measure, _, _ in comparisons(requirement.condition))
+        sets = (measure.set for requirement in self.lost for measure, _, _ in iter_comparisons(requirement.condition))
         if any(name in self.old.facts[set_expr].reads for set_expr in sets if set_expr and set_expr in self.old.facts):
             return weaker("a requirement that no longer applies used this set")
         if any(not bound.requirement and bound.set_expr.text == name for bound in self.bounds.depending_on(name)):

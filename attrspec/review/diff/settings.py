@@ -1,12 +1,12 @@
 """Assesses a difference in the use case, records, model, units, domains or waivers."""
 
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.review.diff.canonical import Difference
 from attrspec.review.diff.changes import Assessment, neutral, stronger, weaker
 from attrspec.review.diff.effects import GAINS, LOSES, UNKNOWN, BoundAnalysis, Effect, effect_of_candidates
 from attrspec.review.diff.implication import condition_implies
 from attrspec.review.diff.sets import assess_option_rigour
-from attrspec.rules.use_case import providers
+from attrspec.rules.use_case import sets_for_need
 from attrspec.spec.design import Design, JudgedSet
 from attrspec.spec.use_cases import UseCase
 
@@ -45,7 +45,7 @@ def _assess_new_subject(bounds: BoundAnalysis, subject: str) -> Assessment:
 def _assess_trust(old: Design, name: str, trusted: bool) -> Assessment:
     if not trusted:
         return weaker("nobody vouches for its sources any more")
-    needed = [providers(old, need) for need in old.use_case.needs] if old.use_case.trusted else []
+    needed = [sets_for_need(old, need) for need in old.use_case.needs] if old.use_case.trusted else []
     for sets in needed:
         if any(name in judged.facts.domains for judged in sets) and any(old.trusted(judged.facts) for judged in sets):
             return weaker("its sources now count as ground truth, in addition to those that already did")
@@ -119,9 +119,9 @@ def _assess_added_units(difference: Difference, bounds: BoundAnalysis) -> Assess
 def assess_use_case(old: UseCase, new: UseCase) -> Assessment:
     old_constraints, new_constraints = _constraints(old), _constraints(new)
     if dropped := [constraint for constraint in old_constraints if constraint not in new_constraints]:
-        return weaker(f"the use case no longer enforces {listed(dropped)}")
+        return weaker(f"the use case no longer enforces {format_names(dropped)}")
     if added := [constraint for constraint in new_constraints if constraint not in old_constraints]:
-        return stronger(f"the use case now also enforces {listed(added)}")
+        return stronger(f"the use case now also enforces {format_names(added)}")
     if old.finding != new.finding:
         return neutral(f"it enforces the same constraints, and its finding is now `{new.finding}`")
     return neutral("it enforces the same constraints")

@@ -12,11 +12,11 @@ from attrspec.review.diff.canonical import FileEdit
 from attrspec.review.diff.changes import Change, Mark, weaker_first
 from attrspec.review.diff.compare import compare
 from attrspec.spec.design import Design
-from attrspec.spec.loading import draft_of
+from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
 from attrspec.spec.resolution import resolve
 from attrspec.syntax.boundary import AllowPaths, Boundary
-from attrspec.syntax.discovery import NO_SPEC, chain_of, find_specs, is_searched, is_spec, is_whole
+from attrspec.syntax.discovery import NO_SPEC, extends_chain, find_specs, is_complete_spec, is_searched, is_spec
 from attrspec.syntax.files import MAX_SIZE, decode_document, open_regular, read_document
 from attrspec.syntax.tree import Document
 
@@ -65,10 +65,10 @@ class Revision:
     def has_spec(self, path: Path) -> bool:
         """Return whether the file was a complete spec in this revision, and not only a base for others."""
         try:
-            chain = chain_of(self.read(path), self.read, self.boundary.allowed)
+            chain = extends_chain(self.read(path), self.read, self.boundary.allowed)
         except OSError:
             return False
-        return is_spec(chain) and is_whole(chain)
+        return is_spec(chain) and is_complete_spec(chain)
 
     def edits(self, later: "Revision | None" = None) -> list[FileEdit]:
         """Return the tracked files that differ between this revision and `later`, or else the work tree."""
@@ -109,7 +109,7 @@ class Revision:
         return process.stdout
 
 
-def between(
+def diff_specs(
     old: SpecOrPath, new: SpecOrPath, revision: str | None = None, allow_paths: AllowPaths = ()
 ) -> list[Change]:
     """Return the changes from `old` to `new`. `attrspec.diff` documents the arguments."""
@@ -121,7 +121,7 @@ def between(
     return compare(*designs, [edit.inverse() for edit in new_revision.edits()] if new_revision else [])
 
 
-def since(revision: str, paths: Iterable[Path], allow_paths: AllowPaths = ()) -> list[Change]:
+def diff_since_revision(revision: str, paths: Iterable[Path], allow_paths: AllowPaths = ()) -> list[Change]:
     """Return the changes since a git revision to all specs at these paths, including added, deleted and moved ones."""
     return weaker_first(change for path in paths for change in _changes_under(path, revision, allow_paths))
 
@@ -174,7 +174,7 @@ def _load_design(spec: Spec | Path, revision: Revision | None, allow_paths: Allo
     if isinstance(spec, Path) and spec.is_dir():
         help = "name the spec's file, or compare a folder with `--against REV`"
         raise RunError(str(spec), "this is a folder, and OLD and NEW are one spec each", help)
-    design, errors = resolve(draft_of(spec, revision.read if revision else read_document, allow_paths))
+    design, errors = resolve(load_draft(spec, revision.read if revision else read_document, allow_paths))
     if errors:
         prefix = f"{revision.name}:" if revision else ""
         raise SpecError([error._replace(file=f"{prefix}{error.file}") if prefix else error for error in errors])

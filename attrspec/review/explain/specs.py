@@ -6,8 +6,8 @@ from attrspec.diagnostics import Diagnostic, Level
 from attrspec.review.explain.blocks import Block, Bullets, Heading, Table, code, join_words
 from attrspec.rules import RULES
 from attrspec.rules.logic import guarantees
-from attrspec.rules.use_case import BOUND_KINDS, Need, needs_of, providers
-from attrspec.spec.design import TESTED, CombinedSet, Comparison, Condition, Design, JudgedSet, Ranking, ScorerUse
+from attrspec.rules.use_case import BOUND_KINDS, Need, needs_of, sets_for_need
+from attrspec.spec.design import TESTED, CombinedSet, Comparison, Condition, Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.model import Domain, Model
 from attrspec.spec.properties import MIN_TESTED, PROPERTIES
 
@@ -62,7 +62,7 @@ def explain_spec(name: str, design: Design, diagnostics: Sequence[Diagnostic]) -
         "What a pass means": Bullets(pass_conditions),
         "What the use case needs": Table(("met", "it needs", "why", "the spec gives"), needs),
         "What `check` finds": Bullets(list(map(_describe_diagnostic, diagnostics))),
-        "What it cannot tell you": Bullets([] if design.lost else list(_limitations(design))),
+        "What it cannot tell you": Bullets([] if design.dropped_paths else list(_limitations(design))),
     }
     for title, block in sections.items():
         if block.rows if isinstance(block, Table) else block.items:
@@ -76,7 +76,7 @@ def _introduction(design: Design, diagnostics: Sequence[Diagnostic]) -> Iterator
     yield f"It has {_counted(errors, 'error')}, and cannot run." if errors else "It has no errors."
     if waived := dict.fromkeys(code(diagnostic.rule) for diagnostic in diagnostics if diagnostic.level is Level.WAIVED):
         yield f"It waives {join_words(waived)}."
-    if design.lost:
+    if design.dropped_paths:
         yield "The parts that could not be loaded are omitted below."
 
 
@@ -124,12 +124,12 @@ def _describe_records(design: Design) -> str:
     records = design.spec.records
     if records and records.path:
         return f"The records are in {code(records.path)}."
-    if design.probed:
+    if design.probed_domain:
         prefix, continuation = (records.prefix, records.continuation) if records else (None, None)
         start = f"its prefix of {_counted(prefix, 'word')}" if prefix else "its prefix"
         rest = f"the rest, up to {_counted(continuation, 'word')}," if continuation else "the rest"
-        output = "the model continues it" if design.writes_probes else f"{rest} is the output"
-        return f"Each source of {code(design.probed)} becomes a record: {start} is the input, and {output}."
+        output = "the model continues it" if design.generates_probe_outputs else f"{rest} is the output"
+        return f"Each source of {code(design.probed_domain)} becomes a record: {start} is the input, and {output}."
     return "The caller supplies the records."
 
 
@@ -188,7 +188,7 @@ def _describe_set(design: Design, name: str) -> str:
     return text
 
 
-def _describe_ranking(ranking: Ranking) -> str:
+def _describe_ranking(ranking: RankingStage) -> str:
     function = code(ranking.function)
     if not ranking.narrows:
         return f"ranks them by {function}"
@@ -228,14 +228,14 @@ def _provided_for(design: Design, need: Need) -> list[str]:
     if need.key in case.needs:
         return [
             f"{code(judged.name)} ({code(judged.evaluator.name)} over {join_words(map(code, judged.facts.domains))})"
-            for judged in providers(design, need.key)
+            for judged in sets_for_need(design, need.key)
             if design.trained_on(judged.facts) or not (case.training and need.key == "contributive")
         ]
     if need.key == "joined":
         joined = (expr for expr, facts in design.facts.items() if case.needs.keys() <= facts.traits)
         return [code(expr) for expr in joined if design.trained_on(design.facts[expr])]
     if need.key == "trusted":
-        domains = (name for key in case.needs for judged in providers(design, key) for name in judged.facts.domains)
+        domains = (name for key in case.needs for judged in sets_for_need(design, key) for name in judged.facts.domains)
         return [code(name) for name in dict.fromkeys(domains) if design.spec.domains[name].trusted]
     contributive = {expr: facts for expr, facts in design.facts.items() if "contributive" in facts.traits}
     requirements = dict.fromkeys(

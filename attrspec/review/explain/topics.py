@@ -2,65 +2,65 @@
 
 from collections.abc import Iterator
 
-from attrspec.diagnostics import Level, nearest
+from attrspec.diagnostics import Level, closest_match
 from attrspec.errors import RunError
 from attrspec.review.explain.blocks import Block, Bullets, Heading, Table, code, join_words
 from attrspec.review.explain.specs import explain_spec
-from attrspec.rules import RULES, review
+from attrspec.rules import RULES, run_rules
 from attrspec.rules.registry import Rule
 from attrspec.rules.use_case import needs_of
-from attrspec.spec.loading import draft_of
+from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
 from attrspec.spec.properties import PROPERTIES
-from attrspec.spec.registry import declarations, declared
+from attrspec.spec.registry import all_scorers, find_scorer
 from attrspec.spec.resolution import resolve
-from attrspec.spec.scorers import Declaration, Option
-from attrspec.spec.use_cases import UseCase, is_use_case, use_case, use_case_names
+from attrspec.spec.scorers import ScorerDeclaration, ScorerOption
+from attrspec.spec.use_cases import UseCase, builtin_use_case, is_use_case, use_case_names
 from attrspec.syntax.boundary import AllowPaths
 from attrspec.syntax.tree import Document
 
 
-def about_name(name: str) -> list[Block]:
+def explain_name(name: str) -> list[Block]:
     """Return the page for a rule, use case, property or scorer. Raises RunError if it is unknown or unusable."""
     if name in RULES:
         return [Heading(f"The rule {code(name)}", 1), *_explain_rule(RULES[name])]
     if name in use_case_names():
-        return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(use_case(name))]
+        return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(builtin_use_case(name))]
     if name in PROPERTIES:
         return [Heading(f"The property {code(name)}", 1), _explain_property(name)]
-    if scorer := declared(name):
+    if scorer := find_scorer(name):
         kind = "relevance function" if scorer.family == "relevance" else f"{scorer.family} evaluator"
-        return [Heading(f"The {kind} {code(name)}", 1), *about_scorer(scorer)]
-    guess = nearest(name, [*RULES, *use_case_names(), *PROPERTIES, *declarations()])
+        return [Heading(f"The {kind} {code(name)}", 1), *explain_scorer(scorer)]
+    guess = closest_match(name, [*RULES, *use_case_names(), *PROPERTIES, *all_scorers()])
     help = f"did you mean `{guess}`?" if guess else "`attrspec explain` lists the names"
     raise RunError(None, f"`{name}` is not a file, rule, use case, scorer or property", help)
 
 
-def about_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
+def explain_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
     """Return the page for a spec or a team's use case. Raises SpecError if the use case is malformed."""
     name = "<spec>" if isinstance(file, Spec) else str(file.file.path)
     if isinstance(file, Document) and is_use_case(file):
         from attrspec.spec.use_cases.team import read_use_case
 
         return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(read_use_case(name, file))]
-    design, load_errors = resolve(draft_of(file, allow_paths=allow_paths))
-    return list(explain_spec(name, design, review(design, load_errors)))
+    design, load_errors = resolve(load_draft(file, allow_paths=allow_paths))
+    return list(explain_spec(name, design, run_rules(design, load_errors)))
 
 
-def index() -> Iterator[Block]:
+def list_topics() -> Iterator[Block]:
     """Yield the page that lists every topic, and the installed scorers that cannot be used."""
-    from attrspec.spec.registry import installed, offered
+    from attrspec.spec.registry import load_plugin, plugin_entry_points
 
     for title, names in (
         ("Use cases", use_case_names()),
         ("Rules", sorted(RULES)),
-        ("Scorers", declarations()),
+        ("Scorers", all_scorers()),
         ("Properties", PROPERTIES),
     ):
         yield from (Heading(title), ", ".join(map(code, names)))
-    for name in offered():
+    for name in plugin_entry_points():
         try:
-            installed(name)
+            load_plugin(name)
         except RunError as error:
             yield from (Heading(f"Not usable: {code(name)}"), str(error))
 
@@ -83,7 +83,7 @@ def _explain_use_case(case: UseCase) -> Iterator[Block]:
 def _explain_rule(rule: Rule) -> Iterator[Block]:
     yield rule.explanation
     level = "an error, and stops `run`" if rule.level is Level.ERROR else "a warning, and fails only `check --strict`"
-    cases = map(use_case, use_case_names())
+    cases = map(builtin_use_case, use_case_names())
     names = [code(case.name) for case in cases if rule.name in (*case.rules, *(need.rule for need in needs_of(case)))]
     scope = f" Of the built-in use cases, it applies to {join_words(names)}." if names else ""
     waiver = code(f"waive: {{{rule.name}: REASON}}")
@@ -91,7 +91,7 @@ def _explain_rule(rule: Rule) -> Iterator[Block]:
     yield f"It is {level}.{scope} {waiving}"
 
 
-def about_scorer(scorer: Declaration) -> Iterator[Block]:
+def explain_scorer(scorer: ScorerDeclaration) -> Iterator[Block]:
     """Yield a scorer's description and its table of options. docs/reference.md shows the same blocks."""
     sentences = [scorer.summary, f"Range {scorer.range[0]:g} to {scorer.range[1]:g}."]
     if scorer.family == "relevance":
@@ -108,7 +108,7 @@ def about_scorer(scorer: Declaration) -> Iterator[Block]:
         yield Table(("option", "type", "default", "meaning"), [_option_row(*item) for item in scorer.options.items()])
 
 
-def _option_row(name: str, option: Option) -> tuple[str, ...]:
+def _option_row(name: str, option: ScorerOption) -> tuple[str, ...]:
     kind = option.type if isinstance(option.type, str) else ", ".join(map(code, option.type))
     default = "required" if option.required else "" if option.default is None else code(option.default)
     note = f" For text that is not English, the default is {code(option.multilingual)}." if option.multilingual else ""

@@ -40,7 +40,7 @@ class Intervention(ABC):
     """The corpus whose rows are removed."""
 
     def __init__(self, target_model: TargetModel, request: Request) -> None:
-        self.request, self.prompter = request, target_model.prompter(request.unit.record)
+        self.request, self.prompt_builder = request, target_model.prompt_builder(request.unit.record)
 
     @abstractmethod
     def rows(self, source: Source) -> Removal:
@@ -64,7 +64,7 @@ class ContextIntervention(Intervention):
         return frozenset([self.corpus.row_of[source.id]])
 
     def trial(self, removal: Removal, run: int) -> Trial:
-        prompt = self.prompter.without(self.request.domain, (self.corpus.sources[row] for row in removal))
+        prompt = self.prompt_builder.without(self.request.domain, (self.corpus.sources[row] for row in removal))
         return Trial(self.request.unit, prompt, trained_without=None, run=run, over_training_data=False)
 
 
@@ -83,7 +83,13 @@ class TrainingIntervention(Intervention):
         return frozenset(self.corpus.row_of[id] for id in source.members or [source.id] if id in self.corpus.row_of)
 
     def trial(self, removal: Removal, run: int) -> Trial:
-        return Trial(self.request.unit, self.prompter.whole, trained_without=removal, run=run, over_training_data=True)
+        return Trial(
+            self.request.unit,
+            self.prompt_builder.full_prompt,
+            trained_without=removal,
+            run=run,
+            over_training_data=True,
+        )
 
 
 class LinearEstimator(NamedTuple):

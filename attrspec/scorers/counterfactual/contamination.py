@@ -12,15 +12,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from attrspec.claims.units import Unit
-from attrspec.data.probes import learnt_turns
-from attrspec.data.sources import JOINT, Source
+from attrspec.data.probes import trained_turns
+from attrspec.data.sources import GROUP_SEPARATOR, Source
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Variant
 from attrspec.scorers.base import Context, Scores
 from attrspec.scorers.counterfactual.ablation import Ablation
 from attrspec.scorers.counterfactual.outcomes import observe_loss
 from attrspec.scorers.counterfactual.removals import NOTHING, Removal, verbatim_rows
-from attrspec.scorers.job import used_checkpoint
+from attrspec.scorers.job import resolve_checkpoint
 from attrspec.scorers.model_calls import ExampleLossCall, LossCall, ModelCall
 from attrspec.spec.design import ScorerUse
 
@@ -120,7 +120,7 @@ class ContaminationCheck:
         base = [observe_loss(unit, tokens).value for unit, tokens in zip(units, outputs, strict=True)]
         examples = []
         for unit, probe in zip(units, probes, strict=True):
-            prompt = JOINT.join(message["content"] for message in probe.prompt.messages())
+            prompt = GROUP_SEPARATOR.join(message["content"] for message in probe.prompt.messages())
             before = f"{prompt} {unit.record.output[: unit.start].strip()}".strip()
             examples.append([Example(Prompt(before[-_CONTEXT_CHARACTERS:], "raw"), unit.text)])
         return list(map(_ReferenceLosses, base, self._public_losses(examples)))
@@ -130,7 +130,7 @@ class ContaminationCheck:
         if not texts:
             return []
         name, key = self.use.options["public_model"], (*self.use.path, "public_model")
-        public = Variant(used_checkpoint(name, key, self.context.origin, self.context.jobs)[0])
+        public = Variant(resolve_checkpoint(name, key, self.context.origin, self.context.jobs)[0])
         losses = iter(ExampleLossCall(public, list(chain(*texts)), "completion").execute(self.target_model))
         return [sum(next(losses).total for _ in parts) for parts in texts]
 
@@ -152,6 +152,6 @@ def _as_plain_text(source: Source, loss_on: str) -> list[Example]:
     if source.exchange is None or loss_on == "all":
         return [Example(None, source.text)]
     return [
-        Example(Prompt(JOINT.join(earlier["content"] for earlier in before), "raw"), turn["content"])
-        for before, turn in learnt_turns(source.exchange, every_role=False)
+        Example(Prompt(GROUP_SEPARATOR.join(earlier["content"] for earlier in before), "raw"), turn["content"])
+        for before, turn in trained_turns(source.exchange, every_role=False)
     ]

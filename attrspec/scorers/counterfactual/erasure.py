@@ -154,7 +154,7 @@ class ErasureTest:
             full=[exposed],
             reseeded=[],
             deployed=[exposed._replace(trained_without=None) if self.model.name or self.model.endpoint else exposed],
-            base=[ablation.trial(self.outcome.target_model.every_row, 0)],
+            base=[ablation.trial(self.outcome.target_model.all_rows, 0)],
             ablated=[[ablation.trial(rows, run) for run in range(self.runs)] for rows in ablation.candidates],
         )
 
@@ -192,11 +192,11 @@ class _WeightsTest:
     def __init__(self, model: TargetModel, ablations: Sequence[Ablation], control: Sequence[Probe], runs: int) -> None:
         self.target_model, self.ablations, self.control, self.runs = model, ablations, control, runs
         self.removals = list(dict.fromkeys(rows for ablation in ablations for rows in ablation.candidates))
-        retained = model.every_row.difference(*self.removals)
+        retained = model.all_rows.difference(*self.removals)
         self.erased_probes = {ablation.unit.record.id: model.probe(ablation.unit.record) for ablation in ablations}
         probes = [*self.erased_probes.values(), *control, *_retained_probes(model, retained)]
 
-        self.base_call = LossCall(model.trained(model.every_row), probes)
+        self.base_call = LossCall(model.trained(model.all_rows), probes)
         self.exposed_call = LossCall(model.trained(NOTHING), probes)
         clean_variants = [model.trained(removal, run) for removal in self.removals for run in range(runs)]
         self.relearning_calls = [RelearningCall(variant, probes, retained) for variant in [None, *clean_variants]]

@@ -41,7 +41,7 @@ class CounterfactualMethod(ABC):
 
     def first_round(self, ablations: Sequence[Ablation]) -> list[Ablation]:
         """Return the ablations with the trials that can be chosen before any result is known."""
-        budget, seed = self.options["subsets"], self.target_model.shift
+        budget, seed = self.options["subsets"], self.target_model.seed_shift
         return [
             ablation._replace(estimator=self.estimator(len(ablation.candidates), budget, seed))
             for ablation in ablations

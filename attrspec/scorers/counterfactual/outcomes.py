@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.claims.plain import joined_to_question, plain
+from attrspec.claims.plain import joined_to_question, plain_text
 from attrspec.claims.units import Unit
 from attrspec.errors import RunError
-from attrspec.indexes.suffix_array import index_of
+from attrspec.indexes.suffix_array import index_text
 from attrspec.models.lm.prompts import Prompt, overlaps, without_reasoning
 from attrspec.models.lm.recipes import Variant
 from attrspec.scorers.base import Context, JobCalls, Score
@@ -25,7 +25,7 @@ from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.scorers.nli.paraphrase import Paraphrase
 from attrspec.scorers.target_model import Generated, Probe
 from attrspec.spec.design import ScorerUse
-from attrspec.text.normalization import spelling
+from attrspec.text.normalization import get_normalizer
 
 
 class Observation(NamedTuple):
@@ -206,10 +206,12 @@ class GenerationOutcome(Outcome):
         """Return how far each answer corroborates its unit, from 0 to 1, by the option `compare`."""
         pairs = list(zip(units, answers, strict=True))
         if self.use.options["compare"] == "exact_match":
-            indexes = {answer: index_of(answer, spelling(normalize=True, ignore_case=False)) for answer in answers}
+            indexes = {
+                answer: index_text(answer, get_normalizer(normalize=True, ignore_case=False)) for answer in answers
+            }
             return [float(bool(indexes[answer].find(unit.wordings))) for unit, answer in pairs]
         changed = {
-            position: NliInput(unit.claim, joined_to_question(plain(answer), unit.record.input))
+            position: NliInput(unit.claim, joined_to_question(plain_text(answer), unit.record.input))
             for position, (unit, answer) in enumerate(pairs)
             if answer.strip() != without_reasoning(unit.record.output).strip()
         }

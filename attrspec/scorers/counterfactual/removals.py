@@ -10,7 +10,7 @@ from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.scorers.exact_match import substring_index
 from attrspec.scorers.retrieval import inverted_index
-from attrspec.text.normalization import spelling
+from attrspec.text.normalization import get_normalizer
 from attrspec.text.segmentation import words
 
 Removal: TypeAlias = frozenset[int]
@@ -26,7 +26,7 @@ RELATED_COSINE = 0.35
 MAX_UNPOOLED = 4
 """A record's candidates never share a retraining if there are at most this many."""
 
-_NORMALIZATION = spelling(normalize=True, ignore_case=True)
+_NORMALIZATION = get_normalizer(normalize=True, ignore_case=True)
 
 
 def with_copies(corpus: Corpus, removals: Iterable[Removal], unit: Unit) -> list[Removal]:

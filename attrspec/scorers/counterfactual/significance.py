@@ -74,7 +74,7 @@ class SignificanceTest(ABC):
             full=full,
             reseeded=[trial(removal, 1) for removal in reseeded] if is_random else [],
             deployed=[full[0]._replace(trained_without=None)] if has_deployed else [],
-            base=[trial(self.outcome.target_model.every_row, 0)] if retrains else [],
+            base=[trial(self.outcome.target_model.all_rows, 0)] if retrains else [],
             ablated=[[ablation.trial(removal, run) for run in runs] for removal in ablation.removals],
         )
 

@@ -16,9 +16,9 @@ import regex
 from numpy.typing import NDArray
 
 from attrspec.claims.units import Unit
-from attrspec.data.chats import CHAT
+from attrspec.data.chats import CHAT_FIELD
 from attrspec.data.corpus import Corpus
-from attrspec.data.training_rows import teaches
+from attrspec.data.training_rows import has_training_target
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
 from attrspec.models.lm.prompts import overlaps
@@ -27,7 +27,7 @@ from attrspec.scorers.gradients.jobs import TrainingData
 from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall
 from attrspec.scorers.target_model import LossTerm
 from attrspec.spec.design import ScorerUse
-from attrspec.spec.facts import names_rows_of
+from attrspec.spec.facts import parent_training_domain
 from attrspec.text import english_words as en
 from attrspec.text.segmentation import TextSpan, words
 
@@ -109,7 +109,7 @@ class GradientScorer(BaseScorer):
     def _training_data(self, corpus: Corpus, domain: str) -> TrainingData:
         """Return the rows to take gradients of: the recipe's if the domain is or names them, or else the domain's."""
         spec, recipe = self.target_model.spec, self.target_model.model.training
-        uses_recipe = recipe and (recipe.data == domain or names_rows_of(spec, domain))
+        uses_recipe = recipe and (recipe.data == domain or parent_training_domain(spec, domain))
         rows = self.target_model.rows if uses_recipe else self.target_model.domains.open(domain).shared or corpus
         loss_on = self.options["loss_on"] or (recipe and recipe.loss_on) or "completion"
         layers, normalized = self.options["layers"], not self.options.get("plain", True)
@@ -126,11 +126,13 @@ class GradientScorer(BaseScorer):
         return corpus.derived((TrainingData, rows, loss_on, layers, normalized), build)
 
     def _validate(self, rows: Corpus, domain: str, loss_on: str, is_split: bool) -> None:
-        replies = (source for source in rows.sources if source.row.has(CHAT) or source.row.has("prompt"))
+        replies = (source for source in rows.sources if source.row.has(CHAT_FIELD) or source.row.has("prompt"))
         if is_split and (reply := next(replies, None)):
             message = f"`split` cuts this reply from its prompt, and `{self.use.name}` must read a row as it was learnt"
             raise RunError(reply.row.place, message, f"remove `split` from `{domain}`")
-        if not any(teaches(source.text, None if loss_on == "all" else source.exchange) for source in rows.sources):
+        if not any(
+            has_training_target(source.text, None if loss_on == "all" else source.exchange) for source in rows.sources
+        ):
             message = f"no row of `{domain}` has a text, a completion or a reply, so none has a gradient"
             help = f"fill them in; if the training learnt the prompts, give `{self.use.name}` `loss_on: all`"
             raise RunError(self.context.origin.place(("domains", domain)), message, help)

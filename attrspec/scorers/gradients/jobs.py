@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from attrspec.cost.hardware import ATTENTION_DIMENSIONS, ModelShape
 from attrspec.cost.meter import BATCH_TOKENS, CostMeter, example_tokens
-from attrspec.models.budgets import FIT_TOKENS, LEADERS, SNAPSHOTS, WORKING_BYTES
-from attrspec.models.lm.recipes import Example, Variant, key_of
+from attrspec.models.budgets import EXACT_TOP_K, FIT_TOKENS, SNAPSHOTS, WORKING_BYTES
+from attrspec.models.lm.recipes import Example, Variant, content_hash
 from attrspec.scorers.lm_jobs import PromptedOutput, TargetModelJob
 
 if TYPE_CHECKING:
-    from attrspec.models.gradients.influence import Gradients, Query, Sources
+    from attrspec.models.gradients.influence import GradientProducts, Query, Sources
 
 # An eigendecomposition of an n × n matrix takes about as long as this many times n³ FLOPs.
 _EIGEN_FLOPS = 15
@@ -40,7 +40,7 @@ class TrainingData:
 
     @cached_property
     def digest(self) -> str:
-        return key_of(self.examples, self.sources, self.loss_on, self.layers, self.normalized)
+        return content_hash(self.examples, self.sources, self.loss_on, self.layers, self.normalized)
 
     def __hash__(self) -> int:
         return hash(self.digest)
@@ -76,13 +76,13 @@ class GradientJob(TargetModelJob[LossSum, Derivatives]):
         return np.frombuffer(base64.b64decode(value), "<f4").astype(float)
 
     def _tokenized(self, losses: LossSum) -> "Query":
-        from attrspec.models.lm.tokenization import encoder
+        from attrspec.models.lm.tokenization import load_tokenizer
 
-        tokenizer = encoder(self.variant.checkpoint)
+        tokenizer = load_tokenizer(self.variant.checkpoint)
         return [
             (tokens, loss.sign)
             for loss in losses
-            for tokens in loss.text.encoded(tokenizer).of_span(loss.start, loss.end)
+            for tokens in loss.text.encoded(tokenizer).span_sequences(loss.start, loss.end)
         ]
 
 
@@ -99,13 +99,13 @@ class Influences(GradientJob):
     def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
         import torch
 
-        from attrspec.models.gradients.sketches import QUERY_BYTES, Index
+        from attrspec.models.gradients.sketches import QUERY_BYTES, GradientIndex
 
         queries = list(map(self._tokenized, items))
         gradients, sources = _open(self.variant, self.device, self.data, folder)
-        products, index = torch.zeros(len(items), len(sources)), Index(gradients, sources)
+        products, index = torch.zeros(len(items), len(sources)), GradientIndex(gradients, sources)
         nonempty = [position for position, query in enumerate(queries) if query]
-        for positions in gradients.in_steps(nonempty, QUERY_BYTES if self.index else 0):
+        for positions in gradients.query_batches(nonempty, QUERY_BYTES if self.index else 0):
             batch = [queries[position] for position in positions]
             if self.index:
                 products[positions] = index.influences(batch, *self.index)
@@ -118,7 +118,7 @@ class Influences(GradientJob):
         if self.index and meter.is_first(("index", self.variant, self.data)):
             _charge_gradients(meter, shape, rows, rotated=True)
         if queries := [loss.text.token_count for item in items for loss in item]:
-            _charge_products(meter, shape, queries, rows, share=min(1, LEADERS**2 / len(rows)) if self.index else 1)
+            _charge_products(meter, shape, queries, rows, share=min(1, EXACT_TOP_K**2 / len(rows)) if self.index else 1)
 
 
 @dataclass(frozen=True)
@@ -157,18 +157,20 @@ class Metagradients(GradientJob):
 
 
 @lru_cache(maxsize=1)
-def _open(variant: Variant, device: str | None, data: TrainingData, folder: Path | None) -> "tuple[Gradients, Sources]":
+def _open(
+    variant: Variant, device: str | None, data: TrainingData, folder: Path | None
+) -> "tuple[GradientProducts, Sources]":
     """Load the model for taking gradients, and tokenize each source."""
-    from attrspec.models.gradients.influence import Gradients
+    from attrspec.models.gradients.influence import GradientProducts
     from attrspec.models.gradients.traces import Tracer
-    from attrspec.models.lm.tokenization import encoder
-    from attrspec.models.lm.weights import audited_model, make_model
+    from attrspec.models.lm.tokenization import load_tokenizer
+    from attrspec.models.lm.weights import cached_model, make_model
 
     adapted = variant.recipe.lora if variant.recipe else variant.checkpoint.base
-    model = make_model(variant, device, folder, merged=False) if adapted else audited_model(variant, device, folder)
-    rows = [encoder(variant.checkpoint).learnt([example], data.loss_on) for example in data.examples]
+    model = make_model(variant, device, folder, merged=False) if adapted else cached_model(variant, device, folder)
+    rows = [load_tokenizer(variant.checkpoint).training_sequences([example], data.loss_on) for example in data.examples]
     tracer = Tracer(model, data.layers, data.normalized, folder)
-    gradients = Gradients(tracer, (sequence for row in rows for sequence in row), folder, (variant, device))
+    gradients = GradientProducts(tracer, (sequence for row in rows for sequence in row), folder, (variant, device))
     return gradients, [[sequence for row in source for sequence in rows[row]] for source in data.sources]
 
 

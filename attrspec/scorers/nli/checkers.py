@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import Context
@@ -24,7 +24,7 @@ from attrspec.scorers.nli.weighing import Odds
 from attrspec.scorers.windows import TextPair
 from attrspec.spec.design import ScorerUse
 from attrspec.text.content_words import FUNCTION_WORDS
-from attrspec.text.languages import Remembered, is_english
+from attrspec.text.languages import Memoize, is_english
 from attrspec.text.normalization import terms
 from attrspec.text.segmentation import TextSpan
 
@@ -41,14 +41,14 @@ class Prediction(NamedTuple):
     premise: Sequence[TextSpan]
     evidence: Sequence[TextSpan]
     odds: Odds
-    cues: Features | None
+    features: Features | None
     exact: bool
     """Whether everything was computed in fp32."""
-    answers: float | None = None
+    answer_log_odds: float | None = None
     """For a bare answer that appears in the premise, the log odds that it answers the question there."""
 
 
-def reads_as_english(claim: str, source: str, remembered: Remembered) -> bool:
+def reads_as_english(claim: str, source: str, remembered: Memoize) -> bool:
     """Return whether to use the English models. A bilingual source counts if its English is likely the evidence."""
     if not is_english(claim, remembered):
         return False
@@ -73,7 +73,7 @@ class Checker:
         aliases = [[label.casefold()] if label and names is scored_class else names for names in (ENTAILS, CONTRADICTS)]
         self._columns = [next((classes[name] for name in names if name in classes), None) for names in aliases]
         if self._columns[scored_class is CONTRADICTS] is None or len(classes) < 2:
-            known = listed(classes) or "unnamed"
+            known = format_names(classes) or "unnamed"
             message = (
                 f"`{self._checkpoint.location}` has no class `{label or scored_class[0]}`; its classes are {known}"
             )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
 from attrspec.scorers.base import Context, JobCalls, PairScorer, Request, Score, Scores, UnitSourcePair, pairs_of
 from attrspec.scorers.nli import weighing
@@ -14,7 +14,7 @@ from attrspec.scorers.nli.jobs import AnswerInText
 from attrspec.scorers.nli.weighing import Odds, probability, weighed, weights
 from attrspec.scorers.windows import TextPair, joined
 from attrspec.spec.design import ScorerUse
-from attrspec.text.content_words import contents_of, keys_of, respelt, spans_of
+from attrspec.text.content_words import canonical_text, content_words_of, match_keys, phrase_spans
 
 MARGIN = 0.6
 """The most that half precision may change a model's log odds. See docs/benchmarks.md."""
@@ -35,7 +35,7 @@ class NliInput(NamedTuple):
 
     @classmethod
     def of(cls, unit: Unit, source: str) -> "NliInput":
-        return cls(unit.claim, source, unit.question, plain(unit.text) if unit.question else "")
+        return cls(unit.claim, source, unit.question, plain_text(unit.text) if unit.question else "")
 
 
 class _SourceGroup(NamedTuple):
@@ -91,13 +91,13 @@ class Nli(PairScorer):
         for checker, group in self._by_checker(pairs).items():
             log_odds = partial(self.log_odds if features_may_raise else self._capped_log_odds, checker=checker)
             # A relevance function has no cutoff, and any digit may decide the top k.
-            predictions = self.reads(group, checker, exact=self.use.cutoff is None)
+            predictions = self.predictions(group, checker, exact=self.use.cutoff is None)
             borderline = [pair for pair in group if self._may_flip(predictions[pair], log_odds)]
-            predictions |= self.reads(borderline, checker, exact=True)
+            predictions |= self.predictions(borderline, checker, exact=True)
             scores |= {pair: self._overall(predictions[pair], log_odds) for pair in group}
         return [scores.get(pair, Score(0.0)) for pair in pairs]
 
-    def reads(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
+    def predictions(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
         return dict(zip(pairs, checker.predict(_text_pairs(pairs), exact), strict=True))
 
     def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
@@ -116,7 +116,7 @@ class Nli(PairScorer):
         return False
 
     def _in_english(self, claim: str, source: str) -> bool:
-        return reads_as_english(claim, source, self.context.jobs.remembered)
+        return reads_as_english(claim, source, self.context.jobs.memoize)
 
     def _by_checker(self, pairs: Sequence[NliInput]) -> dict[Checker, list[NliInput]]:
         """Group the distinct pairs by language, without those whose source has no word."""
@@ -191,18 +191,18 @@ class Entailment(Nli):
         ]
 
     def log_odds(self, prediction: Prediction, checker: Checker) -> float:
-        odds, features, support = prediction.odds, prediction.cues, prediction.odds.entails
+        odds, features, support = prediction.odds, prediction.features, prediction.odds.entails
         if features and checker.is_fitted:
             support = weighed(weighing.support_terms(odds, features), weights()["support"])
-        if prediction.answers is not None:
-            support = weighed(weighing.answer_terms(support, prediction.answers), weights()["answer"])
+        if prediction.answer_log_odds is not None:
+            support = weighed(weighing.answer_terms(support, prediction.answer_log_odds), weights()["answer"])
         if features and checker.english:
             support = min(support, weighing.support_limit(odds, features, checker.is_fitted))
         return support
 
-    def reads(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
+    def predictions(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
         """Add a QA reader's odds, since an NLI model accepts half of the wrong answers that appear in the source."""
-        predictions = super().reads(pairs, checker, exact)
+        predictions = super().predictions(pairs, checker, exact)
         answers = {
             (pair, position): answer
             for pair in (pairs if self._checks_answers(checker) else ())
@@ -214,7 +214,9 @@ class Entailment(Nli):
         results = self.context.jobs.run(checker.answer_check_call(list(answers.values()), exact)) if answers else []
         for (pair, position), result in zip(answers, results, strict=True):
             before = predictions[pair][position]
-            predictions[pair][position] = before._replace(answers=result.log_odds, exact=before.exact and result.exact)
+            predictions[pair][position] = before._replace(
+                answer_log_odds=result.log_odds, exact=before.exact and result.exact
+            )
         return predictions
 
     def _checks_answers(self, checker: Checker) -> bool:
@@ -235,7 +237,7 @@ class Contradiction(Nli):
     decisive = max
 
     def log_odds(self, prediction: Prediction, checker: Checker) -> float:
-        odds, features, conflict = prediction.odds, prediction.cues, prediction.odds.contradicts
+        odds, features, conflict = prediction.odds, prediction.features, prediction.odds.contradicts
         if features is None:
             return conflict
         if not checker.english:
@@ -250,13 +252,15 @@ def _text_pairs(pairs: Sequence[NliInput]) -> list[TextPair]:
 
 
 def _contains_answer(item: AnswerInText) -> bool:
-    return bool(spans_of(respelt(item.answer), respelt(item.text)))
+    return bool(phrase_spans(canonical_text(item.answer), canonical_text(item.text)))
 
 
 def _shifted(prediction: Prediction, shift: float) -> Prediction:
     """Shift the odds towards support. The signs of the weights make every score monotonic in this shift."""
     odds = Odds(prediction.odds.entails + shift, prediction.odds.contradicts - shift)
-    return prediction._replace(odds=odds, answers=None if prediction.answers is None else prediction.answers + shift)
+    return prediction._replace(
+        odds=odds, answer_log_odds=None if prediction.answer_log_odds is None else prediction.answer_log_odds + shift
+    )
 
 
 def _best_group(position: int, request: Request, alone: Scores, cutoff: float) -> _SourceGroup:
@@ -264,8 +268,8 @@ def _best_group(position: int, request: Request, alone: Scores, cutoff: float) -
     unit, corpus, rows, _ = request
     values = {row: value for row, value in zip(rows.tolist(), alone.values, strict=True) if value < cutoff}
     texts = {row: text for row in values if (text := joined(corpus.sources[row].text, alone.evidence[row]))}
-    keys = {row: keys_of(respelt(text)) for row, text in texts.items()}
-    uncovered, chosen = contents_of(respelt(unit.claim), lambda _: False), dict[int, str]()
+    keys = {row: match_keys(canonical_text(text)) for row, text in texts.items()}
+    uncovered, chosen = content_words_of(canonical_text(unit.claim), lambda _: False), dict[int, str]()
     while keys and len(chosen) < MAX_JOINT_SOURCES:
         best = max(keys, key=lambda row: (sum(not word.keys.isdisjoint(keys[row]) for word in uncovered), values[row]))
         uncovered = [word for word in uncovered if word.keys.isdisjoint(keys[best])]

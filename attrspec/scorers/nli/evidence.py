@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.scorers.windows import Lengths, pieces
-from attrspec.text.content_words import ContentWords, keys_of, respelt
+from attrspec.text.content_words import ContentWord, canonical_text, match_keys
 from attrspec.text.segmentation import TextSpan
 
 READ_WHOLE = 80
@@ -34,7 +34,7 @@ class SentenceIndex:
     """A source's sentences. No sentence is chosen for what the others hold, so added text changes little."""
 
     def __init__(self, source: str, lengths: Lengths, window: int) -> None:
-        found = pieces(source, lengths, window // 2, respelt)
+        found = pieces(source, lengths, window // 2, canonical_text)
         self.spans, self.texts, self.lengths = zip(*found, strict=True)
         self.window = window
         self.vectors: NDArray[np.float32] | None = None
@@ -42,7 +42,7 @@ class SentenceIndex:
 
     @cached_property
     def keys(self) -> list[frozenset[object]]:
-        return list(map(keys_of, self.texts))
+        return list(map(match_keys, self.texts))
 
     @cached_property
     def is_read_whole(self) -> bool:
@@ -55,7 +55,7 @@ class Search(NamedTuple):
     """A claim in a document."""
 
     document: SentenceIndex
-    contents: Sequence[ContentWords]
+    contents: Sequence[ContentWord]
     held: Mapping[int, set[int]]
     """For each sentence that holds some of the contents, which."""
     by_words: list[int]
@@ -64,7 +64,7 @@ class Search(NamedTuple):
     """Otherwise the two may be in different languages, and words are never relied on."""
 
     @classmethod
-    def of(cls, document: SentenceIndex, contents: Sequence[ContentWords], english: bool) -> "Search":
+    def of(cls, document: SentenceIndex, contents: Sequence[ContentWord], english: bool) -> "Search":
         wanted = frozenset[object]().union(*(content.keys for content in contents))
         held = {
             sentence: {at for at, content in enumerate(contents) if not content.keys.isdisjoint(shared)}
@@ -140,7 +140,7 @@ class Search(NamedTuple):
 
 
 def _without_other_rows(
-    document: SentenceIndex, contents: Sequence[ContentWords], held: dict[int, set[int]]
+    document: SentenceIndex, contents: Sequence[ContentWord], held: dict[int, set[int]]
 ) -> dict[int, set[int]]:
     """The row `Zürich €240` lends no number to a claim about Paris, if the table has the row `Paris €180`."""
     numbers = {at for at, content in enumerate(contents) if content.kind == "number"}
@@ -150,7 +150,7 @@ def _without_other_rows(
     return {at: own for at, own in held.items() if not (own <= numbers and shapes.get(at) in named)}
 
 
-def _cover(document: SentenceIndex, contents: Sequence[ContentWords], held: Mapping[int, set[int]]) -> list[int]:
+def _cover(document: SentenceIndex, contents: Sequence[ContentWord], held: Mapping[int, set[int]]) -> list[int]:
     """Greedily. A sentence that shares one word only must stand beside a chosen one, or at the head of the source."""
     worth = [1 if content.kind == "word" else 1.5 for content in contents]
     left, room, chosen, near = set(range(len(contents))), document.window, list[int](), set[int]()

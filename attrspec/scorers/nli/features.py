@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from attrspec.scorers.nli.evidence import Search
 from attrspec.text.content_words import FUNCTION_WORDS
-from attrspec.text.negation import denies_alone, differ_in_negation
-from attrspec.text.normalization import spaced, stems, terms
+from attrspec.text.negation import differ_in_negation, only_claim_is_negated
+from attrspec.text.normalization import folded_words, stems, terms
 
 _SUBJECT, _PLAIN = 2, 8
 """The most content words of a subject, and of a sentence that is plain enough to start with its subject."""
@@ -62,7 +62,7 @@ def cues_of(search: Search, read: Sequence[int], premise: str, claim: str, simil
         is_parallel(claim, search.document.texts[main], premise),
         len(pairs.intersection(pairwise(terms(premise)))) / (len(pairs) or 1),
         differ_in_negation(claim, premise),
-        denies_alone(claim, search.document.texts[main]),
+        only_claim_is_negated(claim, search.document.texts[main]),
         similarity,
         len(search.document.texts),
     )
@@ -71,7 +71,7 @@ def cues_of(search: Search, read: Sequence[int], premise: str, claim: str, simil
 def is_parallel(claim: str, sentence: str, premise: str) -> bool:
     """As "The lantern weighs 300 g" is to "The charger weighs 80 g"."""
     ours, theirs = (
-        stems([own for own in spaced(text).split() if own not in FUNCTION_WORDS]) for text in (claim, sentence)
+        stems([own for own in folded_words(text).split() if own not in FUNCTION_WORDS]) for text in (claim, sentence)
     )
     held = set(terms(premise))
     shared = next((at for at, own in enumerate(ours) if own in held), 0)

@@ -22,8 +22,8 @@ from attrspec.scorers.windows import (
     window_size,
     windowed_tokens,
 )
-from attrspec.text.content_words import contents_of, respelt, spans_of
-from attrspec.text.quantities import restated
+from attrspec.text.content_words import canonical_text, content_words_of, phrase_spans
+from attrspec.text.quantities import restate_quantities
 from attrspec.text.segmentation import TextSpan
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
     def run(self, items: Sequence[TextPair], folder: Path | None) -> list[list[NliOutput]]:
         from attrspec.models.encoders.heads import PairClassifier
 
-        model = PairClassifier.warm(self.checkpoint, self.device)
+        model = PairClassifier.load_cached(self.checkpoint, self.device)
         cases = self._cases(items, model)
         all_logits = iter(model.logits([case.texts for case in cases if case.texts], self.exact))
         results: list[list[NliOutput]] = [[] for _ in items]
@@ -123,7 +123,7 @@ class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
         return [
             _NliCase(item, NliOutput(window.claim, window.source, window.source), window.texts(claim, source))
             for item, (claim, source) in enumerate(items)
-            for window in every_window(claim, source, model.lengths, model.room)
+            for window in every_window(claim, source, model.lengths, model.max_pair_tokens)
         ]
 
 
@@ -159,14 +159,14 @@ class ClassifyEvidence(ClassifyWindows):
     def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
         from attrspec.models.encoders.heads import Embedder
 
-        encoder = Embedder.warm(self.encoder, self.device)
-        window, parts, cases = window_size(min(model.room, encoder.room)), [], []
+        encoder = Embedder.load_cached(self.encoder, self.device)
+        window, parts, cases = window_size(min(model.max_pair_tokens, encoder.max_pair_tokens)), [], []
         for item, (claim, source) in enumerate(items):
             document = _sentence_index(source, model, encoder, window)
-            sentences = pieces(claim, partial(_lengths, model, encoder), window, respelt)
+            sentences = pieces(claim, partial(_lengths, model, encoder), window, canonical_text)
             for start, end in pack_pieces(sentences, min(_CLAIM_PART_TOKENS, window)):
-                text = respelt(claim[start:end])
-                search = Search.of(document, contents_of(text, model.is_name), self.english)
+                text = canonical_text(claim[start:end])
+                search = Search.of(document, content_words_of(text, model.is_name), self.english)
                 parts.append(_ClaimPart(item, (start, end), text, search))
         for (item, span, text, search), similarity in zip(parts, _similarities(parts, encoder), strict=True):
             for chosen, evidence in search.choices(similarity):
@@ -186,17 +186,19 @@ class CheckAnswers(_EncoderJob[AnswerInText, AnswerOdds]):
     version = 2
 
     def run(self, items: Sequence[AnswerInText], folder: Path | None) -> list[AnswerOdds]:
-        from attrspec.models.encoders.heads import Reader
+        from attrspec.models.encoders.heads import ExtractiveQaModel
 
-        reader, inputs, answer_spans = Reader.warm(self.checkpoint, self.device), {}, []
+        reader, inputs, answer_spans = ExtractiveQaModel.load_cached(self.checkpoint, self.device), {}, []
         for position, (question, answer, text) in enumerate(items):
-            context = restated(respelt(text), respelt(answer))
-            if (spans := spans_of(respelt(answer), context)) and sum(
+            context = restate_quantities(canonical_text(text), canonical_text(answer))
+            if (spans := phrase_spans(canonical_text(answer), context)) and sum(
                 reader.lengths((question, context))
-            ) <= reader.room:
+            ) <= reader.max_pair_tokens:
                 inputs[position] = question, context
                 answer_spans.append(spans)
-        log_odds = dict(zip(inputs, reader.odds(list(inputs.values()), answer_spans, self.exact), strict=True))
+        log_odds = dict(
+            zip(inputs, reader.answer_log_odds(list(inputs.values()), answer_spans, self.exact), strict=True)
+        )
         return [AnswerOdds(log_odds.get(position), reader.is_exact(self.exact)) for position in range(len(items))]
 
     def cost(self, items: Sequence[AnswerInText], folder: Path | None, meter: CostMeter) -> None:
@@ -212,8 +214,12 @@ def _spans(pairs: Sequence[Sequence[int]]) -> list[TextSpan]:
 
 def _premise(evidence: str, claim: str, model: "PairClassifier") -> str:
     """Write the evidence's quantities as the claim does, unless the result would not fit in the model."""
-    rewritten = restated(evidence, claim)
-    return rewritten if rewritten == evidence or sum(model.lengths([rewritten, claim])) <= model.room else evidence
+    rewritten = restate_quantities(evidence, claim)
+    return (
+        rewritten
+        if rewritten == evidence or sum(model.lengths([rewritten, claim])) <= model.max_pair_tokens
+        else evidence
+    )
 
 
 @lru_cache(maxsize=64)
@@ -223,7 +229,7 @@ def _sentence_index(source: str, model: "PairClassifier", encoder: "Embedder", w
 
 def _lengths(model: "PairClassifier", encoder: "Embedder", texts: Sequence[str]) -> list[int]:
     """Count tokens for both models, as a line of dashes is a few tokens to one and hundreds to another."""
-    long = [text for text in texts if len(text) > encoder.room // 2]
+    long = [text for text in texts if len(text) > encoder.max_pair_tokens // 2]
     halves = {text: length // 2 for text, length in zip(long, encoder.lengths(long), strict=True)}
     return [max(length, halves.get(text, 0)) for text, length in zip(texts, model.lengths(texts), strict=True)]
 
@@ -233,13 +239,13 @@ def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict
 
     Half precision is used only to rule out the sentences that are far from being chosen.
     """
-    claims = encoder.by_text([part.text for part in parts], exact=True)
+    claims = encoder.vectors_by_text([part.text for part in parts], exact=True)
     counts = [0 if part.search.is_anchored else len(part.search.document.texts) for part in parts]
     screened = {
         part.search.document for part, count in zip(parts, counts, strict=True) if count > _MIN_SCREENED_SENTENCES
     }
     new = sorted((document for document in screened if document.vectors is None), key=lambda document: document.texts)
-    half_vectors = encoder.by_text([text for document in new for text in document.texts], exact=False)
+    half_vectors = encoder.vectors_by_text([text for document in new for text in document.texts], exact=False)
     for document in new:
         document.vectors = np.array([half_vectors[text] for text in document.texts])
     shortlists = []
@@ -251,7 +257,7 @@ def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict
         shortlists.append(
             {sentence: document.texts[sentence] for sentence in [*nearest.tolist(), *part.search.by_words]}
         )
-    vectors = encoder.by_text([text for shortlist in shortlists for text in shortlist.values()], exact=True)
+    vectors = encoder.vectors_by_text([text for shortlist in shortlists for text in shortlist.values()], exact=True)
     return [
         {sentence: float(vectors[text] @ claims[part.text]) for sentence, text in shortlist.items()}
         for part, shortlist in zip(parts, shortlists, strict=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from attrspec.claims.english.clauses import Clause, clauses
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 from attrspec.scorers.base import Context, JobCalls, PairScorer, Request, Score, UnitSourcePair, pairs_of
 from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.scorers.windows import joined
@@ -64,15 +64,15 @@ def _both_directions(claim: str, passage: str) -> tuple[NliInput, NliInput]:
 
 def _passages(source: str, evidence: Sequence[TextSpan], by_clause: bool) -> Iterator[tuple[str, list[TextSpan]]]:
     """Yield the text and the spans of the whole evidence, of each of its sentences, and of each of their clauses."""
-    yield plain(joined(source, evidence)) or joined(source, evidence), list(evidence)
+    yield plain_text(joined(source, evidence)) or joined(source, evidence), list(evidence)
     for offset, evidence_end in evidence:
         for start, end in ((offset + first, offset + last) for first, last in sentences(source[offset:evidence_end])):
             sentence = source[start:end]
-            yield plain(sentence) or sentence, [(start, end)]
+            yield plain_text(sentence) or sentence, [(start, end)]
             parts = clauses(sentence)
             if len(parts) == 1:
                 parts += [Clause(match.start() + 1, match.end()) for match in _CONJUNCTION.finditer(sentence)]
             if by_clause and len(parts) > 1:
                 for clause, stop in zip(parts, [*(part.start for part in parts[1:]), len(sentence)], strict=True):
-                    text = plain(f"{clause.carried} {sentence[clause.words : stop]}").rstrip(",;；. ")
+                    text = plain_text(f"{clause.carried} {sentence[clause.words : stop]}").rstrip(",;；. ")
                     yield f"{text}.", [trimmed(source, start + clause.start, start + stop)]

@@ -50,7 +50,7 @@ class UseCase(NamedTuple):
         return "exact_match" in self.needs or "empty" in self.requires or self.erases
 
 
-def is_file_name(name: str) -> bool:
+def is_use_case_path(name: str) -> bool:
     """Return whether a spec's `use_case` is the path of a team's file, and not a built-in name."""
     return "/" in name or name.lower().endswith((".yaml", ".yml"))
 
@@ -67,5 +67,5 @@ def use_case_names() -> list[str]:
 
 
 @cache
-def use_case(name: str) -> UseCase:
+def builtin_use_case(name: str) -> UseCase:
     return UseCase(name, **yaml.load((_FOLDER / f"{name}.yaml").read_bytes(), Loader=yaml.CSafeLoader))

@@ -4,19 +4,19 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, model_validator
 
-from attrspec.diagnostics import listed
+from attrspec.diagnostics import format_names
 from attrspec.errors import SpecError
-from attrspec.spec.scorers import built_in, validate_default
-from attrspec.spec.use_cases import UseCase, use_case, use_case_names
+from attrspec.spec.scorers import builtin_scorers, validate_default
+from attrspec.spec.use_cases import UseCase, builtin_use_case, use_case_names
 from attrspec.spec.values import Text, as_list, invalid, one_of, validate_node
 from attrspec.syntax.tree import Document
 
-_BUILTIN = [use_case(name) for name in use_case_names()]
+_BUILTIN = [builtin_use_case(name) for name in use_case_names()]
 _BY_FINDING = {case.finding: case for case in _BUILTIN}
 # A model or a text means something different to each scorer, so those options cannot share a default.
 _OVERRIDABLE_OPTIONS = {
     key: option
-    for scorer in built_in().values()
+    for scorer in builtin_scorers().values()
     for key, option in scorer.options.items()
     if option.type in ("flag", "count") or not isinstance(option.type, str)
 }
@@ -44,7 +44,7 @@ class TeamUseCase(BaseModel, extra="forbid"):
 
     def named(self, name: str) -> UseCase:
         """Return the use case under this name, merged with the built-in one that it extends."""
-        base = use_case(self.extends)
+        base = builtin_use_case(self.extends)
         return base._replace(name=name, **self.model_dump(exclude_unset=True, exclude={"extends"}))._replace(
             needs={**base.needs, **self.needs},
             requires={**base.requires, **self.requires},
@@ -72,14 +72,14 @@ class TeamUseCase(BaseModel, extra="forbid"):
             raise invalid("`joined` takes two kinds of set in `needs`", "add another, or remove it", key="joined")
         if missing := sorted(_BY_FINDING[case.finding].needs.keys() - case.needs.keys()):
             message = f"the finding `{case.finding}` is read from sets that the use case does not need"
-            raise invalid(message, f"add {listed(missing)} to `needs`", key="finding")
+            raise invalid(message, f"add {format_names(missing)} to `needs`", key="finding")
         return self
 
 
 def read_use_case(name: str, document: Document) -> UseCase:
     """Return the use case that a team's file defines. Raises SpecError."""
-    if document.faults:
-        raise SpecError(document.faults)
+    if document.errors:
+        raise SpecError(document.errors)
     if "use_case" in document.entries:
         help = "a use case has a `title` and its `needs`; to start from a spec, write `extends`"
         raise SpecError([document.entries["use_case"].key.diagnose("invalid-value", "this file is a spec", help)])
