@@ -37,7 +37,7 @@ def load(path: FilePath, *, allow_paths: AllowPaths = ()) -> Spec:
 def check(spec: Spec | FilePath, *, allow_paths: AllowPaths = ()) -> list[Diagnostic]:
     """Return the errors and warnings of a spec, a spec file or a team's use case file. No data or model is read."""
     if not isinstance(spec, Spec) and is_use_case(document := open_document(Path(spec), allow_paths=allow_paths)):
-        from attrspec.spec.use_cases.team import read_use_case
+        from attrspec.spec.team_use_case import read_use_case
 
         try:
             read_use_case(str(spec), document)

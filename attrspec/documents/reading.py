@@ -49,7 +49,7 @@ def front_matter(text: str, file: DataFile) -> dict[str, Any]:
         check_yaml_size(match[1])
         fields = yaml.load(match[1], Loader=yaml.CBaseLoader)
     except TooLargeError as error:
-        raise RunError(f"{file.path}:{error.line + 2}", f"the front matter {error.fault}", error.help) from None
+        raise RunError(f"{file.path}:{error.line + 2}", f"the front matter {error.problem}", error.help) from None
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 2
         message = f"the front matter is not valid YAML: {getattr(error, 'problem', 'it cannot be read')}"

@@ -17,8 +17,8 @@ from attrspec.output.result import Result
 from attrspec.output.saved import SavedManifest, SavedResult, first_error_message
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin, format_key_path
+from attrspec.spec.team_use_case import TeamUseCase
 from attrspec.spec.use_cases import is_use_case_path
-from attrspec.spec.use_cases.team import TeamUseCase
 from attrspec.syntax.boundary import AllowPaths, Boundary, work_tree
 from attrspec.syntax.tree import KeyPath
 

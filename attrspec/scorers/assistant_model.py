@@ -10,9 +10,17 @@ from attrspec.cost.meter import CostMeter, prompt_text, token_count
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.endpoints.access import require_allowed_host
-from attrspec.models.lm.prompts import CUT_OFF, Prompt, RefusedPromptError, Sampling, TooLongError, without_reasoning
+from attrspec.models.lm.prompts import (
+    CUT_OFF,
+    GeneratedText,
+    Prompt,
+    RefusedPromptError,
+    Sampling,
+    TooLongError,
+    without_reasoning,
+)
 from attrspec.scorers.job import Job, JobCall, Result, Runner, resolve_checkpoint
-from attrspec.scorers.lm_jobs import LM_LIBRARIES, EndpointRequest, GeneratedText, TextGeneration
+from attrspec.scorers.lm_jobs import LM_LIBRARIES, EndpointRequest, TextGeneration
 from attrspec.spec.origin import Origin
 from attrspec.syntax.tree import KeyPath
 

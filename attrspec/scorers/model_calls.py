@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Examples, Variant
-from attrspec.scorers.gradients.jobs import (
+from attrspec.scorers.gradient_jobs import (
     Derivatives,
     GradientJob,
     Influences,

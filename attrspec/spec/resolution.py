@@ -56,7 +56,7 @@ class _SpecResolver:
         path, name = ("use_case",), self.spec.use_case
         if not is_use_case_path(name):
             return builtin_use_case(name) if self.check_name(path, "use case", name, use_case_names()) else None
-        from attrspec.spec.use_cases.team import read_use_case
+        from attrspec.spec.team_use_case import read_use_case
 
         file = self.spec.origin.folder(path) / name
         try:

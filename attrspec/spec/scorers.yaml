@@ -151,7 +151,7 @@ influence:
   needs: weights
   domains: [training, finetuning]
   traits: [relative]
-  implementation: attrspec.scorers.gradients.influence:Influence
+  implementation: attrspec.scorers.influence:Influence
   options:
     opposing: &opposing {type: flag, default: false, summary: Rank the sources that make the unit less likely.}
     layers: &layers {type: [mlp, attention, all], summary: "The linear layers whose gradients are used. Default: all of a LoRA adapter's, or else `mlp`."}
@@ -218,7 +218,7 @@ tracin:
   needs: weights
   domains: [training, finetuning]
   caveat: it sums changes of loss along one training run and never asks what the model would do without the source, so it is not counterfactual
-  implementation: attrspec.scorers.gradients.influence:TracIn
+  implementation: attrspec.scorers.influence:TracIn
   options: {opposing: *opposing, layers: *layers, loss_on: *loss_on}
 
 self_influence:
@@ -229,7 +229,7 @@ self_influence:
   needs: weights
   domains: [training, finetuning]
   caveat: it is the same for every unit and never asks what this output would be without the source, so it is not counterfactual
-  implementation: attrspec.scorers.gradients.influence:SelfInfluence
+  implementation: attrspec.scorers.influence:SelfInfluence
   options: {layers: *layers, loss_on: *loss_on}
 
 saliency:

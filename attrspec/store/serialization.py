@@ -52,8 +52,9 @@ def unpack(packed: bytes | memoryview) -> Any:
 
 
 def _encode(value: Any) -> Any:
+    cls: type = type(value)
     builtin = next((base for base in _BUILTIN_TYPES if isinstance(value, base)), None)
-    if builtin and (tag := _class_tag(type(value))):
+    if builtin and (tag := _class_tag(cls)):
         code, name = tag
         return msgpack.ExtType(code, pack([name, builtin(value), getattr(value, "__dict__", None)]))
     if isinstance(value, np.generic):
@@ -63,7 +64,7 @@ def _encode(value: Any) -> Any:
             return msgpack.ExtType(code, pack(extension.encode(value)))
     if builtin:
         return builtin(value)
-    raise TypeError(f"a {type(value).__name__} cannot be stored")
+    raise TypeError(f"a {cls.__name__} cannot be stored")
 
 
 def _decode(code: int, packed: bytes) -> Any:

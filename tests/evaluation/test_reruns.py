@@ -183,7 +183,7 @@ def test_a_baseline_and_a_replay_compare_shares(server):
 def test_replay_uses_the_commit_that_the_run_did(monkeypatch):
     """The hub's cache has two commits of a model, and `main` moves on to the second."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("hub").absolute()))
-    monkeypatch.setattr(JobRunner, "run", lambda self, task, settings, items: [["a", True]] * len(items))
+    monkeypatch.setattr(JobRunner, "run", lambda self, call: [("a", True)] * len(call.items))
     old, new = "a" * 40, "b" * 40
     for commit in (old, new):
         write(f"hub/models--org--lm/snapshots/{commit}/config.json", "{}")

@@ -21,7 +21,7 @@ from attrspec.models.lm.recipes import Variant
 from attrspec.models.lm.saliency import gate_gradients
 from attrspec.models.lm.tokenization import LmTokenizer
 from attrspec.models.lm.weights import make_model
-from attrspec.scorers.lm_jobs import WRITE
+from attrspec.scorers.lm_jobs import Inference, TextGeneration
 from attrspec.spec.values import ModelName
 
 # PEFT warns of the adapters that these tests mean to make.
@@ -126,13 +126,13 @@ def test_each_prompt_gets_the_room_that_is_left_in_the_window(monkeypatch):
 def test_a_prompt_is_too_long_only_without_any_room(length, fit_window, fits):
     checkpoint = find_checkpoint(ModelName.parse(save("gpt2", max_position_embeddings=48), Path()), "")[0]
     sampling = Sampling(1000, 0, 1, 0, (), fit_window)
-    settings = {"variant": Variant(checkpoint), "device": "cpu", "kept": False, "sampling": sampling}
-    items = [(Prompt("~" * length, "raw").dumps(),)]
+    job = Inference(Variant(checkpoint), "cpu", TextGeneration(sampling))
+    items = [Prompt("~" * length, "raw")]
     if fits:
-        assert [ended for _, ended in WRITE.function(settings, items, None)] == [False]
+        assert [ended for _, ended in job.run(items, None)] == [False]
     else:
         with pytest.raises(TooLongError):
-            WRITE.function(settings, items, None)
+            job.run(items, None)
 
 
 def test_a_stop_string_counts_only_within_the_output():

@@ -17,8 +17,8 @@ from attrspec.data.records import Record
 from attrspec.models import budgets
 from attrspec.models.gradients import backward, ekfac, influence, sketches, tensor_file, traces
 from attrspec.models.lm.tokenization import LossSequence
-from attrspec.scorers.gradients import jobs as gradient_tasks
-from attrspec.scorers.gradients.influence import GradientScorer, aligned_span, substitute_answer
+from attrspec.scorers import gradient_jobs as gradient_tasks
+from attrspec.scorers.influence import GradientScorer, aligned_span, substitute_answer
 from attrspec.store.job_cache import JobCache
 
 SMALL = SIZES | TOKENS | {"hidden_size": 16, "intermediate_size": 24}

@@ -17,8 +17,8 @@ from attrspec.cli.main import commands
 from attrspec.files.listing import list_files
 from attrspec.lsp.server import OpenFiles
 from attrspec.scorers.job import resolve_checkpoint
+from attrspec.spec.team_use_case import TeamUseCase
 from attrspec.spec.use_cases import builtin_use_case, use_case_names
-from attrspec.spec.use_cases.team import TeamUseCase
 
 CLAIM = "Tools stay in the shed."
 RECORDS = [{"id": "r", "output": CLAIM}]

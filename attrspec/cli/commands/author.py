@@ -73,7 +73,7 @@ def init(
 
 
 def _read_team_use_case(name: str) -> "UseCase":
-    from attrspec.spec.use_cases.team import read_use_case
+    from attrspec.spec.team_use_case import read_use_case
     from attrspec.syntax.files import read_document
 
     try:

@@ -40,7 +40,7 @@ def explain_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
     """Return the page for a spec or a team's use case. Raises SpecError if the use case is malformed."""
     name = "<spec>" if isinstance(file, Spec) else str(file.file.path)
     if isinstance(file, Document) and is_use_case(file):
-        from attrspec.spec.use_cases.team import read_use_case
+        from attrspec.spec.team_use_case import read_use_case
 
         return [Heading(f"The use case {code(name)}", 1), *_explain_use_case(read_use_case(name, file))]
     design, load_errors = resolve(load_draft(file, allow_paths=allow_paths))

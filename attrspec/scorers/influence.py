@@ -23,7 +23,7 @@ from attrspec.data.values import as_text
 from attrspec.errors import RunError
 from attrspec.models.lm.prompts import overlaps
 from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
-from attrspec.scorers.gradients.jobs import TrainingData
+from attrspec.scorers.gradient_jobs import TrainingData
 from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall
 from attrspec.scorers.target_model import LossTerm
 from attrspec.spec.design import ScorerUse

@@ -1,1 +1,0 @@
-"""`influence`, `tracin` and `self_influence`."""
