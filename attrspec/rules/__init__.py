@@ -6,7 +6,7 @@ A rule is in the module named after the part of the spec that it checks: `use_ca
 To add a rule, copy a neighbouring `@rule` function, write tests/fixtures/rules/NAME.txt, and run `make docs`.
 """
 
-from attrspec.rules import domains, evaluators, general, model, relevance, requirements, use_case
+from attrspec.rules import domains, evaluators, general, model, relevance, requirements, use_case  # noqa: F401
 from attrspec.rules.registry import RULES, run_rules
 
 __all__ = ["RULES", "run_rules"]

@@ -26,7 +26,7 @@ ray = pytest.importorskip("ray")
 
 from ray.cluster_utils import Cluster  # noqa: E402
 
-from attrspec.engine.ray import engine, pool, shipping
+from attrspec.engine.ray import engine, pool, shipping  # noqa: E402
 from attrspec.engine.ray.connection import on_loopback  # noqa: E402
 
 QUICK_TO_NOTICE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 200}
