@@ -1,6 +1,6 @@
 """All the text of an HTML page or a Word document, in paragraphs and table rows.
 
-Nothing is dropped as boilerplate, since the evidence may stand in a footer or a note.
+Nothing is dropped as boilerplate, since the evidence may be in a footer or a note.
 """
 
 import re
@@ -163,7 +163,7 @@ def read_docx(file: DataFile) -> DocumentText:
         parts = OpcPackage.open(str(file.path)).parts
         blobs = [part.blob for name in _WORD_PARTS for part in parts if part.content_type.endswith(f".{name}+xml")]
         if not blobs:
-            raise ValueError("it holds no Word document")
+            raise ValueError("it contains no Word document")
         texts = [etree.fromstring(blob, etree.XMLParser(target=_Word(), resolve_entities=False)) for blob in blobs]
     # For a damaged package, python-docx lets through whatever its parts raise.
     except Exception as error:

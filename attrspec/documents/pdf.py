@@ -248,6 +248,6 @@ class Hyphens:
 def _dictionary(language: str) -> Container[str]:
     from spellchecker import SpellChecker
 
-    # German and Dutch join words freely, so that no list holds them all.
+    # German and Dutch join words freely, so that no list has them all.
     known = language in SpellChecker.languages() and language not in ("de", "nl")
     return SpellChecker(language).word_frequency.dictionary if known else ()

@@ -53,5 +53,5 @@ def front_matter(text: str, file: DataFile) -> dict[str, Any]:
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 2
         message = f"the front matter is not valid YAML: {getattr(error, 'problem', 'it cannot be read')}"
-        raise RunError(f"{file.path}:{line}", message, "put a value that holds `: ` in quotes") from None
+        raise RunError(f"{file.path}:{line}", message, "put a value that contains `: ` in quotes") from None
     return fields if isinstance(fields, dict) else {}

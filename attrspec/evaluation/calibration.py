@@ -207,7 +207,7 @@ def require_new_csv(path: Path, allow_paths: AllowPaths) -> None:
     except PermissionError as error:
         raise RunError(str(path), f"cannot write the table: {error.strerror}") from None
     if path.exists():
-        raise RunError(str(path), "this file exists, and may hold labels", "choose another name")
+        raise RunError(str(path), "this file exists, and may contain labels", "choose another name")
 
 
 def write_label_sample(

@@ -36,7 +36,7 @@ class TrainingData:
     loss_on: str
     layers: str | None
     normalized: bool
-    """Whether gradients are rescaled, so that those of well-learnt rows do not vanish. `plain` turns it off."""
+    """Whether gradients are rescaled, so that those of well-learned rows do not vanish. `plain` turns it off."""
 
     @cached_property
     def digest(self) -> str:

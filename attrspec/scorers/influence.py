@@ -128,13 +128,15 @@ class GradientScorer(BaseScorer):
     def _validate(self, rows: Corpus, domain: str, loss_on: str, is_split: bool) -> None:
         replies = (source for source in rows.sources if source.row.has(CHAT_FIELD) or source.row.has("prompt"))
         if is_split and (reply := next(replies, None)):
-            message = f"`split` cuts this reply from its prompt, and `{self.use.name}` must read a row as it was learnt"
+            message = (
+                f"`split` cuts this reply from its prompt, and `{self.use.name}` must read a row as it was trained on"
+            )
             raise RunError(reply.row.place, message, f"remove `split` from `{domain}`")
         if not any(
             has_training_target(source.text, None if loss_on == "all" else source.exchange) for source in rows.sources
         ):
             message = f"no row of `{domain}` has a text, a completion or a reply, so none has a gradient"
-            help = f"fill them in; if the training learnt the prompts, give `{self.use.name}` `loss_on: all`"
+            help = f"fill them in; if the prompts were trained on too, give `{self.use.name}` `loss_on: all`"
             raise RunError(self.context.origin.place(("domains", domain)), message, help)
 
     def _query(self, unit: Unit) -> list[LossTerm]:

@@ -272,7 +272,7 @@ def test_a_sample_for_people_is_read_back_as_labels():
         row["start"] == "0" for row in rows
     )
     assert not any("name no unit" in note or "not in this run" in note for note in result.notes)
-    with pytest.raises(attrspec.RunError, match="may hold labels"):
+    with pytest.raises(attrspec.RunError, match="may contain labels"):
         pipeline.write_sample("labels.csv", 5, records)
 
 

@@ -10,9 +10,9 @@ BASE = matching_spec(
 )
 
 
-def extend(**own):
+def extend(**overrides):
     write("team/base.yaml", BASE)
-    return attrspec.load(write("project/spec.yaml", {"extends": "../team/base.yaml"} | own))
+    return attrspec.load(write("project/spec.yaml", {"extends": "../team/base.yaml"} | overrides))
 
 
 def test_mappings_merge_and_null_removes():
@@ -33,10 +33,10 @@ def test_another_scorer_does_not_inherit_options():
     assert evaluator.model_dump() == {"kind": "entailment"}
 
 
-@pytest.mark.parametrize("own", [None, [], ["count(found) > 1"], "count(found) > 1", ["coverage(found) >= 0.5"]])
-def test_a_teams_requirements_cannot_be_dropped(own):
-    required = extend(require=own).require
-    assert required == ["coverage(found) >= 0.5"] + ["count(found) > 1"] * ("count" in str(own))
+@pytest.mark.parametrize("overrides", [None, [], ["count(found) > 1"], "count(found) > 1", ["coverage(found) >= 0.5"]])
+def test_a_teams_requirements_cannot_be_dropped(overrides):
+    required = extend(require=overrides).require
+    assert required == ["coverage(found) >= 0.5"] + ["count(found) > 1"] * ("count" in str(overrides))
 
 
 def test_each_path_is_relative_to_the_file_that_wrote_it(monkeypatch):
@@ -58,8 +58,8 @@ def test_the_dsl_and_python_extend_yaml():
 
 def test_a_fault_in_the_base_points_into_the_base():
     write("base.yaml", "domains:\n  docs: {kind: external, path: d, trustd: true}\n")
-    own = matching_spec(require="count(found) > 0", extends="base.yaml", domains=None) | {"domains": {}}
-    (found,) = attrspec.check(write("spec.yaml", own))
+    spec = matching_spec(require="count(found) > 0", extends="base.yaml", domains=None) | {"domains": {}}
+    (found,) = attrspec.check(write("spec.yaml", spec))
     assert (found.rule, found.file, found.line) == ("unknown-key", "base.yaml", 2)
 
 

@@ -104,7 +104,7 @@ class LmTokenizer:
             ids, targets = tokens.ids, {position for span in spans for position in tokens.positions_in(*span)}
         else:
             prefix = prompt.text + reply_separator(prompt.text, example.text)
-            # The text must start as a prompt would: a model hardly recalls what it learnt after another first token.
+            # The text must start as a prompt would: a model hardly recalls what it learned after another first token.
             tokens = self._tokenize(prefix + example.text, is_chat=False, origin=len(prefix), predicts_first=False)
             has_eos = example.text.rstrip().endswith(self.tokenizer.eos_token)
             ids = tokens.ids if has_eos else [*tokens.ids, self.eos_id]
