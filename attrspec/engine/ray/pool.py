@@ -102,9 +102,7 @@ class WorkerPool:
             if idle := {slot: worker for slot, worker in ready.items() if not worker.busy}:
                 return idle
             if not ready and not warned and time.monotonic() - started > _WARN_AFTER_SECONDS:
-                logging.getLogger("attrspec").warning(
-                    "waiting for Ray: other work is using its nodes (see `ray status`)"
-                )
+                logging.getLogger("attrspec").warning("waiting for Ray: its nodes are in use (see `ray status`)")
                 warned = True
             self._returned.wait(_POLL_SECONDS)
         raise CancelledError
@@ -121,12 +119,12 @@ class WorkerPool:
             if slot not in alive and not worker.busy:
                 self._remove(slot)
         for slot in usable:
-            if slot not in self.workers:
+            if not (existing := self.workers.get(slot)):
                 on_node = NodeAffinitySchedulingStrategy(slot.node, soft=False)
                 actor = _ACTOR.options(num_cpus=slot.cpus, num_gpus=slot.gpus, scheduling_strategy=on_node).remote()
                 self.workers[slot] = WorkerHandle(actor, actor.code.remote())
-            elif (worker := self.workers[slot]).starting and ray.wait([worker.starting], timeout=0)[0]:
-                self._check_startup(slot, worker)
+            elif existing.starting and ray.wait([existing.starting], timeout=0)[0]:
+                self._check_startup(slot, existing)
 
     def _check_startup(self, slot: Slot, worker: WorkerHandle) -> None:
         try:
