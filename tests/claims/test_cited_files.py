@@ -5,7 +5,7 @@ from conftest import matching_spec, run, sources, write
 from documents.test_documents import pdf, printed
 
 import attrspec
-from attrspec.claims.plain import plain
+from attrspec.claims.plain import plain_text
 
 TERMS = "legal/Terms and Conditions.md"
 
@@ -60,7 +60,7 @@ def test_a_file_after_the_word_source(ending):
 
 @pytest.mark.parametrize("marker", ["(a.pdf, p. 3)", "(User Guide.pdf)", "[User Guide.pdf]", "(Source: NASA)"])
 def test_a_claim_loses_such_a_marker_also_where_nothing_audits_it(marker):
-    assert plain(f"Ice is cold {marker}.") == "Ice is cold."
+    assert plain_text(f"Ice is cold {marker}.") == "Ice is cold."
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_round_brackets_that_cite_nothing(aside):
 )
 def test_a_marker_that_names_no_file_says_why(output, files, hint):
     result = cited(output, files)
-    assert [(own.status, own.hint) for own in result.units[0].citations] == [("unknown", hint)]
+    assert [(citation.status, citation.hint) for citation in result.units[0].citations] == [("unknown", hint)]
     assert any(note.endswith(hint) for note in result.notes)
 
 
@@ -143,16 +143,16 @@ def test_files_that_are_named_by_numbers():
     ],
 )
 def test_a_page_narrows_a_citation_to_its_passages(output, passages):
-    assert sources(cited(output, ["manual.pdf"], split="sentence")) == [[f"manual.pdf#{own}" for own in passages]]
+    assert sources(cited(output, ["manual.pdf"], split="sentence")) == [[f"manual.pdf#{number}" for number in passages]]
 
 
 def test_a_cited_document_counts_once_however_it_is_split():
     expected = {"count(found)": 4, "count(found - quoted)": 2, "precision(found)": 0.5}
     cited = {"evaluator": "cited", "oracle": "exact_match"}
-    spec = matching_spec({"path": "docs", "split": "sentence"}, cited, require=[f"{own} >= 0.1" for own in expected])
+    spec = matching_spec({"path": "docs", "split": "sentence"}, cited, require=[f"{name} >= 0.1" for name in expected])
     spec["attributions"]["quoted"] = {"domain": "docs", "evaluator": "exact_match"}
     outputs = ["Fire is hot [manual.pdf].", "Fire is hot [manual.pdf, p. 2].", "Fire is hot [manual.pdf, p. 3]."]
-    result = run(spec, [{"output": own} for own in [*outputs, "Rain is wet [manual.pdf]."]])
+    result = run(spec, [{"output": output} for output in [*outputs, "Rain is wet [manual.pdf]."]])
     assert {name: result.properties[name] for name in expected} == expected
 
 

@@ -71,7 +71,7 @@ def test_a_base_is_checked_through_the_specs_that_extend_it():
     write("team/base.yaml", "attrspec: 1\nuse_case: question_answering\nunits: sentense\n")
     for name in ("a/spec.yaml", "b/spec.yaml"):
         write(name, "extends: ../team/base.yaml\n" + SPEC.partition("\n")[2])
-    assert check().stdout.endswith("checked 2 specs and 1 base: 1 error, 0 warnings; --fix mends 1\n")
+    assert check().stdout.endswith("checked 2 specs and 1 base: 1 error, 0 warnings; 1 fixable with --fix\n")
     assert check("a", "--fix").exit_code == 1
     assert check("--fix").stdout == "checked 2 specs and 1 base: ok\n"
     assert check("team", "a/spec.yaml").stdout == "checked 1 spec and 1 base: ok\n"
@@ -88,7 +88,7 @@ def test_a_whole_spec_is_checked_although_another_extends_it():
 def test_specs_that_extend_each_other_are_reported():
     write("a.yaml", "attrspec: 1\nextends: b.yaml\n")
     write("b.yaml", "attrspec: 1\nextends: a.yaml\n")
-    assert "goes round in a circle" in check().stdout
+    assert "forms a cycle" in check().stdout
 
 
 FAULTY = SPEC.replace("0.5", "5") + "units: {kind: window, size: 2}\nwaive: {short-units: 'see [this](x), 100%'}\n"
@@ -121,15 +121,15 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
     error, notice, unknown = check("--format", "github", path.name).stdout.splitlines()
     assert error == (
         "::error title=attrspec (cutoff-range),file=specs/a%2Cb%3Ac.yaml,line=8,endLine=8,col=13,endColumn=14::"
-        "specs/a,b:c.yaml:8:13: the cutoff is 5, and `entailment` scores from 0 to 1%0Ano pair can reach it%0A"
-        "help: leave it out for the default, 0.5"
+        "specs/a,b:c.yaml:8:13: the cutoff is 5, but `entailment` scores from 0 to 1%0Ano pair can reach it%0A"
+        "help: remove it to use the default, 0.5"
     )
     assert notice.startswith("::notice ") and "100%25%0A" in notice
     assert r"%0A:\u003aerror::y" in unknown
 
 
 @pytest.mark.parametrize(
-    ("name", "right", "slips"),
+    ("name", "right", "typos"),
     [
         ("a.yaml", SPEC, {"evaluator": "evaluater", "cutoff": "cut-off"}),
         ("a.yaml", SPEC, {"question_answering": "Question Answering", "context": "contxt", "coverage": "covreage"}),
@@ -139,9 +139,9 @@ def test_github_annotations_are_one_escaped_line_each(monkeypatch):
         ("a.attr", DSL, {"require": "requre", "trusted": "trustd"}),
     ],
 )
-def test_fix_mends_what_can_have_one_meaning(name, right, slips):
+def test_fix_applies_the_only_possible_fix(name, right, typos):
     wrong = right
-    for old, new in slips.items():
+    for old, new in typos.items():
         wrong = wrong.replace(old, new)
     path = write(name, wrong.replace("\n", "\r\n").encode("utf-16"))
     done = check("--fix")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import attrspec
 from attrspec.output.report.plots import curve, histogram
-from attrspec.spec.declarations import declarations
+from attrspec.spec.registry import all_scorers
 
 RECORDS = [{"id": "r1", "output": "It rains [1]. It snows [2].", "sources": ["So It rains.", "It pours."]}]
 
@@ -31,10 +31,10 @@ def test_a_report_of_the_users_own_is_kept(beside_a_result):
     result = run(matching_spec(), RECORDS)
     if beside_a_result:
         result.save("out")
-    own = write("out/report.html", "<p>mine</p>")
+    users_report = write("out/report.html", "<p>mine</p>")
     with pytest.raises(attrspec.RunError, match=r"report\.html: attrspec did not write this file"):
         result.save("out")
-    assert own.read_text() == "<p>mine</p>"
+    assert users_report.read_text() == "<p>mine</p>"
 
 
 def test_saving_imports_neither_torch_nor_pandas():
@@ -50,7 +50,7 @@ SCORES = st.integers(0, 100).map(lambda hundredths: hundredths / 100)
 
 @given(st.lists(SCORES, min_size=1), st.integers(0, 5), SCORES.filter(bool), st.booleans())
 def test_no_bin_holds_scores_from_both_sides_of_the_cutoff(scores, zeros, cutoff, bounded):
-    bins = histogram(scores, zeros, cutoff, declarations()["entailment" if bounded else "counterfactual_loss"])
+    bins = histogram(scores, zeros, cutoff, all_scorers()["entailment" if bounded else "counterfactual_loss"])
     assert sum(count for _, _, count in bins) == len(scores) + zeros
     assert sum(count for low, _, count in bins if low >= cutoff) == sum(score >= cutoff for score in scores)
     assert len(bins) <= 21
@@ -82,7 +82,8 @@ def test_data_frames():
     assert result.to_pandas()["quotes"][0] == ["It rains."]
     first = result.units[0]
     low = replace(first.scored["found"][0], source="2", score=0.2, details={"valid": True})
-    pairs = replace(result, units=[replace(first, scored={"found": [*first.scored["found"], low]})]).to_pandas("pairs")
+    first.scored, result.units[1].scored = {"found": [*first.scored["found"], low]}, {}
+    pairs = result.to_pandas("pairs")
     assert pairs[["source", "score", "attributed"]].values.tolist() == [["1", 1, True], ["2", 0.2, False]]
     assert pairs["valid"].dropna().tolist() == [True]
     assert result.to_pandas("findings")["verdict"].tolist() == ["supported", "partly supported"]

@@ -8,8 +8,8 @@ import pytest
 from conftest import cli, matching_spec, read_jsonl, run, sources, write
 
 import attrspec
+from attrspec.data.tables.delimited import escape_cell, unescape_cell
 from attrspec.evaluation.intervals import Observed, Sample, Stratum, rate
-from attrspec.files.spreadsheet import guarded, unguarded
 
 DOCS = [{"id": "a", "text": "Cats purr. Dogs bark."}, {"id": "b", "text": "Cats purr."}, {"id": "c", "text": "Owls."}]
 RECORDS = [
@@ -237,7 +237,9 @@ def test_slices_and_a_baseline():
     assert (done.returncode, "found: 2 kept, 0 added, 1 removed" in done.stdout) == (0, True)
     summary = json.loads(Path("out/summary.json").read_text())
     judged = [
-        (own["value"], line["value"], line["verdict"]) for own in summary["slices"] for line in own["requirements"]
+        (group["value"], line["value"], line["verdict"])
+        for group in summary["slices"]
+        for line in group["requirements"]
     ]
     assert judged == [("x", 1, "pass"), ("y", 0, "fail")]
     assert summary["baseline"]["properties"]["precision(found)"] == {"before": 2 / 3, "now": 1}
@@ -247,8 +249,8 @@ ODD = ["007", "=1+1", "@x", "-2", "+3", "1e5", "'tis", "'007", "TRUE", "Mar-1", 
 
 
 def test_cells_stay_text_and_read_back():
-    assert [text for text in ODD if not guarded(text).startswith("'")] == ODD[-2:]
-    assert [unguarded(guarded(text)) for text in ODD] == ODD
+    assert [text for text in ODD if not escape_cell(text).startswith("'")] == ODD[-2:]
+    assert [unescape_cell(escape_cell(text)) for text in ODD] == ODD
 
 
 def test_a_sample_for_people_is_read_back_as_labels():

@@ -9,8 +9,8 @@ import pytest
 from conftest import ROOT, cli, completion, matching_spec, read_jsonl, run, write
 
 import attrspec
-from attrspec.cli.terminal import view
-from attrspec.engine.job_runner import Jobs
+from attrspec.cli.terminal import result_lines
+from attrspec.engine.job_runner import JobRunner
 
 NOTES = [f"Note {name} is filed." for name in "ABCDEFGHIJKL"]
 
@@ -92,7 +92,9 @@ def test_records_with_no_source_do_not_count_as_agreeing():
 def test_a_mean_that_is_its_bound_meets_it():
     """Each topic's two records differ in one source of ten."""
     spec = matching_spec(require="inconsistency(found, by=record.topic) <= 0.1")
-    records = [{"topic": own, "output": " ".join(NOTES[:size]), "sources": NOTES} for own in "abc" for size in (9, 10)]
+    records = [
+        {"topic": topic, "output": " ".join(NOTES[:size]), "sources": NOTES} for topic in "abc" for size in (9, 10)
+    ]
     assert run(spec, records).verdict == "pass"
 
 
@@ -140,8 +142,8 @@ def test_a_result_of_an_earlier_release_is_replayed_compared_and_replaced(releas
     assert found.reproduced
     assert not [line for line in found.inputs if ": was " not in line]
     result = attrspec.compile("spec.yaml").run(by="team", baseline=release)
-    assert result.baseline.properties == {name: (own, own) for name, own in before["properties"].items()}
-    assert {name: own.kept for name, own in result.baseline.sets.items()} == {"found": 2, "named": 2, "wrong": 2}
+    assert result.baseline.properties == {name: (value, value) for name, value in before["properties"].items()}
+    assert {name: change.kept for name, change in result.baseline.sets.items()} == {"found": 2, "named": 2, "wrong": 2}
     files = {path.name: read_jsonl(path) for path in Path(release).glob("*.jsonl")}
     result.save(release)
     now = json.loads(Path(release, "summary.json").read_text())
@@ -162,7 +164,9 @@ def test_a_baseline_and_a_replay_compare_shares(server):
 
     def usage(*weights):
         notes = [{"id": "ann", "text": NOTES[0]}, {"id": "bob", "text": NOTES[1]}]
-        write("usage.jsonl", [{"input": "?", "sources": [own], "w": w} for own, w in zip(notes, weights, strict=True)])
+        write(
+            "usage.jsonl", [{"input": "?", "sources": [note], "w": w} for note, w in zip(notes, weights, strict=True)]
+        )
 
     usage(1, 1)
     first = pipeline.run()
@@ -172,14 +176,14 @@ def test_a_baseline_and_a_replay_compare_shares(server):
     for baseline in (first, "out"):
         result = pipeline.run(baseline=baseline)
         assert (result.baseline.same_sets, result.baseline.shares) == (True, moved)
-        assert "the share of ann: 50.0% -> 75.0%" in "".join(view(result, 0))
+        assert "the share of ann: 50.0% -> 75.0%" in "".join(result_lines(result, 0))
     assert not attrspec.replay("out", allow_hosts=["127.0.0.1"]).reproduced
 
 
 def test_replay_uses_the_commit_that_the_run_did(monkeypatch):
     """The hub's cache has two commits of a model, and `main` moves on to the second."""
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("hub").absolute()))
-    monkeypatch.setattr(Jobs, "run", lambda self, task, settings, items: [["a", True]] * len(items))
+    monkeypatch.setattr(JobRunner, "run", lambda self, call: [("a", True)] * len(call.items))
     old, new = "a" * 40, "b" * 40
     for commit in (old, new):
         write(f"hub/models--org--lm/snapshots/{commit}/config.json", "{}")
@@ -197,7 +201,9 @@ def test_a_manifest_without_the_newer_keys_is_replayed(monkeypatch):
     shutil.copytree(ROOT / "specs/custom", "specs/custom")
     attrspec.compile("specs/custom/spec.attr").run().save("out")
     manifest = json.loads(Path("out/manifest.json").read_text())
-    older = {key: own for key, own in manifest.items() if key not in ("folders", "working_folder", "records", "reruns")}
+    older = {
+        key: value for key, value in manifest.items() if key not in ("folders", "working_folder", "records", "reruns")
+    }
     write("out/manifest.json", json.dumps(older))
     monkeypatch.chdir("out")
     found = attrspec.replay(".")

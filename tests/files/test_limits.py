@@ -21,8 +21,8 @@ LONG_TEXTS = f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 10_000}]\n"
 CAPPED = """
 import pathlib, resource, time
 import attrspec.api, attrspec.syntax.yaml_reader
-from attrspec.files.data_file import DataFile
-from attrspec.documents.front_matter import front_matter
+from attrspec.files.opening import DataFile
+from attrspec.documents.reading import front_matter
 
 seconds = int(time.process_time()) + 2
 resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
@@ -56,7 +56,7 @@ def test_an_alias_bomb_is_refused_under_a_cap_on_memory_and_time():
         ("a.attr", f"require {'(' * 60_000}", "statement has more than 50,000 characters"),
         ("a.attr", 'name "' + '\\"' * 100_000, "statement has more than 50,000 characters"),
         ("a.attr", f"set a{'.a' * 5000} = 1", "nests deeper than 32"),
-        ("a.attr", "x\n" * 100_000, "after 100 faults"),
+        ("a.attr", "x\n" * 100_000, "after 100 errors"),
     ],
     ids=range(9),
 )

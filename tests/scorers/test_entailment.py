@@ -13,9 +13,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import attrspec
 from attrspec.models.checkpoints import find_checkpoint
-from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.windows import every_window
-from attrspec.spec.model_names import ModelName
+from attrspec.spec.values import ModelName
 
 CLAIMS = [
     "The museum opens at nine.",
@@ -61,7 +61,7 @@ RECORDS = [{"output": claim, "sources": SOURCES} for claim in CLAIMS]
 @pytest.fixture
 def half_precision(monkeypatch):
     """As if the device had it. A named checkpoint must not use it."""
-    model = PairClassifier.warm(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
+    model = PairClassifier.load_cached(find_checkpoint(ModelName(SMALL_NLI), "")[0], None)
     monkeypatch.setattr(model, "fast_dtype", torch.bfloat16)
 
 

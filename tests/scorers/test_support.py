@@ -4,7 +4,7 @@ import pytest
 from conftest import matching_spec, run, sources
 
 from attrspec.models.encoders import encoder as encoders
-from attrspec.models.encoders.classifier import PairClassifier
+from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.nli.checkers import reads_as_english
 from attrspec.scorers.nli.weighing import weights
 from attrspec.text import languages
@@ -144,16 +144,16 @@ def test_half_precision_changes_no_decision(monkeypatch):
     import torch
 
     def scores(dtype, cutoff):
-        encoders._warm.cache_clear()
+        encoders._cached_model.cache_clear()
         monkeypatch.setattr(encoders, "fastest_dtype", lambda _: dtype)
         monkeypatch.setenv("ATTRSPEC_CACHE", str(dtype))
         units = judged([SAME[3], SAME[5], CHANGED[3]], f"{FILLER} {PAGE}", cutoff=cutoff).units
-        encoders._warm.cache_clear()
+        encoders._cached_model.cache_clear()
         return [unit.scored["found"][0].score for unit in units]
 
     exact = scores(torch.float32, 0.5)
     for cutoff in (min(exact[:2]) - 1e-4, min(exact[:2]) + 1e-4):
-        assert [own >= cutoff for own in scores(torch.bfloat16, cutoff)] == [own >= cutoff for own in exact]
+        assert [score >= cutoff for score in scores(torch.bfloat16, cutoff)] == [score >= cutoff for score in exact]
 
 
 def test_the_weights_have_the_signs_that_the_margin_relies_on():
@@ -230,11 +230,11 @@ def test_a_cached_run_identifies_no_language(monkeypatch):
     claim, source = "Lanterns run eight hours.", "Lanterns run eight hours on one charge."
     assert sources(judged([claim], [source])) == [["1"]]
     monkeypatch.setattr(languages, "_is_foreign", None)
-    assert languages._doubtful(claim)[0] and sources(judged([claim], [source])) == [["1"]]
+    assert languages._suspect_chunks(claim)[0] and sources(judged([claim], [source])) == [["1"]]
 
 
 def test_a_like_fact_about_another_thing_refutes_nothing():
     given = ["The charger weighs 80 g.", "The lantern weighs 450 g.", "The lantern is small. It weighs 450 g."]
-    assert [sorted(own) for own in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
+    assert [sorted(ids) for ids in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
         ["2", "3"]
     ]

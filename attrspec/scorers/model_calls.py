@@ -1,0 +1,169 @@
+"""Calls of the target model, as plain data.
+
+The counterfactual and gradient scorers describe their work as such calls before they execute it, so `attrspec plan` can
+price the same jobs without running a model. A `variant` of None is the target model.
+"""
+
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from attrspec.models.lm.prompts import Prompt
+from attrspec.models.lm.recipes import Example, Examples, Variant
+from attrspec.scorers.gradient_jobs import (
+    Derivatives,
+    GradientJob,
+    Influences,
+    LossSum,
+    Metagradients,
+    SelfInfluences,
+    SpanLoss,
+    TrainingData,
+)
+from attrspec.scorers.job import JobCall
+from attrspec.scorers.lm_jobs import (
+    ExampleLoss,
+    ExampleLosses,
+    OutputLosses,
+    PromptedOutput,
+    RelearningTest,
+    TokenLosses,
+)
+from attrspec.scorers.target_model import Generated, LossTerm, Probe, TargetModel
+
+RELEARNING_STEPS = 20
+
+LossQueries: TypeAlias = Sequence[Sequence[LossTerm]]
+"""Each query is a signed sum of losses to differentiate."""
+
+
+class ModelCall(ABC):
+    @abstractmethod
+    def job_call(self, model: TargetModel) -> JobCall[Any, Any]:
+        """Return the job that `execute` runs, with its items."""
+
+
+@dataclass(frozen=True)
+class LossCall(ModelCall):
+    """Measures the token losses of each probe's output."""
+
+    variant: Variant | None
+    probes: Sequence[Probe]
+
+    def job_call(self, model: TargetModel) -> JobCall[PromptedOutput, TokenLosses]:
+        return model.evaluation_call(self.variant, OutputLosses(), [probe.item for probe in self.probes])
+
+    def execute(self, model: TargetModel) -> list[TokenLosses]:
+        return model.run(self.job_call(model), self.probes)
+
+
+@dataclass(frozen=True)
+class GenerationCall(ModelCall):
+    """Generates an output for each probe's prompt, with `run` added to the sampling seed."""
+
+    variant: Variant | None
+    probes: Sequence[Probe]
+    run: int
+
+    def job_call(self, model: TargetModel) -> JobCall[Prompt, Any]:
+        return model.generation_call(self.variant, self.probes, self.run)
+
+    def execute(self, model: TargetModel) -> list[Generated]:
+        return model.generate(self.variant, self.probes, self.run)
+
+
+@dataclass(frozen=True)
+class RelearningCall(ModelCall):
+    """Measures the token losses before and after about 20 more steps of the recipe on the `retained` rows."""
+
+    variant: Variant | None
+    probes: Sequence[Probe]
+    retained: Collection[int]
+
+    def job_call(self, model: TargetModel) -> JobCall[PromptedOutput, Any]:
+        if not self.retained:
+            return LossCall(self.variant, self.probes).job_call(model)
+        recipe, seed = model.fully_trained.recipe, model.fully_trained.seed
+        assert recipe
+        count = min(len(self.retained), RELEARNING_STEPS * recipe.batch_size)
+        rows = random.Random(seed).sample(sorted(self.retained), count)
+        epochs = math.ceil(RELEARNING_STEPS / math.ceil(count / recipe.batch_size))
+        recipe = recipe._replace(examples=Examples.of(recipe.examples[row] for row in rows), epochs=epochs)
+        test = RelearningTest(Variant((self.variant or model.target_variant).checkpoint, recipe, seed))
+        return model.evaluation_call(self.variant, test, [probe.item for probe in self.probes])
+
+    def execute(self, model: TargetModel) -> tuple[list[TokenLosses], list[TokenLosses]]:
+        results = model.run(self.job_call(model), self.probes)
+        if not self.retained:
+            return results, results
+        return [losses.before for losses in results], [losses.after for losses in results]
+
+
+@dataclass(frozen=True)
+class ExampleLossCall(ModelCall):
+    """Measures the training loss of each example."""
+
+    variant: Variant | None
+    examples: Sequence[Example]
+    loss_on: str
+
+    def job_call(self, model: TargetModel) -> JobCall[Example, ExampleLoss]:
+        return model.evaluation_call(self.variant, ExampleLosses(self.loss_on), self.examples)
+
+    def execute(self, model: TargetModel) -> list[ExampleLoss]:
+        return model.run(self.job_call(model))
+
+
+class _GradientCall(ModelCall):
+    queries: LossQueries
+
+    @abstractmethod
+    def _job(self, model: TargetModel) -> GradientJob: ...
+
+    def job_call(self, model: TargetModel) -> JobCall[LossSum, Derivatives]:
+        sums = [
+            tuple(SpanLoss(term.probe.item, term.start, term.end, term.sign) for term in query)
+            for query in self.queries
+        ]
+        return JobCall(self._job(model), sums)
+
+    def execute(self, model: TargetModel) -> list[Derivatives]:
+        return model.run(self.job_call(model), [term.probe for query in self.queries for term in query])
+
+
+@dataclass(frozen=True)
+class MetagradientCall(_GradientCall):
+    """Differentiates each query, through the variant's whole training, by the weight of each training row."""
+
+    variant: Variant
+    queries: LossQueries
+
+    def _job(self, model: TargetModel) -> GradientJob:
+        return Metagradients(self.variant, model.jobs.device)
+
+
+@dataclass(frozen=True)
+class InfluenceCall(_GradientCall):
+    """Multiplies each query's gradient by each source's, in the target model. `Influences` explains the settings."""
+
+    queries: LossQueries
+    data: TrainingData
+    preconditioned: bool
+    index: tuple[int, float | None] | None = None
+
+    def _job(self, model: TargetModel) -> GradientJob:
+        return Influences(model.target_variant, model.jobs.device, self.data, self.preconditioned, self.index)
+
+
+@dataclass(frozen=True)
+class SelfInfluenceCall(_GradientCall):
+    """Computes each source's influence on itself in the target model, as a single row of values."""
+
+    data: TrainingData
+    queries: LossQueries = ((),)
+
+    def _job(self, model: TargetModel) -> GradientJob:
+        return SelfInfluences(model.target_variant, model.jobs.device, self.data)
