@@ -1,6 +1,7 @@
 """The functions of the public API. Only `compile` and `replay` read data or models.
 
-Each takes `allow_paths`: the folders outside its git work tree that a spec may read, as docs/security.md describes.
+Each takes `allow_paths`: the folders outside its git work tree that a spec may read.
+See docs/reference/security.md.
 """
 
 import os

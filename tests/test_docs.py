@@ -7,7 +7,7 @@ from conftest import ROOT, cli, write
 
 import attrspec
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(language):
@@ -37,10 +37,35 @@ def test_the_python_example_runs(capsys):
     assert capsys.readouterr().out == "pass 0.75\nTools stay in the shed. g1 1.0 ['Tools stay in the shed.']\n"
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
-    assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def prose(page):
+    """Return the text of a page without its fenced code blocks."""
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to the headings of a page."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def relative_links(page):
+    """Yield the target file and the anchor of each relative link or image on a page."""
+    text = re.sub(r"`[^`\n]*`", "", prose(page))
+    for link in re.findall(r'(?:\]\(|src=")([^)":]+)[)"]', text):
+        path, _, anchor = link.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_relative_links_and_anchors_exist(page):
+    for target, anchor in relative_links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_links_to_every_page():
+    linked = {target for target, _ in relative_links(ROOT / "README.md")}
+    assert [page for page in PAGES[1:] if page.resolve() not in linked] == []
 
 
 def test_the_readmes_diagnostic_is_that_of_its_spec():

@@ -1,4 +1,4 @@
-"""Limits on the size and nesting of the user's data. docs/data.md lists them."""
+"""Limits on the size and nesting of the user's data. docs/reference/data-formats.md lists them."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -36,7 +36,7 @@ RULES: dict[str, Rule] = {}
 def rule(
     name: str, level: Level, *, waivable: bool = True, relies_on: tuple[KeyPath, ...] = (), opt_in: bool = False
 ) -> Callable[[Check], Check]:
-    """Register a check as a rule. Its docstring is shown by `attrspec explain` and in docs/rules.md."""
+    """Register a check as a rule. Its docstring is shown by `attrspec explain` and in docs/reference/rules.md."""
 
     def register(check: Check) -> Check:
         explanation = " ".join((check.__doc__ or "").split())

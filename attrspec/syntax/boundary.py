@@ -1,4 +1,4 @@
-"""Decides which files a spec may make attrspec read, quote or write. docs/security.md has the rules.
+"""Decides which files a spec may make attrspec read, quote or write. See docs/reference/security.md.
 
 A spec and the links around it may come from a stranger's pull request, so the boundary depends only on what a pull
 request cannot change: where `.git` is, and what the person who runs attrspec allows.

@@ -1,4 +1,4 @@
-"""The commands of docs/authoring.md, and the pre-commit hooks."""
+"""The commands of docs/reference/ci-and-editors.md, and the pre-commit hooks."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from conftest import ROOT
 
 from attrspec.cli.main import commands
 
-PAGE = (ROOT / "docs/authoring.md").read_text("utf-8")
+PAGE = (ROOT / "docs/reference/ci-and-editors.md").read_text("utf-8")
 HOOKS = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())}
 WORKFLOW, CONFIG, _ = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
 LINES = [

@@ -265,7 +265,7 @@ def test_mermaid_links_the_steps_and_keeps_text_as_text():
     assert not re.search("<b>|`", lines)
 
 
-@pytest.mark.parametrize("page", ["start.md", "systems.md"])
+@pytest.mark.parametrize("page", ["reference/cli.md", "methods/known-systems.md"])
 def test_the_commands_in_the_docs(page):
     shutil.copytree(SPECS, "specs")
     text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
@@ -279,7 +279,7 @@ def test_the_commands_in_the_docs(page):
 
 @pytest.mark.parametrize("path", sorted(SPECS.glob("systems/*")), ids=lambda path: path.stem)
 def test_known_systems(path):
-    assert f"(../specs/systems/{path.name})" in (ROOT / "docs/systems.md").read_text("utf-8")
+    assert f"(../../specs/systems/{path.name})" in (ROOT / "docs/methods/known-systems.md").read_text("utf-8")
     found = [diagnostic.rule for diagnostic in attrspec.check(path) if diagnostic.level != "waived"]
     assert found == ["not-an-evaluator"] * (path.stem == "tracin")
     if not found:

@@ -1,6 +1,7 @@
 """Blanking, duplicating, splitting or removing inputs does not turn a failure into a pass.
 
-Each test is one statement under "What cannot turn a failure into a pass" in docs/properties.md. A generated spec
+Each test is one statement under "What cannot turn a failure into a pass" in docs/reference/properties.md.
+A generated spec
 requires many bounds at once, and each is followed from the original inputs to the altered ones.
 """
 

@@ -32,9 +32,8 @@ def test_every_name_is_listed_and_explained():
         title, _, body = attrspec.explain(name, "markdown").partition("\n\n")
         assert title.endswith(f"`{name}`") and body
     assert "`author_compensation` and `gdpr_compliance`" in attrspec.explain("lossy-filter", "markdown")
-    assert attrspec.explain("entailment", "markdown").partition("\n\n")[2] in (ROOT / "docs/reference.md").read_text(
-        "utf-8"
-    )
+    page = (ROOT / "docs/reference/scorers.md").read_text("utf-8")
+    assert attrspec.explain("entailment", "markdown").partition("\n\n")[2] in page
 
 
 @pytest.mark.parametrize(
@@ -85,7 +84,7 @@ def test_a_spec_that_is_cut_anywhere_is_explained():
 
 
 def test_the_review_page_is_true():
-    text = (ROOT / "docs/review.md").read_text("utf-8")
+    text = (ROOT / "docs/guides/review-a-spec.md").read_text("utf-8")
     shutil.copytree(ROOT / "specs", "specs")
     for block, name in re.findall(r"```yaml\n(# (\S+)\n.*?)```", text, re.S):
         write(name, block)

@@ -58,7 +58,7 @@ def errors(spec):
 
 
 def test_the_page_and_its_example_package(monkeypatch):
-    text = (ROOT / "docs/extending.md").read_text("utf-8")
+    text = (ROOT / "docs/reference/extending.md").read_text("utf-8")
     shutil.copytree(ROOT / "examples", "examples")
     for block, name in re.findall(r"```yaml\n(# (\S+)\n.*?)```", text, re.S):
         write(name, block)

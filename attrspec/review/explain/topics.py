@@ -92,7 +92,7 @@ def _explain_rule(rule: Rule) -> Iterator[Block]:
 
 
 def explain_scorer(scorer: ScorerDeclaration) -> Iterator[Block]:
-    """Yield a scorer's description and its table of options. docs/reference.md shows the same blocks."""
+    """Yield a scorer's description and its table of options. docs/reference/scorers.md shows the same blocks."""
     sentences = [scorer.summary, f"Range {scorer.range[0]:g} to {scorer.range[1]:g}."]
     if scorer.family == "relevance":
         sentences.append(f"It cannot be an evaluator: {scorer.caveat}.")

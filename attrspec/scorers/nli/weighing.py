@@ -76,7 +76,7 @@ def answer_terms(support: float, answers: float) -> Forms:
 
 
 def support_limit(odds: Odds, cues: Features, fitted: bool = True) -> float:
-    """What no fitted weight outweighs. docs/scoring.md has these in a table."""
+    """Return the cap on the log odds of support, which no fitted weight can exceed."""
     mostly_held = cues.coverage >= 0.5
     # Words may overrule the model only where the texts are close, however few sentences there were to choose from.
     leeway = min(max(25 * (_relatedness(cues) - 0.47), 0), max(25 * (_relatedness(cues) - _chance(cues) - 0.35), -3))
