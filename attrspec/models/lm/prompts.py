@@ -32,14 +32,6 @@ class Prompt(NamedTuple):
     def messages(self, reply: str | None = None) -> list[Turn]:
         return Extras.loads(self.extras).to_turns(self.history, self.text, reply)
 
-    def dumps(self) -> str:
-        return json.dumps(self)
-
-    @classmethod
-    def loads(cls, text: str) -> "Prompt":
-        content, form, history, extras, open_role = json.loads(text)
-        return cls(content, form, tuple(map(tuple, history)), extras, open_role)
-
 
 class Sampling(NamedTuple):
     """The settings of generation. A temperature of 0 means greedy decoding."""
