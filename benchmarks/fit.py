@@ -19,7 +19,7 @@ from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
 from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.progress import Progress
-from attrspec.scorers.base import Context
+from attrspec.scorers.base import ScorerContext
 from attrspec.scorers.nli import weighing
 from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.store.job_cache import default_cache_folder
@@ -75,7 +75,7 @@ def read_all(sets):
     domains, found = {"d": {"kind": "context", "field": "d"}}, {"found": {"domain": "d", "evaluator": "entailment"}}
     design = attrspec.compile(attrspec.Spec(use_case="custom", domains=domains, attributions=found)).plan.design
     jobs = JobRunner(None, default_cache_folder(), (), Progress(False, None))
-    scorer = Entailment(design.scorers[0], Context(design.spec.origin, jobs, None))
+    scorer = Entailment(design.scorers[0], ScorerContext(design.spec.origin, jobs, None))
     for name, cases in sets.items():
         asked = []
         for case in cases:

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrspec.claims.english.parsing import is_statement, parse, tokens_of
-from attrspec.text.citation_markers import SUPERSCRIPTS, markers_in
+from attrspec.text.citation_markers import FILE_EXTENSION, SUPERSCRIPTS, markers_in
 from attrspec.text.markdown import BULLET, code_spans, starts_item
 from attrspec.text.reasoning import blanked
 from attrspec.text.segmentation import TextSpan, trimmed
@@ -39,7 +39,7 @@ _ENTRY_MARK = re.compile(
     r"(?P<defines>:)?"
 )
 _BIBLIOGRAPHIC = re.compile(
-    r"https?://|www\.|doi[:.]|\w\.(?:md|pdf|html?|txt|docx?|com|org|gov|edu)\b|\(\d{4}\)|et al\."
+    rf"https?://|www\.|doi[:.]|\w(?:{FILE_EXTENSION}|\.(?:com|org|gov|edu)\b)|\(\d{{4}}\)|et al\."
 )
 _NUMBERED_MARK = re.compile(r" ?\[\^?\d{1,6}\]")
 _ENTRY_PARTS = re.compile(
@@ -210,7 +210,8 @@ def _is_reference(text: str, title: str | None, before: str) -> bool:
     if not mark or (before[-1:].islower() and title is None):
         return False
     rest = text[mark.end() :].strip()
-    if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or (rest[:1].islower() and not _BIBLIOGRAPHIC.match(rest)):
+    continues_sentence = rest[:1].islower() and not _BIBLIOGRAPHIC.search(rest.split()[0])
+    if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or continues_sentence:
         return False
     is_fragment = bool(rest) and not rest.endswith((".", "。", "!"))
     return bool(_BIBLIOGRAPHIC.search(rest)) or (is_fragment and not _is_clause(rest))

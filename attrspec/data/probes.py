@@ -32,7 +32,9 @@ def probes(sources: Iterable[Source], records: Records, generate: bool, every_ro
             fields = {**source.row.data, "id": source.id, "input": record.input, "continuation": output}
             record = record._replace(output="", weight=weight, row=Row(fields, source.row.place))
             is_continuation = record.raw or bool(record.open_role)
-            yield record._replace(pending=True) if generate else record.answered(output, written=is_continuation)
+            yield (
+                record._replace(pending=True) if generate else record.answered(output, is_continuation=is_continuation)
+            )
 
 
 def trained_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequence[Turn], Turn]]:

@@ -35,7 +35,7 @@ class Record(NamedTuple):
     """Whether the input is the start of a text, which the model is to continue."""
     pending: bool = False
     """Whether the model has yet to write the output."""
-    written: bool = False
+    is_continuation: bool = False
     """Whether the output continues the input verbatim, including any leading space."""
     message: Mapping[str, Any] | None = None
     """The original chat message whose text is the output."""
@@ -46,10 +46,10 @@ class Record(NamedTuple):
     cut_off: bool = False
     """Whether the generated output stopped at the default token limit, so that its end is missing."""
 
-    def answered(self, output: str, written: bool) -> "Record":
+    def answered(self, output: str, is_continuation: bool) -> "Record":
         """Return the record with its pending output filled in."""
         row = self.row.with_fields({"output": output})
-        return self._replace(output=output, row=row, pending=False, written=written)
+        return self._replace(output=output, row=row, pending=False, is_continuation=is_continuation)
 
     @property
     def time(self) -> float:

@@ -1,6 +1,7 @@
 """Chooses a document's reader by its file extension.
 
-To add a format, write a function like `read_text`, and list it in `DOCUMENT_READERS`.
+To add a format, write a function like `read_text`, and list it in `DOCUMENT_READERS`. Add its extension to
+`FILE_EXTENSION` in text/citation_markers.py too, so that an answer can cite such a file.
 """
 
 import re

@@ -14,7 +14,7 @@ from attrspec.engine.job_runner import MeasuredRunner
 from attrspec.engine.plan import Evaluate, Plan, Rank
 from attrspec.engine.progress import Progress
 from attrspec.scorers.assistant_model import AssistantModel
-from attrspec.scorers.base import BaseScorer, Context
+from attrspec.scorers.base import BaseScorer, ScorerContext
 from attrspec.scorers.labels import Labels, LabelTable
 from attrspec.scorers.target_model import Generated, TargetModel
 from attrspec.spec.design import ScorerUse
@@ -30,7 +30,7 @@ class Hooks:
     def build_scorer(self, use: ScorerUse, context: "RunContext") -> BaseScorer:
         """Return the scorer for an evaluator, an oracle or a term of a relevance function."""
         scorer_class = resolve_name(use.declaration.implementation or "")
-        scorer: BaseScorer = scorer_class(use, Context(context.spec.origin, context.jobs, context.target_model))
+        scorer: BaseScorer = scorer_class(use, ScorerContext(context.spec.origin, context.jobs, context.target_model))
         return scorer
 
     def generate_outputs(self, records: Sequence[Record], context: "RunContext") -> Sequence[Generated]:

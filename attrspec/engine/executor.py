@@ -74,7 +74,7 @@ class Executor:
     def run(self, records: Iterable[Record]) -> Iterator[RecordResult]:
         """Yield one result for each record, in order."""
         stats, has_barrier = self._context.stats, self._plan.has_barrier
-        max_records = CACHED_CONTEXTS if self._plan.screens_contexts else BATCH_RECORDS
+        max_records = CACHED_CONTEXTS if self._plan.keeps_kv_cache else BATCH_RECORDS
         batch: list[_PendingUnit] = []
         waiting: list[RecordResult] = []  # The records whose last unit is in `batch`, or that have none.
         pairs = 0.0
@@ -126,7 +126,7 @@ class Executor:
             for record in batch:
                 if record.pending:
                     output = next(outputs)
-                    record = record.answered(output.text, written=True)._replace(cut_off=output.cut_off)
+                    record = record.answered(output.text, is_continuation=True)._replace(cut_off=output.cut_off)
                 yield record
             done += len(batch)
 
@@ -159,7 +159,7 @@ class Executor:
             notes=notes,
             status=status,
             weight=record.weight,
-            generated=record.written,
+            generated=record.is_continuation,
             fields={name: row.read(name, as_text).strip() if row.has(name) else "" for name in self._group_fields},
             scorer_units=[],
         )

@@ -137,7 +137,7 @@ class Plan(NamedTuple):
         return bool(self.retrainers)
 
     @property
-    def screens_contexts(self) -> bool:
+    def keeps_kv_cache(self) -> bool:
         """Whether a stage leaves a KV cache in memory for the next stage. Only a few records' caches fit."""
         return any(
             use.declaration.cost == "gradient" and "context" in use.declaration.domains for use in self.design.scorers

@@ -21,7 +21,7 @@ from attrspec.text.segmentation import TextSpan
 JobCalls: TypeAlias = Iterable[JobCall[Any, Any]]
 
 
-class Context(NamedTuple):
+class ScorerContext(NamedTuple):
     """What the engine provides to a scorer."""
 
     origin: Origin
@@ -62,7 +62,7 @@ class Scores(NamedTuple):
 class BaseScorer(ABC):
     """An evaluator or a relevance function. spec/scorers.yaml declares each one with its options."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         self.use, self.options, self.context = use, use.options, context
 
     @abstractmethod

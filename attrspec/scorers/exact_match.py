@@ -10,7 +10,7 @@ import numpy as np
 from attrspec.data.corpus import Corpus, PassageMap, Rows
 from attrspec.data.records import Record
 from attrspec.indexes.suffix_array import SubstringIndex, build_suffix_arrays, index_text
-from attrspec.scorers.base import Context, Request, Score, SparseScorer
+from attrspec.scorers.base import Request, Score, ScorerContext, SparseScorer
 from attrspec.spec.design import ScorerUse
 from attrspec.text.normalization import Normalizer, get_normalizer
 from attrspec.text.segmentation import TextSpan
@@ -44,7 +44,7 @@ class _PastSearch(NamedTuple):
 
 
 class ExactMatch(SparseScorer):
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         self._normalization = get_normalizer(self.options["normalize"], self.options["ignore_case"])
         # An output that repeats itself has many equal windows, each with many matches. Each is searched for once.

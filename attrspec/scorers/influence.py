@@ -22,7 +22,7 @@ from attrspec.data.training_rows import has_training_target
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
 from attrspec.models.lm.prompts import overlaps
-from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
+from attrspec.scorers.base import BaseScorer, JobCalls, Request, ScorerContext, Scores
 from attrspec.scorers.gradient_jobs import TrainingData
 from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall
 from attrspec.scorers.target_model import LossTerm
@@ -41,7 +41,7 @@ _STOP_WORDS = en.AUXILIARIES | en.DETERMINERS | en.SUBJECT_PRONOUNS | en.PREPOSI
 class GradientScorer(BaseScorer):
     """Scores a source by its value as a share of the largest in the whole domain, whichever sources are candidates."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         assert context.target_model
         self.target_model = context.target_model
@@ -147,7 +147,7 @@ class GradientScorer(BaseScorer):
         start, end = aligned_span(unit, expected)
         if expected[start:end].split() == unit.text.split():
             return []
-        expected_probe = unit_loss.probe._replace(record=unit.record.answered(expected, written=False))
+        expected_probe = unit_loss.probe._replace(record=unit.record.answered(expected, is_continuation=False))
         return [unit_loss, LossTerm(expected_probe, start, end, sign=-1)] if end else [unit_loss]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from attrspec.errors import RunError
 from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
-from attrspec.scorers.base import BaseScorer, Context, Request, Scores, pairs_of
+from attrspec.scorers.base import BaseScorer, Request, ScorerContext, Scores, pairs_of
 from attrspec.scorers.windows import pack_pieces, pieces
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan, trimmed
@@ -34,7 +34,7 @@ ENDPOINT_WINDOW = 12_000
 class Judge(BaseScorer):
     """A source's score is the highest among its windows."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         endpoint = self.options["endpoint"]
         self.assistant = AssistantModel(self.options["model"], endpoint, use.path, context.origin, context.jobs)

@@ -18,7 +18,7 @@ from attrspec.data.values import Cell, as_flag, as_number, as_text, is_blank
 from attrspec.errors import RunError
 from attrspec.files.listing import spec_files
 from attrspec.files.opening import DataFile
-from attrspec.scorers.base import BaseScorer, Context, Request, Scores
+from attrspec.scorers.base import BaseScorer, Request, ScorerContext, Scores
 from attrspec.spec.design import ScorerUse
 from attrspec.text.segmentation import TextSpan
 
@@ -119,7 +119,7 @@ class Labels(BaseScorer):
     As an evaluator it leaves a unit untested if the table neither accepts a source for it nor shows that it has none.
     """
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         listing = spec_files(context.origin, (*use.path, "path"), self.options["path"], self.options.get("encoding"))
         self.table = LabelTable(listing.files)

@@ -17,7 +17,7 @@ from pydantic_core import to_json
 from attrspec.cost.meter import CostMeter, token_count
 from attrspec.data.sources import Source
 from attrspec.errors import RunError
-from attrspec.scorers.base import Context, PairScorer, Score, UnitSourcePair
+from attrspec.scorers.base import PairScorer, Score, ScorerContext, UnitSourcePair
 from attrspec.scorers.job import Job, JobCall
 from attrspec.spec.design import ScorerUse
 from attrspec.store.checksums import source_hash
@@ -118,7 +118,7 @@ class PluginScores(Job[_PluginItem, Score]):
 class PluginScorer(PairScorer):
     """A plugin that declares `cost: model` runs as a job, and is cached. Any other is called directly."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         declaration, plugin = use.declaration, use.declaration.plugin
         assert plugin

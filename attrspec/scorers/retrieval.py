@@ -22,7 +22,16 @@ from attrspec.errors import RunError
 from attrspec.indexes.bm25 import InvertedIndex, build_postings
 from attrspec.indexes.vectors import HnswIndex, Matrix, Vectors, build_hnsw_graph, stack_vectors
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.base import BaseScorer, Context, JobCalls, PairScorer, Request, Score, Scores, UnitSourcePair
+from attrspec.scorers.base import (
+    BaseScorer,
+    JobCalls,
+    PairScorer,
+    Request,
+    Score,
+    ScorerContext,
+    Scores,
+    UnitSourcePair,
+)
 from attrspec.scorers.job import CacheMissError, Job, JobCall
 from attrspec.scorers.nli.weighing import probability
 from attrspec.scorers.windows import WINDOW_TOKENS, TextPair, every_window, joined, pack_pieces, pieces, windowed_tokens
@@ -114,7 +123,7 @@ class Embedding(BaseScorer):
     The encoder is chosen by the language of the claim and of the whole domain, whichever sources are candidates.
     """
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         self._planned_rows: WeakKeyDictionary[Corpus, dict[Checkpoint, NDArray[np.bool_]]] = WeakKeyDictionary()
 

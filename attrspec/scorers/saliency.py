@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from attrspec.cost.hardware import ModelShape
 from attrspec.cost.meter import CostMeter, token_count
-from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
+from attrspec.scorers.base import BaseScorer, JobCalls, Request, ScorerContext, Scores
 from attrspec.scorers.job import JobCall
 from attrspec.scorers.lm_jobs import ModelEvaluation, PromptedOutput
 from attrspec.spec.design import ScorerUse
@@ -68,7 +68,7 @@ class ContextGradients(ModelEvaluation[SaliencyInput, list[list[float]]]):
 class Saliency(BaseScorer):
     """A source's gradient norm as a share of the largest in the record's context, whichever sources are candidates."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         assert context.target_model
         self.target_model = context.target_model

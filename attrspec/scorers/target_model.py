@@ -41,7 +41,7 @@ class Probe(NamedTuple):
 
     @property
     def item(self) -> PromptedOutput:
-        return PromptedOutput(self.prompt, self.record.output, self.record.written)
+        return PromptedOutput(self.prompt, self.record.output, self.record.is_continuation)
 
 
 class Generated(NamedTuple):

@@ -53,13 +53,18 @@ class ScorerDeclaration(NamedTuple):
     name: str
     summary: str
     family: Literal["corroborative", "contributive", "relevance"]
+    """Whether it shows support, shows cause, or can only rank candidates."""
     options: Mapping[str, ScorerOption]
     range: Sequence[float] = (0, 1)
+    """The lowest and the highest score."""
     binary: bool = False
+    """Whether every score is 0 or 1."""
     cutoff: float | None = None
+    """The default cutoff, if it is not 0.5, or 1 for a binary scorer."""
     scope: Literal["pair", "candidates", "domain"] = "pair"
     """What a score depends on besides the unit: one source, the unit's candidate sources, or the whole domain."""
     cost: Literal["free", "index", "model", "gradient", "intervention"] = "free"
+    """The work for one pair. `free` and `index` need no model, and `intervention` prompts or trains it again."""
     traits: Sequence[str] = ()
     """What other code may assume about the scorer. That code tests these traits, and never the scorer's name.
 
@@ -76,7 +81,7 @@ class ScorerDeclaration(NamedTuple):
     domains: Sequence[str] = ("training", "finetuning", "context")
     """The kinds of domain that it can score, if it needs the model."""
     caveat: str = ""
-    """The reason why it cannot be an evaluator."""
+    """Required for the family `relevance`. It completes the sentence "It cannot be an evaluator: …"."""
     implementation: str | None = None
     """The class, as `module:Class`. It is imported only for a run."""
     plugin: Plugin | None = None

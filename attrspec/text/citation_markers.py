@@ -7,7 +7,11 @@ from typing import NamedTuple
 from attrspec.text.markdown import code_spans
 from attrspec.text.reasoning import blanked
 
-FILE_EXTENSION = r"\.(?i:pdf|docx?|pptx?|xlsx?|html?|mdx?|txt|rst|csv|jsonl?)(?!\w|\.\w)"
+FILE_EXTENSION = (
+    r"\.(?i:pdf|docx?|pptx?|xls[xm]?|x?html?|mdx?|markdown|txt|rst|[ct]sv|jsonl?|ndjson|parquet)(?!\w|\.\w)"
+)
+"""What makes a word the name of a file in a citation. It has every format that attrspec reads, but for `.text`,
+which is more often an attribute in code."""
 
 _RANGE = r"\d{1,6}(?: ?[-–] ?\d{1,6})?"
 _PAGES = (

@@ -6,6 +6,8 @@ from documents.test_documents import pdf, printed
 
 import attrspec
 from attrspec.claims.plain import plain_text
+from attrspec.data.tables.reading import TABLE_READERS
+from attrspec.documents.reading import DOCUMENT_READERS
 
 TERMS = "legal/Terms and Conditions.md"
 
@@ -161,3 +163,13 @@ def test_a_sample_takes_all_passages_of_a_cited_document():
     spec = matching_spec({"path": "docs", "split": "sentence"}, cited, require="precision(found) >= 0.8")
     result = run(spec, [{"output": "Fire is hot [manual.pdf]."}] * 100)
     assert (result.verdict, result.properties["precision(found)"]) == ("pass", 1)
+
+
+@pytest.mark.parametrize("extension", sorted({*DOCUMENT_READERS, *TABLE_READERS} - {"", ".text"}))
+@pytest.mark.parametrize("template", ["Ice is cold ({}).", "Ice is cold [2].\n\n[2] {}"])
+def test_a_file_of_any_readable_format_can_be_cited_by_name(template, extension):
+    name = f"talk{extension}"
+    sources = [{"id": name, "text": "Ice."}, {"id": "other", "text": "Fire."}]
+    spec = matching_spec({"field": "sources"}, {"evaluator": "cited"})
+    (unit,) = run(spec, [{"output": template.format(name), "sources": sources}]).units
+    assert [entry.source for entry in unit.sets["found"]] == [name]

@@ -96,3 +96,7 @@ def test_the_review_page_is_true():
         assert result.exit_code == 0 and result.stdout.strip(), line
     ((line, output),) = re.findall(r"```console\n\$ attrspec (.*?)\n(.*?)```", text, re.S)
     assert CliRunner().invoke(commands, shlex.split(line)).stdout == output
+
+
+def test_every_relevance_function_says_why_it_cannot_be_an_evaluator():
+    assert all(scorer.caveat for scorer in builtin_scorers().values() if scorer.family == "relevance")

@@ -16,7 +16,7 @@ from attrspec.data.probes import trained_turns
 from attrspec.data.sources import GROUP_SEPARATOR, Source
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Variant
-from attrspec.scorers.base import Context, Scores
+from attrspec.scorers.base import ScorerContext, Scores
 from attrspec.scorers.counterfactual.ablation import Ablation
 from attrspec.scorers.counterfactual.outcomes import observe_loss
 from attrspec.scorers.counterfactual.removals import NOTHING, Removal, verbatim_rows
@@ -53,7 +53,7 @@ class _SuspectRows(NamedTuple):
 class ContaminationCheck:
     """Tests whether the base model is the reason why no row has an effect on a unit."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         assert context.target_model and context.target_model.model.training
         self.use, self.context, self.target_model = use, context, context.target_model
         self.training = context.target_model.model.training

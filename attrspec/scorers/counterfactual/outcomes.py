@@ -16,7 +16,7 @@ from attrspec.errors import RunError
 from attrspec.indexes.suffix_array import index_text
 from attrspec.models.lm.prompts import Prompt, overlaps, without_reasoning
 from attrspec.models.lm.recipes import Variant
-from attrspec.scorers.base import Context, JobCalls, Score
+from attrspec.scorers.base import JobCalls, Score, ScorerContext
 from attrspec.scorers.counterfactual.ablation import AblationRuns, Trial
 from attrspec.scorers.counterfactual.removals import Removal
 from attrspec.scorers.lm_jobs import TokenLosses
@@ -103,7 +103,7 @@ def _probes_by_call(trials: Iterable[Trial]) -> dict[_CallKey, dict[tuple[str, P
 class Outcome(ABC):
     """What a counterfactual scorer measures in a trial."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         assert context.target_model
         self.use, self.context, self.target_model = use, context, context.target_model
 
@@ -153,7 +153,7 @@ class Outcome(ABC):
 class LossOutcome(Outcome):
     """The unit's loss in nats, summed over its tokens."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         self.control: list[Probe] = []
         """Text that no model was trained on. Each retrained model is measured on it too."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from attrspec.scorers.base import BaseScorer, Context, JobCalls, Request, Scores
+from attrspec.scorers.base import BaseScorer, JobCalls, Request, ScorerContext, Scores
 from attrspec.scorers.counterfactual.ablation import Ablation, ContextIntervention, Intervention, TrainingIntervention
 from attrspec.scorers.counterfactual.contamination import ContaminationCheck
 from attrspec.scorers.counterfactual.erasure import ErasureTest
@@ -32,7 +32,7 @@ _CUT_OFF = "without a source, the output stops at the default limit of tokens; s
 class CounterfactualScorer(BaseScorer):
     """Removes each candidate source, by prompting again or by retraining, and scores it by what changes."""
 
-    def __init__(self, use: ScorerUse, context: Context, test: SignificanceTest) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext, test: SignificanceTest) -> None:
         super().__init__(use, context)
         self.test, self.target_model = test, test.outcome.target_model
         methods: dict[str, Callable[[SignificanceTest], CounterfactualMethod]] = {
@@ -190,12 +190,12 @@ def _copy_ids(ablation: Ablation, candidate: int, row: int) -> list[str]:
 class CounterfactualLoss(CounterfactualScorer):
     """Scores a source by the unit's loss without it, minus the unit's loss with it, in nats."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context, LossSignificance(LossOutcome(use, context)))
 
 
 class CounterfactualOutput(CounterfactualScorer):
     """Scores a source by 1 minus the corroboration of the unit by what the model writes without the source."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context, GenerationSignificance(GenerationOutcome(use, context)))

@@ -28,7 +28,7 @@ NOISE_FACTOR = 3.0
 """An effect counts only above this multiple of what another seed changes."""
 NOISE_SHARE = 0.1
 """An effect counts only above this share of the training gain, which is the base's loss minus the trained model's."""
-CERTAIN_SHARE = 0.5
+SECOND_SEED_GAIN_SHARE = 0.5
 """An effect below this share of the training gain counts only if it appears under the second seed too."""
 MISMATCH_FACTOR = 5.0
 """The recipe reproduces a named model if their losses differ by at most this multiple of the seed noise, plus ln 2."""
@@ -152,11 +152,11 @@ class LossSignificance(SignificanceTest):
         if not observed.base or self.base_knows(observed):
             return []
         low = observed.full[0].value + self.noise(observed)
-        high = observed.full[0].value + CERTAIN_SHARE * _training_gain(observed)
+        high = observed.full[0].value + SECOND_SEED_GAIN_SHARE * _training_gain(observed)
         return [index for index, runs in enumerate(observed.ablated) if len(runs) == 1 and low < runs[0].value < high]
 
     def _knows(self, base: Observation) -> bool:
-        """Return whether the base would write the unit, or nearly. One surprising word, as in a planted fact, says no.
+        """Return whether the base would write the unit, or nearly. It would not if even one token is unlikely.
 
         The base may rank some words of a common phrase second or third. But it may do the same with a wrong answer that
         a row has taught, so such words are tolerated only with `ignore_common`.

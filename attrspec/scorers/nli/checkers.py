@@ -9,7 +9,7 @@ import numpy as np
 from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
-from attrspec.scorers.base import Context
+from attrspec.scorers.base import ScorerContext
 from attrspec.scorers.job import JobCall
 from attrspec.scorers.nli.features import Features
 from attrspec.scorers.nli.jobs import (
@@ -61,7 +61,7 @@ def reads_as_english(claim: str, source: str, remembered: Memoize) -> bool:
 class Checker:
     """The models of one scorer for one language. The encoder and the QA reader are looked up only when needed."""
 
-    def __init__(self, use: ScorerUse, context: Context, english: bool, scored_class: Sequence[str]) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext, english: bool, scored_class: Sequence[str]) -> None:
         """`scored_class` is `ENTAILS` or `CONTRADICTS`."""
         self.use, self.context, self.english = use, context, english
         self.plain: bool = use.options["plain"]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
-from attrspec.scorers.base import Context, JobCalls, PairScorer, Request, Score, Scores, UnitSourcePair, pairs_of
+from attrspec.scorers.base import JobCalls, PairScorer, Request, Score, ScorerContext, Scores, UnitSourcePair, pairs_of
 from attrspec.scorers.nli import weighing
 from attrspec.scorers.nli.checkers import CONTRADICTS, ENTAILS, Checker, Prediction, reads_as_english
 from attrspec.scorers.nli.jobs import AnswerInText
@@ -60,7 +60,7 @@ class Nli(PairScorer):
     decisive: ClassVar[Callable[..., Any]]
     """`min` or `max`: which part of a long claim decides the score of all of it."""
 
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         self._checkers: dict[bool, Checker] = {}
         if not use.is_default("model"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrspec.claims.english.clauses import Clause, clauses
 from attrspec.claims.plain import plain_text
-from attrspec.scorers.base import Context, JobCalls, PairScorer, Request, Score, UnitSourcePair, pairs_of
+from attrspec.scorers.base import JobCalls, PairScorer, Request, Score, ScorerContext, UnitSourcePair, pairs_of
 from attrspec.scorers.nli.entailment import Entailment, NliInput
 from attrspec.scorers.windows import joined
 from attrspec.spec.design import ScorerUse
@@ -19,7 +19,7 @@ _TYPICAL_PASSAGE_CHARACTERS = 400
 
 
 class Paraphrase(PairScorer):
-    def __init__(self, use: ScorerUse, context: Context) -> None:
+    def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
         self.entailment = Entailment(use.as_use_of("entailment"), context)
 
