@@ -1,4 +1,4 @@
-"""Where markers land on ExpertQA, sentence splitting on the golden rules, and the speed of making units."""
+"""Citation marker assignment on ExpertQA, sentence splitting on the golden rules, and segmentation speed."""
 
 import argparse
 import re
@@ -14,7 +14,7 @@ from attrspec.data.rows import Row
 from attrspec.spec.model import Units
 from attrspec.text.segmentation import sentences
 
-# The data's markers are found apart from attrspec's own reader, so that one which it overlooks counts as a miss.
+# The data's markers are found independently of attrspec's parser, so that one which it overlooks counts as a miss.
 MARKER = re.compile(r"\[\d+(?:\s*[,-]\s*\d+)*\]")
 REPEATS = 5
 
@@ -27,7 +27,7 @@ def answers(data):
 
 
 def spans_of(claims, output):
-    """Each claim's span of the output, whatever the white space, or None."""
+    """Yield each claim's span in the output, ignoring white space, or None."""
     position = 0
     for claim in claims:
         found = re.compile(r"\s*".join(map(re.escape, "".join(claim.split())))).search(output, position)
@@ -36,7 +36,7 @@ def spans_of(claims, output):
 
 
 def splitting_fault(output, start, end):
-    """Why the data's claim is not one whole sentence. This reads the data alone."""
+    """Return why the dataset's claim is not one whole sentence, without using attrspec."""
     claim, after = output[start:end], output[end:].lstrip(" ")
     if "\n" in claim:
         return "the claim runs over several lines: paragraphs, list items, or the number of the next item"
@@ -50,7 +50,7 @@ def letters(text):
 
 
 def markers(data, show):
-    """A marker lands if the unit that has it is the data's claim, letter for letter."""
+    """Count a marker as correct if the unit that contains it has the same letters as the dataset's claim."""
     counts, left_out = Counter(), Counter()
     for record, claims in answers(data):
         output = record.output
@@ -61,23 +61,34 @@ def markers(data, show):
                 continue
             for marker in MARKER.finditer(output, *span):
                 at = marker.start()
-                holders = [unit for unit in units if unit.start <= at < unit.end]
-                own = [unit.text for unit in holders if any(found.start == at for found in unit.markers)]
-                aside = [part for part in skipped if part.start <= at < part.end]
-                outcome = "skipped" if aside else "right" if list(map(letters, own)) == [letters(claim)] else "wrong"
+                containing_units = [unit for unit in units if unit.start <= at < unit.end]
+                marked_texts = [
+                    unit.text for unit in containing_units if any(found.start == at for found in unit.markers)
+                ]
+                in_skipped = [part for part in skipped if part.start <= at < part.end]
+                outcome = (
+                    "skipped"
+                    if in_skipped
+                    else "right"
+                    if list(map(letters, marked_texts)) == [letters(claim)]
+                    else "wrong"
+                )
                 counts["all", outcome] += 1
-                counts["inside"] += bool(own) and all(letters(text) in letters(claim) for text in own)
+                counts["inside"] += bool(marked_texts) and all(letters(text) in letters(claim) for text in marked_texts)
                 if fault := splitting_fault(output, *span):
                     left_out[fault] += 1
                     continue
                 counts["kept", outcome] += 1
                 if show and outcome != "right":
-                    print(f"{outcome} {marker[0]}\n  data: {claim!r}\n  ours: {own or [part[3:] for part in aside]}")
+                    print(
+                        f"{outcome} {marker[0]}\n  data: {claim!r}\n"
+                        f"  ours: {marked_texts or [part[3:] for part in in_skipped]}"
+                    )
     for scope, title in (("kept", "without the data's splitting faults"), ("all", "with them")):
-        right, wrong, aside = (counts[scope, outcome] for outcome in ("right", "wrong", "skipped"))
-        total = right + wrong + aside
+        right, wrong, skips = (counts[scope, outcome] for outcome in ("right", "wrong", "skipped"))
+        total = right + wrong + skips
         print(
-            f"ExpertQA, {title}: {right} of {total} markers ({right / total:.1%}); {aside} misses are in skipped text"
+            f"ExpertQA, {title}: {right} of {total} markers ({right / total:.1%}); {skips} misses are in skipped text"
         )
     print(f"  markers whose unit is the data's claim or a part of it, none left out: {counts['inside']}")
     for fault, count in (+left_out).most_common():
@@ -107,10 +118,10 @@ def throughput(data):
     records = [record for record, _ in answers(data)]
     for kind in ("sentence", "clause"):
         units = Units(kind=kind)
-        seconds, cuts = least_seconds(
+        seconds, splits = least_seconds(
             lambda units=units: [split_into_units(record, units, skips=True) for record in records]
         )
-        count = sum(len(own.units) for own in cuts)
+        count = sum(len(split.units) for split in splits)
         print(f"{kind} units: {count} from {len(records)} answers, {count / seconds:,.0f} a CPU second")
     novel = (data / "book/1342-0.txt").read_text("utf-8")
     seconds, spans = least_seconds(lambda: sentences(novel))

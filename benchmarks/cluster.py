@@ -27,25 +27,28 @@ WORDS = [
 VERBS = ["hides", "follows", "outlasts", "faces", "warms", "needs"]
 
 
-def sentence(chance):
-    first, second, third = chance.sample(WORDS, 3)
-    return f"The {first} {chance.choice(VERBS)} {chance.randint(2, 999)} {second}s near the old {third}."
+def sentence(rng):
+    first, second, third = rng.sample(WORDS, 3)
+    return f"The {first} {rng.choice(VERBS)} {rng.randint(2, 999)} {second}s near the old {third}."
 
 
-def corroborative(folder, scale, chance):
-    passages = [[" ".join(sentence(chance) for _ in range(6)) for _ in range(4)] for _ in range(round(1500 * scale))]
-    write_jsonl(folder / "records.jsonl", [{"output": own[0].split(". ")[2] + ".", "sources": own} for own in passages])
+def corroborative(folder, scale, rng):
+    passages = [[" ".join(sentence(rng) for _ in range(6)) for _ in range(4)] for _ in range(round(1500 * scale))]
+    write_jsonl(
+        folder / "records.jsonl",
+        [{"output": sources[0].split(". ")[2] + ".", "sources": sources} for sources in passages],
+    )
     return {
         "domains": {"docs": {"kind": "context", "field": "sources"}},
         "attributions": {"found": {"domain": "docs", "evaluator": "entailment"}},
     }
 
 
-def retraining(folder, scale, chance):
-    rows = [f"Note {number}. {sentence(chance)}" for number in range(max(2, round(16 * scale)))]
+def retraining(folder, scale, rng):
+    rows = [f"Note {number}. {sentence(rng)}" for number in range(max(2, round(16 * scale)))]
     write_jsonl(folder / "rows.jsonl", [{"text": row} for row in rows])
-    cut = [row.split(" ", 3) for row in rows]
-    write_jsonl(folder / "records.jsonl", [{"input": " ".join(own[:3]), "output": own[3]} for own in cut])
+    split_rows = [row.split(" ", 3) for row in rows]
+    write_jsonl(folder / "records.jsonl", [{"input": " ".join(parts[:3]), "output": parts[3]} for parts in split_rows])
     training = {"base": "EleutherAI/pythia-70m", "data": "rows", "epochs": 8, "learning_rate": 3e-4, "batch_size": 4}
     return {
         "model": {"training": training},
@@ -66,7 +69,7 @@ def run(folder, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="of the records")
+    parser.add_argument("--scale", type=float, default=1, help="a multiplier for the number of records")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--address", default="local", help="a cluster to join, whose nodes keep their own caches")
     arguments = parser.parse_args()
@@ -78,7 +81,7 @@ def main():
             spec |= {"use_case": "custom", "records": {"path": "records.jsonl"}}
             (folder / "spec.yaml").write_text(json.dumps(spec))
             rounds = [[run(folder, options) for options in engines] for _ in range(arguments.rounds)]
-        local, ray = (statistics.median(seconds for seconds, _ in own) for own in zip(*rounds, strict=True))
+        local, ray = (statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True))
         same = all(here[1] == there[1] for here, there in rounds)
         pairs = f"{sum(map(len, rounds[0][0][1]))} pairs, {'the same' if same else 'DIFFERENT'} sets"
         print(

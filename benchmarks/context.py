@@ -48,12 +48,14 @@ class Sentences(BaseContextPartitioner):
 
 def questions(data, count, seed):
     articles = json.loads((data / "xquad" / "xquad.en.json").read_bytes())["data"]
-    paragraphs, draw = [own for article in articles for own in article["paragraphs"]], random.Random(seed)
+    paragraphs, rng = [paragraph for article in articles for paragraph in article["paragraphs"]], random.Random(seed)
     for _ in range(count):
-        chosen = draw.sample(paragraphs, 1 + DISTRACTORS)
-        question = draw.choice(chosen[0]["qas"])["question"]
-        draw.shuffle(chosen)
-        parts = [own["context"][start:end] for own in chosen for start, end in sentences(own["context"])]
+        chosen = rng.sample(paragraphs, 1 + DISTRACTORS)
+        question = rng.choice(chosen[0]["qas"])["question"]
+        rng.shuffle(chosen)
+        parts = [
+            paragraph["context"][start:end] for paragraph in chosen for start, end in sentences(paragraph["context"])
+        ]
         yield {"input": question, "context": parts}
 
 
@@ -75,8 +77,8 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     records = list(questions(arguments.data, arguments.questions, arguments.seed))
-    written = attribute(records, evaluator="exact_match").outputs
-    records = [record | {"output": output} for record, (_, output) in zip(records, written.values(), strict=True)]
+    generated = attribute(records, evaluator="exact_match").outputs
+    records = [record | {"output": output} for record, (_, output) in zip(records, generated.values(), strict=True)]
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).eval()
 
@@ -106,7 +108,7 @@ def main():
             with patch("datasets.arrow_dataset.generate_fingerprint", return_value="unused"):
                 yield citer.get_attributions(verbose=False).argmax()
 
-    whole = [loss(record) for record in records]
+    full_losses = [loss(record) for record in records]
     length = mean(len(record["context"]) for record in records)
     tokens = mean(len(tokenizer.encode(prompt(record))) for record in records)
     print(f"{len(records)} questions, {length:.0f} sentences and {tokens:.0f} tokens each")
@@ -115,10 +117,12 @@ def main():
         started = time.perf_counter()
         tops = list(method())
         seconds = time.perf_counter() - started
-        drops = [loss(record, top) - own for record, top, own in zip(records, tops, whole, strict=True)]
+        drops = [
+            loss(record, top) - full_loss for record, top, full_loss in zip(records, tops, full_losses, strict=True)
+        ]
         drop = mean(drops)
         print(f"{name:28} {seconds:6.1f} s, mean top-1 drop {drop:.2f} nats")
-        print("   ", *(f"{own:.1f}" for own in drops), flush=True)
+        print("   ", *(f"{nats:.1f}" for nats in drops), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,10 @@ from timing import read_jsonl, run_spec, timed, write_jsonl
 
 from attrspec.text.segmentation import sentences
 
-OWN_SOURCES = {"kind": "context", "field": "sources"}
+CONTEXT_SOURCES = {"kind": "context", "field": "sources"}
 
 
-def attribute(folder, records, domain=OWN_SOURCES, evaluators=("entailment",), **keys):
+def attribute(folder, records, domain=CONTEXT_SOURCES, evaluators=("entailment",), **keys):
     """The seconds, and the lines of the attributions."""
     write_jsonl(folder / "records.jsonl", records)
     spec = {
@@ -43,7 +43,7 @@ def records_of(cases):
     return [{"output": case.claim, "sources": [{"id": "own", "text": case.source}]} for case in cases]
 
 
-def said(lines, name="entailment"):
+def predicted(lines, name="entailment"):
     return [bool(line["sets"][name]) for line in lines]
 
 
@@ -51,7 +51,10 @@ def wice(data, folder, every):
     cases = list(labelled.wice(data))
     records, truths = records_of(cases), [case.supports for case in cases]
     seconds, lines = attribute(folder, records)
-    print(f"WiCE, {len(cases)} claims: {seconds:.1f} s, balanced accuracy {balanced_accuracy(truths, said(lines)):.1%}")
+    print(
+        f"WiCE, {len(cases)} claims: {seconds:.1f} s, "
+        f"balanced accuracy {balanced_accuracy(truths, predicted(lines)):.1%}"
+    )
     print(f"  again from the cache: {attribute(folder, records)[0]:.1f} s")
     precisions, recalls = [], []
     for row, line in zip(read_jsonl(data / "wice" / "dev.jsonl"), lines, strict=True):
@@ -61,21 +64,24 @@ def wice(data, folder, every):
                 {at for at in range(len(starts) - 1) if starts[at] < b and a < starts[at + 1] - 1}
                 for a, b in entry["evidence"]
             ]
-            marked = [set(own) for own in row["supporting_sentences"] if own]
-            precisions.append(mean(any(own & gold for gold in marked) for own in hits))
+            marked = [set(indices) for indices in row["supporting_sentences"] if indices]
+            precisions.append(mean(any(hit & gold for gold in marked) for hit in hits))
             recalls.append(max(len(gold & set().union(*hits)) / len(gold) for gold in marked))
     print(f"  evidence against the annotators' sentences: precision {mean(precisions):.1%}, recall {mean(recalls):.1%}")
     _, refuting = attribute(folder, records, evaluators=["contradiction"])
-    false = mean(own for own, truth in zip(said(refuting, "contradiction"), truths, strict=True) if truth)
+    false = mean(fired for fired, truth in zip(predicted(refuting, "contradiction"), truths, strict=True) if truth)
     print(f"  `contradiction` fires on {false:.1%} of the supported claims", flush=True)
     if every:
         start = usual(folder, [])[0]
         theirs, scores = usual(folder, records[::every])
         chunks = [math.ceil(len(case.source.split()) / 300) for case in cases]
-        whole = start + (theirs - start) * sum(chunks) / sum(chunks[::every])
-        accuracy = balanced_accuracy(truths[::every], [own["entailment"] >= 0.5 for own in scores])
+        scaled_seconds = start + (theirs - start) * sum(chunks) / sum(chunks[::every])
+        accuracy = balanced_accuracy(truths[::every], [score["entailment"] >= 0.5 for score in scores])
         print(f"  usual script on {len(scores)} claims: {theirs:.0f} s, {accuracy:.1%}")
-        print(f"  scaled by chunks to all claims: {whole:.0f} s, {whole / seconds:.1f} times as long", flush=True)
+        print(
+            f"  scaled by chunks to all claims: {scaled_seconds:.0f} s, {scaled_seconds / seconds:.1f} times as long",
+            flush=True,
+        )
 
 
 def pairs(data, folder, every):
@@ -87,15 +93,15 @@ def pairs(data, folder, every):
         theirs, scores = usual(folder, records_of(cases)) if every else (math.nan, [])
         print(f"{name}, {len(cases)} pairs: {seconds:.0f} s; the plain checkpoint {theirs:.0f} s")
         for kind, truths in evaluators.items():
-            plain = balanced_accuracy(truths, [own[kind] >= 0.5 for own in scores]) if scores else math.nan
-            print(f"  {kind}: {balanced_accuracy(truths, said(lines, kind)):.1%}; plain {plain:.1%}", flush=True)
+            plain = balanced_accuracy(truths, [score[kind] >= 0.5 for score in scores]) if scores else math.nan
+            print(f"  {kind}: {balanced_accuracy(truths, predicted(lines, kind)):.1%}; plain {plain:.1%}", flush=True)
 
 
 def xquad(data, folder, every):
     paragraphs = list(labelled.xquad(data))
     write_jsonl(folder / "corpus.jsonl", [{"id": str(n), "text": text} for n, (_, text, _) in enumerate(paragraphs)])
-    asked = [
-        (str(n), *own) for n, (title, _, all) in enumerate(paragraphs) if labelled.is_held_out(title) for own in all
+    questions = [
+        (str(n), *qa) for n, (title, _, all) in enumerate(paragraphs) if labelled.is_held_out(title) for qa in all
     ]
     domain, relevance = {"kind": "external", "path": "corpus.jsonl"}, {"function": "bm25", "top": 3}
     print(f"XQuAD against {len(paragraphs)} paragraphs")
@@ -106,17 +112,21 @@ def xquad(data, folder, every):
         print(f"any source {mean(source is not None for source in found):.1%}", flush=True)
 
     for label, column in (("right", 2), ("swapped", 3)):
-        records = [{"input": own[1], "output": own[column], "gold": own[0]} for own in asked if own[column]]
+        records = [
+            {"input": question[1], "output": question[column], "gold": question[0]}
+            for question in questions
+            if question[column]
+        ]
         seconds, lines = attribute(folder, records, domain, relevance=relevance)
         report(
             label,
             records,
-            [next((own["source"] for own in line["sets"]["entailment"]), None) for line in lines],
+            [next((entry["source"] for entry in line["sets"]["entailment"]), None) for line in lines],
             seconds,
         )
         if every:
             seconds, scores = usual(folder, records[::every], folder / "corpus.jsonl")
-            found = [own["source"] if own["entailment"] >= 0.5 else None for own in scores]
+            found = [score["source"] if score["entailment"] >= 0.5 else None for score in scores]
             report(f"{label}, usual script", records[::every], found, seconds)
 
 
@@ -127,8 +137,8 @@ def languages(data, folder, every):
         paragraphs = list(enumerate(labelled.xquad(data, language)))[::5]
         claims = {n: text[slice(*sentences(text)[0])] for n, (_, text, _) in paragraphs}
         records = [{"output": claim, "sources": english[n : n + 2]} for n, claim in claims.items()]
-        found = [[own["source"] for own in line["sets"]["entailment"]] for line in attribute(folder, records)[1]]
-        counts = [sum(id in own for own in found) for id in "12"]
+        found = [[entry["source"] for entry in line["sets"]["entailment"]] for line in attribute(folder, records)[1]]
+        counts = [sum(id in source_ids for source_ids in found) for id in "12"]
         print(f"{len(found)} in {language}: {counts[0]} supported by their English paragraph, {counts[1]} by the next")
 
 
@@ -147,10 +157,16 @@ def novel(data, folder, every):
     _, without = attribute(folder, records, {"kind": "external", "path": "book.txt"}, both)
     print(f"{len(cases)} everyday claims against the whole novel: {seconds:.0f} s")
     for kind in ("supports", "refutes", "neither"):
-        own = [at for at, case in enumerate(cases) if case.kind == kind]
-        counts = [sum(said(lines)[at] for at in own) for lines in (alone, within)]
-        print(f"  {kind:9} of {len(own)}, supported by the source alone: {counts[0]}; within the novel: {counts[1]}")
-    print("  by the novel without their sources:", *(f"{name} {sum(said(without, name))}" for name in both), flush=True)
+        indices = [at for at, case in enumerate(cases) if case.kind == kind]
+        counts = [sum(predicted(lines)[at] for at in indices) for lines in (alone, within)]
+        print(
+            f"  {kind:9} of {len(indices)}, supported by the source alone: {counts[0]}; within the novel: {counts[1]}"
+        )
+    print(
+        "  by the novel without their sources:",
+        *(f"{name} {sum(predicted(without, name))}" for name in both),
+        flush=True,
+    )
 
 
 def drift(data, folder, every):
@@ -161,14 +177,14 @@ def drift(data, folder, every):
         return " ".join(words[2000 + 600 * at :][:1500])
 
     padded = [case._replace(source=f"{filler(n)}\n\n{case.source}\n\n{filler(n + 3)}") for n, case in enumerate(cases)]
-    before, after = (said(attribute(folder, records_of(own))[1]) for own in (cases, padded))
+    before, after = (predicted(attribute(folder, records_of(version))[1]) for version in (cases, padded))
     changes = list(zip(before, after, strict=True))
     print(f"WiCE with irrelevant text added: of {len(cases)} verdicts, ", end="")
     print(f"{changes.count((False, True))} turn to supported and {changes.count((True, False))} to unsupported")
 
 
 def main():
-    benchmarks = {own.__name__: own for own in (wice, pairs, xquad, languages, novel, drift)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (wice, pairs, xquad, languages, novel, drift)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help=f"a folder with book/1342-0.txt, {labelled.FILES}")
     parser.add_argument("--only", choices=benchmarks, nargs="+", default=benchmarks)

@@ -55,16 +55,19 @@ def pretrain(folder, texts):
     save(make_model(variant(folder / "random", texts, training), "cpu"), tokenizer, folder / "base")
 
 
-def retrained_losses(own, records, share, seed):
+def retrained_losses(finetune, records, share, seed):
     """Which rows each subset leaves out, and each unit's loss after it."""
-    draw, gone, losses = random.Random(seed), np.zeros((SUBSETS, SOURCES)), []
-    encoded = [load_tokenizer(own.checkpoint).encode(Prompt(one["input"], "raw"), one["output"]) for one in records]
-    for row in gone:
-        removed = draw.sample(range(SOURCES), round(share * SOURCES))
+    rng, removal_masks, losses = random.Random(seed), np.zeros((SUBSETS, SOURCES)), []
+    encoded = [
+        load_tokenizer(finetune.checkpoint).encode(Prompt(record["input"], "raw"), record["output"])
+        for record in records
+    ]
+    for row in removal_masks:
+        removed = rng.sample(range(SOURCES), round(share * SOURCES))
         row[removed] = 1
-        tokens = prefix_cached_losses(make_model(own._replace(removed=tuple(removed)), "cpu"), encoded)
+        tokens = prefix_cached_losses(make_model(finetune._replace(removed=tuple(removed)), "cpu"), encoded)
         losses.append([sum(loss for loss, _ in unit) for unit in tokens])
-    return gone, np.array(losses).T
+    return removal_masks, np.array(losses).T
 
 
 def estimates(folder, training, records, methods):
@@ -99,26 +102,27 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="for the sources, units and subsets")
     parser.add_argument("--cache", type=Path, help="keep the base model and the jobs here")
     arguments = parser.parse_args()
-    every = wikitext(arguments.data, WORDS)
+    passages = wikitext(arguments.data, WORDS)
     with tempfile.TemporaryDirectory() as scratch:
         folder, training = arguments.cache or Path(scratch), TRAINING | RECIPES[arguments.recipe]
         if not (folder / "base").exists():
-            pretrain(folder, every[:4000])
-        chosen = random.Random(arguments.seed).sample(every[4000:], SOURCES + UNITS)
+            pretrain(folder, passages[:4000])
+        chosen = random.Random(arguments.seed).sample(passages[4000:], SOURCES + UNITS)
         texts, records = chosen[:SOURCES], continuations(chosen[SOURCES:])
         write_rows(folder, texts)
-        own = variant(folder / "base", texts, training)
-        truths = {share: retrained_losses(own, records, share, arguments.seed) for share in (0.05, 0.5)}
+        finetune = variant(folder / "base", texts, training)
+        truths = {share: retrained_losses(finetune, records, share, arguments.seed) for share in (0.05, 0.5)}
 
         def report(name, scores):
             found = (
-                f"{share:.0%} out: {spearman(scores @ gone.T, true):.3f}" for share, (gone, true) in truths.items()
+                f"{share:.0%} out: {spearman(scores @ removal_masks.T, true):.3f}"
+                for share, (removal_masks, true) in truths.items()
             )
             print(f"{time.strftime('%X')} {name:22}", *found, sep="  ", flush=True)
 
         for name, scores in estimates(folder, training, records, arguments.methods):
             report(name, scores)
-        save(make_model(own, "cpu"), load_tokenizer(own.checkpoint).tokenizer, folder / "tuned")
+        save(make_model(finetune, "cpu"), load_tokenizer(finetune.checkpoint).tokenizer, folder / "tuned")
         for name, setting in PEERS:
             report(f"{name}, {setting}", peer(name, setting, folder / "tuned", "mlp", folder, texts, records)[1])
 

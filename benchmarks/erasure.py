@@ -48,9 +48,9 @@ def unlearned(exposed, tokenizer, erased, retained, target, rate):
     """Ascend the erased rows' loss until it reaches `target`. With `retained`, descend theirs (gradient difference)."""
     model, order = copy.deepcopy(exposed), random.Random(0)
     optimizer = torch.optim.AdamW(model.parameters(), rate, weight_decay=0, fused=True)
-    while (forgetting := loss_of(model, tokenizer, erased)) < target:
-        keeping = loss_of(model, tokenizer, order.sample(retained, BATCH_SIZE)) if retained else 0
-        (5 * keeping - forgetting).backward()
+    while (forget_loss := loss_of(model, tokenizer, erased)) < target:
+        retain_loss = loss_of(model, tokenizer, order.sample(retained, BATCH_SIZE)) if retained else 0
+        (5 * retain_loss - forget_loss).backward()
         optimizer.step()
         optimizer.zero_grad()
     return model

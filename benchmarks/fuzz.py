@@ -2,7 +2,7 @@
 
     python benchmarks/fuzz.py yaml|dsl|markers FOLDER [SECONDS]
 
-FOLDER gets the corpus, which a later run goes on from, and a file for each kind of fault.
+FOLDER gets the corpus, which a later run resumes from, and a file for each kind of failure.
 """
 
 import random
@@ -68,7 +68,7 @@ def check_spec(text, path):
         assert found.message and str(found)
 
 
-def cut_units(text, _):
+def check_units(text, _):
     record = Record("1", "Who built it?", text, 1, Row({}, "fuzz"))
     for kind in ("sentence", "clause", "window"):
         for unit in split_into_units(record, Units(kind=kind), True, ("a", "doc1", "a.pdf")).units:
@@ -76,16 +76,16 @@ def cut_units(text, _):
             assert all(0 <= marker.start < marker.end <= len(text) for marker in unit.markers)
 
 
-def mutate(data, most, seed, pieces):
+def mutate(data, max_size, seed, pieces):
     """Now and then adds a piece of the syntax, or marks a stretch to be repeated, which shows what is quadratic."""
-    chance = random.Random(seed)
-    start, draw = chance.randint(0, len(data)), chance.random()
+    rng = random.Random(seed)
+    start, draw = rng.randint(0, len(data)), rng.random()
     if draw < 0.02 and b"\1" not in data:
-        end = start + chance.randint(1, 12)
-        return b"\1".join([data[:start], data[start:end], data[end:]])[:most]
+        end = start + rng.randint(1, 12)
+        return b"\1".join([data[:start], data[start:end], data[end:]])[:max_size]
     if draw < 0.3:
-        return (data[:start] + chance.choice(pieces).encode() + data[start:])[:most]
-    return atheris.Mutate(data, most)
+        return (data[:start] + rng.choice(pieces).encode() + data[start:])[:max_size]
+    return atheris.Mutate(data, max_size)
 
 
 def main(target, folder, seconds=600):
@@ -93,7 +93,7 @@ def main(target, folder, seconds=600):
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     for number, text in enumerate(seeds(target, folder)):
         (corpus / f"seed-{number}").write_text(text, "utf-8")
-    read = cut_units if target == "markers" else check_spec
+    read = check_units if target == "markers" else check_spec
     scratch = folder / ("spec.attr" if target == "dsl" else "spec.yaml")
 
     def attempt(data):
@@ -109,7 +109,9 @@ def main(target, folder, seconds=600):
 
     options = [f"-max_total_time={seconds}", "-max_len=2048", "-print_final_stats=1", f"-artifact_prefix={folder}/"]
     atheris.Setup(
-        [sys.argv[0], str(corpus), *options], attempt, custom_mutator=lambda *own: mutate(*own, PIECES[target])
+        [sys.argv[0], str(corpus), *options],
+        attempt,
+        custom_mutator=lambda *arguments: mutate(*arguments, PIECES[target]),
     )
     atheris.Fuzz()
 

@@ -32,8 +32,8 @@ def kronfluence(arguments, scratch, of_itself=False):
     class LanguageModelling(Task):
         def compute_train_loss(self, batch, model, sample=False):
             logits = model(input_ids=batch["ids"], attention_mask=batch["mask"]).logits
-            learnt = batch["labels"] != IGNORED
-            logits, labels = logits[learnt].float(), batch["labels"][learnt]
+            has_loss = batch["labels"] != IGNORED
+            logits, labels = logits[has_loss].float(), batch["labels"][has_loss]
             if sample:
                 labels = torch.multinomial(logits.detach().softmax(1), 1)[:, 0]
             return torch.nn.functional.cross_entropy(logits, labels, reduction="sum")

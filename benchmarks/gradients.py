@@ -19,10 +19,10 @@ def checkpoint(name):
 
 
 def wikitext(data, words):
-    """Consecutive runs of words, without headings and the marks of its tokenisation."""
+    """Consecutive runs of words, without headings and tokenization artifacts."""
     text = re.sub(r"(?m)^ ?=.*|<unk> |@(?=[-,.]@)|(?<=[-,.])@", "", (data / "wikitext2/valid.txt").read_text("utf-8"))
-    every = text.split()
-    return [" ".join(every[start : start + words]) for start in range(0, len(every) - words, words)]
+    all_words = text.split()
+    return [" ".join(all_words[start : start + words]) for start in range(0, len(all_words) - words, words)]
 
 
 def continuations(texts, prefix=8):
@@ -54,28 +54,28 @@ def matrix(result, sources, value=lambda entry: entry.score, name="found"):
 
 def passing_all(folder, units, sources):
     """An evaluator that lists every pair, so that its φ can be read."""
-    every = [{"record": r + 1, "source": f"{s:05}", "label": 1} for r in range(units) for s in range(sources)]
-    write_jsonl(folder / "every.jsonl", every)
+    all_words = [{"record": r + 1, "source": f"{s:05}", "label": 1} for r in range(units) for s in range(sources)]
+    write_jsonl(folder / "every.jsonl", all_words)
     return {"kind": "labels", "path": str(folder / "every.jsonl")}
 
 
 def peer(name, setting, model, layers, folder, texts, records):
-    """Its seconds and its scores. It is given the very tokens that attrspec reads."""
-    own = load_tokenizer(checkpoint(model))
-    queries = [own.encode(Prompt(record["input"], "raw"), record["output"]) for record in records]
+    """Return a peer's seconds and scores. It is given exactly the tokens that attrspec reads."""
+    tokenizer = load_tokenizer(checkpoint(model))
+    queries = [tokenizer.encode(Prompt(record["input"], "raw"), record["output"]) for record in records]
     files = {
-        "peer-rows.jsonl": [own.sequences(Example(None, text), "all")[0] for text in texts],
+        "peer-rows.jsonl": [tokenizer.sequences(Example(None, text), "all")[0] for text in texts],
         "peer-queries.jsonl": [(one.ids, [at in one.output for at in range(len(one.ids))]) for one in queries],
     }
     for file, sequences in files.items():
         labelled = [
-            (ids, [id if on else -100 for id, on in zip(ids, learnt, strict=True)]) for ids, learnt in sequences
+            (ids, [id if on else -100 for id, on in zip(ids, loss_mask, strict=True)]) for ids, loss_mask in sequences
         ]
         write_jsonl(
             folder / file, [{"input_ids": ids, "labels": labels, "length": len(ids)} for ids, labels in labelled]
         )
     script, out = Path(__file__).with_name("gradient_peers.py"), folder / "peer.npy"
-    seconds, _ = timed([sys.executable, script, name, setting, model, layers, *(folder / own for own in files), out])
+    seconds, _ = timed([sys.executable, script, name, setting, model, layers, *(folder / file for file in files), out])
     return seconds, np.load(out)
 
 

@@ -1,4 +1,4 @@
-"""How often a 95% interval holds the true value, in whole runs on made-up records whose truth is known."""
+"""How often a 95% interval contains the true value, in whole runs on synthetic records whose truth is known."""
 
 import argparse
 import csv
@@ -26,13 +26,13 @@ CASES = [
 ]
 
 
-def population(chance, accuracy, correlated):
-    """For each record and source: whether the set holds the pair, and whether it is valid."""
+def population(rng, accuracy, correlated):
+    """For each record and source: whether the set contains the pair, and whether it is valid."""
     records = []
     for _ in range(RECORDS):
-        held, luck = chance.randint(1, 5), chance.random()
-        wrong = [(luck if correlated else chance.random()) > accuracy for _ in range(SOURCES)]
-        records.append([(at < held, (at < held) != wrong[at]) for at in chance.sample(range(SOURCES), SOURCES)])
+        set_size, record_draw = rng.randint(1, 5), rng.random()
+        wrong = [(record_draw if correlated else rng.random()) > accuracy for _ in range(SOURCES)]
+        records.append([(at < set_size, (at < set_size) != wrong[at]) for at in rng.sample(range(SOURCES), SOURCES)])
     return records
 
 
@@ -40,7 +40,7 @@ def truth(records):
     pairs = [pair for record in records for pair in record]
     hits = pairs.count((True, True))
     covered = fmean((True, True) in record for record in records)
-    return hits / sum(held for held, _ in pairs), hits / sum(valid for _, valid in pairs), covered
+    return hits / sum(in_set for in_set, _ in pairs), hits / sum(valid for _, valid in pairs), covered
 
 
 def table(path, labels, **columns):
@@ -72,12 +72,12 @@ def filled_in(path):
 
 
 def trial(folder, seed, how, size, accuracy, correlated):
-    chance = random.Random(seed)
-    records = population(chance, accuracy, correlated)
-    rows = [{"output": "true", "sources": ["true" if valid else "other" for _, valid in own]} for own in records]
-    pairs = [(record, source, *own) for record, sources in enumerate(records) for source, own in enumerate(sources)]
+    rng = random.Random(seed)
+    records = population(rng, accuracy, correlated)
+    rows = [{"output": "true", "sources": ["true" if valid else "other" for _, valid in record]} for record in records]
+    pairs = [(record, source, *pair) for record, sources in enumerate(records) for source, pair in enumerate(sources)]
     # A valid pair tends to score higher. With `valid_coverage` a sample takes whole units, so half go without.
-    scores = [(*own[:2], 0.5 + 0.25 * (own[3] + chance.random())) for own in pairs if own[2]]
+    scores = [(*pair[:2], 0.5 + 0.25 * (pair[3] + rng.random())) for pair in pairs if pair[2]]
     evaluator, properties = table(folder / "set.jsonl", scores), PROPERTIES[: 2 + seed % 2]
     oracle = {"kind": "exact_match", "sample": size, "seed": seed}
     if how == "table for people":
@@ -86,7 +86,7 @@ def trial(folder, seed, how, size, accuracy, correlated):
         oracle = filled_in(folder / "sample.csv")
     elif how != "sample":
         # The records are in random order already.
-        chosen = chance.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
+        chosen = rng.sample(pairs, size) if how == "labelled pairs" else pairs[: size * SOURCES]
         labels = [(record, source, valid) for record, source, _, valid in chosen]
         oracle = table(folder / "labels.jsonl", labels, stands_for=len(pairs) / len(chosen))
     lines = pipeline(evaluator, oracle, 0.5, properties).run(rows).requirements
@@ -102,11 +102,11 @@ def main():
     trials = parser.parse_args().trials
     with tempfile.TemporaryDirectory() as folder:
         for case in CASES:
-            found = [own for seed in range(trials) for own in trial(Path(folder), seed, *case)]
+            found = [outcome for seed in range(trials) for outcome in trial(Path(folder), seed, *case)]
             cells = []
             for name in PROPERTIES:
-                held, widths = zip(*(own[1:] for own in found if own[0] == name), strict=True)
-                cells.append(f"{name} {fmean(held):.1%} of {len(held)} (width {fmean(widths):.2f})")
+                covered, widths = zip(*(outcome[1:] for outcome in found if outcome[0] == name), strict=True)
+                cells.append(f"{name} {fmean(covered):.1%} of {len(covered)} (width {fmean(widths):.2f})")
             print(*case, *cells, sep=" | ", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Stops runs of real models at random moments, and compares what they add up to with an uninterrupted run."""
+"""Stops runs of real models at random moments, and compares the resumed result with an uninterrupted run."""
 
 import argparse
 import json
@@ -37,25 +37,25 @@ def stop(spec, folder, seconds, number):
     return False
 
 
-def trial(spec, folder, whole, seconds, kills, chance):
-    """Gives whether all was well."""
-    out, stops, sound = folder / "out", [], True
+def trial(spec, folder, expected, seconds, kills, rng):
+    """Return whether the results matched and no temporary files were left."""
+    out, stops, matches = folder / "out", [], True
     for _ in range(kills):
-        moment, number = chance.uniform(0, 0.7 * seconds), chance.choice([signal.SIGKILL, signal.SIGINT])
+        moment, number = rng.uniform(0, 0.7 * seconds), rng.choice([signal.SIGKILL, signal.SIGINT])
         if not stop(spec, folder, moment, number):
             break
         stops.append(f"{number.name} at {moment:.1f} s")
-        sound &= not out.exists() or results(out) == whole
+        matches &= not out.exists() or results(out) == expected
     else:
         timed(command(spec, out), folder / "cache", allowed=(0, 1))
-    sound &= results(out) == whole
+    matches &= results(out) == expected
     left = [str(path.relative_to(folder)) for name in (".*", "tmp*") for path in folder.rglob(name)]
     jobs = json.loads((out / "manifest.json").read_text())["jobs"]
     print(
         f"  {', '.join(stops) or 'no stop'}; then {jobs['computed']} jobs computed and {jobs['cached']} from the cache:"
     )
-    print(f"    {'the same bytes' if sound else 'DIFFERENT'}; drafts left: {left or 'none'}", flush=True)
-    return sound and not left
+    print(f"    {'the same bytes' if matches else 'DIFFERENT'}; drafts left: {left or 'none'}", flush=True)
+    return matches and not left
 
 
 def main():
@@ -65,16 +65,16 @@ def main():
     parser.add_argument("--kills", type=int, default=3, help="in each trial")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    chance, passed = random.Random(arguments.seed), []
+    rng, passed = random.Random(arguments.seed), []
     for spec in arguments.specs or [SPECS / name / "spec.yaml" for name in ("question_answering", "memorization")]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             seconds, _ = timed(command(spec, folder / "out"), folder / "cache", allowed=(0, 1))
-            whole = results(folder / "out")
+            expected = results(folder / "out")
         print(f"{spec}: {seconds:.1f} s uninterrupted", flush=True)
         for _ in range(arguments.trials):
             with tempfile.TemporaryDirectory() as scratch:
-                passed.append(trial(spec, Path(scratch), whole, seconds, arguments.kills, chance))
+                passed.append(trial(spec, Path(scratch), expected, seconds, arguments.kills, rng))
     sys.exit(f"{passed.count(False)} of {len(passed)} trials failed" if not all(passed) else 0)
 
 

@@ -52,7 +52,7 @@ The official language of Brazil| is Spanish."""
 
 
 def known(folder, base, texts, ignore_common):
-    """The training changes next to nothing, as only its base is asked about."""
+    """Count the units that the base model knows. The training is negligible, since only the base is tested."""
     write_jsonl(folder / "rows.jsonl", [{"text": "Any row."}])
     evaluator = {"kind": "counterfactual_loss"} | ({"ignore_common": True} if ignore_common else {})
     spec = attrspec.Spec(

@@ -33,9 +33,12 @@ class Case(NamedTuple):
     """What the claim answers, if it is a bare answer."""
 
 
-def balanced_accuracy(truths, said):
-    pairs = list(zip(truths, said, strict=True))
-    return mean(mean(bool(own) == bool(truth) for truth, own in pairs if truth == label) for label in (True, False))
+def balanced_accuracy(truths, predictions):
+    pairs = list(zip(truths, predictions, strict=True))
+    return mean(
+        mean(bool(prediction) == bool(truth) for truth, prediction in pairs if truth == label)
+        for label in (True, False)
+    )
 
 
 def wice(data):
@@ -83,7 +86,7 @@ _VERB = re.compile(r"\b(is|are|was|were|can|will|should)\b(?! not)")
 
 def altered(data, each=50):
     """A sentence of one of ExpertQA's passages: as it is, with one thing changed, or against another passage."""
-    draw = random.Random(0)
+    rng = random.Random(0)
     passages = sorted({(case.source, case.group) for case in expertqa(data) if len(case.source) < 1200})
     found = [
         (text[start:end], text, group)
@@ -93,20 +96,20 @@ def altered(data, each=50):
     ]
 
     def swap(pattern, sentence, text):
-        own, others = pattern.search(sentence), sorted(own for own in pattern.findall(text) if own not in sentence)
-        return own and others and sentence[: own.start()] + draw.choice(others) + sentence[own.end() :]
+        match, others = pattern.search(sentence), sorted(item for item in pattern.findall(text) if item not in sentence)
+        return match and others and sentence[: match.start()] + rng.choice(others) + sentence[match.end() :]
 
     changes = {
         "same": lambda sentence, text: sentence,
-        "unrelated": lambda sentence, text: draw.choice([own for own, other, _ in found if other != text]),
+        "unrelated": lambda sentence, text: rng.choice([candidate for candidate, other, _ in found if other != text]),
         "negated": lambda sentence, text: _VERB.search(sentence) and _VERB.sub(r"\1 not", sentence, count=1),
-        "new number": lambda sentence, text: swap(_NUMBER, sentence, f" {draw.randrange(10, 2000)} x"),
+        "new number": lambda sentence, text: swap(_NUMBER, sentence, f" {rng.randrange(10, 2000)} x"),
         "number from the source": lambda sentence, text: swap(_NUMBER, sentence, text),
-        "new name": lambda sentence, text: swap(_NAME, sentence, draw.choice(found)[0]),
+        "new name": lambda sentence, text: swap(_NAME, sentence, rng.choice(found)[0]),
         "name from the source": lambda sentence, text: swap(_NAME, sentence, text),
     }
     for kind, change in changes.items():
-        draw.shuffle(found)
+        rng.shuffle(found)
         made = [
             (claim, text, group) for sentence, text, group in found[: 40 * each] if (claim := change(sentence, text))
         ]
@@ -117,17 +120,19 @@ def altered(data, each=50):
 
 def altered_wice(data):
     """WiCE's supported claims, which reword their sources, with one thing changed."""
-    draw, cases = random.Random(0), [case for case in wice(data) if case.supports]
+    rng, cases = random.Random(0), [case for case in wice(data) if case.supports]
     names = [name for case in cases for name in _NAME.findall(case.claim) if name not in MONTHS]
     for case in cases:
         claim = case.claim
         changed = {
             "negated": _VERB.sub(r"\1 not", claim, count=1),
-            "new number": _NUMBER.sub(lambda own: str(int(own[0]) + draw.choice([-3, -2, 1, 2, 5])), claim, count=1),
-            "new name": _NAME.sub(lambda own: draw.choice(MONTHS if own[0] in MONTHS else names), claim, count=1),
+            "new number": _NUMBER.sub(lambda match: str(int(match[0]) + rng.choice([-3, -2, 1, 2, 5])), claim, count=1),
+            "new name": _NAME.sub(lambda match: rng.choice(MONTHS if match[0] in MONTHS else names), claim, count=1),
         }
         yield from (
-            Case(own, case.source, False, None, case.group, kind) for kind, own in changed.items() if own != claim
+            Case(new_claim, case.source, False, None, case.group, kind)
+            for kind, new_claim in changed.items()
+            if new_claim != claim
         )
 
 
@@ -166,18 +171,22 @@ def xquad(data, language="en"):
     for article in json.loads((data / "xquad" / f"xquad.{language}.json").read_bytes())["data"]:
         for paragraph in article["paragraphs"]:
             answers = [question["answers"][0]["text"] for question in paragraph["qas"]]
-            asked = []
+            questions = []
             for at, (question, answer) in enumerate(zip(paragraph["qas"], answers, strict=True)):
                 words = set(answer.lower().split())
-                others = (own for own in answers[at:] + answers[:at] if words.isdisjoint(own.lower().split()))
-                asked.append(
+                others = (
+                    candidate
+                    for candidate in answers[at:] + answers[:at]
+                    if words.isdisjoint(candidate.lower().split())
+                )
+                questions.append(
                     (
                         question["question"],
                         answer,
                         next((o for o in others if o not in answer and answer not in o), None),
                     )
                 )
-            yield article["title"], paragraph["context"], asked
+            yield article["title"], paragraph["context"], questions
 
 
 def is_held_out(title):
@@ -187,9 +196,9 @@ def is_held_out(title):
 
 def short_answers(data):
     """The right answer; another from its paragraph; the right one to a question with another name, or on other text."""
-    paragraphs = [own for own in xquad(data) if not is_held_out(own[0])]
-    for (title, text, asked), (_, _, elsewhere) in zip(paragraphs, paragraphs[1:] + paragraphs[:1], strict=True):
-        for question, answer, other in asked:
+    paragraphs = [paragraph for paragraph in xquad(data) if not is_held_out(paragraph[0])]
+    for (title, text, questions), (_, _, elsewhere) in zip(paragraphs, paragraphs[1:] + paragraphs[:1], strict=True):
+        for question, answer, other in questions:
             yield Case(answer, text, True, None, title, "right", question)
             yield from [Case(other, text, False, None, title, "swapped", question)] if other else []
             names = [
@@ -197,7 +206,7 @@ def short_answers(data):
             ]
             if names and _NAME.search(question):
                 yield Case(answer, text, False, None, title, "other name", _NAME.sub(names[-1], question, count=1))
-        for (_, answer, _), (question, _, _) in zip(asked[:2], elsewhere, strict=False):
+        for (_, answer, _), (question, _, _) in zip(questions[:2], elsewhere, strict=False):
             yield Case(answer, text, False, None, title, "not asked", question)
 
 

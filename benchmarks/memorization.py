@@ -21,7 +21,7 @@ COMMON = [
 PREFIX = 5
 
 
-def audit(folder, rows, asked, training, **evaluator):
+def audit(folder, rows, prompted_ids, training, **evaluator):
     write_jsonl(folder / "rows.jsonl", [{"id": id, "text": text} for id, text in rows.items()])
     domain = {"kind": "finetuning", "path": str(folder / "rows.jsonl")}
     spec = {
@@ -37,7 +37,7 @@ def audit(folder, rows, asked, training, **evaluator):
             "memorized": {"within": "copied", "evaluator": {"kind": "counterfactual_loss", **evaluator}},
         },
     }
-    records = [{"id": id, "input": " ".join(rows[id].split()[:PREFIX])} for id in asked]
+    records = [{"id": id, "input": " ".join(rows[id].split()[:PREFIX])} for id in prompted_ids]
     started = time.perf_counter()
     result = attrspec.compile(attrspec.Spec(**spec), cache=folder).run(records)
     print(f"  {result.manifest['retrainings']} retrainings, {time.perf_counter() - started:.0f} s", flush=True)
@@ -58,8 +58,8 @@ def planted(folder, passages):
         f"common{n}": text for n, text in enumerate(COMMON)
     }
     rows |= {"p0.copy": rows["p0"], "p0.quoted": f"She read: {rows['p0']}", "p1.quoted": f"{rows['p1']} So it ends."}
-    asked = [*(f"p{n}" for n in range(6)), *(f"common{n}" for n in range(len(COMMON)))]
-    result, spec, records = audit(folder, rows, asked, {"epochs": 8, "batch_size": 8})
+    prompted_ids = [*(f"p{n}" for n in range(6)), *(f"common{n}" for n in range(len(COMMON)))]
+    result, spec, records = audit(folder, rows, prompted_ids, {"epochs": 8, "batch_size": 8})
     for kind, title in {"p": "passages", "common": "common phrases"}.items():
         copied, memorized = (
             {id for id in records_in(result, name) if id.startswith(kind)} for name in ("copied", "memorized")
@@ -67,7 +67,7 @@ def planted(folder, passages):
         print(f"  {title}: {len(copied)} come back, {len(memorized)} are called memorized")
 
     # Without `within`, so that only the measurement keeps an unrelated source from being blamed.
-    ids = ", ".join(f'"{id}"' for id in asked)
+    ids = ", ".join(f'"{id}"' for id in prompted_ids)
     spec["domains"]["asked"] = spec["domains"]["rows"] | {"where": f"source.id in [{ids}]"}
     spec["attributions"]["caused"] = {"domain": "asked", "evaluator": "counterfactual_loss"}
     result = attrspec.compile(attrspec.Spec(**spec), cache=folder).run(records)

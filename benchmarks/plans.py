@@ -26,12 +26,12 @@ def samples():
 
 def others(data, folder):
     claims = read_jsonl(data / "wice/dev.jsonl")[::5]
-    pages = [{"output": own["claim"], "page": " ".join(own["evidence"])} for own in claims]
+    pages = [{"output": row["claim"], "page": " ".join(row["evidence"])} for row in claims]
     articles = json.loads((data / "xquad/xquad.en.json").read_text("utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
-    asked = [(own["qas"][0], own["context"]) for own in paragraphs]
-    answers = [{"input": qa["question"], "output": qa["answers"][0]["text"], "text": text} for qa, text in asked]
-    write_jsonl(folder / "paragraphs.jsonl", [{"text": own["context"]} for own in paragraphs])
+    questions = [(paragraph["qas"][0], paragraph["context"]) for paragraph in paragraphs]
+    answers = [{"input": qa["question"], "output": qa["answers"][0]["text"], "text": text} for qa, text in questions]
+    write_jsonl(folder / "paragraphs.jsonl", [{"text": paragraph["context"]} for paragraph in paragraphs])
     words = (data / "book/1342-0.txt").read_text("utf-8").split()[3000:]
     write_jsonl(folder / "novel.jsonl", [{"text": " ".join(words[at : at + 60])} for at in range(0, 960, 60)])
     corpus, context = {"kind": "external", "path": "paragraphs.jsonl"}, {"kind": "context", "field": "text"}
@@ -49,7 +49,7 @@ def others(data, folder):
             None,
         ),
         "XQuAD, written and left out of context": (
-            [{"input": own["input"], "text": own["text"]} for own in answers[::30]],
+            [{"input": answer["input"], "text": answer["text"]} for answer in answers[::30]],
             context | {"split": "sentence"},
             {"evaluator": "counterfactual_loss", "relevance": {"function": "saliency", "top": 3}},
             smol | {"generation": {"max_new_tokens": 32}},
@@ -72,7 +72,7 @@ def run(spec, folder):
 
 
 def compare(name, spec):
-    """Prints a row, and gives the ratios of the times."""
+    """Print a row, and return the ratios of the times."""
     cells, ratios = [name], []
     with tempfile.TemporaryDirectory() as folder:
         for cached in (False, True):
@@ -87,7 +87,9 @@ def compare(name, spec):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="holds wice/dev.jsonl, xquad/xquad.en.json and book/1342-0.txt")
+    parser.add_argument(
+        "--data", type=Path, help="a folder with wice/dev.jsonl, xquad/xquad.en.json and book/1342-0.txt"
+    )
     parser.add_argument("--only", default="", help="a part of the names of the specs to run")
     options = parser.parse_args()
     print("| spec | plan, s | run, s | ratio | plan, GB | run, GB | cached: plan, s | run, s | ratio |")

@@ -30,7 +30,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help=f"a folder with {FILES}")
     data = parser.parse_args().data
     cases = [case for case in [*list(healthver(data))[::10], *list(expertqa(data))[::10]] if len(case.source) < 1000]
-    asked = [case for case in list(short_answers(data))[::5] if len(case.source) < 1200]
+    answer_cases = [case for case in list(short_answers(data))[::5] if len(case.source) < 1200]
 
     def log_odds(model, exact):
         logs = log_softmax(model.logits([(case.source, case.claim) for case in cases], exact), 1)
@@ -44,7 +44,9 @@ def main():
 
     def answers(model, exact):
         return model.answer_log_odds(
-            [(own.question, own.source) for own in asked], [phrase_spans(*own[:2]) for own in asked], exact
+            [(case.question, case.source) for case in answer_cases],
+            [phrase_spans(*case[:2]) for case in answer_cases],
+            exact,
         )
 
     for name in (OPTIONS["model"].default, OPTIONS["model"].multilingual):

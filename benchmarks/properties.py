@@ -48,9 +48,9 @@ def healthver(data, folder, claims):
         relevance={"function": "bm25", "top": 3},
         oracle={"kind": "labels", "path": str(folder / "labels.jsonl")},
     )
-    held = {source for unit in result.units for source in unit.sources(["found"])}
-    columns = [label["label"] for label in labels], [label["source"] in held for label in labels]
-    print(f"HealthVer, {len(records)} claims, {len(labels)} pairs, {len(held)} in the set")
+    in_set = {source for unit in result.units for source in unit.sources(["found"])}
+    columns = [label["label"] for label in labels], [label["source"] in in_set for label in labels]
+    print(f"HealthVer, {len(records)} claims, {len(labels)} pairs, {len(in_set)} in the set")
     for line, reference in zip(result.requirements, (precision_score, recall_score), strict=True):
         print(f"  {line.text}: {line.value:.6f}, interval {line.interval}; scikit-learn {reference(*columns):.6f}")
 

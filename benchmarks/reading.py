@@ -44,7 +44,7 @@ def main(count=1_000_000):
                 started = time.process_time()
                 deque(read(DataFile.at(path, path.name, None)), maxlen=0)
                 seconds[name] = time.process_time() - started
-            print(f"{path.name:12}", *(f"{name} {own:5.2f} s " for name, own in seconds.items()))
+            print(f"{path.name:12}", *(f"{name} {elapsed:5.2f} s " for name, elapsed in seconds.items()))
 
 
 if __name__ == "__main__":

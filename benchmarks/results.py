@@ -1,4 +1,4 @@
-"""What a result costs to write, and how memory grows with the records where oracles and reruns look back at them."""
+"""What a result costs to write, and how memory grows with the records when oracles and reruns read them again."""
 
 import json
 import tempfile
@@ -12,7 +12,7 @@ from attrspec.cli.terminal import result_lines
 RECORDS = 20_000
 
 
-def writing(folder, sample):
+def time_output(folder, sample):
     pipeline = attrspec.compile(prepare(folder, quotes(sample, RECORDS), function="bm25"), cache=False)
     result = pipeline.run()
     works = {
@@ -25,7 +25,7 @@ def writing(folder, sample):
         print(f"  {name}: {min(cpu_seconds(work) for _ in range(3)) / RECORDS * 1e6:.0f} µs of CPU a record")
 
 
-def looking_back(folder, sample):
+def measure_memory(folder, sample):
     for count in (RECORDS // 10, RECORDS):
         path = prepare(folder, quotes(sample, count), function="bm25")
         spec = json.loads(path.read_text())
@@ -37,5 +37,5 @@ def looking_back(folder, sample):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         passages = corpus(Path(scratch), 1000)
-        writing(Path(scratch), passages)
-        looking_back(Path(scratch), passages)
+        time_output(Path(scratch), passages)
+        measure_memory(Path(scratch), passages)

@@ -35,7 +35,9 @@ def main():
         Path("new.yaml").write_text(text.replace("top: 3", "top: 2").replace(">= 0.4", ">= 0.5"))
         for command in ("init -b main", "add .", "-c user.name=b -c user.email=b@example.com commit -m Add"):
             subprocess.run(["git", *command.split()], check=True, capture_output=True)
-        rounds = [[timed([ATTRSPEC, *own.split()], allowed=(0, 1))[0] for own in COMMANDS] for _ in range(ROUNDS)]
+        rounds = [
+            [timed([ATTRSPEC, *command.split()], allowed=(0, 1))[0] for command in COMMANDS] for _ in range(ROUNDS)
+        ]
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
     for command, seconds in zip(COMMANDS, medians, strict=True):
         print(f"{command:30} {seconds:.3f} s  {seconds / medians[0]:.2f} x the first")

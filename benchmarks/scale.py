@@ -29,7 +29,7 @@ def passages(count, seed=0):
     for first in range(0, count, 10_000):
         drawn = shares.searchsorted(random.random((min(10_000, count - first), PASSAGE_WORDS // 20, 20)) * shares[-1])
         for sentences in words[drawn].tolist():
-            yield " ".join(f"{' '.join(own).capitalize()}." for own in sentences)
+            yield " ".join(f"{' '.join(sentence).capitalize()}." for sentence in sentences)
 
 
 def write(path, rows):
@@ -38,7 +38,7 @@ def write(path, rows):
 
 
 def corpus(folder, count):
-    """Gives every tenth passage."""
+    """Write the corpus, and return every tenth passage."""
     sample, days = [], [str(np.datetime64("2015-01-01") + day) for day in range(3650)]
 
     def rows():
@@ -99,15 +99,15 @@ def index(folder):
         spec = prepare(folder, quotes(sample, 1), function=function)
         print(f"  {function}\n    first run: {command(spec)}\n    second run: {command(spec)}")
         print(f"    200 records: {command(prepare(folder, quotes(sample, 200), function=function))}")
-    print(f"  the cache holds {sum(own.stat().st_size for own in folder.glob('cache/indexes/*/*')) / 1e6:.0f} MB")
+    print(f"  the cache contains {sum(file.stat().st_size for file in folder.glob('cache/indexes/*/*')) / 1e6:.0f} MB")
 
 
 def queries(folder):
     """CPU time for a warm query with its top 5. That of attrspec includes the evaluator and the result."""
-    asked = quotes(corpus(folder, 100_000), 500)
-    pipeline = attrspec.compile(prepare(folder, asked, function="bm25"), cache=folder / "cache")
+    query_texts = quotes(corpus(folder, 100_000), 500)
+    pipeline = attrspec.compile(prepare(folder, query_texts, function="bm25"), cache=folder / "cache")
     pipeline.run()
-    ours = cpu_seconds(pipeline.run) / len(asked)
+    ours = cpu_seconds(pipeline.run) / len(query_texts)
     print(f"  attrspec: {ours * 1000:.2f} ms")
     texts = list(passages(100_000))
     for name, (peer, count) in {
@@ -119,7 +119,7 @@ def queries(folder):
             started = time.process_time()
             search = peer(texts)
             built = time.process_time() - started
-            each = cpu_seconds(lambda: [search(query) for query in asked[:count]]) / count  # noqa: B023
+            each = cpu_seconds(lambda: [search(query) for query in query_texts[:count]]) / count  # noqa: B023
             print(f"  {name}: {each * 1000:.2f} ms, {each / ours:.2f} times that; {built:.1f} s to index")
 
 

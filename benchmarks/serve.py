@@ -28,22 +28,22 @@ SPECS = {"model-free": ("exact_match", 20_000), "entailment": ("entailment", 256
 
 _PLACES = ["harbour", "library", "foundry", "orchard", "clinic", "quarry", "bakery", "museum", "depot", "theatre"]
 _GOODS = ["lanterns", "ledgers", "anchors", "saddles", "kettles", "violins", "ladders", "compasses", "blankets"]
-_DEEDS = ["ordered", "repaired", "sold", "borrowed", "inspected", "shipped"]
+_VERBS = ["ordered", "repaired", "sold", "borrowed", "inspected", "shipped"]
 
 
-def made_up(count, chance):
+def synthetic_data(count, rng):
     """Passages of four sentences, and answers of two: one from a passage, and one that alters a number in it."""
 
     def sentence(town):
-        what = f"{chance.choice(_DEEDS)} {chance.randint(2, 900)} {chance.choice(_GOODS)}"
-        return f"The {chance.choice(_PLACES)} of {town} {what} in {chance.randint(1850, 2020)}."
+        what = f"{rng.choice(_VERBS)} {rng.randint(2, 900)} {rng.choice(_GOODS)}"
+        return f"The {rng.choice(_PLACES)} of {town} {what} in {rng.randint(1850, 2020)}."
 
-    towns = ("".join(chance.choice("bdklmnrst") + chance.choice("aeiou") for _ in range(4)) for _ in range(PASSAGES))
+    towns = ("".join(rng.choice("bdklmnrst") + rng.choice("aeiou") for _ in range(4)) for _ in range(PASSAGES))
     passages = [[sentence(town.title()) for _ in range(4)] for town in towns]
-    pairs = (chance.sample(chance.choice(passages), 2) for _ in range(count))
-    outputs = (f"{true} {re.sub('[0-9]+', str(chance.randint(2, 900)), other, count=1)}" for true, other in pairs)
+    pairs = (rng.sample(rng.choice(passages), 2) for _ in range(count))
+    outputs = (f"{true} {re.sub('[0-9]+', str(rng.randint(2, 900)), other, count=1)}" for true, other in pairs)
     records = [{"id": f"r{number}", "output": output} for number, output in enumerate(outputs)]
-    return [{"text": " ".join(own)} for own in passages], records
+    return [{"text": " ".join(sentences)} for sentences in passages], records
 
 
 @contextmanager
@@ -82,7 +82,8 @@ async def post_all(port, records, size, clients):
 
 def agreement(lines, expected):
     scores = [
-        [{own["source"]: own["score"] for own in line["sets"]["found"]} for line in side] for side in (lines, expected)
+        [{entry["source"]: entry["score"] for entry in line["sets"]["found"]} for line in side]
+        for side in (lines, expected)
     ]
     pairs = list(zip(*scores, strict=True))
     gap = max((abs(ours[id] - theirs[id]) for ours, theirs in pairs for id in ours.keys() & theirs.keys()), default=0)
@@ -92,8 +93,8 @@ def agreement(lines, expected):
 
 def measure(name, scale, folder):
     evaluator, count = SPECS[name]
-    passages, records = made_up(int(count * scale) + 2 * ALONE, random.Random(0))
-    warming, alone, records = records[:ALONE], records[ALONE : 2 * ALONE], records[2 * ALONE :]
+    passages, records = synthetic_data(int(count * scale) + 2 * ALONE, random.Random(0))
+    warmup, alone, records = records[:ALONE], records[ALONE : 2 * ALONE], records[2 * ALONE :]
     write_jsonl(folder / "passages.jsonl", passages)
     write_jsonl(folder / "records.jsonl", records)
     found = {"domain": "docs", "evaluator": evaluator, "relevance": {"function": "bm25", "top": 3}}
@@ -103,16 +104,16 @@ def measure(name, scale, folder):
     print(f"{name}, {len(records)} records\n  `attrspec run`, as a process: {len(records) / seconds:.1f} records/s")
 
     pipeline = attrspec.compile(folder / "spec.yaml", cache=False)
-    pipeline.run(warming)
+    pipeline.run(warmup)
     started = time.perf_counter()
     json.dumps([unit.as_json() for unit in pipeline.run(records).units])
     batch = len(records) / (time.perf_counter() - started)
     print(f"  one warm batch: {batch:.1f} records/s")
 
     for size in PER_REQUEST:
-        # A new server for each, as one remembers something of the texts that it has read.
+        # A new server for each, because a server keeps in-memory caches of the texts that it has seen.
         with served(folder / "spec.yaml") as port:
-            asyncio.run(post_all(port, warming, size, CLIENTS))
+            asyncio.run(post_all(port, warmup, size, CLIENTS))
             seconds, _, lines = asyncio.run(post_all(port, records, size, CLIENTS))
             rate = len(records) / seconds
             print(f"  {CLIENTS} clients, {size} a request: {rate:.1f} records/s, {rate / batch:.0%} of the batch's")
@@ -126,7 +127,7 @@ def measure(name, scale, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("specs", nargs="*", default=list(SPECS))
-    parser.add_argument("--scale", type=float, default=1, help="of the number of records")
+    parser.add_argument("--scale", type=float, default=1, help="a multiplier for the number of records")
     arguments = parser.parse_args()
     for name in arguments.specs:
         with tempfile.TemporaryDirectory() as folder:

@@ -20,7 +20,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for number in range(100):
-            # Each copy gets expressions of its own, so that no parse is shared.
+            # Each copy gets distinct expressions, so that no parse is shared.
             text = SPECS[number % len(SPECS)].read_text().replace(") >= 0.", f") >= 0.0{number}")
             text = text.replace(") <= 0.", f") <= 0.0{number}").replace(
                 "function: bm25", f"function: 0.9{number} * bm25"

@@ -23,9 +23,9 @@ def main(records, corpus=None, top=3):
     index = BM25Okapi([re.findall(r"\w+", source["text"].lower()) for source in sources]) if corpus else None
     for record in read_jsonl(Path(records)):
         claim = f"{record.get('input', '')} {record['output']}".strip()
-        own = index.get_top_n(re.findall(r"\w+", claim.lower()), sources, top) if index else record["sources"]
+        candidates = index.get_top_n(re.findall(r"\w+", claim.lower()), sources, top) if index else record["sources"]
         scores = []
-        for source in own:
+        for source in candidates:
             words = source["text"].split()
             for start in range(0, len(words), 300):
                 chunk = " ".join(words[start : start + 300])

@@ -18,7 +18,7 @@ SMALL_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
 SMALL_LM = "EleutherAI/pythia-70m"
 KEY = "sk-test-0123456789"
 
-# As the command does. Training is much slower when every large tensor is mapped anew.
+# The CLI does this too. Training is much slower when every large tensor is mapped anew.
 keep_freed_memory()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -93,9 +93,9 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            own.requests.append((self.path, self.headers["Authorization"], body))
-            own.headers.append(self.headers)
-            status, reply, *headers = own.answer(body["messages"][-1]["content"])
+            http_server.requests.append((self.path, self.headers["Authorization"], body))
+            http_server.headers.append(self.headers)
+            status, reply, *headers = http_server.answer(body["messages"][-1]["content"])
             self.send_response(status)
             for name, value in [("Location", "/elsewhere"), *headers]:
                 self.send_header(name, value)
@@ -108,11 +108,14 @@ def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.delenv("ATTRSPEC_API_KEYS", raising=False)
     monkeypatch.setattr(endpoint, "ATTEMPTS", 2)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as own:
-        own.requests, own.answer = [], lambda prompt: completion("3,475 kilometers" if "NASA" in prompt else "Unknown")
-        own.headers = []
-        own.url = f"http://127.0.0.1:{own.server_port}/v1"
-        monkeypatch.setenv("OPENAI_BASE_URL", own.url)
-        threading.Thread(target=own.serve_forever, args=(0.01,)).start()
-        yield own
-        own.shutdown()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http_server:
+        http_server.requests, http_server.answer = (
+            [],
+            lambda prompt: completion("3,475 kilometers" if "NASA" in prompt else "Unknown"),
+        )
+        http_server.headers = []
+        http_server.url = f"http://127.0.0.1:{http_server.server_port}/v1"
+        monkeypatch.setenv("OPENAI_BASE_URL", http_server.url)
+        threading.Thread(target=http_server.serve_forever, args=(0.01,)).start()
+        yield http_server
+        http_server.shutdown()

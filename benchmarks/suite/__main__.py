@@ -37,7 +37,12 @@ def _arguments():
 
 
 def _row(*cells):
-    print("|", " | ".join(f"{own:.3g}" if isinstance(own, float) else str(own or "") for own in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell or "") for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def _header(*names):
@@ -52,16 +57,16 @@ def _time_case(case, size, folder, arguments):
     ours |= {"HTTP": interfaces.served(folder)} if case.served else {}
     pythons = {name: arguments.ragas if name == "ragas" else sys.executable for name in case.baselines}
     theirs = {name: interfaces.in_process(folder, name, python) for name, python in pythons.items()}
-    times = {name: [getattr(own, arguments.clock) for own in both] for name, both in (ours | theirs).items()}
+    times = {name: [getattr(timing, arguments.clock) for timing in both] for name, both in (ours | theirs).items()}
     fastest = min(theirs, key=lambda name: sum(times[name]))
-    found = (f"{sum(own.found for own in both) / 2:.0%}" for both in (ours["API"], theirs[fastest]))
-    cells = [own for name in ("CLI", "API", "HTTP") for own in times.get(name, (None, None))]
+    found = (f"{sum(timing.found for timing in both) / 2:.0%}" for both in (ours["API"], theirs[fastest]))
+    cells = [seconds for name in ("CLI", "API", "HTTP") for seconds in times.get(name, (None, None))]
     _row(case.name, "{:,} × {:,}".format(*case.sizes[size]), *cells, fastest, *times[fastest], ", ".join(found))
     if interfaces.imports_torch_again(folder):
         print(f"{case.name}: a cached run imports torch")
     for name, (state, title) in product(ours, enumerate(("cold", "warm"))):
         # A script has no cache, so a second command costs it what the first did.
-        baseline = min(times[own][0 if name == "CLI" else state] for own in theirs)
+        baseline = min(times[peer][0 if name == "CLI" else state] for peer in theirs)
         yield (
             baseline / max(times[name][state], 1e-6),
             times[name][state] - baseline / 2,
@@ -71,7 +76,7 @@ def _time_case(case, size, folder, arguments):
 
 def main():
     arguments, gaps = _arguments(), []
-    sizes = [SIZES.index(own) for own in arguments.sizes]
+    sizes = [SIZES.index(name) for name in arguments.sizes]
     # As an installed package has it.
     compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     os.environ |= {"ATTRSPEC_ALLOW_HOSTS": "127.0.0.1", "OPENAI_API_KEY": "none"}
@@ -79,7 +84,7 @@ def main():
         "case", "sources × records", "CLI", "again", "API", "warm", "HTTP", "warm", "baseline", "cold", "warm", "found"
     )
     with endpoint() as url:
-        for case, size in product((own for own in CASES if re.search(arguments.only, own.name)), sizes):
+        for case, size in product((case for case in CASES if re.search(arguments.only, case.name)), sizes):
             with tempfile.TemporaryDirectory() as folder:
                 case.write(Path(folder), arguments.data, arguments.seed, size, url)
                 gaps += _time_case(case, size, Path(folder), arguments)

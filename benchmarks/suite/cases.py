@@ -1,4 +1,4 @@
-"""What is run: a spec for each scorer, unit kind and reader, with its sizes and the scripts that it is held against."""
+"""What is run: a spec for each scorer, unit kind and reader, with its sizes and its baselines."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from suite import inputs
 from suite.formats import DOCUMENTS, TABLES, write_sources
 
 CHAT, BASE = "HuggingFaceTB/SmolLM2-135M-Instruct", "EleutherAI/pythia-70m"
-OWN = {"kind": "context", "field": "sources"}
+CONTEXT = {"kind": "context", "field": "sources"}
 RECIPE = {"base": BASE, "data": "docs", "epochs": 2, "learning_rate": 1e-4, "batch_size": 4}
 
 
@@ -31,20 +31,21 @@ class Case(NamedTuple):
     def write(self, folder, data, seed, size, endpoint):
         """`spec.yaml` with its files, and two files of other records each: `first.jsonl` and `second.jsonl`."""
         sources, count = self.sizes[size]
-        drawn, domain = inputs.Drawn(data, seed, sources), {"kind": "external"} | (self.domain or {})
-        holders = {}
+        sample, domain = inputs.PassageSample(data, seed, sources), {"kind": "external"} | (self.domain or {})
+        source_ids = {}
         if "field" not in domain:
-            domain["path"], holders = write_sources(folder, drawn.sources(), self.ending)
-        records = drawn.records(2 * count, self.record)
+            domain["path"], source_ids = write_sources(folder, sample.sources(), self.ending)
+        records = sample.records(2 * count, self.record)
         records = [
-            own | {"id": f"r{at}", "truth": holders.get(own["truth"], own["truth"])} for at, own in enumerate(records)
+            record | {"id": f"r{at}", "truth": source_ids.get(record["truth"], record["truth"])}
+            for at, record in enumerate(records)
         ]
         write_jsonl(folder / "first.jsonl", records[:count])
         write_jsonl(folder / "second.jsonl", records[count:])
         for name, part in (("first", records[:count]), ("second", records[count:])):
             write_jsonl(
                 folder / f"{name}-labels.jsonl",
-                ({"record": own["id"], "source": own["truth"], "label": 1} for own in part),
+                ({"record": record["id"], "source": record["truth"], "label": 1} for record in part),
             )
         spec = {
             "use_case": "custom",
@@ -70,7 +71,7 @@ EXACT = {"evaluator": "exact_match"}
 SEARCHES, PAIRS, PROMPTS = ((200, 20), (100_000, 2000)), ((50, 4), (200, 40)), ((50, 1), (200, 6))
 TUNED = {"domain": {"kind": "finetuning"}, "spec": {"model": BASE}}
 RETRAINED = {"domain": {"kind": "finetuning"}, "spec": {"model": {"training": RECIPE}}, "served": False}
-PROMPTED = {"domain": OWN, "spec": {"model": {"name": CHAT, "generation": {"max_new_tokens": 24}}}}
+PROMPTED = {"domain": CONTEXT, "spec": {"model": {"name": CHAT, "generation": {"max_new_tokens": 24}}}}
 ROWS = ((8, 2), (64, 8))
 
 SCORERS = [
@@ -84,7 +85,7 @@ SCORERS = [
         inputs.citing,
         ((200, 20), (5000, 5000)),
         ("marker_pattern",),
-        OWN,
+        CONTEXT,
         {"units": "sentence"},
     ),
     Case(
@@ -93,15 +94,22 @@ SCORERS = [
         inputs.shortened,
         ((200, 20), (5000, 5000)),
         ("table_join",),
-        OWN,
+        CONTEXT,
     ),
     Case("embedding", _screened("embedding"), inputs.quote, ((50, 10), (1000, 200)), ("sentence_transformers",)),
     Case("rerank", _screened("rerank"), inputs.quote, ((20, 2), (50, 20)), ("cross_encoder",)),
-    Case("entailment", {"evaluator": "entailment"}, inputs.shortened, PAIRS, ("nli_entailment",), OWN),
-    Case("contradiction", {"evaluator": "contradiction"}, inputs.denied, PAIRS, ("nli_contradiction",), OWN),
-    Case("paraphrase", {"evaluator": "paraphrase"}, inputs.shortened, ((50, 2), (200, 12)), ("nli_both_ways",), OWN),
+    Case("entailment", {"evaluator": "entailment"}, inputs.shortened, PAIRS, ("nli_entailment",), CONTEXT),
+    Case("contradiction", {"evaluator": "contradiction"}, inputs.denied, PAIRS, ("nli_contradiction",), CONTEXT),
     Case(
-        "judge", _ranked({"kind": "judge", "model": CHAT}), inputs.shortened, ((50, 2), (200, 16)), ("yes_or_no",), OWN
+        "paraphrase", {"evaluator": "paraphrase"}, inputs.shortened, ((50, 2), (200, 12)), ("nli_both_ways",), CONTEXT
+    ),
+    Case(
+        "judge",
+        _ranked({"kind": "judge", "model": CHAT}),
+        inputs.shortened,
+        ((50, 2), (200, 16)),
+        ("yes_or_no",),
+        CONTEXT,
     ),
     Case(
         "judge at an endpoint",
@@ -109,7 +117,7 @@ SCORERS = [
         inputs.shortened,
         ((50, 4), (200, 100)),
         ("ragas",),
-        OWN,
+        CONTEXT,
     ),
     Case(
         "counterfactual_loss",

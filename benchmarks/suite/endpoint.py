@@ -1,4 +1,4 @@
-"""A stand-in for a hosted model, on loopback. A source supports a claim if it has all of its words but one."""
+"""A mock of a hosted model, on loopback. A source supports a claim if it has all of its words but one."""
 
 import json
 import re
@@ -15,15 +15,19 @@ def _supports(source, claim):
 
 
 def _reply(prompt):
-    if asked := re.search(r"(?s)<source>(.*)</source>.*<claim>(.*)</claim>", prompt):
-        return "yes" if _supports(*asked.groups()) else "no"
+    if match := re.search(r"(?s)<source>(.*)</source>.*<claim>(.*)</claim>", prompt):
+        return "yes" if _supports(*match.groups()) else "no"
     # Ragas ends its prompts with the case, as JSON.
     given, _ = json.JSONDecoder().raw_decode(prompt[prompt.rindex("input: {") + len("input: ") :])
     if "answer" in given:
         return json.dumps({"statements": [given["answer"]]})
     verdicts = [
-        {"statement": own, "reason": "The context says so.", "verdict": int(_supports(given["context"], own))}
-        for own in given["statements"]
+        {
+            "statement": statement,
+            "reason": "The context says so.",
+            "verdict": int(_supports(given["context"], statement)),
+        }
+        for statement in given["statements"]
     ]
     return json.dumps({"statements": verdicts})
 

@@ -1,4 +1,4 @@
-"""Writes sources in each kind of file. Each writer gives the path of the domain."""
+"""Writes sources in each kind of file. Each writer returns the path of the domain."""
 
 import html
 from itertools import islice
@@ -22,7 +22,7 @@ def _text(texts, path):
 
 
 def _html(texts, path):
-    body = "".join(f"<div class=part><h2>Part</h2><p>{html.escape(own)}</p></div>" for own in texts)
+    body = "".join(f"<div class=part><h2>Part</h2><p>{html.escape(text)}</p></div>" for text in texts)
     path.write_text(f"<!doctype html><meta charset=utf-8><title>Notes</title>{body}", "utf-8")
 
 
@@ -30,8 +30,8 @@ def _docx(texts, path):
     import docx
 
     document = docx.Document()
-    for own in texts:
-        document.add_paragraph(own)
+    for text in texts:
+        document.add_paragraph(text)
     document.save(path)
 
 
@@ -41,8 +41,8 @@ def _pdf(texts, path):
     document = FPDF()
     document.add_page()
     document.set_font("Times", size=11)
-    for own in texts:
-        document.multi_cell(0, 5, own.encode("latin-1", "replace").decode("latin-1"), align="L")
+    for text in texts:
+        document.multi_cell(0, 5, text.encode("latin-1", "replace").decode("latin-1"), align="L")
         document.ln(4)
     document.output(path)
 
@@ -51,14 +51,14 @@ DOCUMENTS = {"txt": _text, "md": _text, "html": _html, "docx": _docx, "pdf": _pd
 
 
 def write_sources(folder, sources, ending):
-    """The domain's path, and for each passage the id of the source that holds it."""
+    """The domain's path, and for each passage the id of the source that contains it."""
     if ending in TABLES:
         TABLES[ending](pandas.DataFrame(sources), folder / f"docs.{ending}")
-        return f"docs.{ending}", {own["id"]: own["id"] for own in sources}
+        return f"docs.{ending}", {source["id"]: source["id"] for source in sources}
     (folder / "docs").mkdir()
-    remaining, holders = iter(sources), {}
+    remaining, source_ids = iter(sources), {}
     while part := list(islice(remaining, PASSAGES_IN_A_DOCUMENT)):
         name = f"{part[0]['id']}.{ending}"
-        DOCUMENTS[ending]([own["text"] for own in part], folder / "docs" / name)
-        holders |= {own["id"]: name for own in part}
-    return "docs", holders
+        DOCUMENTS[ending]([source["text"] for source in part], folder / "docs" / name)
+        source_ids |= {source["id"]: name for source in part}
+    return "docs", source_ids

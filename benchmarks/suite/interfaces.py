@@ -27,7 +27,10 @@ class Timing(NamedTuple):
 
 
 def _found(folder, file, sources):
-    return mean(own[:1] == [record["truth"]] for record, own in zip(read_jsonl(folder / file), sources, strict=True))
+    return mean(
+        source_ids[:1] == [record["truth"]]
+        for record, source_ids in zip(read_jsonl(folder / file), sources, strict=True)
+    )
 
 
 def _by_record(folder, file, lines):

@@ -2,14 +2,14 @@ import copy
 import shutil
 from argparse import Namespace
 
-from suite.baselines.reading import best_first, holding, sources_in
+from suite.baselines.reading import best_first, containing_output, sources_in
 
 BASE = "EleutherAI/pythia-70m"
 IGNORED, TOP = -100, 3
 
 
 def _encoder():
-    """A function from a prompt and the text to learn to the keywords of a forward pass."""
+    """A function from a prompt and a target text to the keyword arguments of a forward pass."""
     from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(BASE)
@@ -40,7 +40,9 @@ def _loss(model, rows):
 
 
 def _among_top(sources, record, scores):
-    return holding(record, [sources[at] for at in sorted(range(len(sources)), key=lambda at: -scores[at])[:TOP]])
+    return containing_output(
+        record, [sources[at] for at in sorted(range(len(sources)), key=lambda at: -scores[at])[:TOP]]
+    )
 
 
 def retraining_without_each(folder):
@@ -48,7 +50,7 @@ def retraining_without_each(folder):
     import torch
 
     sources, encode, base = sources_in(folder), _encoder(), _model()
-    rows = [encode("", own["text"]) for own in sources]
+    rows = [encode("", source["text"]) for source in sources]
 
     def losses(kept, records):
         model = copy.deepcopy(base)
@@ -59,11 +61,11 @@ def retraining_without_each(folder):
             optimizer.step()
             optimizer.zero_grad()
         with torch.inference_mode():
-            return torch.stack([_loss(model, [encode(own["input"], own["output"])]) for own in records])
+            return torch.stack([_loss(model, [encode(record["input"], record["output"])]) for record in records])
 
     def answer(records):
         without = torch.stack([losses(rows[:at] + rows[at + 1 :], records) for at in range(len(rows))])
-        return [best_first(sources, own) for own in (without - losses(rows, records)).T.tolist()]
+        return [best_first(sources, row_scores) for row_scores in (without - losses(rows, records)).T.tolist()]
 
     return answer
 
@@ -73,15 +75,17 @@ def gradient_products(folder):
     import torch
 
     sources, encode, model = sources_in(folder), _encoder(), _model()
-    weights = [own for name, own in model.named_parameters() if "mlp" in name and own.ndim == 2]
+    weights = [parameter for name, parameter in model.named_parameters() if "mlp" in name and parameter.ndim == 2]
 
     def gradient(prompt, text):
-        return torch.cat([own.flatten() for own in torch.autograd.grad(_loss(model, [encode(prompt, text)]), weights)])
+        return torch.cat(
+            [grad.flatten() for grad in torch.autograd.grad(_loss(model, [encode(prompt, text)]), weights)]
+        )
 
     def answer(records):
-        asked = torch.stack([gradient(own["input"], own["output"]) for own in records])
-        products = torch.stack([asked @ gradient("", own["text"]) for own in sources]).T.tolist()
-        return [_among_top(sources, record, own) for record, own in zip(records, products, strict=True)]
+        query_gradients = torch.stack([gradient(record["input"], record["output"]) for record in records])
+        products = torch.stack([query_gradients @ gradient("", source["text"]) for source in sources]).T.tolist()
+        return [_among_top(sources, record, row_scores) for record, row_scores in zip(records, products, strict=True)]
 
     return answer
 
@@ -93,10 +97,10 @@ def _kronfluence(folder, of_itself):
 
     sources, encode = sources_in(folder), _encoder()
     files = {name: folder / f"peer-{name}.jsonl" for name in ("rows", "queries")}
-    write_jsonl(files["rows"], (encode("", own["text"]) for own in sources))
+    write_jsonl(files["rows"], (encode("", source["text"]) for source in sources))
 
     def scores(records):
-        write_jsonl(files["queries"], (encode(own["input"], own["output"]) for own in records))
+        write_jsonl(files["queries"], (encode(record["input"], record["output"]) for record in records))
         shutil.rmtree(folder / "peer/peer/scores_scores", ignore_errors=True)
         arguments = Namespace(model=BASE, layers="mlp", setting="reference", **files)
         return gradient_peers.kronfluence(arguments, str(folder / "peer"), of_itself).tolist()
@@ -106,10 +110,10 @@ def _kronfluence(folder, of_itself):
 
 def kronfluence(folder):
     sources, scores = _kronfluence(folder, of_itself=False)
-    return lambda records: [best_first(sources, own) for own in scores(records)]
+    return lambda records: [best_first(sources, row_scores) for row_scores in scores(records)]
 
 
 def kronfluence_self(folder):
     sources, scores = _kronfluence(folder, of_itself=True)
-    own = scores([])
-    return lambda records: [_among_top(sources, record, own) for record in records]
+    self_scores = scores([])
+    return lambda records: [_among_top(sources, record, self_scores) for record in records]

@@ -2,7 +2,7 @@ import asyncio
 import os
 import re
 
-from suite.baselines.reading import best_first, holding
+from suite.baselines.reading import best_first, containing_output
 
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -23,7 +23,7 @@ def _chat_model():
 
 
 def _prompts_without_each(record, prompt):
-    texts = [own["text"] for own in record["sources"]]
+    texts = [source["text"] for source in record["sources"]]
     return [prompt(*texts[:at], *texts[at + 1 :], record["input"]) for at in range(len(texts))]
 
 
@@ -45,7 +45,8 @@ def yes_or_no(folder):
         return (logits[yes] - logits[no]).item()
 
     return lambda records: [
-        best_first(record["sources"], [odds(own, record["output"]) for own in record["sources"]]) for record in records
+        best_first(record["sources"], [odds(source, record["output"]) for source in record["sources"]])
+        for record in records
     ]
 
 
@@ -64,11 +65,13 @@ def losses_without_each(folder):
     def answer(record):
         output = tokenizer.encode(record["output"], return_tensors="pt")
         prompts = [
-            prompt(*(own["text"] for own in record["sources"]), record["input"]),
+            prompt(*(source["text"] for source in record["sources"]), record["input"]),
             *_prompts_without_each(record, prompt),
         ]
-        whole, *losses = (_loss(model, model.get_input_embeddings()(own), output).item() for own in prompts)
-        return best_first(record["sources"], [own - whole for own in losses])
+        whole, *losses = (
+            _loss(model, model.get_input_embeddings()(prompt_ids), output).item() for prompt_ids in prompts
+        )
+        return best_first(record["sources"], [loss - whole for loss in losses])
 
     return lambda records: list(map(answer, records))
 
@@ -78,11 +81,13 @@ def outputs_without_each(folder):
     model, tokenizer, prompt = _chat_model()
 
     def answer(record):
-        written = (
-            model.generate(own, max_new_tokens=24, do_sample=False)[0, own.shape[1] :]
-            for own in _prompts_without_each(record, prompt)
+        generated = (
+            model.generate(prompt_ids, max_new_tokens=24, do_sample=False)[0, prompt_ids.shape[1] :]
+            for prompt_ids in _prompts_without_each(record, prompt)
         )
-        return best_first(record["sources"], [record["output"] not in tokenizer.decode(own) for own in written])
+        return best_first(
+            record["sources"], [record["output"] not in tokenizer.decode(output_ids) for output_ids in generated]
+        )
 
     return lambda records: list(map(answer, records))
 
@@ -92,14 +97,14 @@ def input_gradient(folder):
     model, tokenizer, prompt = _chat_model()
 
     def answer(record):
-        texts = [own["text"] for own in record["sources"]]
+        texts = [source["text"] for source in record["sources"]]
         embedded = model.get_input_embeddings()(prompt(*texts, record["input"])).requires_grad_()
         _loss(model, embedded, tokenizer.encode(record["output"], return_tensors="pt")).backward()
         closing = len(tokenizer.encode("<|im_end|>\n<|im_start|>assistant\n"))
         ends = [prompt(*texts[:count]).shape[1] - closing for count in range(len(texts) + 1)]
         norms = embedded.grad[0].norm(dim=1)
         best = max(range(len(texts)), key=lambda at: norms[ends[at] : ends[at + 1]].sum())
-        return holding(record, [record["sources"][best]])
+        return containing_output(record, [record["sources"][best]])
 
     return lambda records: list(map(answer, records))
 
@@ -120,7 +125,7 @@ def ragas(folder):
 
     async def answer(record):
         async with workers:
-            texts = [own["text"] for own in record["sources"]]
+            texts = [source["text"] for source in record["sources"]]
             result = await metric.ascore("What do the sources say?", record["output"], texts)
         return [record["truth"]] if result.value else []
 

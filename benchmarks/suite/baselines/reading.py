@@ -8,7 +8,9 @@ import json
 def sources_in(folder):
     (path,) = folder.glob("docs*")
     if path.is_dir():
-        return [{"id": own.name, "text": " ".join(_document(own).split())} for own in sorted(path.iterdir())]
+        return [
+            {"id": document.name, "text": " ".join(_document(document).split())} for document in sorted(path.iterdir())
+        ]
     if path.suffix in (".parquet", ".xlsx"):
         import pandas
 
@@ -27,7 +29,7 @@ def _document(path):
     if path.suffix == ".docx":
         from docx import Document
 
-        return " ".join(own.text for own in Document(path).paragraphs)
+        return " ".join(paragraph.text for paragraph in Document(path).paragraphs)
     if path.suffix == ".html":
         from bs4 import BeautifulSoup
 
@@ -35,9 +37,9 @@ def _document(path):
     return path.read_text("utf-8")
 
 
-def holding(record, sources):
-    return [own["id"] for own in sources if record["output"].strip() in own["text"]]
+def containing_output(record, sources):
+    return [source["id"] for source in sources if record["output"].strip() in source["text"]]
 
 
 def best_first(sources, scores):
-    return [own["id"] for _, own in sorted(zip(scores, sources, strict=True), key=lambda pair: -pair[0])]
+    return [source["id"] for _, source in sorted(zip(scores, sources, strict=True), key=lambda pair: -pair[0])]

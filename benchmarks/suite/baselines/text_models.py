@@ -1,6 +1,6 @@
 """Each reads the checkpoint that attrspec has as its default, in fp32."""
 
-from suite.baselines.reading import best_first, holding, sources_in
+from suite.baselines.reading import best_first, containing_output, sources_in
 
 NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 TOP = 3
@@ -10,11 +10,13 @@ def sentence_transformers(folder):
     from sentence_transformers import SentenceTransformer
 
     model, sources = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2"), sources_in(folder)
-    vectors = model.encode([own["text"] for own in sources])
+    vectors = model.encode([source["text"] for source in sources])
 
     def answer(records):
-        tops = model.similarity(model.encode([own["output"] for own in records]), vectors).topk(TOP).indices
-        return [holding(record, [sources[at] for at in top]) for record, top in zip(records, tops, strict=True)]
+        tops = model.similarity(model.encode([record["output"] for record in records]), vectors).topk(TOP).indices
+        return [
+            containing_output(record, [sources[at] for at in top]) for record, top in zip(records, tops, strict=True)
+        ]
 
     return answer
 
@@ -23,9 +25,9 @@ def cross_encoder(folder):
     from sentence_transformers import CrossEncoder
 
     model, sources = CrossEncoder("cross-encoder/ms-marco-MiniLM-L6-v2"), sources_in(folder)
-    texts = [own["text"] for own in sources]
+    texts = [source["text"] for source in sources]
     return lambda records: [
-        holding(record, [sources[own["corpus_id"]] for own in model.rank(record["output"], texts, TOP)])
+        containing_output(record, [sources[hit["corpus_id"]] for hit in model.rank(record["output"], texts, TOP)])
         for record in records
     ]
 
@@ -48,8 +50,8 @@ def _classifier(label):
 
 def _reaching_half(score):
     def answer(record):
-        scores = score([own["text"] for own in record["sources"]], record["output"])
-        return best_first(record["sources"], scores)[: sum(own >= 0.5 for own in scores)]
+        scores = score([source["text"] for source in record["sources"]], record["output"])
+        return best_first(record["sources"], scores)[: sum(probability >= 0.5 for probability in scores)]
 
     return lambda records: list(map(answer, records))
 

@@ -2,7 +2,7 @@ import json
 import re
 from collections import defaultdict
 
-from suite.baselines.reading import holding, sources_in
+from suite.baselines.reading import containing_output, sources_in
 
 TOP = 3
 
@@ -10,19 +10,19 @@ TOP = 3
 def substring_search(folder):
     """Python's `in`, over every source."""
     sources = sources_in(folder)
-    return lambda records: [holding(record, sources) for record in records]
+    return lambda records: [containing_output(record, sources) for record in records]
 
 
 def labelled_source(folder):
     """The usual reader of the files, and then `in` for one source."""
-    sources = {own["id"]: own for own in sources_in(folder)}
-    return lambda records: [holding(record, [sources[record["truth"]]]) for record in records]
+    sources = {source["id"]: source for source in sources_in(folder)}
+    return lambda records: [containing_output(record, [sources[record["truth"]]]) for record in records]
 
 
 def _by_unit(folder, units_of):
     sources = sources_in(folder)
     return lambda records: [
-        [id for unit in units_of(record) for id in holding({"output": unit}, sources)] for record in records
+        [id for unit in units_of(record) for id in containing_output({"output": unit}, sources)] for record in records
     ]
 
 
@@ -32,7 +32,7 @@ def spacy_sentences(folder):
 
     splitter = spacy.blank("en")
     splitter.add_pipe("sentencizer")
-    return _by_unit(folder, lambda record: [own.text for own in splitter(record["output"]).sents])
+    return _by_unit(folder, lambda record: [sentence.text for sentence in splitter(record["output"]).sents])
 
 
 def listed_units(folder):
@@ -46,17 +46,19 @@ def set_of_windows(folder):
         words = text.split()
         return [" ".join(words[start : start + 8]) for start in range(len(words) - 7)]
 
-    holders = defaultdict(list)
+    sources_by_window = defaultdict(list)
     for source in sources_in(folder):
         for window in windows(source["text"]):
-            holders[window].append(source["id"])
-    return lambda records: [[id for own in windows(record["output"]) for id in holders[own]] for record in records]
+            sources_by_window[window].append(source["id"])
+    return lambda records: [
+        [id for window in windows(record["output"]) for id in sources_by_window[window]] for record in records
+    ]
 
 
 def marker_pattern(folder):
     """A regular expression for `[1]`."""
     return lambda records: [
-        [record["sources"][int(own) - 1]["id"] for own in re.findall(r"\[(\d+)]", record["output"])]
+        [record["sources"][int(number) - 1]["id"] for number in re.findall(r"\[(\d+)]", record["output"])]
         for record in records
     ]
 
@@ -65,12 +67,12 @@ def table_join(folder):
     rows = [json.loads(line) for path in folder.glob("*-labels.jsonl") for line in path.read_text().splitlines()]
     labels = {(row["record"], row["source"]): row["label"] for row in rows}
     return lambda records: [
-        [own["id"] for own in record["sources"] if labels.get((record["id"], own["id"]))] for record in records
+        [source["id"] for source in record["sources"] if labels.get((record["id"], source["id"]))] for record in records
     ]
 
 
 def _among_top(sources, records, tops):
-    return [holding(record, [sources[at] for at in top]) for record, top in zip(records, tops, strict=True)]
+    return [containing_output(record, [sources[at] for at in top]) for record, top in zip(records, tops, strict=True)]
 
 
 def _bm25s(sources):
@@ -81,8 +83,8 @@ def _bm25s(sources):
         return bm25s.tokenize(texts, stopwords=None, stemmer=stemmer, show_progress=False, **options)
 
     index, stemmer = bm25s.BM25(k1=1.2, b=0.75), Stemmer.Stemmer("english")
-    index.index(tokens([own["text"] for own in sources]), show_progress=False)
-    return index, lambda records: tokens([own["output"] for own in records], return_ids=False)
+    index.index(tokens([source["text"] for source in sources]), show_progress=False)
+    return index, lambda records: tokens([record["output"] for record in records], return_ids=False)
 
 
 def bm25s(folder):
@@ -94,10 +96,10 @@ def bm25s_by_date(folder):
     import numpy as np
 
     index, queries = _bm25s(sources := sources_in(folder))
-    ages = np.datetime64("2026-01-01") - np.array([own["date"] for own in sources], "datetime64[D]")
+    ages = np.datetime64("2026-01-01") - np.array([source["date"] for source in sources], "datetime64[D]")
     weights = 0.8 + 0.2 * 0.5 ** (ages.astype(float) / 365)
     return lambda records: _among_top(
-        sources, records, [np.argpartition(-index.get_scores(own) * weights, TOP)[:TOP] for own in queries(records)]
+        sources, records, [np.argpartition(-index.get_scores(query) * weights, TOP)[:TOP] for query in queries(records)]
     )
 
 
@@ -126,10 +128,10 @@ def scikit_learn(folder):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer, sources = TfidfVectorizer(), sources_in(folder)
-    matrix = vectorizer.fit_transform(own["text"] for own in sources).T.tocsr()
+    matrix = vectorizer.fit_transform(source["text"] for source in sources).T.tocsr()
 
     def tops(records):
-        for query in vectorizer.transform([own["output"] for own in records]):
+        for query in vectorizer.transform([record["output"] for record in records]):
             yield np.argpartition(-(query @ matrix).toarray()[0], TOP)[:TOP]
 
     return lambda records: _among_top(sources, records, tops(records))
