@@ -1,5 +1,6 @@
 """The time from an edit to its diagnostics, as an editor sees it; and `fmt` beside `check`, as whole processes."""
 
+import argparse
 import asyncio
 import compileall
 import statistics
@@ -44,6 +45,7 @@ async def keystrokes(files):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     # As an installed package has it.
     compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,6 +5,7 @@
 FOLDER gets the corpus, which a later run resumes from, and a file for each kind of failure.
 """
 
+import argparse
 import random
 import re
 import sys
@@ -88,7 +89,7 @@ def mutate(data, max_size, seed, pieces):
     return atheris.Mutate(data, max_size)
 
 
-def main(target, folder, seconds=600):
+def main(target, folder, seconds):
     folder = Path(folder)
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     for number, text in enumerate(seeds(target, folder)):
@@ -117,4 +118,8 @@ def main(target, folder, seconds=600):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("target", choices=PIECES)
+    parser.add_argument("folder")
+    parser.add_argument("seconds", nargs="?", type=int, default=600)
+    main(**vars(parser.parse_args()))

@@ -1,7 +1,7 @@
 """Reads a million rows as sources and as records from each kind of table, and gives the seconds of CPU time."""
 
+import argparse
 import gzip
-import sys
 import tempfile
 import time
 from collections import deque
@@ -35,9 +35,9 @@ def write_tables(folder, count):
     (folder / "a.jsonl.gz").write_bytes(gzip.compress((folder / "a.jsonl").read_bytes(), 1))
 
 
-def main(count=1_000_000):
+def main(count):
     with tempfile.TemporaryDirectory() as scratch:
-        write_tables(Path(scratch), int(count))
+        write_tables(Path(scratch), count)
         for path in sorted(Path(scratch).iterdir()):
             seconds = {}
             for name, read in READINGS.items():
@@ -48,4 +48,6 @@ def main(count=1_000_000):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", nargs="?", type=int, default=1_000_000, help="the number of rows")
+    main(**vars(parser.parse_args()))

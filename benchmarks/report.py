@@ -1,5 +1,6 @@
 """What report.html costs to write, how large it is, and how quick it is in Chromium. It needs no model."""
 
+import argparse
 import os
 import random
 import shutil
@@ -70,6 +71,7 @@ def measure(browser, folder, sentence, novel, count, length, units):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     random.seed(0)
     words = ["".join(random.choices("aeioubdgklmnprst", k=random.randint(3, 7))) for _ in range(5_000)]
 

@@ -1,5 +1,6 @@
 """What a result costs to write, and how memory grows with the records when oracles and reruns read them again."""
 
+import argparse
 import json
 import tempfile
 from pathlib import Path
@@ -35,6 +36,7 @@ def measure_memory(folder, sample):
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         passages = corpus(Path(scratch), 1000)
         time_output(Path(scratch), passages)

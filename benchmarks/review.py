@@ -1,5 +1,6 @@
 """`attrspec --help`, `diff` and `explain` as whole processes, beside `check` of the same specs."""
 
+import argparse
 import compileall
 import os
 import statistics
@@ -26,6 +27,7 @@ COMMANDS = [
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     # As an installed package has it.
     compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,5 +1,6 @@
 """`attrspec check` as a whole process, beside the import of the libraries that it is built on."""
 
+import argparse
 import compileall
 import statistics
 import sys
@@ -15,6 +16,7 @@ SPECS = sorted((Path(__file__).parent.parent / "specs").glob("*/spec.yaml"))
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     # As an installed package has it.
     compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:

@@ -3,9 +3,9 @@
 rank-bm25 picks the top sources of a corpus, and every 300-word chunk goes through the checkpoint in fp32.
 """
 
+import argparse
 import json
 import re
-import sys
 from pathlib import Path
 
 import torch
@@ -16,7 +16,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
-def main(records, corpus=None, top=3):
+def main(records, corpus, top):
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForSequenceClassification.from_pretrained(MODEL, dtype=torch.float32).eval()
     sources = read_jsonl(Path(corpus)) if corpus else []
@@ -39,4 +39,8 @@ def main(records, corpus=None, top=3):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("records")
+    parser.add_argument("corpus", nargs="?")
+    parser.add_argument("top", nargs="?", type=int, default=3)
+    main(**vars(parser.parse_args()))
