@@ -1,5 +1,6 @@
 """`attrspec check` as a whole process, beside the import of the libraries that it is built on."""
 
+import argparse
 import compileall
 import statistics
 import sys
@@ -15,12 +16,13 @@ SPECS = sorted((Path(__file__).parent.parent / "specs").glob("*/spec.yaml"))
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     # As an installed package has it.
     compileall.compile_dir(Path(attrspec.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for number in range(100):
-            # Each copy gets expressions of its own, so that no parse is shared.
+            # Each copy gets distinct expressions, so that no parse is shared.
             text = SPECS[number % len(SPECS)].read_text().replace(") >= 0.", f") >= 0.0{number}")
             text = text.replace(") <= 0.", f") <= 0.0{number}").replace(
                 "function: bm25", f"function: 0.9{number} * bm25"

@@ -3,9 +3,9 @@
 rank-bm25 picks the top sources of a corpus, and every 300-word chunk goes through the checkpoint in fp32.
 """
 
+import argparse
 import json
 import re
-import sys
 from pathlib import Path
 
 import torch
@@ -16,16 +16,16 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
-def main(records, corpus=None, top=3):
+def main(records, corpus, top):
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForSequenceClassification.from_pretrained(MODEL, dtype=torch.float32).eval()
     sources = read_jsonl(Path(corpus)) if corpus else []
     index = BM25Okapi([re.findall(r"\w+", source["text"].lower()) for source in sources]) if corpus else None
     for record in read_jsonl(Path(records)):
         claim = f"{record.get('input', '')} {record['output']}".strip()
-        own = index.get_top_n(re.findall(r"\w+", claim.lower()), sources, top) if index else record["sources"]
+        candidates = index.get_top_n(re.findall(r"\w+", claim.lower()), sources, top) if index else record["sources"]
         scores = []
-        for source in own:
+        for source in candidates:
             words = source["text"].split()
             for start in range(0, len(words), 300):
                 chunk = " ".join(words[start : start + 300])
@@ -39,4 +39,8 @@ def main(records, corpus=None, top=3):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("records")
+    parser.add_argument("corpus", nargs="?")
+    parser.add_argument("top", nargs="?", type=int, default=3)
+    main(**vars(parser.parse_args()))
