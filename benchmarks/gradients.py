@@ -54,8 +54,8 @@ def matrix(result, sources, value=lambda entry: entry.score, name="found"):
 
 def passing_all(folder, units, sources):
     """An evaluator that lists every pair, so that its φ can be read."""
-    all_words = [{"record": r + 1, "source": f"{s:05}", "label": 1} for r in range(units) for s in range(sources)]
-    write_jsonl(folder / "every.jsonl", all_words)
+    labels = [{"record": r + 1, "source": f"{s:05}", "label": 1} for r in range(units) for s in range(sources)]
+    write_jsonl(folder / "every.jsonl", labels)
     return {"kind": "labels", "path": str(folder / "every.jsonl")}
 
 
