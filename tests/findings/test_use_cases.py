@@ -57,8 +57,12 @@ def test_the_row_behind_a_wrong_answer():
     assert sample("model_debugging").findings[1]["source"] == "row3"
 
 
-def test_the_author_whose_text_was_learnt_gets_the_largest_share():
-    sample("author_compensation").save("out")
+def test_the_author_whose_text_was_learned_gets_the_largest_share():
+    # The sample's requirement would triple the retrainings. tests/evaluation/test_reruns.py covers reruns.
+    spec = yaml.safe_load((SPECS / "author_compensation/spec.yaml").read_text())
+    for name in ("articles.jsonl", "usage.jsonl"):
+        write(name, (SPECS / "author_compensation" / name).read_text())
+    run(spec | {"require": [], "waive": {"needs-requirement": "one run is enough here"}}).save("out")
     with Path("out/shares.csv").open(encoding="utf-8-sig") as file:
         by_source = {row["source"]: float(row["share"]) for row in csv.DictReader(file)}
     assert list(by_source) == ["bee-column", "bread-column", "bike-column"]

@@ -17,7 +17,7 @@ from attrspec.data.records import Record
 from attrspec.models import budgets
 from attrspec.models.gradients import backward, ekfac, influence, sketches, tensor_file, traces
 from attrspec.models.lm.tokenization import LossSequence
-from attrspec.scorers import gradient_jobs as gradient_tasks
+from attrspec.scorers import gradient_jobs
 from attrspec.scorers.influence import GradientScorer, aligned_span, substitute_answer
 from attrspec.store.job_cache import JobCache
 
@@ -132,7 +132,7 @@ def relative(values):
 @pytest.fixture
 def fp32(monkeypatch):
     monkeypatch.setattr(traces, "fastest_dtype", lambda device: torch.float32)
-    gradient_tasks._open.cache_clear()
+    gradient_jobs._open.cache_clear()
 
 
 @pytest.mark.parametrize("kind", [*CONFIGS, "lora"])
@@ -255,7 +255,7 @@ def test_factors_are_fitted_once_and_again_if_they_are_damaged(monkeypatch):
     monkeypatch.setattr(ekfac, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
     first = table(run(spec(model()), RECORDS[:2]))
     for count, records in ((1, RECORDS[2:]), (2, RECORDS[:2])):
-        gradient_tasks._open.cache_clear()
+        gradient_jobs._open.cache_clear()
         Path("cache/jobs.sqlite").unlink()
         again = table(run(spec("./llama"), records))
         assert len(fits) == count
@@ -306,7 +306,7 @@ def test_the_sketches_estimate_every_influence_within_their_standard_errors(fp32
 def test_the_training_data_is_read_once_for_all_runs_of_a_pipeline(monkeypatch):
     pipeline = attrspec.compile(write("spec.yaml", spec(model(), relevance={"function": "tracin"})))
     pipeline.run(RECORDS[:1])
-    monkeypatch.setattr(gradient_tasks, "key_of", None)
+    monkeypatch.setattr(gradient_jobs, "content_hash", None)
     assert sources(pipeline.run(RECORDS[1:2]))[0][0] == "04"
 
 
@@ -391,20 +391,20 @@ def test_a_reply_is_not_split_from_its_prompt():
         run(spec(model(), domain={"split": 3}), RECORDS)
 
 
-def test_the_planned_calls_leave_no_job_for_the_answer(monkeypatch):
+def test_the_planned_jobs_leave_no_job_for_the_answer(monkeypatch):
     answer, kinds = GradientScorer.answer, []
 
     def execute_plan_and_answer(scorer, requests):
-        for call in scorer.planned_calls(requests):
-            kinds.append(type(call).__name__)
-            call.execute(scorer.target_model)
+        for call in scorer.planned_jobs(requests):
+            kinds.append(type(call.job).__name__)
+            scorer.context.jobs.run(call)
         with monkeypatch.context() as patch:
             patch.setattr(JobCache, "put", None)
             return answer(scorer, requests)
 
     monkeypatch.setattr(GradientScorer, "answer", execute_plan_and_answer)
     run(spec(adapter()), RECORDS)
-    assert kinds == ["InfluenceCall", "LossCall", "LossCall"]
+    assert kinds == ["Influences", "Inference", "Inference"]
 
 
 def test_a_recipe_is_trained_once_for_gradients_and_losses():

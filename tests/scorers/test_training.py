@@ -8,7 +8,6 @@ import subprocess
 import sys
 from contextlib import chdir
 from pathlib import Path
-from typing import get_args
 
 import pytest
 import torch
@@ -22,6 +21,7 @@ from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
 from attrspec.data.records import Record
 from attrspec.data.sources import Source
+from attrspec.engine.job_runner import JobRunner, job_keys
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Variant
@@ -30,7 +30,6 @@ from attrspec.models.lm.weights import make_model
 from attrspec.models.onednn import use_onednn
 from attrspec.scorers.counterfactual.removals import pool_removals
 from attrspec.scorers.counterfactual.scorer import CounterfactualScorer
-from attrspec.scorers.model_calls import ModelCall
 from attrspec.spec.values import ModelName
 
 ROWS = {
@@ -169,23 +168,23 @@ def test_other_estimates_find_the_same_source(options):
     "options",
     [{}, {"together": 5}, {"method": "shapley"}, {"kind": "counterfactual_output", "compare": "exact_match"}],
 )
-def test_the_planned_calls_are_the_calls_of_the_first_round(options, monkeypatch):
-    planned, executed, answer = [], [], CounterfactualScorer.answer
+def test_the_planned_jobs_are_the_jobs_of_the_first_round(options, monkeypatch):
+    planned, executed, answer, run_jobs = set(), set(), CounterfactualScorer.answer, JobRunner.run
+
+    def recorded(runner, call):
+        executed.update(job_keys(call))
+        return run_jobs(runner, call)
 
     def plan_and_answer(scorer, requests):
-        planned.extend(scorer.planned_calls(requests))
-        assert not executed
-        return answer(scorer, requests)
-
-    def recorded(execute):
-        return lambda call, model: executed.append(call) or execute(call, model)
+        with monkeypatch.context() as patch:
+            patch.setattr(JobRunner, "run", recorded)
+            planned.update(key for call in scorer.planned_jobs(requests) for key in job_keys(call))
+            assert not executed
+            return answer(scorer, requests)
 
     monkeypatch.setattr(CounterfactualScorer, "answer", plan_and_answer)
-    for kind in get_args(ModelCall):
-        monkeypatch.setattr(kind, "execute", recorded(kind.execute))
     run(audit(options, FERRY), RECORDS[:1])
-    assert planned and all(call in executed for call in planned)
-    assert all(call in planned for call in executed)
+    assert planned and planned == executed
 
 
 def test_counterfactual_output_over_training_data():
@@ -314,7 +313,8 @@ def test_an_adapter_is_applied_to_its_base():
     adapted.save_pretrained("adapter")
     tokenizer = AutoTokenizer.from_pretrained(SMALL_LM)
     expected = adapted.generate(**tokenizer("The sea", return_tensors="pt"), max_new_tokens=10, do_sample=False)[0]
-    spec = audit(model={"name": "./adapter"}, attributions={"found": {"domain": "rows", "evaluator": "exact_match"}})
+    model = {"name": "./adapter", "generation": {"max_new_tokens": 10}}
+    spec = audit(model=model, attributions={"found": {"domain": "rows", "evaluator": "exact_match"}})
     result = run(spec, [{"input": "The sea"}])
     assert "".join(result.outputs["1"]) == tokenizer.decode(expected)
     assert SMALL_LM in result.manifest["models"]
@@ -340,15 +340,15 @@ def test_no_kernel_comes_from_the_hub_or_by_a_configurations_choice():
 # The output, its loss, and its loss after the first retraining.
 DIES_AFTER_THREE_JOBS = """
 import os, runpy
-from attrspec.store.job_cache import Store
+from attrspec.store.job_cache import JobCache
 
-def put(store, jobs, put=Store.put, stored=[]):
+def put(store, jobs, put=JobCache.put, stored=[]):
     put(store, jobs)
     stored += jobs
     if len(stored) == 3:
         os._exit(9)
 
-Store.put = put
+JobCache.put = put
 runpy.run_module("attrspec", run_name="__main__")
 """
 
