@@ -7,6 +7,7 @@ question. Text that makes no claim is returned too, with the reason to skip it.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from attrspec.claims.english.parsing import (
     tokens_of,
     uncapitalized,
 )
-from attrspec.claims.english.pronouns import Topic, resolved, topic_of_question
+from attrspec.claims.english.pronouns import NO_TOPIC, LazyTopic, resolved, topic_of_question
 from attrspec.claims.english.requests import is_question, question_in, wanted_by
 from attrspec.claims.plain import MarkedText, spans_without_markup
 from attrspec.claims.skips import Reason, end_of_refusal, reason_to_skip
@@ -68,7 +69,7 @@ class _LeadIn(NamedTuple):
     statement: Statement
     position: int | None
     """Its index among the statements, or None for a heading that is itself a claim."""
-    topic: Topic
+    topic: LazyTopic
 
 
 def extract_statements(output: MarkedText, input: str, by_clause: bool) -> list[Statement]:
@@ -82,7 +83,7 @@ class _StatementExtractor:
     def __init__(self, output: MarkedText, input: str, by_clause: bool) -> None:
         self.output, self.text, self.question, self.by_clause = output, output.text, question_in(input), by_clause
         self.language = language_of(self.text)
-        self.topic = topic_of_question(self.question)
+        self.topic: LazyTopic = partial(topic_of_question, self.question)
         self.statements: list[Statement] = []
         self.lead_ins: list[_LeadIn] = []
         self.header: list[str] = []
@@ -108,7 +109,7 @@ class _StatementExtractor:
                 case reason:
                     self.statements.append(Statement(start, end, self.output.plain(start, end), skip=reason))
                     if reason == "heading":
-                        self.topic = {} if self.has_claims else self.topic
+                        self.topic = NO_TOPIC if self.has_claims else self.topic
                         self.lead_ins = [_LeadIn(-1, self.statements[-1], len(self.statements) - 1, self.topic)]
                     elif reason == "table header":
                         self.header = [self.output.plain(*cell) for cell in cells(self.text, block)]
@@ -123,7 +124,7 @@ class _StatementExtractor:
         is_item = block.kind == "item"
         if is_item:
             self.lead_ins = [lead_in for lead_in in self.lead_ins if lead_in.indent < block.indent]
-            self.topic = self.lead_ins[-1].topic if self.lead_ins else {}
+            self.topic = self.lead_ins[-1].topic if self.lead_ins else NO_TOPIC
         elif not block.indent or not self.lead_ins:
             self.lead_ins = []
         self.header = []
@@ -167,7 +168,7 @@ class _StatementExtractor:
             # The items' claims now include the lead-in, so it is not a claim itself.
             if lead_in.position is not None:
                 self.statements[lead_in.position] = lead_in.statement._replace(skip=lead_in.statement.skip or "lead-in")
-            self.topic = {}
+            self.topic = NO_TOPIC
         elif answer := self._as_answer(sentence, starts_item, is_whole_output):
             self.statements.append(answer)
         else:
@@ -252,7 +253,7 @@ class _StatementExtractor:
             self.statements += self._parts(cuts, [f"{texts[0]}; {text}." for text in texts[1:]])
         else:
             self.statements += self._parts([row.start, row.end], ["; ".join(texts) + "."])
-        self.topic, self.has_claims, self.awaits_answer = {}, True, False
+        self.topic, self.has_claims, self.awaits_answer = NO_TOPIC, True, False
 
 
 def _before_markup(text: str, position: int) -> int:

@@ -26,4 +26,6 @@ def _cited(request: Request) -> Scores:
                 details.setdefault(row, {"unverifiable": True} if citation.status == "unverifiable" else {})
             elif not citation.pages or any(page in citation.pages for _, page in source.pages):
                 details[row] = {"document": citation.source}
-    return Scores(np.isin(rows, list(details)).astype(float), details=details)
+    is_cited = np.zeros(len(corpus.rows))
+    is_cited[list(details)] = 1
+    return Scores(is_cited[rows], details=details)

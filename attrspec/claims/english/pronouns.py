@@ -1,7 +1,8 @@
 """Puts a name in place of the pronoun that starts a sentence. A wrong name is worse than none."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from attrspec.claims.english.parsing import (
@@ -23,9 +24,13 @@ from attrspec.text import english_words as en
 
 Topic: TypeAlias = Mapping[str, str]
 """What each of "he", "she", "it" and "they" would mean at the start of the next sentence, where that is clear."""
+LazyTopic: TypeAlias = Callable[[], Topic]
+"""A topic takes a parse of its sentence, so it is computed only if the next sentence starts with a pronoun."""
+NO_TOPIC: LazyTopic = dict
 
 _PRONOUNS = {"he": "he", "his": "he", "she": "she", "her": "she", "it": "it", "its": "it", "they": "they"}
 _PRONOUNS["their"] = "they"
+_ANY_PRONOUN = re.compile(rf"(?<![a-z])(?:{'|'.join(_PRONOUNS)})(?![a-z])")
 _NO_NAME = en.QUANTIFIERS | en.SUBJECT_PRONOUNS | en.POSSESSIVES | {"this", "that", "these", "those", "here"}
 _PERSONAL = {"born", "died", "married", "lived", "studied", "graduated", "worked", "wrote", "moved", "retired"}
 _LINKING = {"remains", "remained", "became", "becomes", "weighs", "measures", "lasts", "costs", "stands", "lies"}
@@ -69,39 +74,50 @@ def topic_of_question(question: str) -> Topic:
     return topic
 
 
-def resolved(claim: str, topic: Topic) -> tuple[str, Topic]:
+def resolved(claim: str, topic: LazyTopic) -> tuple[str, LazyTopic]:
     """The claim with its opening pronoun replaced, and the topic that it leaves."""
+    if not _ANY_PRONOUN.search(claim.lower()):
+        return claim, partial(_topic, claim)
     tokens = tokens_of(claim)
     at = opening_end(tokens)
     word, _, contracted = word_at(tokens, at).partition("'")
     pronoun = _PRONOUNS.get(word)
     if pronoun is None or tokens[at].text in ("IT", "HE", "ITS"):
-        return claim, _topic(claim, tokens)
+        return claim, partial(_topic, claim)
     # "In 1889, it…" is clear, but "As for the lid, it…" is not.
     named_first = at > 2 and not any(is_number(token.word) for token in tokens[1:3])
-    name = topic.get(pronoun)
+    name = topic().get(pronoun)
     if name is None or (named_first and pronoun not in ("he", "she")):
-        return claim, {}
+        return claim, NO_TOPIC
     if word == "it" and _DUMMY.match(claim[tokens[at].start :].lower().replace("’", "'")):
-        return claim, {}
+        return claim, NO_TOPIC
     if word != pronoun:
         replacement = name + ("'" if name.endswith("s") and pronoun == "they" else "'s")
     else:
         perfect = word_at(tokens, past_adverbs(tokens, at + 1)) in ("been", "got", "had", "won", "become")
         verb = {"": "", "s": " has" if perfect else " is", "re": " are", "ve": " have", "ll": " will"}.get(contracted)
         if verb is None:
-            return claim, {}
+            return claim, NO_TOPIC
         replacement = name + verb
     claim = claim[: tokens[at].start] + (uncapitalized if at else capitalized)(replacement) + claim[tokens[at].end :]
     if pronoun in ("he", "she"):
         is_another = word != pronoun and any(token.word in en.PEOPLE for token in tokens[at + 1 : at + 4])
-        return claim, {} if is_another else {pronoun: name}
-    after = _topic(claim, tokens_of(claim)) if word == pronoun else {}
-    return claim, {key: name if key == pronoun else own for key, own in after.items() if key == pronoun or own != name}
+        return claim, NO_TOPIC if is_another else lambda: {pronoun: name}
+    return claim, partial(_topic_after_replacing, claim, pronoun, name) if word == pronoun else NO_TOPIC
 
 
-def _topic(claim: str, tokens: Sequence[Token]) -> Topic:
+def _topic_after_replacing(claim: str, pronoun: str, name: str) -> Topic:
+    """Return the claim's topic, in which only the pronoun that was replaced may refer to its name."""
+    return {
+        key: name if key == pronoun else referent
+        for key, referent in _topic(claim).items()
+        if key == pronoun or referent != name
+    }
+
+
+def _topic(claim: str) -> Topic:
     """The subject, for each pronoun that agrees with it and with nothing else in the sentence."""
+    tokens = tokens_of(claim)
     tokens = tokens[:-1] if word_at(tokens, len(tokens) - 1) == ":" else tokens
     found = parse(tokens)
     if found is None:
