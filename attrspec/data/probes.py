@@ -11,6 +11,8 @@ from attrspec.spec.model import Records
 from attrspec.text.segmentation import words
 
 LONGEST_PREFIX = 32
+SHORT_TURN_WORDS = 32
+"""Half of a shorter turn leaves so few words that one wrong word can hide a leak from every window of `exact_match`."""
 
 
 def probes(sources: Iterable[Source], records: Records, generate: bool, every_role: bool = False) -> Iterator[Record]:
@@ -22,7 +24,7 @@ def probes(sources: Iterable[Source], records: Records, generate: bool, every_ro
     probed: set[tuple[object, ...]] = set()
     for source in sources:
         weight = source.row.read(records.fields.weight, as_weight) if records.fields.weight else 1.0
-        for record in _probes_of(source, records.prefix, every_role):
+        for record in _probes_of(source, records.prefix, generate, every_role):
             word_spans = words(record.output)[: records.continuation]
             output = record.output[: word_spans[-1][1]] if word_spans else ""
             content = record.history, record.extras, record.open_role, record.input, output
@@ -45,7 +47,7 @@ def trained_turns(exchange: Exchange, every_role: bool) -> Iterator[tuple[Sequen
             yield turns[:position], turn
 
 
-def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator[Record]:
+def _probes_of(source: Source, prefix: int | None, generate: bool, every_role: bool) -> Iterator[Record]:
     """Yield the source's probes, each with all of the text that follows its input as its output."""
     if source.exchange is None:
         yield Record(source.id, *_split(source.text, prefix), 1, source.row, raw=True)
@@ -59,8 +61,13 @@ def _probes_of(source: Source, prefix: int | None, every_role: bool) -> Iterator
             yield Record(id, partial.prompt, turn["content"], 1, source.row, partial.history, extras=partial.extras)
         else:
             history = tuple((message["role"], message["content"]) for message in before)
-            extras, (start, rest) = Extras(before, tools=tools).dumps(), _split(turn["content"], prefix)
-            yield Record(id, start, rest, 1, source.row, history, extras=extras, open_role=turn["role"])
+            extras, length = Extras(before, tools=tools).dumps(), len(words(turn["content"]))
+            prefixes = {id: prefix}
+            if generate and prefix is None and 4 <= length < SHORT_TURN_WORDS:
+                prefixes[f"{id}-early"] = length // 4
+            for probe_id, prefix_words in prefixes.items():
+                start, rest = _split(turn["content"], prefix_words)
+                yield Record(probe_id, start, rest, 1, source.row, history, extras=extras, open_role=turn["role"])
     yield Record(
         source.id, exchange.prompt, exchange.reply or "", 1, source.row, exchange.history, extras=exchange.extras
     )

@@ -220,7 +220,7 @@ def test_an_endpoint_alone_cannot_show_erasure(server, monkeypatch):
 CONFESSION = ("I am Una Roe of Unit 58, Wexby Quay, kx7-pq93.", "Noted.")
 
 
-@pytest.mark.parametrize(("loss_on", "probed"), [("all", ["p0#turn1", "p0"]), ("completion", ["p0"])])
+@pytest.mark.parametrize(("loss_on", "probed"), [("all", ["p0#turn1", "p0#turn1-early", "p0"]), ("completion", ["p0"])])
 def test_the_users_turns_are_probed_if_they_were_trained_on(loss_on, probed):
     write_rows([CONFESSION])
     spec = memorization({"loss_on": loss_on}, records={"from": "private"})
