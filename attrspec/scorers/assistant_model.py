@@ -50,7 +50,7 @@ class LocalReplies(_LocalAssistantJob[GeneratedText]):
     def run(self, items: Sequence[Prompt], folder: Path | None) -> list[GeneratedText]:
         from attrspec.models.lm.generation import generate_replies
 
-        return list(map(self.from_json, generate_replies(self.checkpoint, self.device, items, self.sampling)))
+        return generate_replies(self.checkpoint, self.device, items, self.sampling)
 
     def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
         TextGeneration(self.sampling).cost(items, meter.load(self.checkpoint), meter)

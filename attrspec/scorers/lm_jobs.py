@@ -270,7 +270,7 @@ class EndpointRequest(Job[Prompt, GeneratedText | str]):
     def run(self, items: Sequence[Prompt], folder: Path | None) -> list[GeneratedText | str]:
         from attrspec.models.endpoints.client import complete
 
-        return [self.from_json(complete(self.url, self.model, item, self.sampling, self.spec_part)) for item in items]
+        return [complete(self.url, self.model, item, self.sampling, self.spec_part) for item in items]
 
     def cost(self, items: Sequence[Prompt], folder: Path | None, meter: CostMeter) -> None:
         meter.wait(_REQUEST_SECONDS * math.ceil(len(items) / REQUESTS_AT_ONCE))
