@@ -1,5 +1,6 @@
 """Sources: how they are read from files or from a record's field, split into passages, and grouped."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -12,7 +13,9 @@ from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
 from attrspec.data.tables.reading import TABLE_READERS, is_table, read_table
 from attrspec.data.values import as_list, as_text
 from attrspec.diagnostics import format_names
+from attrspec.documents.blocks import Block
 from attrspec.documents.document import Pages, pages_of_group, pages_within
+from attrspec.documents.parsing import parse_blocks
 from attrspec.documents.reading import DOCUMENT_READERS, read_document
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
@@ -39,6 +42,22 @@ class Source(NamedTuple):
     """For a row of training data, its prompt and reply, if it has them."""
     pages: Pages = ()
     """For a PDF, a passage of one or a group that contains one, where its pages start."""
+    stored_blocks: Sequence[Block] | None = None
+    """The blocks that a reader found, or None if they can be parsed from the text. Use `blocks` to read them."""
+
+    def blocks(self) -> Sequence[Block]:
+        """Return the blocks of any source, with offsets into `text`. A `title` field comes first in their headings.
+
+        This is a method because it may parse the text. The result is not cached.
+        """
+        blocks = parse_blocks(self.text) if self.stored_blocks is None else self.stored_blocks
+        title = self.row.get("title")
+        if not (isinstance(title, str) and (title := title.strip())):
+            return blocks
+        return [
+            block if block.headings[:1] == (title,) else block._replace(headings=(title, *block.headings))
+            for block in blocks
+        ]
 
     @property
     def documents(self) -> Sequence[str]:
@@ -72,9 +91,9 @@ def sources_in_files(
             if row is None:
                 file.remarks["tables with no rows"] = file.name
         elif file.extension in DOCUMENT_READERS:
-            text, metadata, pages = read_document(file)
+            text, metadata, pages, blocks, _ = read_document(file)
             row = apply_formats(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
-            yield _source(ids.next(row, file.name), row, field)._replace(pages=pages)
+            yield _source(ids.next(row, file.name), row, field)._replace(pages=pages, stored_blocks=blocks)
         else:
             supported = format_names([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
             help = f"use one of {supported}; to leave the file out, use a glob such as `**/*.md`"
@@ -93,8 +112,15 @@ def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
 
 def _source(id: str, row: Row, field: str) -> Source:
     help = "name the field that contains a source's text as the domain's `fields.text`"
-    text = "" if row.data.get(field) is None and _is_only_a_link(row, field) else row.read(field, as_text, help)
+    text = "" if row.data.get(field) is None and _is_only_a_link(row, field) else row.read(field, _source_text, help)
     return Source(id, text, Row({**row.data, "id": id, "text": text}, row.place))
+
+
+def _source_text(value: Any) -> str:
+    """Return the value as a text. An object or a list of objects, such as a tool's result, is written as JSON."""
+    if isinstance(value, dict) or (isinstance(value, list) and value and all(isinstance(item, dict) for item in value)):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    return as_text(value)
 
 
 def _is_only_a_link(row: Row, field: str) -> bool:

@@ -14,10 +14,15 @@ class Cell(NamedTuple):
     """The labels of its row, outermost first. In JSON, the keys that lead to it."""
     column_headers: tuple[str, ...] = ()
     """The labels of its column, from the top down."""
+    scale: str = ""
+    """The word by which this value is scaled. A percentage has none, nor has a column that the scale is not for."""
 
 
 class Block(NamedTuple):
-    """A heading, paragraph, list item, table row or code block. `start` and `end` are offsets into the text."""
+    """A heading, paragraph, list item, table row or code block. `start` and `end` are offsets into the text.
+
+    The blocks of a text are in order and do not overlap. A block's span leaves out its bullet, `#` or fence.
+    """
 
     kind: BlockKind
     start: int
@@ -27,6 +32,6 @@ class Block(NamedTuple):
     caption: str = ""
     """For a row, its table's caption. For a list item, the line that introduces its list."""
     scale: str = ""
-    """For a row, the word by which its table's amounts are scaled: `thousand`, `million` or `billion`."""
+    """For a row, `thousand`, `million` or `billion` if all of its amounts are scaled so. See also `Cell.scale`."""
     cells: tuple[Cell, ...] = ()
     """For a row, its values. A row of column headers has none."""

@@ -1,9 +1,11 @@
-"""The text of a document, and the page on which each part of it appears."""
+"""The text of a document, its blocks, and the page on which each part of it appears."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
+
+from attrspec.documents.blocks import Block
 
 Pages: TypeAlias = Sequence[tuple[int, int]]
 """An (offset, page number) pair for each place where the page changes. Empty for a text without pages."""
@@ -15,6 +17,10 @@ class DocumentText(NamedTuple):
     text: str
     metadata: dict[str, Any]
     pages: Pages = ()
+    blocks: Sequence[Block] | None = None
+    """None if the text is stored as it was written, so that `parse_blocks` can find its blocks on demand."""
+    unread: tuple[str, ...] = ()
+    """The parts that could not be read, each with the reason, such as `p. 3 (a scan with no text layer)`."""
 
 
 def pages_within(pages: Pages, start: int, end: int) -> Pages:

@@ -115,7 +115,7 @@ def test_a_group_keeps_the_pages_of_its_members():
     members = [
         Source(name, text, Row({"kind": "all"}, ""), pages=pages)
         for name in ("docs/a.txt", "docs/b.pdf", "docs/a.txt")
-        for text, _, pages in [read_document(DataFile.at(Path(name), "", None))]
+        for text, _, pages, *_ in [read_document(DataFile.at(Path(name), "", None))]
     ]
     (joined,) = group(members, "kind")
     assert [page_numbers(joined.pages, [span]) for span in sentences(joined.text)] == [[], [1], [2], []]

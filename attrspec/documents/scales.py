@@ -1,0 +1,31 @@
+"""Finds the notes that scale a table's amounts, such as "in millions", "$'000" and "€m"."""
+
+import re
+
+CURRENCY = r"(?:[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|SGD|HKD|INR|SEK|NOK|DKK|Rs\.?))"
+_WORD = r"(?:thousand|million|billion)"
+# A scale that follows a number, as in "$5 million" or "5,000", belongs to that number alone.
+_SCALE = re.compile(
+    rf"(?<![a-z])in ?(?:[A-Z]{{0,3}}{CURRENCY} ?)?({_WORD})s?(?![a-z])"
+    rf"|(?:^|\(|, )({_WORD})s?(?=\)|$|,| of (?:[\w.]+ )?(?:dollars|euros?|pounds|yen|shares|units|{CURRENCY}))"
+    rf"|(?<!\d)(?<!\d ){CURRENCY} ?\(?['’‘]?({_WORD}|000|mn|mm|mio|bn|[kmb])s?(?![\w²³/])"
+    r"|(?:(?<![\d\w])['’‘]|\(|\bin |^)(000)(?:['’]?s)?(?![\w,.])",
+    re.IGNORECASE,
+)
+_BY_INITIAL = {"t": "thousand", "k": "thousand", "0": "thousand", "m": "million", "b": "billion"}
+_FILLER = re.compile(
+    rf"{CURRENCY}|\b(?:all|amounts?|figures|are|in|of|u\.?s|canadian|dollars|euros?|pounds|unaudited)\b|\bexcept\b.*|\W",
+    re.IGNORECASE,
+)
+
+
+def scale_in(text: str) -> str:
+    """Return `thousand`, `million` or `billion` for the first note of a scale in the text, or "" if it has none."""
+    match = _SCALE.search(text)
+    return _BY_INITIAL[match[match.lastindex or 0][0].lower()] if match else ""
+
+
+def is_scale_note(text: str) -> bool:
+    """Return whether the text gives a scale and nothing else, as "(Dollars in millions, except per share)" does."""
+    rest, count = _SCALE.subn(" ", text)
+    return count > 0 and len(_FILLER.sub("", rest)) <= 2
