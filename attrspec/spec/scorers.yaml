@@ -21,7 +21,7 @@ entailment:
   options:
     model: &nli
       type: model
-      default: MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli@6f5cf0a2b59cabb106aca4c287eed12e357e90eb
+      default: MoritzLaurer/deberta-v3-base-zeroshot-v2.0@8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8
       multilingual: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c
       summary: An NLI checkpoint.
     label: &label {type: text, summary: "The checkpoint's label for the class to score, if it is not a standard one."}

@@ -1,9 +1,9 @@
 """Extracts a claim's numbers, names and other content words, and finds them in a text despite differences in form."""
 
 import unicodedata
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import regex
 
@@ -26,18 +26,17 @@ _WORD = regex.compile(rf"\p{{Lu}}(?:\.\p{{Lu}}\b)+|[{UNSPACED}]|[[\p{{L}}\p{{N}}
 _MONTH_AND_DAY = regex.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?)\b")
 _CAPITALIZED_PHRASE = regex.compile(r"\b\p{Lu}\p{Ll}+(?:(?: (?:of|and|for|the)){0,2}[ -]\p{Lu}\p{Ll}+){1,7}")
 _DOTTED_ACRONYM = regex.compile(r"\b\p{Lu}(?:\.\p{Lu}\b)+")
-_HEDGE = regex.compile(
-    r"(?i)\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|than|least|most|up to)\s\W?$"
-)
+_CAMEL_CASE = regex.compile(r"(?<=\p{Ll})(?=\p{Lu}\p{Ll})")
 _UMLAUT = regex.compile(r"(?<=[aou])e")
 
 
 class ContentWord(NamedTuple):
     """A number, name or other meaningful word of a claim."""
 
-    kind: Literal["number", "name", "word"]
     keys: Keys
     """The word appears in a text if the text's `match_keys` include any of these."""
+    is_specific: bool
+    """Whether it is a number or a name."""
 
 
 @lru_cache(maxsize=16384)
@@ -51,24 +50,21 @@ def match_keys(text: str) -> Keys:
     initials = [("initials", _initials(phrase)) for phrase in _CAPITALIZED_PHRASE.findall(text)]
     dotted = [phrase.replace(".", "").lower() for phrase in _DOTTED_ACRONYM.findall(text)]
     numbers = [key for quantity in quantities(text) for key in _quantity_keys(quantity)]
-    return frozenset([*_stems(text), *numbers, *initials, *dotted, *_MONTH_AND_DAY.findall(text)])
+    # The key `outdoorSeating` matches the words "outdoor seating".
+    parts = _stems(split) if (split := _CAMEL_CASE.sub(" ", text)) != text else []
+    return frozenset([*_stems(text), *parts, *numbers, *initials, *dotted, *_MONTH_AND_DAY.findall(text)])
 
 
-def content_words_of(claim: str, is_name: Callable[[str], bool]) -> list[ContentWord]:
-    """Return the content words of a canonical claim, in order.
-
-    `is_name` tells whether a capitalized word at the start of a sentence is a proper noun.
-    """
+def content_words_of(claim: str) -> list[ContentWord]:
+    """Return the distinct content words of a canonical claim, in order."""
     words, numeric_offsets = dict[int, ContentWord](), set[int]()
     for day in _MONTH_AND_DAY.finditer(claim):
-        words[day.start(2)] = ContentWord("number", frozenset([day.groups()]))
+        words[day.start(2)] = ContentWord(frozenset([day.groups()]), is_specific=True)
         numeric_offsets.update(range(*day.span(2)))
     for quantity in quantities(claim):
-        # "About 3,500" need not appear in the source, and "one" or "first" is usually not meant as a number.
         start, end = quantity.start, quantity.end
-        is_vague = _HEDGE.search(claim[max(start - 16, 0) : start]) or (quantity.value < 3 and claim[start].isalpha())
         if start not in numeric_offsets and claim[start:end].lower() not in FUNCTION_WORDS:
-            words[start] = ContentWord("word" if is_vague else "number", frozenset(_quantity_keys(quantity)))
+            words[start] = ContentWord(frozenset(_quantity_keys(quantity)), is_specific=True)
         numeric_offsets.update(range(start, end))
     phrases = _CAPITALIZED_PHRASE.finditer(claim)
     acronym_at = {offset: _initials(phrase[0]) for phrase in phrases for offset in range(*phrase.span())}
@@ -76,16 +72,13 @@ def content_words_of(claim: str, is_name: Callable[[str], bool]) -> list[Content
         word, start = match[0].replace(".", ""), match.start()
         is_acronym = word.isupper() and len(word) > 1
         is_function_word = word.lower() in FUNCTION_WORDS and not is_acronym and not (start and word in MONTHS)
-        if start in numeric_offsets or is_function_word:
+        if start in numeric_offsets or is_function_word or word.isdigit():
             continue
         keys: set[Hashable] = {*_stems(word), *([acronym_at[start]] if len(acronym_at.get(start, "")) > 1 else ())}
         if is_acronym:
             keys.add(("initials", word.lower()))
-        starts_sentence = not start or claim[max(start - 2, 0)] in ".!?:"
-        proper = word[0].isupper() and (is_acronym or not starts_sentence or start in acronym_at or is_name(word))
-        if not word.isdigit():
-            words[start] = ContentWord("number" if word in MONTHS else "name" if proper else "word", frozenset(keys))
-    return list({content.keys: content for _, content in sorted(words.items())}.values())
+        words[start] = ContentWord(frozenset(keys), is_specific=word[0].isupper() and (start > 0 or 0 in acronym_at))
+    return list({word.keys: word for _, word in sorted(words.items())}.values())
 
 
 def phrase_spans(phrase: str, text: str) -> list[tuple[int, int]]:

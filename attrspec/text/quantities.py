@@ -46,6 +46,7 @@ _QUANTITY = re.compile(
 )
 _DIGIT, _NUMBER_WORDS = re.compile(r"\d"), frozenset([*_CARDINALS, *_ORDINALS, *_SCALES])
 _MONEY = re.compile(rf"(?<=[$€£¥])(\d[\d,.]{{0,20}}) ?({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
+_BOUND = re.compile(r"\b(?:over|under|above|below|than|least|most|exactly) \W?$")
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[\u00a0\u202f\u2009'’]\d{3}){1,6}(?!\d)")
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -81,6 +82,11 @@ class Quantity(NamedTuple):
     ordinal: bool
     amount: Hashable | None
     """The unit's dimension and the value in the smallest unit of that dimension, or None without a unit."""
+    precision: Fraction
+    """The place value of its last digit, such as 100,000 for `2.5 million`."""
+
+    def is_rounding_of(self, value: Fraction) -> bool:
+        return abs(value - self.value) <= self.precision / 2
 
 
 def expand_numbers(text: str) -> str:
@@ -99,7 +105,10 @@ def quantities(text: str) -> list[Quantity]:
 
 
 def restate_quantities(text: str, reference: str) -> str:
-    """Return the text with each quantity that equals one in `reference` written as it is there."""
+    """Return the text with each quantity that equals one in `reference` written as it is there.
+
+    So is one that `reference` rounds to two digits or more, in the manner of `6.2 billion` or `18%`.
+    """
     targets = quantities(reference)
     amounts = {quantity.amount: reference[quantity.start : quantity.end] for quantity in targets if quantity.amount}
     # "One" and "first" are usually not meant as numbers.
@@ -108,12 +117,27 @@ def restate_quantities(text: str, reference: str) -> str:
         for quantity in targets
         if quantity.value > 2
     }
-    for quantity in reversed(quantities(text) if targets else []):
+    stated = quantities(text) if targets else []
+    for target in targets:
+        if _may_be_rounded(target, reference) and all(quantity.value != target.value for quantity in stated):
+            numbers |= {
+                (quantity.value, False): reference[target.start : target.number_end]
+                for quantity in stated
+                if target.is_rounding_of(quantity.value) and (quantity.value, False) not in numbers
+            }
+    for quantity in reversed(stated):
         if quantity.amount in amounts:
             text = text[: quantity.start] + amounts[quantity.amount] + text[quantity.end :]
         elif wording := numbers.get((quantity.value, quantity.ordinal)):
             text = text[: quantity.start] + wording + text[quantity.number_end :]
     return text
+
+
+def _may_be_rounded(quantity: Quantity, text: str) -> bool:
+    """Version numbers and prices are exact, and so is a bound such as "over 6.2 billion"."""
+    is_approximate = quantity.precision > 1 or text[quantity.start : quantity.end].endswith(("%", "cent"))
+    is_bound = _BOUND.search(text[max(quantity.start - 12, 0) : quantity.start])
+    return is_approximate and quantity.value >= 10 * quantity.precision and not is_bound
 
 
 def _quantity(match: re.Match[str]) -> Quantity:
@@ -130,9 +154,9 @@ def _quantity(match: re.Match[str]) -> Quantity:
     value, unit = total + group, "" if ordinal else match["unit"] or ""
     amounts = ((dimension, value * size) for pattern, dimension, size in _UNITS if pattern.fullmatch(unit))
     amount = next(amounts, None) if unit else None
-    return Quantity(
-        match.start(), match.end("number"), match.end() if unit else match.end("number"), value, ordinal, amount
-    )
+    digits = int(re.sub(r"\D", "", match["digits"] or "0"))
+    end = match.end() if unit else match.end("number")
+    return Quantity(match.start(), match.end("number"), end, value, ordinal, amount, value / (digits or value or 1))
 
 
 def canonical_dates(text: str) -> str:

@@ -3,7 +3,7 @@
 It exists because transformers takes longer to import and to build a model than a small run takes to compute.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import torch
@@ -173,8 +173,7 @@ class Bert:
     def _layer(self, name: str) -> _Layer:
         suffix = "_proj" if self.is_relative else ""
         roles = [f"{name}.attention.self.{role}{suffix}" for role in ("query", "key", "value")]
-        weight, bias = (torch.cat([self._weight(f"{role}.{part}") for role in roles]) for part in ("weight", "bias"))
-        qkv_projection, relative_positions = frozen_linear(weight, bias), None
+        qkv_projection, relative_positions = self._linear(*roles), None
         if self.is_relative:
             embedded = self._norm("encoder.LayerNorm")(self._weight("encoder.rel_embeddings.weight"))
             queries, keys, _ = self._split_heads(qkv_projection(embedded[None]))[:, :, 0]
@@ -190,8 +189,13 @@ class Bert:
             output_norm=self._norm(f"{name}.output.LayerNorm"),
         )
 
-    def _linear(self, name: str, with_gelu: bool = False) -> Step:
-        return frozen_linear(self._weight(f"{name}.weight"), self._weight(f"{name}.bias"), with_gelu)
+    def _linear(self, *names: str, with_gelu: bool = False) -> Step:
+        """Return one layer that concatenates the outputs of the named ones."""
+        return frozen_linear(self._joined(names, "weight"), self._joined(names, "bias"), with_gelu)
+
+    def _joined(self, names: Sequence[str], part: str) -> Tensor:
+        weights = [self._weight(f"{name}.{part}") for name in names]
+        return torch.cat(weights) if len(weights) > 1 else weights[0]
 
     def _norm(self, name: str) -> Step:
         weight, bias = self._weight(f"{name}.weight"), self._weight(f"{name}.bias")

@@ -1,171 +1,204 @@
-"""Finds the few sentences of a source that bear on a claim: by their words, and by their meaning."""
+"""Chooses the lines of a source that bear on a claim, and writes them as the checker's premise."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.scorers.windows import Lengths, pieces
-from attrspec.text.content_words import ContentWord, canonical_text, match_keys
-from attrspec.text.segmentation import TextSpan
+from attrspec.scorers.nli.exact import derivations
+from attrspec.scorers.nli.lines import Line
+from attrspec.scorers.windows import Lengths
+from attrspec.text.content_words import ContentWord, Keys, match_keys
+from attrspec.text.quantities import restate_quantities
 
-READ_WHOLE = 80
-"""A source of up to this many tokens needs no search."""
-NEAREST = 3
-"""How many sentences the search by meaning proposes."""
+READ_WHOLE = 96
+"""A source of up to this many tokens is read whole. Evidence that is shorter is read with the lines around it."""
+NEAREST = 2
+"""How many lines a search by embedding proposes."""
 
-_FEW_SENTENCES = 20
-_HEAD, _NEAR = 3, 2
-_BY_CHANCE = 0.7
-_LONG_CLAIM = 6
-_MANY_PARTICULARS = 3
-_ENDED = re.compile(r"[.!?:;。！？]\W*$")
-_WORDS, _NUMBER = re.compile(r"[^\W\d]+(?:[ '’-][^\W\d]+)*"), re.compile(r"\d(?:[\d.,]*\d)?")
-_LOOKS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These)\b")
-_OBJECTS = re.compile(
-    r"(?:(?:This|That)(?: \w+)? (?:is|was)|But|However|In fact)\b.{0,40}?\b(?:not|false|untrue|myth|wrong)"
-)
+_REPEATED = 0.35
+"""The factor by which a word's weight falls each time that a chosen line has it."""
+_IN_CONTEXT = 0.4
+"""What a word is worth in a line's headings or elsewhere in its row, relative to one in the line itself."""
+_NEAR_LINES, _NEAR_BONUS = 2, 1.6
+_MIN_GAIN = 0.15
+"""The search stops at a line that gains less than this share of what the first one did."""
+_MIN_QUOTED_SHARE = 0.1
+"""A line is quoted as evidence if it adds this share of the claim's weight."""
+_ANCHOR_WORDS = 3
+_MAX_QUESTIONS = 2
+_ENDS_SENTENCE = re.compile(r"[.!?:;。！？]\W*$")
 
 
-class SentenceIndex:
-    """A source's sentences. No sentence is chosen for what the others hold, so added text changes little."""
+class SourceIndex:
+    """The lines of a source, with an inverted index of their words."""
 
-    def __init__(self, source: str, lengths: Lengths, window: int) -> None:
-        found = pieces(source, lengths, window // 2, canonical_text)
-        self.spans, self.texts, self.lengths = zip(*found, strict=True)
-        self.window = window
+    def __init__(self, lines: Sequence[Line], lengths: Lengths) -> None:
+        self.lines = lines
+        self.lengths = lengths([line.text for line in lines])
+        contexts = list({line.context for line in lines})
+        self.context_lengths = dict(zip(contexts, lengths(list(map(" > ".join, contexts))), strict=True))
+        self.context_keys = {context: match_keys(" ".join(context)) for context in contexts}
+        self.keys = [match_keys(line.text) for line in lines]
+        self.postings: dict[Hashable, list[int]] = defaultdict(list)
+        self.row_keys: dict[int | None, set[Hashable]] = defaultdict(set)
+        for number, (line, keys) in enumerate(zip(lines, self.keys, strict=True)):
+            for key in keys:
+                self.postings[key].append(number)
+            if line.row is not None:
+                self.row_keys[line.row] |= keys
+        self.tokens = sum(self.lengths) + sum(self.context_lengths.values())
         self.vectors: NDArray[np.float32] | None = None
-        """The texts' embeddings in half precision, once a search has needed them."""
+        """The embeddings of the lines, once a search has needed them."""
 
-    @cached_property
-    def keys(self) -> list[frozenset[object]]:
-        return list(map(match_keys, self.texts))
-
-    @cached_property
-    def is_read_whole(self) -> bool:
-        """Headings, page numbers and rows run together as nonsense, after which a model denies what stands there."""
-        short = sum(self.lengths) <= min(READ_WHOLE, self.window)
-        return short and sum(not _ENDED.search(text) for text in self.texts) <= 1
+    def has_in_context(self, number: int, keys: Keys) -> bool:
+        line = self.lines[number]
+        return not (keys.isdisjoint(self.context_keys[line.context]) and keys.isdisjoint(self.row_keys[line.row]))
 
 
-class Search(NamedTuple):
-    """A claim in a document."""
+class Evidence(NamedTuple):
+    read: list[Line]
+    """The lines that the checker reads, in the order of the source."""
+    quoted: list[Line]
+    """Those of them that match the claim, the best first."""
 
-    document: SentenceIndex
-    contents: Sequence[ContentWord]
-    held: Mapping[int, set[int]]
-    """For each sentence that holds some of the contents, which."""
-    by_words: list[int]
-    """The sentences that cover the contents, the best first."""
-    english: bool
-    """Otherwise the two may be in different languages, and words are never relied on."""
 
-    @classmethod
-    def of(cls, document: SentenceIndex, contents: Sequence[ContentWord], english: bool) -> "Search":
-        wanted = frozenset[object]().union(*(content.keys for content in contents))
-        held = {
-            sentence: {at for at, content in enumerate(contents) if not content.keys.isdisjoint(shared)}
-            for sentence, keys in enumerate(document.keys)
-            if (shared := wanted & keys)
-        }
-        held = _without_other_rows(document, contents, held)
-        return cls(document, contents, held, _cover(document, contents, held), english)
+class Search:
+    """A search for a claim's words in a source, by greedy weighted set cover. A word's weight is its IDF."""
 
-    @property
-    def is_detailed(self) -> bool:
-        """Whether the claim is long, with several names and numbers. A source cannot put those in other words."""
-        particulars = sum(content.kind != "word" for content in self.contents)
-        return self.english and particulars >= _MANY_PARTICULARS and len(self.contents) > _LONG_CLAIM
+    def __init__(self, index: SourceIndex, words: Sequence[ContentWord]) -> None:
+        self.index, self.words = index, words
+        self.matches: dict[int, set[int]] = defaultdict(set)
+        """For each line that has some of the words, their positions in `words`."""
+        self.weights = []
+        for position, word in enumerate(words):
+            numbers = {number for key in word.keys for number in index.postings.get(key, ())}
+            for number in numbers:
+                self.matches[number].add(position)
+            idf = math.log(1 + (len(index.lines) + 1) / (len(numbers) + 1))
+            self.weights.append(idf * (1.5 if word.is_specific else 1))
 
     @property
     def is_anchored(self) -> bool:
-        """Whether words alone find the evidence in a long source."""
-        most = max(map(len, self.held.values()), default=0)
-        beyond_chance = 2 if self.is_detailed else max(4, len(self.contents) / 3)
-        return self.english and len(self.document.texts) > _FEW_SENTENCES and most >= beyond_chance
+        """Whether words alone find the evidence: the source is short, or one line has several of them or most."""
+        most = max(map(len, self.matches.values()), default=0)
+        is_short = self.index.tokens <= READ_WHOLE
+        return most > 0 and (is_short or most >= _ANCHOR_WORDS or 2 * most > len(self.words))
 
-    def choices(self, similarity: Mapping[int, float]) -> list[tuple[list[int], list[int]]]:
-        """For each reading, the sentences to read and those of them that are the evidence.
+    def evidence(self, budget: int, nearest: Sequence[int] = ()) -> Evidence:
+        """Choose up to `budget` tokens. `nearest` are the lines that a search by embedding proposes."""
+        index, chosen = self.index, _Selection(self.index, budget)
+        for number in nearest:
+            chosen.add(number)
+        self._cover(chosen)
+        quoted = self._quoted(chosen.numbers)
+        if index.tokens <= min(READ_WHOLE, budget):
+            return Evidence(list(index.lines), quoted)
+        # The line before may name a pronoun's referent, and the line after may take a statement back.
+        for number in [number + step for number in chosen.numbers[:2] for step in (-1, 1)]:
+            if 0 <= number < len(index.lines) and index.lines[number].row is None:
+                chosen.add(number, min(READ_WHOLE, budget))
+        return Evidence([index.lines[number] for number in sorted(chosen.numbers)], quoted)
 
-        `similarity` covers `by_words`, and unless the search is anchored, the sentences nearest in meaning.
-        """
-        document, nearest = self.document, sorted(similarity, key=lambda own: (-similarity[own], own))[:NEAREST]
-        chosen = list(dict.fromkeys([*self.by_words[:1], nearest[0], *self.by_words]))
-        if document.is_read_whole:
-            return [(list(range(len(document.texts))), self._carrying(chosen, similarity))]
-        # Words that the claim shares by chance can drown a sentence that says it in others.
-        best = max((similarity[own] for own in self.by_words), default=-1)
-        alone = [[own] for own in nearest if similarity[own] > best and [own] != chosen and not self.is_detailed]
-        return [
-            (read := self._in_context(own), self._carrying([at for at in own if at in read], similarity))
-            for own in [chosen, *alone]
-        ]
+    def _cover(self, chosen: "_Selection") -> None:
+        index, remaining, near, first_gain = self.index, list(self.weights), set[int](), 0.0
+        in_context = {
+            number: [
+                position
+                for position, word in enumerate(self.words)
+                if position not in matched and index.has_in_context(number, word.keys)
+            ]
+            for number, matched in self.matches.items()
+        }
 
-    def _in_context(self, chosen: list[int]) -> list[int]:
-        """With the sentence that a pronoun points to, and one that goes on to take a sentence back."""
-        texts, room, read = self.document.texts, self.document.window, list[int]()
-        after = [at + 1 for at in chosen if at + 1 < len(texts) and _OBJECTS.match(texts[at + 1])]
-        before = [at - 1 for at in chosen[:1] if at and _LOOKS_BACK.match(texts[at])]
-        for at in dict.fromkeys([*chosen[:2], *after, *chosen[2:], *before]):
-            if not read or self.document.lengths[at] <= room:
-                room -= self.document.lengths[at]
-                read.append(at)
-        return sorted(read)
+        def gain(number: int) -> float:
+            weight = sum(remaining[position] for position in self.matches[number])
+            weight *= 1 + _IN_CONTEXT * sum(self.weights[position] for position in in_context[number]) / max(self.weights)
+            return float(weight * (_NEAR_BONUS if number in near else 1) / (index.lengths[number] + 20) ** 0.2)
 
-    def _carrying(self, chosen: list[int], similarity: Mapping[int, float]) -> list[int]:
-        """Without those that share a word by chance, add only a common word to a long claim, or add only nearness to
-        one that is mostly held."""
-        least = max(similarity[at] for at in chosen) * _BY_CHANCE
-        shared = {at: [self.contents[own].kind for own in self.held.get(at, ())] for at in chosen}
-        chosen = [at for at in chosen if shared[at] != ["word"] or similarity[at] >= least] or chosen
-        carrying, covered = chosen[:1], set(self.held.get(chosen[0], ()))
-        by_words = set[int]().union(*(self.held[at] for at in chosen if at in self.by_words))
-        for at in chosen[1:]:
-            new = self.held.get(at, set()) - covered
-            if at in self.by_words:
-                particular = any(self.contents[own].kind != "word" for own in new)
-                needed = particular or len(new) >= (1 if len(self.contents) < _LONG_CLAIM else 2)
-            else:
-                needed = 2 * len(by_words) <= len(self.contents)
-            if needed:
-                carrying.append(at)
+        candidates = sorted(self.matches)
+        while candidates := [number for number in candidates if chosen.fits(number)]:
+            best = max(candidates, key=gain)
+            first_gain = first_gain or gain(best)
+            if gain(best) < _MIN_GAIN * first_gain:
+                break
+            chosen.add(best)
+            near.update(range(best - _NEAR_LINES, best + _NEAR_LINES + 1))
+            for position in self.matches[best]:
+                remaining[position] *= _REPEATED
+
+    def _quoted(self, numbers: Sequence[int]) -> list[Line]:
+        quoted, covered = list[Line](), set[int]()
+        for number in numbers:
+            new = self.matches.get(number, set()) - covered
+            is_needed = len(new) > 1 or any(self.words[position].is_specific for position in new)
+            weight = sum(self.weights[position] for position in new)
+            if not quoted or weight >= (1 if is_needed else 2.5) * _MIN_QUOTED_SHARE * sum(self.weights):
+                quoted.append(self.index.lines[number])
                 covered |= new
-        return sorted(carrying)
-
-    def spans(self, sentences: Sequence[int]) -> list[TextSpan]:
-        return [self.document.spans[at] for at in sentences]
+        return quoted
 
 
-def _without_other_rows(
-    document: SentenceIndex, contents: Sequence[ContentWord], held: dict[int, set[int]]
-) -> dict[int, set[int]]:
-    """The row `Zürich €240` lends no number to a claim about Paris, if the table has the row `Paris €180`."""
-    numbers = {at for at, content in enumerate(contents) if content.kind == "number"}
-    rows = {at: own for at, own in held.items() if numbers and not _ENDED.search(document.texts[at])}
-    shapes = {at: _NUMBER.sub("0", _WORDS.sub("a", document.texts[at])) for at in rows}
-    named = {shapes[at] for at, own in rows.items() if own.isdisjoint(numbers) and {"a", "0"} <= {*shapes[at]}}
-    return {at: own for at, own in held.items() if not (own <= numbers and shapes.get(at) in named)}
+class _Selection:
+    """The lines chosen so far, within a budget of tokens. The first line always fits."""
+
+    def __init__(self, index: SourceIndex, budget: int) -> None:
+        self.index, self.budget, self.tokens = index, budget, 0
+        self.numbers: list[int] = []
+        self._contexts: set[tuple[str, ...]] = set()
+
+    def fits(self, number: int, budget: int = 0) -> bool:
+        is_in_budget = self.tokens + self._cost(number) <= (budget or self.budget)
+        return not self.numbers or (is_in_budget and number not in self.numbers)
+
+    def add(self, number: int, budget: int = 0) -> None:
+        if self.fits(number, budget):
+            self.tokens += self._cost(number)
+            self.numbers.append(number)
+            self._contexts.add(self.index.lines[number].context)
+
+    def _cost(self, number: int) -> int:
+        context = self.index.lines[number].context
+        return self.index.lengths[number] + (0 if context in self._contexts else self.index.context_lengths[context])
 
 
-def _cover(document: SentenceIndex, contents: Sequence[ContentWord], held: Mapping[int, set[int]]) -> list[int]:
-    """Greedily. A sentence that shares one word only must stand beside a chosen one, or at the head of the source."""
-    worth = [1 if content.kind == "word" else 1.5 for content in contents]
-    left, room, chosen, near = set(range(len(contents))), document.window, list[int](), set[int]()
+def premise_of(evidence: Evidence, claim: str, words: Sequence[ContentWord], conversation: Sequence[str] = ()) -> str:
+    """Write the evidence for the checker, with its quantities worded as in the claim.
 
-    def gain(at: int) -> float:
-        shared = sum(worth[own] * (1 if own in left else 0.4) for own in held[at])
-        return float(shared * (1.3 if at in near else 1) / (document.lengths[at] + 20) ** 0.2)
+    It is preceded by the sentences of the conversation that have words of the claim which the evidence lacks, such as
+    the name of the product that the source describes.
+    """
+    text = _written(evidence.read)
+    missing = _missing(words, match_keys(text))
+    questions = []
+    while conversation and len(questions) < _MAX_QUESTIONS:
+        best = min(reversed(conversation), key=lambda sentence: len(_missing(missing, match_keys(sentence))))
+        if len(still_missing := _missing(missing, match_keys(best))) == len(missing):
+            break
+        questions.append(f'The user asked: "{best}"')
+        missing = still_missing
+    derived = derivations(claim, text, [line.text for line in evidence.quoted])
+    return " ".join([*questions, restate_quantities(text, claim), *derived])
 
-    while fitting := [
-        at
-        for at, own in held.items()
-        if own & left and document.lengths[at] <= room and (len(own) > 1 or at in near or at < _HEAD or not chosen)
-    ]:
-        best = max(fitting, key=gain)
-        chosen.append(best)
-        near.update(range(best - _NEAR, best + _NEAR + 1))
-        left, room = left - held[best], room - document.lengths[best]
-    return chosen
+
+def _missing(words: Iterable[ContentWord], keys: Keys) -> list[ContentWord]:
+    return [word for word in words if word.keys.isdisjoint(keys)]
+
+
+def _written(lines: Sequence[Line]) -> str:
+    """Join the lines as sentences. Each is preceded by the part of its context that differs from the last line's."""
+    parts, last = [], tuple[str, ...]()
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if line.context and line.context != last:
+            shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(line.context, last, strict=False))))
+            parts.append(" > ".join(line.context[min(shared, len(line.context) - 1) :]) + ":")
+        last = line.context
+        # A heading or a list's lead-in is also the context of the next line.
+        if not (following and line.text.rstrip(":.") in following.context[-1:]):
+            parts.append(line.text if _ENDS_SENTENCE.search(line.text) else f"{line.text}.")
+    return " ".join(parts)
