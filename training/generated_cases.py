@@ -28,7 +28,9 @@ _WRITTEN_LABELS = {"supports": SUPPORTED, "refutes": CONTRADICTED, "neither": NO
 _NUMBER = re.compile(r"(?<=[ $€£])\d{1,4}(?=[ ,.%](?!\d))")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?: [A-Z][a-z]+)*")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|will|should)\b(?! not| also|['’]t)")
-_LAST_PHRASE = re.compile(r",? (?:because|after|despite|due to|thanks to|in order to|to help|which|making it) [^,.]{15,}")
+_LAST_PHRASE = re.compile(
+    r",? (?:because|after|despite|due to|thanks to|in order to|to help|which|making it) [^,.]{15,}"
+)
 _IDENTIFIER = re.compile(r"`([\w./-]{4,})`")
 _AMOUNT = re.compile(r"\$? ?(\d[\d,]*(?:\.\d+)?)")
 _YEAR = re.compile(r"\b20[012]\d\b")
@@ -69,7 +71,9 @@ def _changes(
 ) -> Iterator[tuple[str, Label]]:
     for pattern in (_NUMBER, _NAME, _IDENTIFIER):
         matches = [match for match in pattern.finditer(claim) if match[0] in source]
-        if not matches or (pattern is _NUMBER and re.search(r"\b(?:than|over|under|about|least|nearly|around)\b", claim)):
+        if not matches or (
+            pattern is _NUMBER and re.search(r"\b(?:than|over|under|about|least|nearly|around)\b", claim)
+        ):
             continue
         match = rng.choice(matches)
         neighbours = [other[0] for other in pattern.finditer(source) if other[0] not in claim]
@@ -131,7 +135,9 @@ def table_cases(data: Path, split: str, rng: random.Random) -> Iterator[Case]:
             for claim, verdict in _table_claims(label, amounts[label], others, rng):
                 yield Case(claim, (source,), verdict, row["id"])
                 if verdict == SUPPORTED and last_label.lower() not in source.lower() and rng.random() < 0.15:
-                    yield Case(re.sub(re.escape(label), last_label, claim, flags=re.I), (source,), NOT_MENTIONED, row["id"])
+                    yield Case(
+                        re.sub(re.escape(label), last_label, claim, flags=re.I), (source,), NOT_MENTIONED, row["id"]
+                    )
         last_label = max(amounts, key=len, default=last_label)
 
 
@@ -154,7 +160,9 @@ def _table_claims(
         forms = ["{0} was {2} in {1}.", "In {1}, {0} came to {2}.", "The company reported {0} of {2} for {1}."]
         form = rng.choice([*forms, "For fiscal {1}, {0} totalled {2}.", "The {1} figure for {0} is {2}."])
         right = money(value)
-        wrong = money(rng.choice([other, other, *[amount for amount in rng.sample(others, bool(others)) if amount != value]]))
+        wrong = money(
+            rng.choice([other, other, *[amount for amount in rng.sample(others, bool(others)) if amount != value]])
+        )
         if scale and kind < 0.3:
             larger = {"thousand": "million", "million": "billion", "billion": "trillion"}[scale]
             if kind < 0.15 or min(old, new) < 1000 or abs(old - new) < 200:

@@ -92,7 +92,9 @@ def infotabs(data: Path) -> Iterator[Case]:
     labels = {"supported": SUPPORTED, "refuted": CONTRADICTED, "neither": NOT_MENTIONED}
     for name in ("train", "dev"):
         for row in read_rows(data / "grounding" / f"infotabs_{name}.jsonl.gz"):
-            table = {key.strip(): ", ".join(" ".join(v.split()) for v in values) for key, values in row["table"].items()}
+            table = {
+                key.strip(): ", ".join(" ".join(v.split()) for v in values) for key, values in row["table"].items()
+            }
             title = table.pop("title")
             forms = [
                 "| Field | Value |\n|---|---|\n" + "\n".join(f"| {key} | {value} |" for key, value in table.items()),
@@ -141,7 +143,9 @@ def xquad(data: Path) -> Iterator[Case]:
     for title, text, pairs in xquad_paragraphs(data):
         for position, (question, answer) in enumerate(pairs):
             words = set(answer.lower().split())
-            others = (other for _, other in pairs[position:] + pairs[:position] if words.isdisjoint(other.lower().split()))
+            others = (
+                other for _, other in pairs[position:] + pairs[:position] if words.isdisjoint(other.lower().split())
+            )
             if wrong := next((other for other in others if other not in answer and answer not in other), None):
                 yield Case(answer, (text,), SUPPORTED, title, question, True)
                 yield Case(wrong, (text,), UNSUPPORTED, title, question, True)

@@ -22,7 +22,9 @@ from attrspec.models.encoders.heads import Embedder, PairClassifier
 from attrspec.scorers.nli.inputs import CheckerInput, ClaimInSource, checker_inputs, conversation_of, encode_blocks
 
 CHECKPOINTS = {
-    "small": Checkpoint("MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "262ae02f29173eec1c250f90804dc7edc677dcff"),
+    "small": Checkpoint(
+        "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "262ae02f29173eec1c250f90804dc7edc677dcff"
+    ),
     "large": Checkpoint("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8"),
 }
 ENCODER = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
@@ -84,7 +86,9 @@ def inputs_of(cases: Sequence[Case]) -> list[list[CheckerInput]]:
     model = PairClassifier.load_cached(CHECKPOINTS["large"], None)
     # Cases with the same source share its index, which is cached only briefly.
     order = sorted(range(len(items)), key=lambda number: items[number].source)
-    inputs = checker_inputs([items[number] for number in order], model, lambda: Embedder.load_cached(ENCODER, None), True)
+    inputs = checker_inputs(
+        [items[number] for number in order], model, lambda: Embedder.load_cached(ENCODER, None), True
+    )
     return [parts for _, parts in sorted(zip(order, inputs, strict=True))]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
 from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
-from attrspec.text.negation import has_negation
+from attrspec.text.english_words import NEGATIVE_WORDS
 
 PROMPT = """\
 Below are a question, the start of its answer, and the statement with which that ends. Rewrite the statement so that \
@@ -23,6 +23,7 @@ CONTEXT_CHARACTERS = 1_500
 LOCAL_TOKENS = 96
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD = re.compile(r"\w+(?:['’]t)?")
 _WRAPPING = re.compile(r"</?statement>|^Rewritten statement:", re.IGNORECASE)
 
 
@@ -72,4 +73,8 @@ def _fault(original: str, rewritten: str, reply: Reply) -> str:
         return "was empty"
     if not set(_NUMBER.findall(original)) <= set(_NUMBER.findall(rewritten)):
         return "lost a number"
-    return "lost a negation" if has_negation(original) and not has_negation(rewritten) else ""
+    return "lost a negation" if _has_negation(original) and not _has_negation(rewritten) else ""
+
+
+def _has_negation(text: str) -> bool:
+    return any(word in NEGATIVE_WORDS or word.endswith(("n't", "n’t")) for word in _WORD.findall(text.lower()))

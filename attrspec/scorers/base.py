@@ -1,8 +1,8 @@
 """The interface of a scorer: it takes requests, each a unit with its candidate sources, and returns their scores."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,6 +58,12 @@ class Scores(NamedTuple):
     untested: str = ""
     """The reason why these values say nothing about the unit, if there is one."""
 
+    @classmethod
+    def of(cls, by_row: Mapping[int, "Score"]) -> "Scores":
+        values = np.array([score.value for score in by_row.values()], float)
+        details = {row: score.details for row, score in by_row.items() if score.details}
+        return cls(values, {row: score.evidence for row, score in by_row.items()}, details)
+
 
 class BaseScorer(ABC):
     """An evaluator or a relevance function. spec/scorers.yaml declares each one with its options."""
@@ -85,6 +91,11 @@ class UnitSourcePair(NamedTuple):
 class Score(NamedTuple):
     value: float
     evidence: Sequence[TextSpan] = ()
+    details: Mapping[str, Any] = {}
+
+
+def probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min(-log_odds, 700)))
 
 
 def pairs_of(requests: Sequence[Request]) -> list[UnitSourcePair]:
@@ -98,12 +109,8 @@ class PairScorer(BaseScorer):
     def score(self, pairs: Sequence[UnitSourcePair]) -> Sequence[Score]: ...
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        remaining, answers = iter(self.score(pairs_of(requests))), []
-        for request in requests:
-            scores = list(islice(remaining, len(request.rows)))
-            evidence = {row: score.evidence for row, score in zip(request.rows.tolist(), scores, strict=True)}
-            answers.append(Scores(np.array([score.value for score in scores], float), evidence))
-        return answers
+        remaining = iter(self.score(pairs_of(requests)))
+        return [Scores.of({row: next(remaining) for row in request.rows.tolist()}) for request in requests]
 
 
 class SparseScorer(BaseScorer):

@@ -31,9 +31,9 @@ from attrspec.scorers.base import (
     ScorerContext,
     Scores,
     UnitSourcePair,
+    probability,
 )
 from attrspec.scorers.job import CacheMissError, Job, JobCall
-from attrspec.scorers.nli.weighing import probability
 from attrspec.scorers.windows import WINDOW_TOKENS, TextPair, every_window, joined, pack_pieces, pieces, windowed_tokens
 from attrspec.spec.design import ScorerUse
 from attrspec.store.array_cache import build_in_memory

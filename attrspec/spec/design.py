@@ -34,6 +34,12 @@ class ScorerUse(NamedTuple):
     def is_default(self, option: str) -> bool:
         return bool(self.options[option] == self.declaration.options[option].default)
 
+    @property
+    def reads_jointly(self) -> bool:
+        """Whether sources that fail alone are also read together. It is the default of `entailment` as an evaluator."""
+        joint = self.options.get("joint", False)
+        return self.role == "evaluator" and not self.options["plain"] if joint is None else bool(joint)
+
     def as_use_of(self, name: str) -> "ScorerUse":
         """Return a use of another scorer that this one is built on, passing on the options that both have."""
         declaration = all_scorers()[name]

@@ -23,19 +23,16 @@ entailment:
       type: model
       default: MoritzLaurer/deberta-v3-base-zeroshot-v2.0@8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8
       multilingual: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli@8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c
-      summary: An NLI checkpoint.
+      summary: An NLI checkpoint. The default is used with attrspec's trained adapters.
     label: &label {type: text, summary: "The checkpoint's label for the class to score, if it is not a standard one."}
     encoder: &encoder
       type: model
       default: &minilm sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
       multilingual: &mminilm sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42
       summary: The sentence encoder that finds paraphrased evidence.
-    reader:
-      type: model
-      default: deepset/tinyroberta-squad2@12b287c9df677e28b07f0a023850dba68c997dbf
-      summary: The extractive QA model that checks a short answer against its question.
-    plain: &plain {type: flag, default: false, summary: "Use the checkpoint's unadjusted probability, over every window of the source."}
-    joint: {type: flag, widens: true, default: false, summary: Also credit sources that support a unit only together.}
+    reader: {type: model, summary: "An extractive QA model that must also accept a short answer, for languages other than English."}
+    plain: &plain {type: flag, default: false, summary: "Read every window of the source, with no search for evidence and no exact checks."}
+    joint: {type: flag, widens: true, summary: "If no source supports a unit alone, credit those that do together. Default: true for an evaluator without `plain`."}
 
 contradiction:
   summary: The probability that the source, of any length, refutes the claim.

@@ -47,7 +47,7 @@ class EncoderModel:
         self.device = choose_device(device)
         self.fast_dtype = fastest_dtype(self.device)
         self.config = read_config(checkpoint, "config.json")
-        self._vocabulary = load_vocabulary(checkpoint)
+        self._vocabulary = self._load_vocabulary()
         self.tokenizer = self._vocabulary.tokenizer
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
@@ -72,6 +72,12 @@ class EncoderModel:
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """Return the number of tokens in each text, without special tokens."""
         return list(map(len, self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)))
+
+    def _load_vocabulary(self) -> "Vocabulary":
+        return load_vocabulary(self.checkpoint)
+
+    def _load_network(self, dtype: torch.dtype) -> Network:
+        return load_network(self.checkpoint, self.head, dtype, self.device)
 
     def _run(self, encodings: Sequence[Encoding], exact: bool, pool: Pooler | None = None) -> list[torch.Tensor]:
         """Return the output for each encoding, in the order given."""
@@ -112,7 +118,7 @@ class EncoderModel:
         """Run one batch, and run it again in fp32 if half precision overflows."""
         dtype = torch.float32 if exact else self.fast_dtype
         if dtype not in self._networks:
-            self._networks[dtype] = load_network(self.checkpoint, self.head, dtype, self.device)
+            self._networks[dtype] = self._load_network(dtype)
         with torch.inference_mode():
             output = self._networks[dtype](**inputs).float()
             output = (pool(output, inputs["attention_mask"]) if pool else output).cpu()

@@ -1,17 +1,21 @@
 """The three task heads of an encoder: pair classification, extractive question answering and sentence embedding."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
+from safetensors.torch import load_file
 from tokenizers import Encoding, normalizers
 
 from attrspec.errors import RunError
-from attrspec.models.checkpoints import Checkpoint
-from attrspec.models.encoders.encoder import EncoderModel, read_config
+from attrspec.models.adapters import LARGE, SMALL
+from attrspec.models.checkpoints import Checkpoint, loading_errors
+from attrspec.models.encoders.bert import Bert
+from attrspec.models.encoders.encoder import EncoderModel, Network, Vocabulary, load_vocabulary, read_config
 from attrspec.text.segmentation import TextSpan
 
 _MAX_ANSWER_TOKENS = 40
@@ -30,11 +34,32 @@ class PairClassifier(EncoderModel):
         encodings = self.tokenizer.encode_batch_fast(list(map(tuple, pairs)))
         return [row.tolist() for row in self._run(encodings, exact)]
 
-    def is_name(self, word: str) -> bool:
-        """Return whether the word is more common capitalized. Common words have fewer tokens, with lower ids."""
-        encodings = self.tokenizer.encode_batch_fast([f" {word}", f" {word.lower()}"], add_special_tokens=False)
-        rarity, lowercase_rarity = ((len(encoding), max(encoding.ids, default=0)) for encoding in encodings)
-        return rarity < lowercase_rarity
+
+class AdaptedClassifier(PairClassifier):
+    """A checkpoint of the default checker, with its adapter merged into its weights: W ← W + B·A."""
+
+    def _load_vocabulary(self) -> Vocabulary:
+        return _shared_vocabulary()
+
+    def _load_network(self, dtype: torch.dtype) -> Network:
+        with loading_errors(self.checkpoint):
+            file = hf_hub_download(self.checkpoint.location, "model.safetensors", revision=self.checkpoint.revision)
+            weights = {name.removeprefix("deberta."): weight for name, weight in load_file(file).items()}
+        adapter = load_file((SMALL if self.checkpoint == SMALL.checkpoint else LARGE).file)
+        for name, value in adapter.items():
+            layer, _, part = name.rpartition(".")
+            if part == "lora_A":
+                weight = weights[f"{layer}.weight"].float()
+                weights[f"{layer}.weight"] = weight.addmm(adapter[f"{layer}.lora_B"].float(), value.float())
+            elif layer == "classifier":
+                weights[name] = value
+        return Bert(self.config, weights, self.head, dtype, self.device)
+
+
+@cache
+def _shared_vocabulary() -> Vocabulary:
+    """Return the vocabulary that both checkpoints of the default checker have."""
+    return load_vocabulary(LARGE.checkpoint)
 
 
 class ExtractiveQaModel(EncoderModel):

@@ -219,10 +219,9 @@ class GenerationOutcome(Outcome):
         return [scores[position].value if position in scores else 1 for position in range(len(pairs))]
 
     def _nli_scores(self, inputs: Sequence[NliInput]) -> list[Score]:
-        # Two outputs for one input share many words whatever they say, so word overlap must not overrule the NLI model.
         if isinstance(self._nli_scorer, Paraphrase):
             return self._nli_scorer.score_texts(inputs, by_clause=False)
-        return self._nli_scorer.score_texts(inputs, features_may_raise=False)
+        return self._nli_scorer.score_texts(inputs)
 
     @cached_property
     def _nli_scorer(self) -> Entailment | Paraphrase:

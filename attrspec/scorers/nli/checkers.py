@@ -2,26 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
+from attrspec.models.adapters import CLASSES, SMALL, adapters_checksum
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import ScorerContext
-from attrspec.scorers.job import JobCall
-from attrspec.scorers.nli.features import Features
-from attrspec.scorers.nli.jobs import (
-    AnswerInText,
-    AnswerOdds,
-    CheckAnswers,
-    ClassifyEvidence,
-    ClassifyWindows,
-    NliOutput,
-)
-from attrspec.scorers.nli.weighing import Odds
-from attrspec.scorers.windows import TextPair
+from attrspec.scorers.job import JobCall, resolve_checkpoint
+from attrspec.scorers.nli.inputs import ClaimInSource
+from attrspec.scorers.nli.jobs import AnswerInText, CheckAnswers, ClassifyEvidence, ClassifyWindows, NliOutput, log_odds
 from attrspec.spec.design import ScorerUse
 from attrspec.text.content_words import FUNCTION_WORDS
 from attrspec.text.languages import Memoize, is_english
@@ -31,21 +21,20 @@ from attrspec.text.segmentation import TextSpan
 ENTAILS = ("entailment", "entails", "entailed", "supports", "supported")
 CONTRADICTS = ("contradiction", "contradicts", "contradicted", "refutes", "refuted")
 
-_UNRELATED_ODDS = Odds(-6, -6)
+_UNRELATED_LOG_ODDS = -6
 
 
 class Prediction(NamedTuple):
-    """What the models predict for one part of a claim and some sentences of a source."""
+    """What the checker predicts for one part of a claim and some lines of a source."""
 
     claim: TextSpan
-    premise: Sequence[TextSpan]
     evidence: Sequence[TextSpan]
-    odds: Odds
-    features: Features | None
+    premise: Sequence[Sequence[str]]
+    entails: float
+    """The log odds that the evidence supports the claim."""
+    contradicts: float
     exact: bool
-    """Whether everything was computed in fp32."""
-    answer_log_odds: float | None = None
-    """For a bare answer that appears in the premise, the log odds that it answers the question there."""
+    """Whether it was computed in fp32."""
 
 
 def reads_as_english(claim: str, source: str, remembered: Memoize) -> bool:
@@ -64,11 +53,10 @@ class Checker:
     def __init__(self, use: ScorerUse, context: ScorerContext, english: bool, scored_class: Sequence[str]) -> None:
         """`scored_class` is `ENTAILS` or `CONTRADICTS`."""
         self.use, self.context, self.english = use, context, english
-        self.plain: bool = use.options["plain"]
-        self.is_fitted = english and all(use.is_default(key) for key in ("model", "encoder", "label", "plain"))
-        """Whether these are the models that weights.json was fitted to."""
+        self._is_default = english and use.is_default("model")
         self._checkpoint, config = context.checkpoint(use, "model", english)
-        classes = {str(name).casefold(): int(index) for index, name in config.get("id2label", {}).items()}
+        names = dict(enumerate(CLASSES)) if self._is_default else config.get("id2label", {})
+        classes = {str(name).casefold(): int(index) for index, name in names.items()}
         label = use.options["label"]
         aliases = [[label.casefold()] if label and names is scored_class else names for names in (ENTAILS, CONTRADICTS)]
         self._columns = [next((classes[name] for name in names if name in classes), None) for names in aliases]
@@ -80,23 +68,29 @@ class Checker:
             help = "use an NLI checkpoint, or name the class with the option `label`"
             raise RunError(context.origin.place((*use.path, "model")), message, help)
 
-    def predict(self, pairs: Sequence[TextPair], exact: bool) -> list[list[Prediction]]:
-        results = self.context.jobs.run(self.classification_call(pairs, exact))
+    def predict(self, items: Sequence[ClaimInSource], exact: bool) -> list[list[Prediction]]:
+        results = self.context.jobs.run(self.classification_call(items, exact))
         return [list(map(self._prediction, outputs)) for outputs in results]
 
-    def classification_call(self, pairs: Sequence[TextPair], exact: bool) -> JobCall[TextPair, list[NliOutput]]:
+    def classification_call(self, items: Sequence[ClaimInSource], exact: bool) -> JobCall[Any, list[NliOutput]]:
         # Half precision changes some checkpoints' odds by more than the margin, the multilingual default among them.
-        exact, device = exact or not (self.english and self.use.is_default("model")), self.context.jobs.device
-        if self.plain:
-            return JobCall(ClassifyWindows(self._checkpoint, device, exact), pairs)
-        job = ClassifyEvidence(
-            self._checkpoint, device, exact, self._encoder, self.english, skips_unrelated=self.is_fitted
-        )
-        return JobCall(job, pairs)
+        settings = self._checkpoint, self.context.jobs.device, exact or not self._is_default, self._adapters
+        if self.use.options["plain"]:
+            return JobCall(ClassifyWindows(*settings), items)
+        skips_unrelated = self.use.is_default("model") and self.use.is_default("encoder")
+        return JobCall(ClassifyEvidence(*settings, self._encoder, self.english, skips_unrelated), items)
 
-    def answer_check_call(self, answers: Sequence[AnswerInText], exact: bool) -> JobCall[AnswerInText, AnswerOdds]:
-        exact = exact or not self.use.is_default("reader")
-        return JobCall(CheckAnswers(self._reader, self.context.jobs.device, exact), answers)
+    def answer_check_call(self, answers: Sequence[AnswerInText]) -> JobCall[AnswerInText, float | None]:
+        return JobCall(CheckAnswers(self._reader, self.context.jobs.device), answers)
+
+    @cached_property
+    def _adapters(self) -> str:
+        """Return the checksum of the default checker's adapters, and list its parts in the manifest."""
+        if not self._is_default:
+            return ""
+        name = f"{SMALL.checkpoint.location}@{SMALL.checkpoint.revision}"
+        resolve_checkpoint(name, (*self.use.path, "model"), self.context.origin, self.context.jobs, may_adapt=False)
+        return adapters_checksum()
 
     @cached_property
     def _encoder(self) -> Checkpoint:
@@ -107,13 +101,8 @@ class Checker:
         return self.context.checkpoint(self.use, "reader")[0]
 
     def _prediction(self, output: NliOutput) -> Prediction:
-        logits = output.logits
-        odds = _UNRELATED_ODDS if logits is None else Odds(*(_log_odds(logits, column) for column in self._columns))
-        return Prediction(output.claim, output.premise, output.evidence, odds, output.features, output.exact)
-
-
-def _log_odds(logits: list[float], column: int | None) -> float:
-    """Return the log odds of one class against all others, or −∞ if the model lacks the class."""
-    if column is None:
-        return -np.inf
-    return float(logits[column] - np.logaddexp.reduce(logits[:column] + logits[column + 1 :]))
+        entails, contradicts = (
+            _UNRELATED_LOG_ODDS if output.logits is None else log_odds(output.logits, column)
+            for column in self._columns
+        )
+        return Prediction(output.claim, output.evidence, output.premise, entails, contradicts, output.exact)

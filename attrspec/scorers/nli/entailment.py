@@ -1,24 +1,20 @@
-"""The evaluators `entailment` and `contradiction`: an NLI model's odds, adjusted by lexical features."""
+"""The evaluators `entailment` and `contradiction`, which are two classes of one checker."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
-from attrspec.scorers.base import JobCalls, PairScorer, Request, Score, ScorerContext, Scores, UnitSourcePair, pairs_of
-from attrspec.scorers.nli import weighing
+from attrspec.data.sources import Source
+from attrspec.documents.parsing import parse_blocks
+from attrspec.scorers.base import BaseScorer, JobCalls, Request, Score, ScorerContext, Scores, probability
 from attrspec.scorers.nli.checkers import CONTRADICTS, ENTAILS, Checker, Prediction, reads_as_english
-from attrspec.scorers.nli.jobs import AnswerInText
-from attrspec.scorers.nli.weighing import Odds, probability, weighed, weights
-from attrspec.scorers.windows import TextPair, joined
+from attrspec.scorers.nli.identifiers import absent_names, api_names, name_spans
+from attrspec.scorers.nli.inputs import ClaimInSource, conversation_of, encode_blocks
+from attrspec.scorers.nli.jobs import MARGIN, AnswerInText
+from attrspec.scorers.nli.joint import Premise, joined_source, needed_together
 from attrspec.spec.design import ScorerUse
-from attrspec.text.content_words import canonical_text, content_words_of, match_keys, phrase_spans
-
-MARGIN = 0.6
-"""The most that half precision may change a model's log odds. See docs/benchmarks.md."""
-MAX_JOINT_SOURCES = 5
 
 _NO_READER = (
     "a bare answer that is not in English needs a model that reads its question: give `entailment` a multilingual "
@@ -29,36 +25,33 @@ _NO_READER = (
 class NliInput(NamedTuple):
     claim: str
     source: str
+    blocks: str | None = None
+    """The source's encoded blocks, or None to parse them from its text."""
+    conversation: tuple[str, ...] = ()
     question: str = ""
     answer: str = ""
     """A bare answer to the question. The claim is then the two joined together."""
 
     @classmethod
-    def of(cls, unit: Unit, source: str) -> "NliInput":
-        return cls(unit.claim, source, unit.question, plain_text(unit.text) if unit.question else "")
+    def of(cls, unit: Unit, source: str, blocks: str) -> "NliInput":
+        if unit.question:
+            return cls(unit.claim, source, blocks, question=unit.question, answer=plain_text(unit.text))
+        return cls(unit.claim, source, blocks, conversation_of(unit.record))
+
+    def job_item(self) -> ClaimInSource:
+        blocks = encode_blocks(parse_blocks(self.source)) if self.blocks is None else self.blocks
+        return ClaimInSource(self.claim, self.source, blocks, self.conversation, bool(self.question))
 
 
-class _SourceGroup(NamedTuple):
-    """Sources that may decide a unit together, for `joint: true`."""
-
-    request: int
-    unit: Unit
-    evidence: dict[int, str]
-    """The evidence of each source, by row."""
-
-    def without(self, removed: int) -> "_SourceGroup":
-        return self._replace(evidence={row: text for row, text in self.evidence.items() if row != removed})
+class _Verdict(NamedTuple):
+    score: Score
+    premise: Premise = ()
 
 
-class _ScoredGroup(NamedTuple):
-    group: _SourceGroup
-    score: float
-
-
-class Nli(PairScorer):
+class Nli(BaseScorer):
     labels: ClassVar[tuple[str, ...]]
     decisive: ClassVar[Callable[..., Any]]
-    """`min` or `max`: which part of a long claim decides the score of all of it."""
+    """`min` or `max`: which sentence of a claim decides the score of all of it."""
 
     def __init__(self, use: ScorerUse, context: ScorerContext) -> None:
         super().__init__(use, context)
@@ -67,53 +60,61 @@ class Nli(PairScorer):
             # A checkpoint without the class is reported before the run starts.
             self.checker(english=True)
 
-    @abstractmethod
-    def log_odds(self, prediction: Prediction, checker: Checker) -> float: ...
-
     def checker(self, english: bool) -> Checker:
         if english not in self._checkers:
             self._checkers[english] = Checker(self.use, self.context, english, self.labels)
         return self._checkers[english]
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        alone = super().answer(requests)
-        return self._with_joint_sources(requests, alone) if self.options["joint"] else alone
+        remaining = iter(self._verdicts(_inputs(requests)))
+        verdicts = [{row: next(remaining) for row in request.rows.tolist()} for request in requests]
+        scores = [{row: verdict.score for row, verdict in by_row.items()} for by_row in verdicts]
+        if self.use.reads_jointly:
+            self._credit_joint_sources(requests, verdicts, scores)
+        return list(map(Scores.of, scores))
 
-    def score(self, pairs: Sequence[UnitSourcePair]) -> list[Score]:
-        return self.score_texts([NliInput.of(unit, source.text) for unit, source in pairs])
-
-    def score_texts(self, pairs: Sequence[NliInput], features_may_raise: bool = True) -> list[Score]:
-        """Score pairs of texts. Unless `features_may_raise`, no score is higher than the NLI model's alone.
-
-        Pairs are scored in half precision, and again in fp32 if its error could move them across the cutoff.
-        """
-        scores: dict[NliInput, Score] = {}
-        for checker, group in self._by_checker(pairs).items():
-            log_odds = partial(self.log_odds if features_may_raise else self._capped_log_odds, checker=checker)
-            # A relevance function has no cutoff, and any digit may decide the top k.
-            predictions = self.predictions(group, checker, exact=self.use.cutoff is None)
-            borderline = [pair for pair in group if self._may_flip(predictions[pair], log_odds)]
-            predictions |= self.predictions(borderline, checker, exact=True)
-            scores |= {pair: self._overall(predictions[pair], log_odds) for pair in group}
-        return [scores.get(pair, Score(0.0)) for pair in pairs]
-
-    def predictions(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
-        return dict(zip(pairs, checker.predict(_text_pairs(pairs), exact), strict=True))
+    def score_texts(self, pairs: Sequence[NliInput]) -> list[Score]:
+        return [verdict.score for verdict in self._verdicts(pairs)]
 
     def planned_jobs(self, requests: Sequence[Request]) -> JobCalls:
-        return self.planned_text_jobs([NliInput.of(unit, source.text) for unit, source in pairs_of(requests)])
+        return self.planned_text_jobs(_inputs(requests))
 
     def planned_text_jobs(self, pairs: Sequence[NliInput]) -> JobCalls:
-        """Return the jobs of `score_texts`. The evidence is not yet known, so the QA reader is given whole sources."""
-        exact = self.use.cutoff is None
+        """Return the jobs of `score_texts`. The evidence is not yet known, so a QA reader is given whole sources."""
         for checker, group in self._by_checker(pairs).items():
-            yield checker.classification_call(_text_pairs(group), exact)
+            yield checker.classification_call([pair.job_item() for pair in group], self.use.cutoff is None)
             answers = [AnswerInText(pair.question, pair.answer, pair.source) for pair in group if pair.answer]
-            if self._checks_answers(checker) and (present := list(filter(_contains_answer, answers))):
-                yield checker.answer_check_call(present, exact)
+            if self.options.get("reader") and answers:
+                yield checker.answer_check_call(answers)
 
-    def _checks_answers(self, checker: Checker) -> bool:
-        return False
+    def _verdicts(self, pairs: Sequence[NliInput]) -> list[_Verdict]:
+        """Score the pairs in half precision, and again in fp32 if its error could move them across the cutoff."""
+        verdicts: dict[NliInput, _Verdict] = {}
+        for checker, group in self._by_checker(pairs).items():
+            # A relevance function has no cutoff, and any digit may decide the top k.
+            predictions = self._predictions(group, checker, exact=self.use.cutoff is None)
+            borderline = [pair for pair in group if self._may_flip(predictions[pair])]
+            predictions |= self._predictions(borderline, checker, exact=True)
+            verdicts |= {pair: self._verdict(predictions[pair]) for pair in group}
+        return [verdicts.get(pair, _Verdict(Score(0.0))) for pair in pairs]
+
+    def _predictions(
+        self, pairs: Sequence[NliInput], checker: Checker, exact: bool
+    ) -> dict[NliInput, list[Prediction]]:
+        predictions = dict(zip(pairs, checker.predict([pair.job_item() for pair in pairs], exact), strict=True))
+        answers = {
+            (pair, position): AnswerInText(
+                pair.question, pair.answer, " ".join(line[-1] for line in prediction.premise)
+            )
+            for pair in (pairs if self.options.get("reader") else ())
+            for position, prediction in enumerate(predictions[pair] if pair.answer else ())
+        }
+        results = self.context.jobs.run(checker.answer_check_call(list(answers.values()))) if answers else []
+        for (pair, position), reader_odds in zip(answers, results, strict=True):
+            prediction = predictions[pair][position]
+            if reader_odds is not None and reader_odds < prediction.entails:
+                predictions[pair][position] = prediction._replace(entails=reader_odds)
+        return predictions
 
     def _in_english(self, claim: str, source: str) -> bool:
         return reads_as_english(claim, source, self.context.jobs.memoize)
@@ -126,58 +127,57 @@ class Nli(PairScorer):
                 groups.setdefault(self.checker(self._in_english(pair.claim, pair.source)), []).append(pair)
         return groups
 
-    def _capped_log_odds(self, prediction: Prediction, checker: Checker) -> float:
-        return min(self.log_odds(prediction, checker), prediction.odds[self.labels is CONTRADICTS])
+    def _log_odds(self, prediction: Prediction) -> float:
+        return prediction.contradicts if self.labels is CONTRADICTS else prediction.entails
 
-    def _overall(self, predictions: Iterable[Prediction], log_odds: Callable[[Prediction], float]) -> Score:
-        """Give each part of the claim its best prediction, and return the score of the decisive part."""
-        scored = sorted(((log_odds(prediction), prediction) for prediction in predictions), key=lambda entry: entry[0])
-        best = {prediction.claim: (value, prediction) for value, prediction in scored}.values()
-        decisive = type(self).decisive(value for value, _ in best)
-        evidence = {span for value, prediction in best if value >= decisive for span in prediction.evidence}
-        return Score(probability(decisive), sorted(evidence))
+    def _best(self, predictions: Iterable[Prediction]) -> list[Prediction]:
+        """Return each sentence's best prediction. It has several only if every window of the source is read."""
+        return list({prediction.claim: prediction for prediction in sorted(predictions, key=self._log_odds)}.values())
 
-    def _may_flip(self, predictions: Sequence[Prediction], log_odds: Callable[[Prediction], float]) -> bool:
+    def _verdict(self, predictions: Sequence[Prediction]) -> _Verdict:
+        best = self._best(predictions)
+        decisive = type(self).decisive(map(self._log_odds, best))
+        value, details = probability(decisive), {}
+        quoted = [prediction for prediction in best if self._log_odds(prediction) >= decisive]
+        if self.labels is ENTAILS and value < (self.use.cutoff or 0):
+            refuting = [prediction for prediction in best if prediction.contradicts > 0]
+            quoted, details = refuting or quoted, {"reason": "contradicted" if refuting else "not mentioned"}
+        evidence = sorted({span for prediction in quoted for span in prediction.evidence})
+        premise = list(dict.fromkeys(tuple(line) for prediction in best for line in prediction.premise))
+        return _Verdict(Score(value, evidence, details), premise)
+
+    def _may_flip(self, predictions: Sequence[Prediction]) -> bool:
         """Return whether the error of half precision could move the score across the cutoff."""
         if self.use.cutoff is None or all(prediction.exact for prediction in predictions):
             return False
-        shifted = ([_shifted(prediction, shift) for prediction in predictions] for shift in (-MARGIN, MARGIN))
-        bounds = [self._overall(version, log_odds).value for version in shifted]
-        return min(bounds) < self.use.cutoff <= max(bounds)
+        decisive = type(self).decisive(map(self._log_odds, self._best(predictions)))
+        return probability(decisive - MARGIN) < self.use.cutoff <= probability(decisive + MARGIN)
 
-    def _with_joint_sources(self, requests: Sequence[Request], alone: Sequence[Scores]) -> list[Scores]:
-        """Credit the sources that decide a unit only together.
-
-        The evidence of sources below the cutoff is concatenated. If that reaches the cutoff, backward elimination drops
-        each source that is not needed.
-        """
+    def _credit_joint_sources(
+        self,
+        requests: Sequence[Request],
+        verdicts: Sequence[Mapping[int, _Verdict]],
+        scores: Sequence[dict[int, Score]],
+    ) -> None:
+        """For each unit that no source decides alone, give their joint score to those that decide it together."""
         cutoff = self.use.cutoff
         assert cutoff is not None
 
-        def passing(groups: Iterable[_SourceGroup]) -> dict[int, _ScoredGroup]:
-            several = [group for group in groups if len(group.evidence) > 1]
-            pairs = [NliInput.of(group.unit, "\n\n".join(group.evidence.values())) for group in several]
-            # Concatenated sources contain many of a claim's words, whatever they say.
-            scored = zip(several, self.score_texts(pairs, features_may_raise=False), strict=True)
-            return {group.request: _ScoredGroup(group, score.value) for group, score in scored if score.value >= cutoff}
+        def score(groups: Sequence[tuple[int, Sequence[Premise]]]) -> list[float]:
+            inputs = [NliInput.of(requests[position].unit, *joined_source(premises)) for position, premises in groups]
+            return [score.value for score in self.score_texts(inputs)]
 
-        passed = passing(map(partial(_best_group, cutoff=cutoff), range(len(requests)), requests, alone))
-        members = {position: list(scored.group.evidence) for position, scored in passed.items()}
-        for rank in reversed(range(MAX_JOINT_SOURCES)):
-            passed |= passing(
-                passed[position].group.without(rows[rank]) for position, rows in members.items() if rank < len(rows)
-            )
-
-        answers = list(alone)
-        for position, (group, score) in passed.items():
-            request, values = requests[position], alone[position].values.copy()
-            values[request.rows.searchsorted(list(group.evidence))] = score
-            details = {
-                row: {"together_with": [request.corpus.sources[partner].id for partner in group.without(row).evidence]}
-                for row in group.evidence
-            }
-            answers[position] = alone[position]._replace(values=values, details=details)
-        return answers
+        undecided = {
+            position: {row: by_row[row].premise for row in sorted(by_row, key=lambda row: -by_row[row].score.value)}
+            for position, by_row in enumerate(verdicts)
+            if all(verdict.score.value < cutoff for verdict in by_row.values())
+        }
+        claims = [request.unit.claim for request in requests]
+        for position, (rows, value) in needed_together(claims, undecided, score, cutoff).items():
+            sources = requests[position].corpus.sources
+            for row in rows:
+                partners = [sources[partner].id for partner in rows if partner != row]
+                scores[position][row] = Score(value, scores[position][row].evidence, {"together_with": partners})
 
 
 class Entailment(Nli):
@@ -185,42 +185,32 @@ class Entailment(Nli):
     decisive = min
 
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
+        """Check the names in each unit's code by a search, and all else with the checker."""
+        names = [[] if self.options["plain"] else _api_names(request.unit) for request in requests]
+        by_search = self._searched(requests, names)
+        checked = iter(super().answer([request for n, request in enumerate(requests) if n not in by_search]))
+        answers = (by_search.get(position) or next(checked) for position in range(len(requests)))
         return [
             scores._replace(untested=_NO_READER) if self._lacks_reader(request, scores) else scores
-            for request, scores in zip(requests, super().answer(requests), strict=True)
+            for request, scores in zip(requests, answers, strict=True)
         ]
 
-    def log_odds(self, prediction: Prediction, checker: Checker) -> float:
-        odds, features, support = prediction.odds, prediction.features, prediction.odds.entails
-        if features and checker.is_fitted:
-            support = weighed(weighing.support_terms(odds, features), weights()["support"])
-        if prediction.answer_log_odds is not None:
-            support = weighed(weighing.answer_terms(support, prediction.answer_log_odds), weights()["answer"])
-        if features and checker.english:
-            support = min(support, weighing.support_limit(odds, features, checker.is_fitted))
-        return support
-
-    def predictions(self, pairs: Sequence[NliInput], checker: Checker, exact: bool) -> dict[NliInput, list[Prediction]]:
-        """Add a QA reader's odds, since an NLI model accepts half of the wrong answers that appear in the source."""
-        predictions = super().predictions(pairs, checker, exact)
-        answers = {
-            (pair, position): answer
-            for pair in (pairs if self._checks_answers(checker) else ())
-            for position, prediction in enumerate(predictions[pair] if pair.answer else ())
-            if _contains_answer(
-                answer := AnswerInText(pair.question, pair.answer, joined(pair.source, prediction.premise))
-            )
-        }
-        results = self.context.jobs.run(checker.answer_check_call(list(answers.values()), exact)) if answers else []
-        for (pair, position), result in zip(answers, results, strict=True):
-            before = predictions[pair][position]
-            predictions[pair][position] = before._replace(
-                answer_log_odds=result.log_odds, exact=before.exact and result.exact
-            )
-        return predictions
-
-    def _checks_answers(self, checker: Checker) -> bool:
-        return checker.is_fitted or not (checker.plain or self.use.is_default("reader"))
+    def _searched(self, requests: Sequence[Request], names: Sequence[Sequence[str]]) -> dict[int, Scores]:
+        """Return, by position, the scores of code blocks and of units with a name that their domain lacks."""
+        lacking: dict[int, set[str]] = defaultdict(set)
+        for request, wanted in zip(requests, names, strict=True):
+            if wanted:
+                lacking[id(request.corpus)] |= absent_names(wanted, _texts(request.corpus.sources, request.rows))
+        for corpus in {id(request.corpus): request.corpus for request in requests}.values():
+            lacking[id(corpus)] = absent_names(lacking[id(corpus)], _texts(corpus.sources, corpus.rows))
+        answers = {}
+        for position, ((unit, corpus, rows, _), wanted) in enumerate(zip(requests, names, strict=True)):
+            if unknown := [name for name in wanted if name in lacking[id(corpus)]]:
+                score = Score(0.0, details={"reason": "unknown identifier", "identifiers": unknown})
+                answers[position] = Scores.of(dict.fromkeys(rows.tolist(), score))
+            elif unit.is_code and wanted:
+                answers[position] = Scores.of({row: _code_score(wanted, corpus.sources[row]) for row in rows.tolist()})
+        return answers
 
     def _lacks_reader(self, request: Request, scores: Scores) -> bool:
         """Return whether a bare answer may have passed merely because it appears in the source."""
@@ -236,43 +226,35 @@ class Contradiction(Nli):
     labels = CONTRADICTS
     decisive = max
 
-    def log_odds(self, prediction: Prediction, checker: Checker) -> float:
-        odds, features, conflict = prediction.odds, prediction.features, prediction.odds.contradicts
-        if features is None:
-            return conflict
-        if not checker.english:
-            features = features._replace(negated=False, other_subject=False, parallel=False)
-        if checker.is_fitted:
-            conflict = weighed(weighing.contradiction_terms(odds, features), weights()["contradiction"])
-        return min(conflict, weighing.contradiction_limit(odds, features))
+
+def _inputs(requests: Sequence[Request]) -> list[NliInput]:
+    blocks: dict[tuple[int, int], str] = {}
+    inputs = []
+    for unit, corpus, rows, _ in requests:
+        for row in rows.tolist():
+            source = corpus.sources[row]
+            if (id(corpus), row) not in blocks:
+                blocks[id(corpus), row] = encode_blocks(source.blocks())
+            inputs.append(NliInput.of(unit, source.text, blocks[id(corpus), row]))
+    return inputs
 
 
-def _text_pairs(pairs: Sequence[NliInput]) -> list[TextPair]:
-    return [TextPair(pair.claim, pair.source) for pair in pairs]
+def _api_names(unit: Unit) -> list[str]:
+    """Return the names in the unit's code, except those that the user wrote."""
+    if unit.reworded or unit.claim_given or not (unit.is_code or "`" in unit.text):
+        return []
+    user_turns = [unit.record.input, *(text for role, text in unit.record.history if role == "user")]
+    names = api_names(unit.text, unit.record.output)
+    not_from_user = absent_names(names, user_turns)
+    return [name for name in names if name in not_from_user]
 
 
-def _contains_answer(item: AnswerInText) -> bool:
-    return bool(phrase_spans(canonical_text(item.answer), canonical_text(item.text)))
+def _texts(sources: Sequence[Source], rows: Iterable[int]) -> Iterable[str]:
+    """Yield each source's text and title."""
+    return (f"{sources[row].row.data.get('title', '')}\n{sources[row].text}" for row in rows)
 
 
-def _shifted(prediction: Prediction, shift: float) -> Prediction:
-    """Shift the odds towards support. The signs of the weights make every score monotonic in this shift."""
-    odds = Odds(prediction.odds.entails + shift, prediction.odds.contradicts - shift)
-    return prediction._replace(
-        odds=odds, answer_log_odds=None if prediction.answer_log_odds is None else prediction.answer_log_odds + shift
-    )
-
-
-def _best_group(position: int, request: Request, alone: Scores, cutoff: float) -> _SourceGroup:
-    """Choose sources below the cutoff by greedy set cover of the claim's content words. Higher scores break ties."""
-    unit, corpus, rows, _ = request
-    values = {row: value for row, value in zip(rows.tolist(), alone.values, strict=True) if value < cutoff}
-    texts = {row: text for row in values if (text := joined(corpus.sources[row].text, alone.evidence[row]))}
-    keys = {row: match_keys(canonical_text(text)) for row, text in texts.items()}
-    uncovered, chosen = content_words_of(canonical_text(unit.claim), lambda _: False), dict[int, str]()
-    while keys and len(chosen) < MAX_JOINT_SOURCES:
-        best = max(keys, key=lambda row: (sum(not word.keys.isdisjoint(keys[row]) for word in uncovered), values[row]))
-        uncovered = [word for word in uncovered if word.keys.isdisjoint(keys[best])]
-        chosen[best] = texts[best]
-        del keys[best]
-    return _SourceGroup(position, unit, chosen)
+def _code_score(names: Sequence[str], source: Source) -> Score:
+    """Return 1 for a source that has some of a code block's names. Their first places are the evidence."""
+    evidence = sorted(span for name in names for span in name_spans(name, source.text)[:1])
+    return Score(1.0, evidence) if evidence else Score(0.0, details={"reason": "not mentioned"})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.scorers.nli.exact import derivations
+from attrspec.scorers.nli.arithmetic import derivations
 from attrspec.scorers.nli.lines import Line
 from attrspec.scorers.windows import Lengths
 from attrspec.text.content_words import ContentWord, Keys, match_keys
@@ -118,7 +118,9 @@ class Search:
 
         def gain(number: int) -> float:
             weight = sum(remaining[position] for position in self.matches[number])
-            weight *= 1 + _IN_CONTEXT * sum(self.weights[position] for position in in_context[number]) / max(self.weights)
+            weight *= 1 + _IN_CONTEXT * sum(self.weights[position] for position in in_context[number]) / max(
+                self.weights
+            )
             return float(weight * (_NEAR_BONUS if number in near else 1) / (index.lengths[number] + 20) ** 0.2)
 
         candidates = sorted(self.matches)

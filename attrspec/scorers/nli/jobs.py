@@ -2,52 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from attrspec.cost.meter import CostMeter, token_count
+from attrspec.models.adapters import SMALL
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.job import Item, Job, Result
-from attrspec.scorers.nli.evidence import NEAREST, READ_WHOLE, Search, SentenceIndex
-from attrspec.scorers.nli.features import Features, cues_of
-from attrspec.scorers.windows import (
-    WINDOW_TOKENS,
-    TextPair,
-    every_window,
-    pack_pieces,
-    pieces,
-    window_size,
-    windowed_tokens,
-)
-from attrspec.text.content_words import canonical_text, content_words_of, phrase_spans
+from attrspec.scorers.nli.evidence import READ_WHOLE
+from attrspec.scorers.nli.inputs import CheckerInput, ClaimInSource, checker_inputs
+from attrspec.scorers.windows import WINDOW_TOKENS, every_window, windowed_tokens
+from attrspec.text.content_words import canonical_text, phrase_spans
 from attrspec.text.quantities import restate_quantities
 from attrspec.text.segmentation import TextSpan
 
 if TYPE_CHECKING:
-    from attrspec.models.encoders.heads import Embedder, PairClassifier
+    from attrspec.models.encoders.heads import PairClassifier
 
-SIMILARITY_ERROR = 0.015
-"""The most that half precision may change a cosine. See docs/benchmarks.md."""
+MARGIN = 0.6
+"""The most that half precision may change a model's log odds. See docs/benchmarks.md."""
 UNRELATED = 0.2
-"""Below this cosine, with the default encoder, evidence that shares no content word with a claim is not classified."""
+"""Below this cosine, with a default encoder, evidence that shares no content word with a claim is not classified."""
 
-_CLAIM_PART_TOKENS = 24
-_MIN_SCREENED_SENTENCES = 8
-# In half precision, about one pair in this many scores so near the cutoff that it is classified again in fp32.
-_PAIRS_PER_RECHECK = 10
+UNCERTAIN_SUPPORT, UNCERTAIN_CONTRADICTION = (-2.5, 2.5), (-0.5, 2.0)
+"""The large model also reads a pair for which the small one's log odds are in one of these ranges."""
+LARGE_WEIGHT = 0.75
+"""The large model's weight in the mean of the two models' logits."""
+
+# These are for estimates.
+_ESCALATED_SHARE, _EMBEDDED_SHARE = 0.5, 0.15
 
 
 class NliOutput(NamedTuple):
-    """The NLI model's output for one part of a claim and some sentences of a source."""
+    """The output for one part of a claim and some lines of a source."""
 
     claim: TextSpan
-    premise: Sequence[TextSpan]
     evidence: Sequence[TextSpan]
-    """The spans of the premise that are reported."""
-    features: Features | None = None
+    premise: Sequence[Sequence[str]]
+    """Each line that was read: the labels of its context, and then its text."""
     logits: list[float] | None = None
     """None if the evidence was too unrelated to classify."""
     exact: bool = True
@@ -60,12 +55,6 @@ class AnswerInText(NamedTuple):
     text: str
 
 
-class AnswerOdds(NamedTuple):
-    log_odds: float | None
-    """None if the text lacks the answer's words."""
-    exact: bool
-
-
 class _NliCase(NamedTuple):
     item: int
     output: NliOutput
@@ -73,36 +62,48 @@ class _NliCase(NamedTuple):
     """The premise and the hypothesis, or None to leave the output without logits."""
 
 
-class _ClaimPart(NamedTuple):
-    """A sentence of a claim, with its search in a source."""
+def log_odds(logits: Sequence[float], column: int | None) -> float:
+    """Return the log odds of one class against all others, or −∞ if the model lacks the class."""
+    if column is None:
+        return -np.inf
+    return float(logits[column] - np.logaddexp.reduce([*logits[:column], *logits[column + 1 :]]))
 
-    item: int
-    span: TextSpan
-    text: str
-    search: Search
+
+def is_uncertain(logits: Sequence[float], margin: float = 0) -> bool:
+    """Return whether the small model's logits call for the large model, with the ranges widened by `margin`."""
+    ranges = enumerate((UNCERTAIN_SUPPORT, UNCERTAIN_CONTRADICTION))
+    return any(low - margin < log_odds(logits, column) < high + margin for column, (low, high) in ranges)
+
+
+def blended(small: Sequence[float], large: Sequence[float]) -> list[float]:
+    return [(1 - LARGE_WEIGHT) * first + LARGE_WEIGHT * second for first, second in zip(small, large, strict=True)]
 
 
 @dataclass(frozen=True)
 class _EncoderJob(Job[Item, Result]):
     checkpoint: Checkpoint
     device: str | None
-    exact: bool
-    """Whether to compute in fp32, even where half precision is faster."""
 
     libraries = ("torch", "transformers", "tokenizers", "sentencex", "pystemmer")
 
 
-class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
-    """For each claim and source, the NLI model's output on every window."""
+@dataclass(frozen=True)
+class ClassifyWindows(_EncoderJob[ClaimInSource, list[NliOutput]]):
+    """For each claim and source, the model's output on every window."""
 
-    version = 1
+    exact: bool
+    """Whether to compute in fp32, even where half precision is faster."""
+    adapters: str
+    """The checksum of the adapters if the model is the default checker, and otherwise empty."""
 
-    def run(self, items: Sequence[TextPair], folder: Path | None) -> list[list[NliOutput]]:
-        from attrspec.models.encoders.heads import PairClassifier
+    version = 2
 
-        model = PairClassifier.load_cached(self.checkpoint, self.device)
+    def run(self, items: Sequence[ClaimInSource], folder: Path | None) -> list[list[NliOutput]]:
+        from attrspec.models.encoders.heads import AdaptedClassifier, PairClassifier
+
+        model = (AdaptedClassifier if self.adapters else PairClassifier).load_cached(self.checkpoint, self.device)
         cases = self._cases(items, model)
-        all_logits = iter(model.logits([case.texts for case in cases if case.texts], self.exact))
+        all_logits = iter(self._logits([case.texts for case in cases if case.texts], model))
         results: list[list[NliOutput]] = [[] for _ in items]
         for item, output, texts in cases:
             if texts:
@@ -110,155 +111,98 @@ class ClassifyWindows(_EncoderJob[TextPair, list[NliOutput]]):
             results[item].append(output)
         return results
 
-    def cost(self, items: Sequence[TextPair], folder: Path | None, meter: CostMeter) -> None:
-        meter.encode(self.checkpoint, [windowed_tokens(*item) for item in items], half=not self.exact)
+    def cost(self, items: Sequence[ClaimInSource], folder: Path | None, meter: CostMeter) -> None:
+        lengths = [windowed_tokens(item.claim, item.source) for item in items]
+        meter.encode(self.checkpoint, lengths, half=not self.exact)
 
     def from_json(self, value: Any) -> list[NliOutput]:
         return [
-            NliOutput(tuple(claim), _spans(premise), _spans(evidence), features and Features(*features), logits, exact)
-            for claim, premise, evidence, features, logits, exact in value
+            NliOutput(tuple(claim), [(start, end) for start, end in evidence], *rest)
+            for claim, evidence, *rest in value
         ]
 
-    def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
+    def _logits(self, pairs: Sequence[tuple[str, str]], model: "PairClassifier") -> list[list[float]]:
+        return model.logits(pairs, self.exact)
+
+    def _cases(self, items: Sequence[ClaimInSource], model: "PairClassifier") -> list[_NliCase]:
         return [
-            _NliCase(item, NliOutput(window.claim, window.source, window.source), window.texts(claim, source))
-            for item, (claim, source) in enumerate(items)
-            for window in every_window(claim, source, model.lengths, model.max_pair_tokens)
+            _NliCase(number, NliOutput(window.claim, window.source, [texts[:1]]), texts)
+            for number, item in enumerate(items)
+            for window in every_window(item.claim, item.source, model.lengths, model.max_pair_tokens)
+            if (texts := window.texts(item.claim, item.source))
         ]
 
 
 @dataclass(frozen=True)
 class ClassifyEvidence(ClassifyWindows):
-    """For each claim and source, the output and lexical features on the sentences that match each part of the claim."""
+    """For each claim and source, the model's output on the evidence for each sentence of the claim.
+
+    The default checker is a cascade: a small model reads every pair, and the large one those that are uncertain.
+    """
 
     encoder: Checkpoint
     english: bool
     skips_unrelated: bool
 
-    version = 6
+    version = 7
     batch_characters = 1_000_000
     item_overhead = 3_000
 
-    def cost(self, items: Sequence[TextPair], folder: Path | None, meter: CostMeter) -> None:
-        # The evidence in a long source is about three times as long as the claim, and now and then has a runner-up.
-        pairs = [(token_count(claim), token_count(source)) for claim, source in items]
-        inputs = [
-            claim + source if source <= READ_WHOLE else 1.2 * (claim + min(3 * claim, source))
-            for claim, source in pairs
-        ]
-        meter.encode(self.checkpoint, inputs, half=not self.exact)
-        if not self.exact and meter.machine.half_flops and (rechecked := inputs[::_PAIRS_PER_RECHECK][1:]):
-            meter.encode(self.checkpoint, rechecked)
-        claims = list(map(token_count, {item.claim for item in items}))
-        sources = list(map(token_count, {item.source for item in items}))
-        meter.encode(self.encoder, [*claims, *(min(tokens, WINDOW_TOKENS) for tokens in sources)])
-        # Shared words find the evidence in most long sources. The other quarter are embedded whole.
-        if embedded := [tokens / 4 for tokens in sources if tokens > WINDOW_TOKENS]:
-            meter.encode(self.encoder, embedded, half=True)
+    def cost(self, items: Sequence[ClaimInSource], folder: Path | None, meter: CostMeter) -> None:
+        pairs = [(token_count(item.claim), token_count(item.source)) for item in items]
+        lengths = [claim + min(source, max(READ_WHOLE, min(4 * claim, WINDOW_TOKENS))) for claim, source in pairs]
+        if self.adapters:
+            meter.encode(SMALL.checkpoint, lengths, half=not self.exact)
+            lengths = [_ESCALATED_SHARE * length for length in lengths]
+        meter.encode(self.checkpoint, lengths, half=not self.exact)
+        share = _EMBEDDED_SHARE if self.english else 1
+        texts = {text for item in items for text in (item.claim, item.source)}
+        meter.encode(self.encoder, [share * token_count(text) for text in texts])
 
-    def _cases(self, items: Sequence[TextPair], model: "PairClassifier") -> list[_NliCase]:
+    def _logits(self, pairs: Sequence[tuple[str, str]], model: "PairClassifier") -> list[list[float]]:
+        if not self.adapters:
+            return model.logits(pairs, self.exact)
+        small = type(model).load_cached(SMALL.checkpoint, self.device)
+        logits = dict(zip(pairs, small.logits(pairs, self.exact), strict=True))
+        if not small.is_exact(self.exact):
+            # Half precision must not decide which model reads a pair.
+            edge = [pair for pair, row in logits.items() if is_uncertain(row, MARGIN) != is_uncertain(row, -MARGIN)]
+            logits |= zip(edge, small.logits(edge, exact=True), strict=True)
+        uncertain = [pair for pair, row in logits.items() if is_uncertain(row)]
+        for pair, row in zip(uncertain, model.logits(uncertain, self.exact), strict=True):
+            logits[pair] = blended(logits[pair], row)
+        return [logits[pair] for pair in pairs]
+
+    def _cases(self, items: Sequence[ClaimInSource], model: "PairClassifier") -> list[_NliCase]:
         from attrspec.models.encoders.heads import Embedder
 
-        encoder = Embedder.load_cached(self.encoder, self.device)
-        window, parts, cases = window_size(min(model.max_pair_tokens, encoder.max_pair_tokens)), [], []
-        for item, (claim, source) in enumerate(items):
-            document = _sentence_index(source, model, encoder, window)
-            sentences = pieces(claim, partial(_lengths, model, encoder), window, canonical_text)
-            for start, end in pack_pieces(sentences, min(_CLAIM_PART_TOKENS, window)):
-                text = canonical_text(claim[start:end])
-                search = Search.of(document, content_words_of(text, model.is_name), self.english)
-                parts.append(_ClaimPart(item, (start, end), text, search))
-        for (item, span, text, search), similarity in zip(parts, _similarities(parts, encoder), strict=True):
-            for chosen, evidence in search.choices(similarity):
-                premise = _premise(" ".join(search.document.texts[sentence] for sentence in chosen), text, model)
-                features = cues_of(
-                    search, chosen, premise, text, max(similarity.get(sentence, -1) for sentence in chosen)
-                )
-                is_skipped = self.skips_unrelated and not features.coverage and features.similarity < UNRELATED
-                output = NliOutput(span, search.spans(chosen), search.spans(evidence), features)
-                cases.append(_NliCase(item, output, None if is_skipped else (premise, text)))
-        return cases
+        inputs = checker_inputs(items, model, partial(Embedder.load_cached, self.encoder, self.device), self.english)
+        return [self._case(number, part) for number, parts in enumerate(inputs) for part in parts]
+
+    def _case(self, item: int, part: CheckerInput) -> _NliCase:
+        read, quoted = part.evidence
+        output = NliOutput(part.claim, [line.span for line in quoted], [(*line.context, line.text) for line in read])
+        is_unrelated = self.skips_unrelated and not part.shares_words and (part.similarity or 0) < UNRELATED
+        return _NliCase(item, output, None if is_unrelated or not read else (part.premise, part.hypothesis))
 
 
-class CheckAnswers(_EncoderJob[AnswerInText, AnswerOdds]):
-    """An extractive QA model's log odds that each text gives this answer to the question."""
+class CheckAnswers(_EncoderJob[AnswerInText, float | None]):
+    """An extractive QA model's log odds that each text gives this answer, or None if it lacks the answer's words."""
 
-    version = 2
+    version = 3
 
-    def run(self, items: Sequence[AnswerInText], folder: Path | None) -> list[AnswerOdds]:
+    def run(self, items: Sequence[AnswerInText], folder: Path | None) -> list[float | None]:
         from attrspec.models.encoders.heads import ExtractiveQaModel
 
         reader, inputs, answer_spans = ExtractiveQaModel.load_cached(self.checkpoint, self.device), {}, []
         for position, (question, answer, text) in enumerate(items):
             context = restate_quantities(canonical_text(text), canonical_text(answer))
-            if (spans := phrase_spans(canonical_text(answer), context)) and sum(
-                reader.lengths((question, context))
-            ) <= reader.max_pair_tokens:
+            spans = phrase_spans(canonical_text(answer), context)
+            if spans and sum(reader.lengths((question, context))) <= reader.max_pair_tokens:
                 inputs[position] = question, context
                 answer_spans.append(spans)
-        log_odds = dict(
-            zip(inputs, reader.answer_log_odds(list(inputs.values()), answer_spans, self.exact), strict=True)
-        )
-        return [AnswerOdds(log_odds.get(position), reader.is_exact(self.exact)) for position in range(len(items))]
+        odds = dict(zip(inputs, reader.answer_log_odds(list(inputs.values()), answer_spans, exact=True), strict=True))
+        return list(map(odds.get, range(len(items))))
 
     def cost(self, items: Sequence[AnswerInText], folder: Path | None, meter: CostMeter) -> None:
-        meter.encode(self.checkpoint, [windowed_tokens(*item) for item in items], half=not self.exact)
-
-    def from_json(self, value: Any) -> AnswerOdds:
-        return AnswerOdds(*value)
-
-
-def _spans(pairs: Sequence[Sequence[int]]) -> list[TextSpan]:
-    return [(start, end) for start, end in pairs]
-
-
-def _premise(evidence: str, claim: str, model: "PairClassifier") -> str:
-    """Write the evidence's quantities as the claim does, unless the result would not fit in the model."""
-    rewritten = restate_quantities(evidence, claim)
-    return (
-        rewritten
-        if rewritten == evidence or sum(model.lengths([rewritten, claim])) <= model.max_pair_tokens
-        else evidence
-    )
-
-
-@lru_cache(maxsize=64)
-def _sentence_index(source: str, model: "PairClassifier", encoder: "Embedder", window: int) -> SentenceIndex:
-    return SentenceIndex(source, partial(_lengths, model, encoder), window)
-
-
-def _lengths(model: "PairClassifier", encoder: "Embedder", texts: Sequence[str]) -> list[int]:
-    """Count tokens for both models, as a line of dashes is a few tokens to one and hundreds to another."""
-    long = [text for text in texts if len(text) > encoder.max_pair_tokens // 2]
-    halves = {text: length // 2 for text, length in zip(long, encoder.lengths(long), strict=True)}
-    return [max(length, halves.get(text, 0)) for text, length in zip(texts, model.lengths(texts), strict=True)]
-
-
-def _similarities(parts: Sequence[_ClaimPart], encoder: "Embedder") -> list[dict[int, float]]:
-    """Return, for each part, its fp32 cosine with each sentence that may be chosen as evidence.
-
-    Half precision is used only to rule out the sentences that are far from being chosen.
-    """
-    claims = encoder.vectors_by_text([part.text for part in parts], exact=True)
-    counts = [0 if part.search.is_anchored else len(part.search.document.texts) for part in parts]
-    screened = {
-        part.search.document for part, count in zip(parts, counts, strict=True) if count > _MIN_SCREENED_SENTENCES
-    }
-    new = sorted((document for document in screened if document.vectors is None), key=lambda document: document.texts)
-    half_vectors = encoder.vectors_by_text([text for document in new for text in document.texts], exact=False)
-    for document in new:
-        document.vectors = np.array([half_vectors[text] for text in document.texts])
-    shortlists = []
-    for part, count in zip(parts, counts, strict=True):
-        document, nearest = part.search.document, np.arange(count)
-        if count and document.vectors is not None:
-            cosines = document.vectors @ claims[part.text]
-            nearest = np.flatnonzero(cosines >= np.partition(cosines, -NEAREST)[-NEAREST] - 2 * SIMILARITY_ERROR)
-        shortlists.append(
-            {sentence: document.texts[sentence] for sentence in [*nearest.tolist(), *part.search.by_words]}
-        )
-    vectors = encoder.vectors_by_text([text for shortlist in shortlists for text in shortlist.values()], exact=True)
-    return [
-        {sentence: float(vectors[text] @ claims[part.text]) for sentence, text in shortlist.items()}
-        for part, shortlist in zip(parts, shortlists, strict=True)
-    ]
+        meter.encode(self.checkpoint, [windowed_tokens(*item) for item in items])

@@ -39,8 +39,7 @@ class Paraphrase(PairScorer):
             for text in texts
             for direction in _both_directions(pair.claim, text)
         ]
-        # Shared words cannot tell whether a passage says the same as the claim, or more.
-        values = (score.value for score in self.entailment.score_texts(inputs, features_may_raise=False))
+        values = (score.value for score in self.entailment.score_texts(inputs))
         # A passage may be part of a sentence that denies it, so it scores no higher than the whole source.
         candidates = (
             [Score(min(next(values), next(values), support.value), spans) for spans in spans_by_text.values()]

@@ -1,4 +1,4 @@
-"""What code can decide exactly and a small model cannot: arithmetic, and whether an identifier appears in a source."""
+"""Derives the sums, differences and percentages that a claim states, since a small model cannot compute them."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,0 +1,74 @@
+"""Finds the sources that decide a claim only together, such as two passages that each support half of a sentence."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from attrspec.documents.blocks import Block
+from attrspec.scorers.nli.inputs import encode_blocks
+from attrspec.text.content_words import canonical_text, content_words_of, match_keys
+
+MAX_JOINT_SOURCES = 5
+
+Premise: TypeAlias = Sequence[Sequence[str]]
+"""The lines that the checker read of one source. Each is the labels of its context, and then its text."""
+
+
+class JointSources(NamedTuple):
+    rows: list[int]
+    score: float
+
+
+def joined_source(premises: Sequence[Premise]) -> tuple[str, str]:
+    """Return the text and the encoded blocks of one source that has all of these lines, each under its own labels."""
+    text, blocks = "", []
+    for *context, line in (line for premise in premises for line in premise):
+        blocks.append(Block("paragraph", len(text), len(text) + len(line), tuple(context)))
+        text += f"{line}\n\n"
+    return text, encode_blocks(blocks)
+
+
+def needed_together(
+    claims: Sequence[str],
+    premises: Mapping[int, Mapping[int, Premise]],
+    score: Callable[[Sequence[tuple[int, Sequence[Premise]]]], list[float]],
+    cutoff: float,
+) -> dict[int, JointSources]:
+    """Return, by the claim's position, the sources whose premises reach the cutoff together.
+
+    `premises` has each claim's premises by row, the best first. A greedy set cover of the claim's words proposes a
+    group. If that reaches the cutoff, backward elimination drops each source that is not needed.
+    """
+
+    def passing(groups: Mapping[int, list[int]]) -> dict[int, JointSources]:
+        several = {position: rows for position, rows in groups.items() if len(rows) > 1}
+        values = score([(position, [premises[position][row] for row in rows]) for position, rows in several.items()])
+        scored = zip(several.items(), values, strict=True)
+        return {position: JointSources(rows, value) for (position, rows), value in scored if value >= cutoff}
+
+    passed = passing({position: _cover(claims[position], by_row) for position, by_row in premises.items()})
+    members = {position: joint.rows for position, joint in passed.items()}
+    for rank in reversed(range(MAX_JOINT_SOURCES)):
+        passed |= passing(
+            {
+                position: [row for row in passed[position].rows if row != rows[rank]]
+                for position, rows in members.items()
+                if rank < len(rows)
+            }
+        )
+    return passed
+
+
+def _cover(claim: str, premises: Mapping[int, Premise]) -> list[int]:
+    """Choose sources for as long as one adds a content word of the claim."""
+    if len(premises) < 2:
+        return []
+    keys = {row: match_keys(" ".join(part for line in premise for part in line)) for row, premise in premises.items()}
+    uncovered, chosen = content_words_of(canonical_text(claim)), list[int]()
+    while len(chosen) < MAX_JOINT_SOURCES:
+        best = max(keys, key=lambda row: sum(not word.keys.isdisjoint(keys[row]) for word in uncovered))
+        remaining = [word for word in uncovered if word.keys.isdisjoint(keys[best])]
+        if len(remaining) == len(uncovered):
+            break
+        uncovered = remaining
+        chosen.append(best)
+    return chosen
