@@ -123,7 +123,92 @@ def test_an_edit_to_the_data_counts_as_another_file_would(path):
     assert (marks(f"HEAD~1:{spec}", f"HEAD:{spec}"), against()) == ([(mark, key)], [])
 
 
-def test_a_spec_cannot_move_to_other_data_unseen():
+def link(name, target):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).unlink(missing_ok=True)
+    Path(name).symlink_to(target)
+
+
+def edited_files(spec):
+    """Return the edited file that each change names. The work tree and its commit must give the same ones."""
+    uncommitted = [change.new for change in attrspec.diff(f"HEAD:{spec}", spec)]
+    commit()
+    assert [change.new for change in attrspec.diff(f"HEAD~1:{spec}", f"HEAD:{spec}")] == uncommitted
+    return [text.partition("with edits to ")[2] for text in uncommitted]
+
+
+@pytest.mark.parametrize(
+    ("path", "links", "file"),
+    [
+        ("book.xlsx#May", {}, "book.xlsx"),
+        ("books/*.XLSX#May 1", {}, "books/a.XLSX"),
+        ("book.xlsx#May", {"book.xlsx": "store/v1"}, "store/v1"),
+        ("docs", {"docs/a.txt": "../hop", "hop": "store/a.txt"}, "store/a.txt"),
+        ("docs", {"docs/more": "../store", "store/back": "../docs", "docs/loop": "loop"}, "store/deep/a.txt"),
+        ("docs/*.txt", {"docs": "store"}, "store/a.txt"),
+        ("docs/**/a.txt", {"docs/more": "../store"}, "store/deep/a.txt"),
+        ("deep/../a.txt", {"deep": "store/deep"}, "store/a.txt"),
+        ("rows/*.jsonl", {}, "rows/a.jsonl.dvc"),
+        ("rows/a.jsonl", {}, "rows.dvc"),
+    ],
+)
+def test_an_edit_is_seen_however_the_path_leads_to_it(path, links, file):
+    spec = write("spec.yaml", matching_spec({"path": path}, **BASE))
+    write(file, "Before.")
+    for name, target in links.items():
+        link(name, target)
+    commit()
+    write("unread.txt", "New.")
+    write("store/.hidden.txt", "New.")
+    git("add", ".")
+    assert edited_files(spec) == []
+    write(file, "After.")
+    assert edited_files(spec) == [file]
+
+
+def test_a_link_in_the_middle_of_a_glob_is_retargeted():
+    spec = write("spec.yaml", matching_spec({"path": "docs/*/a.txt"}, **BASE))
+    for name in ("v1/a.txt", "v2/a.txt", "docs/README"):
+        write(name, name)
+    link("docs/current", "../v1")
+    commit()
+    write("docs/README", "It is not read.")
+    write("v2/a.txt", "It is not read yet.")
+    assert edited_files(spec) == []
+    link("docs/current", "../v2")
+    assert edited_files(spec) == ["docs/current and 2 more"]
+
+
+def test_a_submodule_behind_a_link_moves_to_another_commit():
+    write("spec.yaml", matching_spec({"path": "docs/*.txt"}, **BASE))
+    link("docs", "vendor/texts")
+    commit()
+    for digit in "12":
+        git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},vendor")
+        git("commit", "-m", "Move the submodule")
+    assert [change.new for change in attrspec.diff("HEAD~1:spec.yaml", "HEAD:spec.yaml")] == [
+        "docs/*.txt, with edits to vendor"
+    ]
+
+
+@pytest.mark.parametrize("file", ["rows.jsonl", "labels.csv", "adapter/weights", "base/weights"])
+def test_inherited_records_labels_and_checkpoints_are_followed(file):
+    oracle = {"oracle": {"kind": "labels", "path": "store/labels.csv"}}
+    base = matching_spec(attribution=oracle, records="store/rows.jsonl", model="store/adapter", **BASE)
+    write("team/full.yaml", base)
+    link("team/store", "../store")
+    link("shared", "team")
+    write("store/adapter/adapter_config.json", '{"base_model_name_or_path": "base"}')
+    write(f"store/{file}", "Before.")
+    spec = write("spec.yaml", {"extends": "shared/full.yaml"})
+    commit()
+    write(f"store/{file}", "After.")
+    assert edited_files(spec) == [f"store/{file}"]
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_a_spec_cannot_move_to_other_data_unseen(tracked):
+    write(".gitignore", "" if tracked else "rows.txt")
     write("a/spec.yaml", matching_spec({"path": "rows.txt"}, **BASE))
     write("a/rows.txt", "All the rows.")
     write("b/rows.txt", "Fewer rows.")

@@ -1,9 +1,10 @@
 """The entry points of `diff`, which load two versions of a spec from files or from git and compare them."""
 
 import errno
+import io
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ from attrspec.errors import RunError, SpecError
 from attrspec.review.diff.canonical import FileEdit
 from attrspec.review.diff.changes import Change, Mark, weaker_first
 from attrspec.review.diff.compare import compare
+from attrspec.review.diff.data_files import FileTree, data_edits
 from attrspec.spec.design import Design
 from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
@@ -21,6 +23,8 @@ from attrspec.syntax.files import MAX_SIZE, decode_document, open_regular, read_
 from attrspec.syntax.tree import Document
 
 SpecOrPath: TypeAlias = Spec | str | os.PathLike[str]
+
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
 
 class Revision:
@@ -72,8 +76,6 @@ class Revision:
 
     def edits(self, later: "Revision | None" = None) -> list[FileEdit]:
         """Return the tracked files that differ between this revision and `later`, or else the work tree."""
-        if later and later.root != self.root:
-            return []
         commits = [self.commit, later.commit] if later else [self.commit]
         listing = self._git("diff", "--name-status", "--find-renames", "-z", *commits, "--")
         fields, edits = iter(os.fsdecode(listing).split("\0")[:-1]), []
@@ -83,6 +85,29 @@ class Revision:
             edits.append(FileEdit(None if status == "A" else old, None if status == "D" else new, status == "R100"))
         return edits
 
+    def tree(self) -> FileTree:
+        """Return the files of this revision."""
+        entries = self._entries("ls-tree", "-r", "-z", self.commit)
+        objects = {path: fields[2] for path, fields in entries.items() if fields[0] == _LINK_MODE}
+        targets = map(os.fsdecode, self._blobs(list(objects.values())))
+        links = dict(zip(objects, targets, strict=True))
+        submodules = {path for path, fields in entries.items() if fields[0] == _SUBMODULE_MODE}
+        files = entries.keys() - links.keys() - submodules
+        return FileTree(self.root, files, links, submodules, lambda path: self._blobs([entries[path][2]])[0])
+
+    def work_tree(self) -> FileTree:
+        """Return the tracked files as they are on disk."""
+
+        def read_bytes(path: Path) -> bytes:
+            self.boundary.require(path)
+            with open_regular(path) as file:
+                return file.read(MAX_SIZE)
+
+        entries = self._entries("ls-files", "--stage", "-z")
+        links = {path: str(path.readlink()) for path in entries if path.is_symlink()}
+        submodules = {path for path, fields in entries.items() if fields[0] == _SUBMODULE_MODE}
+        return FileTree(self.root, entries.keys() - links.keys() - submodules, links, submodules, read_bytes)
+
     def locate(self, path: Path) -> Path:
         """Return the absolute path, resolving only the symlinks outside the repository. Git resolves those inside."""
         path = Path(os.path.abspath(path))  # noqa: PTH100, which would keep `..`
@@ -90,6 +115,15 @@ class Revision:
             if Path(os.path.realpath(folder)) == self.root:
                 return self.root / path.relative_to(folder)
         return Path(os.path.realpath(path.parent)) / path.name
+
+    def _entries(self, *command: str) -> dict[Path, list[str]]:
+        """Return each path that a git command lists, with the fields before it. The first is its mode."""
+        lines = (line.partition("\t") for line in os.fsdecode(self._git(*command)).split("\0")[:-1])
+        return {self.root / name: fields.split() for fields, _, name in lines}
+
+    def _blobs(self, object_ids: Sequence[str]) -> list[bytes]:
+        stream = io.BytesIO(self._git("cat-file", "--batch", stdin="\n".join(object_ids).encode()))
+        return [stream.read(int(header.split()[2]) + 1)[:-1] for header in iter(stream.readline, b"")]
 
     def _cat_file(self, name: str) -> bytes:
         if any(character in name for character in "\n\r\0"):
@@ -116,9 +150,12 @@ def diff_specs(
     old_spec, old_revision = _split_revision(old, revision, allow_paths)
     new_spec, new_revision = _split_revision(new, None, allow_paths)
     designs = _load_design(old_spec, old_revision, allow_paths), _load_design(new_spec, new_revision, allow_paths)
-    if old_revision:
-        return compare(*designs, old_revision.edits(new_revision))
-    return compare(*designs, [edit.inverse() for edit in new_revision.edits()] if new_revision else [])
+    repository = old_revision or new_revision
+    if not repository or (new_revision and new_revision.root != repository.root):
+        return compare(*designs)
+    edits = old_revision.edits(new_revision) if old_revision else [edit.inverse() for edit in repository.edits()]
+    trees = [side.tree() if side else repository.work_tree() for side in (old_revision, new_revision)]
+    return compare(*designs, data_edits(designs, trees, edits))
 
 
 def diff_since_revision(revision: str, paths: Iterable[Path], allow_paths: AllowPaths = ()) -> list[Change]:
@@ -129,6 +166,7 @@ def diff_since_revision(revision: str, paths: Iterable[Path], allow_paths: Allow
 def _changes_under(path: Path, revision_name: str, allow_paths: AllowPaths) -> Iterator[Change]:
     revision = Revision(revision_name, path, allow_paths)
     edits, top = revision.edits(), revision.locate(path)
+    trees = revision.tree(), revision.work_tree()
     specs, _, errors = find_specs([path] if os.path.lexists(path) else [], allow_paths)
     current = {revision.locate(spec): spec for spec in specs}
     touched = (edit.old for edit in edits if edit.old and is_searched(Path(edit.old.name)))
@@ -142,7 +180,8 @@ def _changes_under(path: Path, revision_name: str, allow_paths: AllowPaths) -> I
         unmatched = [file for file in unmatched if file != old]
         new_design = _load_design(spec, None, allow_paths)
         if old:
-            yield from compare(_load_design(Path(os.path.relpath(old)), revision, allow_paths), new_design, edits)
+            designs = _load_design(Path(os.path.relpath(old)), revision, allow_paths), new_design
+            yield from compare(*designs, data_edits(designs, trees, edits))
         else:
             yield Change(Mark.NEUTRAL, "spec", None, str(spec), "it is new; review it with `explain`", str(spec), 1)
     below_top = (file for file in unmatched if file.is_relative_to(top))
