@@ -17,7 +17,10 @@ _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/sche
 
 
 def sarif_log(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> dict[str, Any]:
-    """Return a SARIF 2.1.0 log. `errors` are those of the files that could not be checked."""
+    """Return a SARIF 2.1.0 log. `errors` are those of the files that could not be checked.
+
+    Waived diagnostics are left out. SARIF can mark a result as suppressed, but GitHub still opens an alert for it.
+    """
     rules = [
         {
             "id": rule.name,
@@ -33,7 +36,7 @@ def sarif_log(diagnostics: Iterable[Diagnostic], errors: Iterable[RunError]) -> 
         "tool": {"driver": {"name": "attrspec", "version": version("attrspec"), "rules": rules}},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures}],
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(diagnostic) for diagnostic in diagnostics],
+        "results": [_sarif_result(diagnostic) for diagnostic in diagnostics if diagnostic.level is not Level.WAIVED],
     }
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -42,7 +45,7 @@ def _sarif_result(diagnostic: Diagnostic) -> dict[str, Any]:
     result: dict[str, Any] = {
         "ruleId": diagnostic.rule,
         "ruleIndex": list(RULES).index(diagnostic.rule),
-        "level": RULES[diagnostic.rule].level if diagnostic.level is Level.WAIVED else diagnostic.level,
+        "level": diagnostic.level,
         "message": _sarif_message(diagnostic.text),
     }
     if diagnostic.file and diagnostic.column:
@@ -54,8 +57,6 @@ def _sarif_result(diagnostic: Diagnostic) -> dict[str, Any]:
             "endColumn": diagnostic.column + diagnostic.width,
         }
         result["locations"] = [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}]
-    if diagnostic.level is Level.WAIVED:
-        result["suppressions"] = [{"kind": "inSource", "justification": diagnostic.message.partition("\nwaived: ")[2]}]
     return result
 
 

@@ -95,7 +95,7 @@ FAULTY = SPEC.replace("0.5", "5") + "units: {kind: window, size: 2}\nwaive: {sho
 
 
 def test_sarif_validates_against_its_schema():
-    write("my specs/é.yaml", FAULTY)
+    write("my specs/é.yaml", FAULTY + "'[this](x)': 1\n")
     done = check("--format", "sarif", "my specs", "absent.yaml")
     log = json.loads(done.stdout)
     # The schema that OASIS publishes, as this package ships it.
@@ -103,14 +103,14 @@ def test_sarif_validates_against_its_schema():
     jsonschema.validate(log, schema)
     assert log["$schema"] == schema["id"]
     (run,) = log["runs"]
-    error, waived = run["results"]
+    error, unknown = run["results"]
+    assert unknown["ruleId"] == "unknown-key", "GitHub would open an alert for the waived `short-units`"
     assert run["tool"]["driver"]["rules"][error["ruleIndex"]]["id"] == error["ruleId"] == "cutoff-range"
     assert error["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20specs/%C3%A9.yaml"},
         "region": {"startLine": 8, "startColumn": 13, "endColumn": 14},
     }
-    assert waived["suppressions"] == [{"kind": "inSource", "justification": "see [this](x), 100%"}]
-    assert r"see \[this\](x)" in waived["message"]["text"]
+    assert r"\[this\](x)" in unknown["message"]["text"]
     assert (done.exit_code, run["invocations"][0]["executionSuccessful"]) == (2, False)
 
 
