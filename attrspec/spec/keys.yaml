@@ -7,7 +7,7 @@ Spec:
   use_case: What the system is for. The design is checked against it.
   description: Free text for the reader.
   extends: Another spec to start from. Mappings are merged, `null` removes a key, and requirements accumulate.
-  records: Where the inputs and outputs are. It may be omitted if the caller supplies them.
+  records: Where the inputs and outputs are, as a path or a mapping. It may be omitted if the caller supplies them.
   domains: The collections of sources, by name.
   model: The model under audit.
   units: How an output is split into the spans that are attributed.

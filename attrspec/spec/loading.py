@@ -31,6 +31,7 @@ _SHORTHAND_KEYS = {
     "relevance": "function",
     "model": "name",
     "endpoint": "url",
+    "records": "path",
 }
 
 
@@ -127,6 +128,9 @@ def _items(section: Node) -> list[Node]:
 
 def _merge(base: Node, overrides: Node, parent_key: str = "") -> Node:
     """Merge mappings key by key, where null removes an inherited key. Any other value replaces the base."""
+    if parent_key == "records" and isinstance(overrides.value, str):
+        # Like the DSL's `records "PATH"`, it changes the path and keeps the inherited fields.
+        overrides = Node({"path": overrides}, overrides.span, overrides.key)
     if not isinstance(overrides.value, dict):
         return overrides
     entries = dict(base.value) if isinstance(base.value, dict) else {}

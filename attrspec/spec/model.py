@@ -80,6 +80,7 @@ class RecordFields(Part):
 
 
 class Records(Part):
+    shorthand_key = "path"
     path: Text | None = None
     encoding: Text | None = None
     fields: RecordFields = Field(default_factory=RecordFields)

@@ -119,6 +119,8 @@ def _statement(path: tuple[str | int, ...], value: Any) -> str:
     match path, value:
         case (str(key),), _ if key in (*_HEADER_KEYS, "units"):
             return f"{key} {_value(value)}"
+        case ("records",), str():
+            return f"records {quote(value)}"
         case ("records" | "model" as key,), dict():
             return _with_clauses(key, value, "path" if key == "records" else "name")
         case ("domains", str(name)), {"kind": str(kind), **rest} if is_name(kind):

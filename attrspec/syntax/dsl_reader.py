@@ -164,6 +164,9 @@ class _StatementReader:
         stages: list[Node] = []
         for clause in clauses:
             if isinstance(clause, Token):
+                if clause.type == "BARE_PATH" and self.document.file.text.startswith("#", self.span(clause).end):
+                    help = "put the whole path in quotes, or a space before the comment"
+                    raise ParseError(f"the `#` after `{clause}` starts a comment", help, *_offsets(clause))
                 entries[literal_key] = Node(token_text(clause), self.span(clause))
                 continue
             keyword, *arguments = clause.children

@@ -98,7 +98,7 @@ def _formulas(statement: Tree[Token]) -> list[Tree[Token]]:
 
 
 def _is_atom(token: Token | Tree[Token]) -> bool:
-    return isinstance(token, Token) and token.type in ("LITERAL", "NAME", "WORD")
+    return isinstance(token, Token) and token.type in ("LITERAL", "NAME", "WORD", "BARE_PATH")
 
 
 def _is_call_or_sign(tree: Tree[Token]) -> bool:
