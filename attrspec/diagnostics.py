@@ -5,6 +5,42 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
+# What other tools call the keys and names of a spec.
+_SYNONYMS = {
+    "attrspec": "version",
+    "use_case": "task",
+    "records": "data dataset samples",
+    "domains": "sources corpus documents docs",
+    "domain": "source corpus on",
+    "attributions": "metrics sets evaluators",
+    "require": "assert checks tests thresholds",
+    "path": "file files folder dir directory",
+    "field": "column",
+    "fields": "columns",
+    "input": "question query user_input",
+    "output": "answer response actual_output",
+    "expected": "reference ground_truth",
+    "kind": "type",
+    "function": "kind",
+    "context": "retrieved prompt",
+    "split": "chunk chunk_size",
+    "where": "filter",
+    "sentence": "claim claims statement",
+    "evaluator": "scorer metric",
+    "cutoff": "threshold",
+    "relevance": "retriever retrieval",
+    "top": "k top_k",
+    "endpoint": "base_url api_base",
+    "question_answering": "rag qa faithfulness hallucination summarization",
+    "gdpr_compliance": "gdpr unlearning erasure",
+    "entailment": "faithfulness groundedness hallucination nli minicheck",
+    "judge": "llm",
+    "counterfactual_loss": "contextcite leave_one_out ablation datamodels shapley",
+    "influence": "influence_functions ekfac",
+    "embedding": "cosine similarity dense semantic",
+    "coverage": "faithfulness groundedness",
+}
+
 
 class Level(StrEnum):
     ERROR = "error"
@@ -51,11 +87,12 @@ class Diagnostic(NamedTuple):
 
 
 def closest_match(word: str, choices: Iterable[str]) -> str | None:
-    """Return the choice that `word` is probably a misspelling of, if there is one."""
+    """Return the choice that `word` is probably a misspelling of or another name for, if there is one."""
     from difflib import get_close_matches
 
     folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(word.casefold(), folded, n=1, cutoff=0.65)
+    synonyms = [name for name in folded if word.casefold() in _SYNONYMS.get(name, "").split()]
+    matches = synonyms or get_close_matches(word.casefold(), folded, n=1, cutoff=0.65)
     return folded[matches[0]] if matches else None
 
 

@@ -1,5 +1,6 @@
 """Rules for the models that a spec names, and for those that its scorers need."""
 
+import re
 from collections.abc import Iterator
 
 from attrspec.diagnostics import Level
@@ -9,18 +10,31 @@ from attrspec.spec.origin import Violation
 from attrspec.spec.values import ModelName
 from attrspec.syntax.tree import KeyPath
 
+# A name on the hub has no `:`. Other hosted models are known by their provider or their family.
+_HOSTED = re.compile(
+    r"[^@]*:|(anthropic|azure|bedrock|gemini|ollama|openrouter|vertex_ai)/|(openai/|google/|mistral/)?"
+    r"((?i:gpt-?[3-9]|chatgpt|claude|gemini|grok)|o\d(-|$)|deepseek-(chat|reasoner)|text-embedding-|[\w.-]+-latest$)"
+)
+
 
 @rule("needs-model", Level.ERROR, waivable=False, relies_on=(("model",),))
 def needs_model(design: Design) -> Iterator[Violation]:
     """The spec lacks a model that it needs. Retraining needs the training recipe. A loss or a gradient needs weights,
-    which an endpoint does not give. A `judge` needs its own model, and a prompt with the source and the claim."""
+    which an endpoint does not give. A `judge` needs its own model, and a prompt with the source and the claim. A hosted
+    model, such as `gpt-4o`, needs an `endpoint`."""
     spec, model = design.spec, design.spec.model
     has_recipe = bool(model and model.training)
-    has_weights = has_recipe or bool(model and model.has_named_weights)
+    is_hosted = bool(model and model.name and _is_hosted(design, ("model", "name"), model.name))
+    has_weights = has_recipe or bool(model and model.has_named_weights and not is_hosted)
     can_generate = has_weights or bool(model and model.endpoint)
+    for path, name, takes_endpoint in _local_models(design):
+        # The model under audit is never called if the records have outputs and no scorer needs it.
+        if path != ("model", "name") and _is_hosted(design, path, name):
+            yield _missing_endpoint(path, name, takes_endpoint)
     if spec.records and spec.records.from_ and not can_generate:
         message = "records that are made from a domain need a model to continue them"
-        yield Violation(("records", "from"), message, "add `model: {name: ORG/MODEL}`")
+        help = "give `model` an `endpoint`" if is_hosted else "add `model: {name: ORG/MODEL}`"
+        yield Violation(("records", "from"), message, help)
     for use in design.scorers:
         if design.intact(use.path):
             yield from _check_judge(use)
@@ -36,11 +50,11 @@ def needs_model(design: Design) -> Iterator[Violation]:
                 help = f"add `model: {{training: {{base: ORG/MODEL, data: {trained_on[0]}}}}}`, or use `influence`"
                 yield Violation(use.path, message, help, word=use.name)
         elif needs == "weights" and not has_weights:
-            why = "\nan endpoint gives only text" if can_generate else ""
+            why = "\nan endpoint gives only text" if can_generate or is_hosted else ""
             help = "add `model: {name: ORG/MODEL}`, a hub name or a folder"
             yield Violation(use.path, f"`{use.name}` needs the model's weights{why}", help, word=use.name)
         elif needs == "text" and not can_generate:
-            help = "add `model` with a `name` or an `endpoint`"
+            help = "give `model` an `endpoint`" if is_hosted else "add `model` with a `name` or an `endpoint`"
             yield Violation(use.path, f"`{use.name}` needs a model to regenerate the output", help, word=use.name)
 
 
@@ -58,20 +72,50 @@ def _check_judge(use: ScorerUse) -> Iterator[Violation]:
 
 @rule("unpinned-model", Level.WARNING)
 def unpinned_model(design: Design) -> Iterator[Violation]:
-    """A hub model has no revision, so its weights can change while the spec stays the same."""
+    """A hub model has no revision, so its weights can change while the spec stays the same. Or the model under audit is
+    a hosted one with no `endpoint`, so it cannot generate a missing output."""
+    for path, text, takes_endpoint in _local_models(design):
+        name = ModelName.parse(text, design.spec.origin.folder(path))
+        if _is_hosted(design, path, text):
+            if path == ("model", "name"):
+                yield _missing_endpoint(path, text, takes_endpoint)
+        elif not name.folder and name.revision in (None, "main"):
+            message = f"`{text}` is not pinned\nits weights can change with no change to this spec"
+            help = f"write `{name.repository}@COMMIT`"
+            if takes_endpoint:
+                help += " for a model on the Hugging Face hub, or add the `endpoint` of the server that hosts it"
+            yield Violation(path, message, help, word=name.repository)
+
+
+def _local_models(design: Design) -> Iterator[tuple[KeyPath, str, bool]]:
+    """Yield the key and the name of each model that has no endpoint, and whether it could have one."""
     model, units = design.spec.model, design.spec.units
-    names: list[tuple[KeyPath, str | None]] = [(("units", "model"), None if units.endpoint else units.model)]
+    names: list[tuple[KeyPath, str | None, bool]] = [
+        (("units", "model"), None if units.endpoint else units.model, True)
+    ]
     if model:
-        names.append((("model", "name"), None if model.endpoint else model.name))
-        names.append((("model", "training", "base"), model.training.base if model.training else None))
+        names.append((("model", "name"), None if model.endpoint else model.name, True))
+        names.append((("model", "training", "base"), model.training.base if model.training else None, False))
     names += [
-        ((*use.path, key), use.options[key])
+        ((*use.path, key), use.options[key], "endpoint" in use.options)
         for use in design.scorers
         for key, option in use.declaration.options.items()
         if option.type == "model" and not use.options.get("endpoint")
     ]
-    for path, text in names:
-        name = ModelName.parse(text, design.spec.origin.folder(path)) if text else None
-        if name and not name.folder and name.revision in (None, "main"):
-            message = f"`{text}` is not pinned\nits weights can change with no change to this spec"
-            yield Violation(path, message, f"write `{name.repository}@COMMIT`", word=name.repository)
+    for path, name, takes_endpoint in names:
+        if name and design.intact((*path[:-1], "endpoint")):
+            yield path, name, takes_endpoint
+
+
+def _is_hosted(design: Design, path: KeyPath, name: str) -> bool:
+    """Return whether the name is that of a model behind an API, and so neither on the hub nor a folder."""
+    return bool(_HOSTED.match(name)) and not ModelName.parse(name, design.spec.origin.folder(path)).folder
+
+
+def _missing_endpoint(path: KeyPath, name: str, takes_endpoint: bool) -> Violation:
+    if not takes_endpoint:
+        help = "name a model on the Hugging Face hub or a folder; to ask a hosted model, use the evaluator `judge`"
+        return Violation(path, f"`{name}` is a hosted model\n`{path[-1]}` needs a model's weights", help)
+    message = f"`{name}` is a hosted model, and has no `endpoint`\nthere are no weights to download"
+    help = "add its OpenAI-compatible `endpoint`, such as `https://api.openai.com/v1`, and run with `--allow-host`"
+    return Violation(path, message, help)

@@ -13,7 +13,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from attrspec.diagnostics import Diagnostic, closest_match, suggestion
+from attrspec.diagnostics import Diagnostic
 from attrspec.errors import RunError
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin, format_key_path, overlaps
@@ -184,7 +184,7 @@ class _SpecValidator:
         missing_path = (*path, location[-1]) if error["type"] == "missing" else path
         was_dropped = may_be_missing and any(overlaps(missing_path, dropped) for dropped in self.document.dropped_paths)
         if not (was_dropped or path in self.corrected):
-            self.report(error, path, node)
+            self.report(error, path, node, missing_path)
         if path:
             self.to_drop.append((path, node))
         elif isinstance(self.root.value, dict):
@@ -192,12 +192,21 @@ class _SpecValidator:
             self.root.value["use_case"] = Node("custom", node.span)
             self.document.dropped_paths.append(("use_case",))
 
-    def report(self, error: ErrorDetails, path: KeyPath, node: Node) -> None:
+    def report(self, error: ErrorDetails, path: KeyPath, node: Node, subject: KeyPath) -> None:
+        """Report an error at `path`. `subject` is the same path, or that of the key which is missing there."""
+        from attrspec.spec.hints import help_for_shape
+
         rule, span = "invalid-value", node.span if isinstance(node.value, str) else node.key
         if isinstance(cause := error.get("ctx", {}).get("error"), ParseError):
             rule, offset = "syntax", span.text.find(error["input"])
             span = span.subspan(offset + cause.start, offset + cause.end) if offset >= 0 else span
-        diagnostic = span.diagnose(rule, *explain_error(error, format_key_path(path)))
+        message, help = explain_error(error, format_key_path(path))
+        if len(path) == 2 and path[0] == "domains" and isinstance(node.value, str):
+            # Pydantic takes the text for the shorthand of `kind`, although it is more often a path.
+            message, help = f"the domain `{path[1]}` needs both a `kind` and a `path` or `field`", ""
+        if not help or error["type"] == "missing" or error["type"].endswith("_type"):
+            help = help_for_shape(subject, node) or help
+        diagnostic = span.diagnose(rule, message, help)
         # The YAML reader has already reported a key that was left blank.
         reported_positions = ((earlier.line, earlier.column) for earlier in self.document.errors)
         if node.value is not None or (diagnostic.line, diagnostic.column) not in reported_positions:
@@ -205,11 +214,13 @@ class _SpecValidator:
 
     def correct_key(self, path: KeyPath, parent: Node, key: str, known: list[str]) -> None:
         """Report an unknown key, and rename it to the key that it resembles or else remove it."""
+        from attrspec.spec.hints import help_for_key
+
         assert isinstance(parent.value, dict)
+        help, guess = help_for_key(self.root, path, key, known)
         node = parent.value.pop(key)
         message = f"unknown key `{key}`" + (f" in `{format_key_path(path)}`" if path else "")
-        self.document.errors.append(node.key.diagnose("unknown-key", message, suggestion(key, known)))
-        guess = closest_match(key, known)
+        self.document.errors.append(node.key.diagnose("unknown-key", message, help))
         if guess is None:
             self.document.dropped_paths += [(*path, name) for name in known if name not in parent.value]
         elif guess not in parent.value:

@@ -7,14 +7,14 @@ from typing import Any
 from lark import Token, Tree
 
 from attrspec.diagnostics import closest_match
-from attrspec.syntax.expressions import QUOTED, build_expr, collapse_spaces, field_steps, operands, token_text
+from attrspec.syntax.expressions import QUOTED, Expr, build_expr, collapse_spaces, field_steps, operands, token_text
 from attrspec.syntax.grammar import ParseError, parse
 from attrspec.syntax.tree import MAX_DEPTH, Document, KeyPath, Node, Span, SpecFile
 
 CLAUSE_ALIASES = {"over": "domain", "at": "cutoff"}
 """The DSL clauses whose YAML key has another name."""
 
-_EXAMPLES = {
+EXAMPLES = {
     "spec": "spec support_bot for question_answering",
     "records": 'records "answers.jsonl" with input = question, output = answer',
     "model": 'model "org/name" generation {max_new_tokens = 16}',
@@ -24,7 +24,30 @@ _EXAMPLES = {
     "waive": 'waive short-units: "the reason"',
 }
 """An example of each kind of statement, by its keyword."""
+DOMAIN_KINDS = (
+    "`context` if the sources are in the model's prompt, `training` or `finetuning` if it was trained on them, "
+    "or else `external`"
+)
 _MAX_ERRORS = 100
+# Mistakes that the parser notices only at a later token: a pattern whose group `at` is the place, a message and a help.
+_MISTAKES = (
+    (
+        rf"^domain\s+(?:[\w-]+\s*[:=]?\s*)?(?P<at>{QUOTED}|(?<![\w.-])\w*[./][^\s:]*)(?!\S*\s*:)",
+        "the domain has no kind",
+        f"write `domain NAME: KIND {{}}`, where KIND is {DOMAIN_KINDS}",
+    ),
+    (r"^domain\s.*\strusted\s+=?\s*(?P<at>true|false)\b", "`trusted` takes no value", "write it alone, or omit it"),
+    (r"^(?P<at>\w+-[\w-]*)\s*=", "a set's name cannot contain `-`", "write `_`"),
+    (r"^(?P<at>set)\s+\w+\s*=.*\sover\s", "`set` overrides a key, and does not define a set", "remove it"),
+    (
+        r"^(?!require)(?P<at>\w+)\(.*\)\s*[<>=!]",
+        "a comparison is not a statement",
+        "start a requirement with `require`",
+    ),
+    (r"^waive\s+[\w-]+:\s*(?P<at>\w+\s+\w.*)", "the reason has several words", "put it in quotes"),
+    (r"\w\s*=\s*(?P<at>[^\W\d]\w*[-/][\w./@-]+)\s*[,)}]", "`{}` is not a plain word", "put it in quotes"),
+)
+_SETTINGS = ("name", "use_case", "description", "extends", "records", "model", "units")
 _FIRST_KEYS = ("domain", "within", "evaluator")
 _CLAUSE_KEYWORDS = {"ranked", "with", "where", "within", "trusted", "over", "at", "min", "top", "oracle"}
 
@@ -41,6 +64,9 @@ def read_dsl(file: SpecFile) -> Document:
 
     # An unclosed quote consumes the rest of its line, so that the line is scanned only once.
     code = re.sub(rf"(?P<string>{QUOTED}|[\"'].*)|#.*", blank_comment, file.text)
+    if section := re.search(r"^(domains|attributions):[^\S\n]*$", code, re.MULTILINE):
+        document.add_error(Span(file, *section.span()), "this is YAML, not the DSL", "end the file's name in .yaml")
+        return document
     for start, end in statement_ranges(code):
         reader = _StatementReader(document, Span(file, start, end), code[start:end])
         try:
@@ -52,7 +78,7 @@ def read_dsl(file: SpecFile) -> Document:
             document.add_error(Span(file, end, end), message, "is it a spec in the DSL?")
             break
     if not code.strip():
-        document.add_error(document.root.span, "the spec is empty", f"start with `{_EXAMPLES['spec']}`")
+        document.add_error(document.root.span, "the spec is empty", f"start with `{EXAMPLES['spec']}`")
     return document
 
 
@@ -89,6 +115,7 @@ class _StatementReader:
                 entries = self.clauses(children[2:], "path", {"kind": kind})
                 self.add(["domains", str(name.value)], Node(entries, self.span(tree), name.span))
             case "attribution":
+                self.require_set_name(children[0], build_expr(operands(children[1])[0], len(self.code)), children[2:])
                 node = self.attribution(children[1], children[2:])
                 self.add(["attributions", str(children[0])], Node(node.value, node.span, self.span(children[0])))
             case "require":
@@ -106,6 +133,15 @@ class _StatementReader:
                     raise ParseError(f"unexpected `{children[0]}`", "", 0, len(children[0]))
                 self.add(field_steps(children[0]), self.value(children[1], self.span(children[0])))
 
+    def require_set_name(self, name: Token, formula: Expr, clauses: list[Tree[Token]]) -> None:
+        """Raise ParseError for a statement such as `units = sentence`, whose `=` makes it define a set of that name."""
+        if name not in _SETTINGS or formula.kind not in ("text", "field", "name"):
+            return
+        may_be_defined = rf"^\s*extends|\b{re.escape(formula.text)}\s*[=.]"
+        if formula.kind != "name" or not (clauses or re.search(may_be_defined, self.document.file.text, re.MULTILINE)):
+            equals = self.code.index("=")
+            raise ParseError(f"`{name} =` would define a set of that name", "remove the `=`", equals, equals + 1)
+
     def report(self, error: ParseError) -> None:
         """Record a parse error, with advice for the kind of statement that was probably meant."""
         first_word, name = (*re.findall(r"[\w-]+", self.code)[:2], "", "")[:2]
@@ -113,18 +149,20 @@ class _StatementReader:
         unknown_statement = f"no statement starts with `{first_word}`"
         unreadable: KeyPath = ()
         if re.match(r"[\w-]+\s*=", self.code):
-            unreadable = ("attributions", first_word)
+            unreadable = () if first_word in _SETTINGS else ("attributions", first_word)
         elif first_word in _CLAUSE_KEYWORDS:
             message, help = unknown_statement, "indent this line, to continue the one above"
             offsets = (0, len(first_word))
-        elif keyword := closest_match(first_word, _EXAMPLES):
+        elif keyword := closest_match(first_word, EXAMPLES):
             unreadable = {"spec": ("use_case",), "domain": ("domains", name)}.get(keyword, (keyword,))
-            help = f"{help}, as in `{_EXAMPLES[keyword]}`"
+            help = f"{help}, as in `{EXAMPLES[keyword]}`"
             if keyword != first_word:
                 message, help, offsets = unknown_statement, f"did you mean `{keyword}`?", (0, len(first_word))
-        if indented := re.search(rf"\n[^\S\n]+({'|'.join(_EXAMPLES)}) ", self.code[: error.end + 1]):
+        if indented := re.search(rf"\n[^\S\n]+({'|'.join(EXAMPLES)}) ", self.code[: error.end + 1]):
             message, help = f"this `{indented[1]}` continues the statement above it", "start it at the left margin"
             offsets, unreadable = indented.span(1), ()
+        elif mistake := _known_mistake(self.code):
+            message, help, offsets, unreadable = mistake.message, mistake.help, (mistake.start, mistake.end), ()
         elif error.end == len(self.code.rstrip()) and closest_match(self.code.split()[-1], ["trusted"]):
             help = "did you mean `trusted`?"
         self.document.add_error(self.statement_span.subspan(*offsets), message, help, unreadable)
@@ -232,6 +270,14 @@ class _StatementReader:
 
     def span(self, tree: Tree[Token] | Token) -> Span:
         return self.statement_span.subspan(*_offsets(tree))
+
+
+def _known_mistake(code: str) -> ParseError | None:
+    """Return a better error for a statement that did not parse, if it has one of the known mistakes."""
+    for pattern, message, help in _MISTAKES:
+        if match := re.search(pattern, code):
+            return ParseError(message.format(match["at"]), help.format(match["at"]), *match.span("at"))
+    return None
 
 
 def _offsets(tree: Tree[Token] | Token) -> tuple[int, int]:

@@ -15,17 +15,26 @@ MAX_LENGTH = 50_000
 _GRAMMAR_FILES = {"expression": ["expression.lark"], "statement": ["expression.lark", "attr.lark"]}
 _LEXEME = re.compile(r"\w+|[<>=!]=|\S")
 _HELP_FOR_UNEXPECTED = {
-    "=": "compare with `==`",
     "&": "write `and`",
     "|": "write `or`",
     "!": "write `not`, or compare with `!=`",
     "%": "write a percentage as a number from 0 to 1, such as 0.8",
-    **dict.fromkeys("\"'", "close the quotes on the same line"),
+    "//": "start a comment with `#`",
+    **dict.fromkeys(("=>", "≥"), "write `>=`"),
+    **dict.fromkeys(("=<", "≤"), "write `<=`"),
     **dict.fromkeys("“‘", "use straight quotes"),
-    "≥": "write `>=`",
-    "≤": "write `<=`",
-    **dict.fromkeys("<>", "join two comparisons with `and`"),
 }
+# The texts to try in place of an unexpected token, in order.
+_REPLACEMENTS = {
+    "=": ("==", ":", ""),
+    ":": ("", "="),
+    ",": ("", "and"),
+    ";": ("",),
+    **dict.fromkeys((">", ">="), ("at",)),
+    **{keyword: (keyword.lower(),) for keyword in ("AND", "OR", "UNLESS")},
+}
+_MAX_REPAIRED_LENGTH = 2000
+_TERMINAL_NAMES = {"COLON": "`:`", "EQUAL": "`=`", "_FOR": "`for`", "NAME": "a name"}
 
 
 class ParseError(ValueError):
@@ -62,15 +71,54 @@ def parse(text: str, rule: str) -> Tree[Token]:
 
 
 def _parse_error(text: str, rule: str, error: UnexpectedInput) -> ParseError:
+    """Describe an error. Advice that depends on the context is given only if the parser confirms it."""
+    accepted = error.interactive_parser.accepts()
+    expected = _TERMINAL_NAMES.get(next(iter(accepted))) if len(accepted) == 1 else None
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         end = len(text.rstrip())
         unclosed = [f"close the `{a}` with `{b}`" for a, b in ("()", "[]", "{}") if text.count(a) > text.count(b)]
-        help = unclosed[0] if unclosed else "a name, a number or a quoted text must follow"
+        help = unclosed[0] if unclosed else f"{expected or 'a name, a number or a quoted text'} must follow"
         return ParseError(f"the {rule} ends too soon", help, max(end - 1, 0), end)
-    offset = error.pos_in_stream or 0
-    token = str(error.token) if isinstance(error, UnexpectedToken) else text[offset]
-    help = _HELP_FOR_UNEXPECTED.get(token[0], "look for a missing operator, comma, bracket or pair of quotes before it")
-    return ParseError(f"unexpected `{token}`", help, offset, offset + len(token))
+    start = error.pos_in_stream or 0
+    token = str(error.token) if isinstance(error, UnexpectedToken) else text[start]
+    end = start + len(token)
+    known = next((help for symbol, help in _HELP_FOR_UNEXPECTED.items() if text.startswith(symbol, start)), None)
+    if token in ("'", '"'):
+        known = "close the quotes on the same line"
+    elif token == "," and re.fullmatch(r"\d,\d", text[start - 1 : end + 1]):
+        known = "write a decimal point, as in 0.8"
+    elif token == "over" and rule == "expression":
+        known = "`over` belongs to the DSL; in YAML, write `{domain: NAME, evaluator: NAME}`"
+    elif token[0] in "<>" and "AND" in accepted:
+        known = "join two comparisons with `and`"
+    if expected and not known:
+        return ParseError(f"expected {expected}, not `{token}`", f"write {expected} here", start, end)
+    help = known or _repair(text, rule, start, end)
+    help = help or "look for a missing operator, comma, bracket or pair of quotes before it"
+    return ParseError(f"unexpected `{token}`", help, start, end)
+
+
+def _repair(text: str, rule: str, start: int, end: int) -> str | None:
+    """Return the advice for a small edit at the unexpected token, if the text then parses."""
+    if len(text) > _MAX_REPAIRED_LENGTH:
+        return None
+    before, token, after = text[:start], text[start:end], text[end:]
+    edits = []
+    if token == "=" and (name := re.search(r"(?<=\s)\w+\s*\Z", before)):
+        edits.append((f"{before[: name.start()]}, {name[0]}=", f"put a comma before `{name[0].strip()}`"))
+    for new in _REPLACEMENTS.get(token, ()):
+        # Outside a condition, `and` would parse as the name of a clause.
+        if (token, new) != (",", "and") or rule == "expression" or re.search(r"\b(require|where)\b", before):
+            edits.append((f"{before} {new} ", {"": "remove it", "==": "compare with `==`"}.get(new, f"write `{new}`")))
+    for head, help in edits:
+        try:
+            _parser(rule).parse(head + after)
+        except UnexpectedInput as error:
+            # The same mistake may come again further on.
+            if getattr(error, "token", None) != token or (error.pos_in_stream or 0) < len(head):
+                continue
+        return help
+    return None
 
 
 def lexemes(text: str, rule: str) -> Iterator[Lexeme]:

@@ -24,6 +24,12 @@ _HELP_FOR_PROBLEM = {
     "another document": "keep one spec in a file",
     "end of stream": "close the quotes",
 }
+_HELP_FOR_LINE = {
+    r"^(spec \S+ for|domain \S+:|require \w+\()": "this is the DSL, which goes in a file whose name ends in .attr",
+    r"^ *\w+ *(=)": "write `key: value`; YAML has no `=`",
+    r"^ *\w+(:)\S": "put a space after the `:`",
+    r"[:-] +(\*[^\w\s])": "put the glob in quotes, because `*` starts an alias in YAML",
+}
 
 
 def read_yaml(file: SpecFile) -> Document:
@@ -59,11 +65,26 @@ def _report_yaml_error(document: Document, error: yaml.MarkedYAMLError) -> None:
     offset = min(mark.index if mark else 0, len(document.file.text))
     advice = (help for phrase, help in _HELP_FOR_PROBLEM.items() if phrase in problem)
     help = next(advice, "check the indentation and quotes here")
+    if mistake := _mistaken_line(document.file.text, offset):
+        offset, help = mistake
     space = _UNICODE_SPACE.search(document.file.text)
     if space and mark and abs(Span(document.file, *space.span()).line - 1 - mark.line) <= 1:
         offset, help = space.start(1), f"YAML does not treat U+{ord(space[1]):04X} as a space; type a plain one"
     message = f"not valid YAML: {problem}" + (f" ({error.context})" if error.context else "")
     document.add_error(Span(document.file, offset, offset + 1), message, help)
+
+
+def _mistaken_line(text: str, offset: int) -> tuple[int, str] | None:
+    """Return the offset and the help for a well-known mistake on the line at which the parser failed."""
+    start = text.rfind("\n", 0, offset) + 1
+    end = start + len(text[start:].partition("\n")[0])
+    # Until it has seen a key, the parser takes all lines for one text, and so fails only on a later one.
+    if not re.search(r"^[\w-]+:\s", text[:start], re.MULTILINE):
+        start = 0
+    for pattern, help in _HELP_FOR_LINE.items():
+        if match := re.compile(pattern, re.MULTILINE).search(text, start, end):
+            return match.start(1), help
+    return None
 
 
 def _find_comments(document: Document) -> list[Span]:
@@ -124,7 +145,12 @@ class _TreeBuilder:
                     else:
                         self.report(mapping.span, "`<<` merges mappings", "give it the alias of a mapping")
             elif isinstance(key, yaml.ScalarNode):
-                if depth > 2 and node.value is None and not node.span.text:
+                is_blank = node.value is None and not node.span.text
+                if is_blank and yaml_node.flow_style and not key.style and ":" in key.value:
+                    message = f"YAML reads `{key.value}` as one word"
+                    self.document.add_error(node.key, message, "put a space after the `:`")
+                    continue
+                if depth > 2 and is_blank:
                     # A condition that was left blank must not read as no condition.
                     help = "give it a value, remove the key, or write `null`"
                     self.document.errors.append(node.key.diagnose("invalid-value", f"`{key.value}` is empty", help))

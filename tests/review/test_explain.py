@@ -9,6 +9,7 @@ from conftest import ROOT, write
 
 import attrspec
 from attrspec.cli.main import commands
+from attrspec.review.explain.topics import _terms
 from attrspec.rules import RULES
 from attrspec.spec.properties import PROPERTIES
 from attrspec.spec.scorers import builtin_scorers
@@ -34,6 +35,19 @@ def test_every_name_is_listed_and_explained():
     assert "`author_compensation` and `gdpr_compliance`" in attrspec.explain("lossy-filter", "markdown")
     page = (ROOT / "docs/reference/scorers.md").read_text("utf-8")
     assert attrspec.explain("entailment", "markdown").partition("\n\n")[2] in page
+
+
+def test_every_term_of_another_tool_leads_to_topics_that_exist():
+    for term in _terms():
+        assert all(attrspec.explain(name).startswith(term["title"]) for name in term["names"])
+        assert all(attrspec.explain(topic) for topic in term["see"])
+    assert "`influence`" in attrspec.explain("Influence Functions")
+    assert "| attribution |" in attrspec.explain("cutoff", "markdown")
+
+
+def test_a_folder_that_is_named_like_a_term_is_explained_as_a_spec():
+    write("rag/spec.yaml", ERASURE)
+    assert "`remaining`" in CliRunner().invoke(commands, ["explain", "rag"]).stdout
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,12 @@
-"""Looks up the topic of `explain`, and writes the pages for rules, use cases, scorers and properties."""
+"""Looks up the topic of `explain`, and writes the pages for rules, use cases, scorers, properties, keys and terms."""
 
+import os
+import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
 
 from attrspec.diagnostics import Level, closest_match
 from attrspec.errors import RunError
@@ -9,6 +15,7 @@ from attrspec.review.explain.specs import explain_spec
 from attrspec.rules import RULES, run_rules
 from attrspec.rules.registry import Rule
 from attrspec.rules.use_case import needs_of
+from attrspec.spec.json_schema import class_schemas
 from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
 from attrspec.spec.properties import PROPERTIES
@@ -21,7 +28,7 @@ from attrspec.syntax.tree import Document
 
 
 def explain_name(name: str) -> list[Block]:
-    """Return the page for a rule, use case, property or scorer. Raises RunError if it is unknown or unusable."""
+    """Return the page for a name. Raises RunError if it is unknown or unusable."""
     if name in RULES:
         return [Heading(f"The rule {code(name)}", 1), *_explain_rule(RULES[name])]
     if name in use_case_names():
@@ -31,9 +38,18 @@ def explain_name(name: str) -> list[Block]:
     if scorer := find_scorer(name):
         kind = "relevance function" if scorer.family == "relevance" else f"{scorer.family} evaluator"
         return [Heading(f"The {kind} {code(name)}", 1), *explain_scorer(scorer)]
-    guess = closest_match(name, [*RULES, *use_case_names(), *PROPERTIES, *all_scorers()])
+    terms = {term_name: term for term in _terms() for term_name in term["names"]}
+    keys = {key for schema in class_schemas().values() for key in schema["properties"]}
+    # A project's folder may well be called `rag` or `model`, and then its spec is meant.
+    if not any(os.path.isfile(os.path.join(name, file)) for file in ("spec.yaml", "spec.attr")):  # noqa: PTH113, PTH118
+        if term := terms.get(re.sub(r"[\s-]+", "_", name.lower())):
+            related = join_words(map(code, term["see"]), "or")
+            return [Heading(term["title"], 1), term["text"], f"For more, run `attrspec explain` with {related}."]
+        if key := next((key for key in (name, f"{name}s") if key in keys), None):
+            return [Heading(f"The key {code(key)}", 1), _explain_key(key)]
+    guess = closest_match(name, [*RULES, *use_case_names(), *PROPERTIES, *all_scorers(), *terms, *sorted(keys)])
     help = f"did you mean `{guess}`?" if guess else "`attrspec explain` lists the names"
-    raise RunError(None, f"`{name}` is not a file, rule, use case, scorer or property", help)
+    raise RunError(None, f"`{name}` is not a file, rule, use case, scorer, property or key", help)
 
 
 def explain_file(file: Document | Spec, allow_paths: AllowPaths) -> list[Block]:
@@ -56,6 +72,7 @@ def list_topics() -> Iterator[Block]:
         ("Rules", sorted(RULES)),
         ("Scorers", all_scorers()),
         ("Properties", PROPERTIES),
+        ("Terms from other tools", [term["names"][0] for term in _terms()]),
     ):
         yield from (Heading(title), ", ".join(map(code, names)))
     for name in plugin_entry_points():
@@ -63,6 +80,18 @@ def list_topics() -> Iterator[Block]:
             load_plugin(name)
         except RunError as error:
             yield from (Heading(f"Not usable: {code(name)}"), str(error))
+
+
+def _terms() -> list[dict[str, Any]]:
+    entries = yaml.load(Path(__file__).with_name("terms.yaml").read_bytes(), Loader=yaml.CSafeLoader)
+    return [{"title": title, **entry} for title, entry in entries.items()]
+
+
+def _explain_key(key: str) -> Table:
+    """Return what the key means in each part of a spec that has it."""
+    parts = {name: schema["properties"] for name, schema in class_schemas().items() if key in schema["properties"]}
+    rows = [(re.sub(r"\B(?=[A-Z])", " ", name).lower(), keys[key]["description"]) for name, keys in parts.items()]
+    return Table(("in", "meaning"), rows)
 
 
 def _explain_use_case(case: UseCase) -> Iterator[Block]:
