@@ -135,10 +135,10 @@ class _StatementReader:
 
     def require_set_name(self, name: Token, formula: Expr, clauses: list[Tree[Token]]) -> None:
         """Raise ParseError for a statement such as `units = sentence`, whose `=` makes it define a set of that name."""
-        if name not in _SETTINGS or formula.kind not in ("text", "field", "name"):
-            return
-        may_be_defined = rf"^\s*extends|\b{re.escape(formula.text)}\s*[=.]"
-        if formula.kind != "name" or not (clauses or re.search(may_be_defined, self.document.file.text, re.MULTILINE)):
+        is_defined = rf"^\s*extends|\b{re.escape(formula.text)}\s*[=.]"
+        is_keyword = name in ("units", "use_case") and formula.kind == "name" and not clauses
+        is_text = name in _SETTINGS and formula.kind in ("text", "field")
+        if is_text or (is_keyword and not re.search(is_defined, self.document.file.text, re.MULTILINE)):
             equals = self.code.index("=")
             raise ParseError(f"`{name} =` would define a set of that name", "remove the `=`", equals, equals + 1)
 
