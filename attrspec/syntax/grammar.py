@@ -33,6 +33,7 @@ _REPLACEMENTS = {
     **dict.fromkeys((">", ">="), ("at",)),
     **{keyword: (keyword.lower(),) for keyword in ("AND", "OR", "UNLESS")},
 }
+_GENERAL_HELP = "look for a missing operator, comma, bracket or pair of quotes before it"
 _MAX_REPAIRED_LENGTH = 2000
 _TERMINAL_NAMES = {"COLON": "`:`", "EQUAL": "`=`", "_FOR": "`for`", "NAME": "a name"}
 
@@ -72,7 +73,7 @@ def parse(text: str, rule: str) -> Tree[Token]:
 
 def _parse_error(text: str, rule: str, error: UnexpectedInput) -> ParseError:
     """Describe an error. Advice that depends on the context is given only if the parser confirms it."""
-    accepted = error.interactive_parser.accepts()
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     expected = _TERMINAL_NAMES.get(next(iter(accepted))) if len(accepted) == 1 else None
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         end = len(text.rstrip())
@@ -93,8 +94,7 @@ def _parse_error(text: str, rule: str, error: UnexpectedInput) -> ParseError:
         known = "join two comparisons with `and`"
     if expected and not known:
         return ParseError(f"expected {expected}, not `{token}`", f"write {expected} here", start, end)
-    help = known or _repair(text, rule, start, end)
-    help = help or "look for a missing operator, comma, bracket or pair of quotes before it"
+    help = known or _repair(text, rule, start, end) or _GENERAL_HELP
     return ParseError(f"unexpected `{token}`", help, start, end)
 
 
