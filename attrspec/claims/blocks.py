@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeAlias
 
-from attrspec.claims.english.parsing import is_statement, parse, tokens_of
+from attrspec.claims.english.parsing import is_clause, is_statement
 from attrspec.text.citation_markers import FILE_EXTENSION, SUPERSCRIPTS, markers_in
 from attrspec.text.markdown import BULLET, code_spans, starts_item
 from attrspec.text.reasoning import blanked
@@ -136,7 +136,7 @@ def _classify(
         return "code", previous == "code"
     bold = _BOLD_LINE.fullmatch(text)
     underlined = not may_continue and _UNDERLINE.fullmatch(after) and text[-1] not in ".!?。]"
-    if (bold or underlined) and not is_last and not _is_clause(bold[2] if bold else text):
+    if (bold or underlined) and not is_last and not is_clause(bold[2] if bold else text):
         return "heading", False
     labelled = _LABELLED.match(text) and (text.startswith("*") or _LABELLED.match(before))
     # An unindented line continues an item only in the middle of a sentence.
@@ -148,10 +148,6 @@ def _classify(
 
 def _is_code(text: str) -> bool:
     return bool(_LIKE_CODE.search(text)) and not text.endswith((".", "!", "?")) and not _LIKE_PROSE.match(text)
-
-
-def _is_clause(text: str) -> bool:
-    return parse(tokens_of(text)) is not None
 
 
 def _is_one_sentence(text: str) -> bool:
@@ -201,7 +197,7 @@ def _is_reference(text: str, title: str | None, before: str) -> bool:
     if title:
         is_item = bool(_ITEM.match(text))
         title_match = _REFERENCES_TITLE.match(title)
-        has_address = _BIBLIOGRAPHIC.search(text) and (is_item or not _is_clause(text))
+        has_address = _BIBLIOGRAPHIC.search(text) and (is_item or not is_clause(text))
         if mark or has_address:
             return True
         if not (is_item and title_match):
@@ -214,4 +210,4 @@ def _is_reference(text: str, title: str | None, before: str) -> bool:
     if _ONLY_MARKS.fullmatch(text) or rest.startswith("(") or continues_sentence:
         return False
     is_fragment = bool(rest) and not rest.endswith((".", "。", "!"))
-    return bool(_BIBLIOGRAPHIC.search(rest)) or (is_fragment and not _is_clause(rest))
+    return bool(_BIBLIOGRAPHIC.search(rest)) or (is_fragment and not is_clause(rest))

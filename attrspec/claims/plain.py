@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from attrspec.claims.english.answers import joined
-from attrspec.claims.english.requests import question_in
+from attrspec.claims.answers import question_in, short_answer, yes_or_no
 from attrspec.text.citation_markers import SUPERSCRIPTS, Marker, marker_spans, markers_in
 from attrspec.text.markdown import BULLET
 from attrspec.text.number_boundaries import AFTER_GREATER_THAN
@@ -81,9 +80,10 @@ def is_line_start(text: str, position: int) -> bool:
 
 
 def joined_to_question(answer: str, input: str) -> str:
-    """Turn a short answer such as "3,475 km" or "Yes" into a statement, using the question. Others are unchanged."""
-    statement = joined(answer, question_in(input))
-    return statement.claim if statement else answer
+    """Return a short answer such as "3,475 km" or "Yes" with its question. Other answers are unchanged."""
+    question = question_in(input)
+    joined = yes_or_no(answer, question) or short_answer(answer, question)
+    return joined.claim if joined else answer
 
 
 def spans_without_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> list[TextSpan]:

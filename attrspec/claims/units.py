@@ -37,7 +37,7 @@ class Unit(NamedTuple):
     window: bool = False
     """Whether it is a window of words. Punctuation at the ends of a window is not part of it."""
     question: str = ""
-    """The question that it answers, if it is a short answer or a yes or no that could not become a statement."""
+    """The question that it answers, if it is a short answer or a yes or no. The claim then has both."""
     markers: tuple[Marker, ...] = ()
     """The citation markers that apply to it. They may follow its span, or be in its lead-in."""
     citations: tuple[Citation, ...] = ()
@@ -46,6 +46,8 @@ class Unit(NamedTuple):
     """Whether the user gave its claim beside its span."""
     cited_spans: tuple[Marker, ...] = ()
     """The structured citations of a chat's reply that overlap it, in a spec that uses `cited`."""
+    is_code: bool = False
+    """Whether it is a block of code. Its text includes any fences, and its claim is the code alone."""
 
     @property
     def text(self) -> str:
@@ -61,6 +63,8 @@ class Unit(NamedTuple):
         """The texts that an exact match looks for: the literal ones, and then those without Markdown and markers."""
         if self.reworded:
             return [self.claim]
+        if self.is_code:
+            return list(dict.fromkeys([self.text, self.claim]))
         spans = self._spans()
         literal = [self.record.output[start:end] for start, end in spans]
         return list(dict.fromkeys(filter(None, (*literal, *(self._without_markup(*span) for span in spans)))))
@@ -119,7 +123,15 @@ def split_into_units(
             # In an audit, each thought and the answer are compared with the sources separately.
             claims = _join_sections(claims, _sections(text, hidden if audit else []))
         output_units = [
-            Unit(record, part.start, part.end, part.claim, question=part.question, markers=part.markers)
+            Unit(
+                record,
+                part.start,
+                part.end,
+                part.claim,
+                question=part.question,
+                markers=part.markers,
+                is_code=part.is_code,
+            )
             for part in claims
         ]
     result = OutputUnits(output_units, sorted(skipped, key=lambda span: span.start))
@@ -154,8 +166,11 @@ def _join_sections(claims: Sequence[Statement], sections: Sequence[TextSpan]) ->
     for start, end in sections:
         if members := [claim for claim in claims if start <= claim.start < end]:
             markers = sorted({marker for claim in members for marker in claim.markers}, key=lambda marker: marker.start)
+            # Code is left out of a claim that has prose.
+            members = [member for member in members if not member.is_code] or members
+            claim = " ".join(member.claim for member in members)
             question = members[0].question if len(members) == 1 else ""
-            joined.append(Statement(start, end, " ".join(claim.claim for claim in members), tuple(markers), question))
+            joined.append(Statement(start, end, claim, tuple(markers), question, is_code=members[0].is_code))
     return joined
 
 
@@ -178,8 +193,8 @@ def _with_cited_spans(record: Record, result: OutputUnits, cited_spans: Sequence
 
 
 def _as_claims(statement: Statement, output: MarkedText) -> list[Statement]:
-    """Return the statement, or its sentences as claims if it would otherwise be skipped."""
-    if not statement.skip:
+    """Return the statement, or its sentences as claims if it is code or would otherwise be skipped."""
+    if not (statement.skip or statement.is_code):
         return [statement]
     spans = [
         (statement.start + a, statement.start + b) for a, b in sentences(output.text[statement.start : statement.end])

@@ -33,12 +33,12 @@ class RewrittenClaim(NamedTuple):
 
 
 def decontextualize(units: Sequence[Unit], model: AssistantModel) -> list[RewrittenClaim]:
-    """Return each unit's rewritten claim. A claim that the user gave stays as it is."""
+    """Return each unit's rewritten claim. Code, and a claim that the user gave, stay as they are."""
     claims = [RewrittenClaim(unit.claim) for unit in units]
     # The token limit is part of a job's key, so it must not depend on which units share a batch.
     indexes_by_limit: dict[int, list[int]] = {}
     for index, unit in enumerate(units):
-        if not unit.reworded and not unit.claim_given:
+        if not (unit.reworded or unit.claim_given or unit.is_code):
             indexes_by_limit.setdefault(_token_limit(unit, model), []).append(index)
     for limit, indexes in sorted(indexes_by_limit.items()):
         replies = model.generate([_prompt(units[index]) for index in indexes], limit)

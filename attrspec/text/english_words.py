@@ -43,19 +43,6 @@ CONNECTIVES = _words(
     "meanwhile consequently nevertheless instead still currently notably similarly lastly importantly yes no"
 )
 PLURALS = _words("people children men women police teeth feet mice bacteria criteria data they we you i")
-ADJECTIVES = _words(
-    "able alive available bad best better big black blue cheap cold common compatible correct dead deep different easy "
-    "empty enough expensive false far fast free full good great green hard healthy heavy high hot illegal large legal "
-    "long low necessary new normal old open ready real red rich right round safe same short similar slow small strong "
-    "tall toxic true unsafe valid warm white wide worse worth wrong young bigger larger smaller older younger taller "
-    "higher lower longer shorter faster slower cheaper heavier safer more less effective native part made"
-)
-PEOPLE = _words(
-    "actor actress architect artist author brother chemist composer daughter director doctor emperor engineer father "
-    "founder general husband inventor king leader man mathematician minister mother musician novelist painter patient "
-    "philosopher physicist player playwright poet politician president professor queen scientist singer sister son "
-    "student teacher wife woman writer mr mrs ms dr sir prof"
-)
 
 # Base form, past tense, participle.
 _IRREGULAR = [

@@ -129,6 +129,11 @@ def parse(tokens: Sequence[Token]) -> Parse | None:
     return None
 
 
+def is_clause(text: str) -> bool:
+    """Return whether the text starts with a subject and a finite verb."""
+    return parse(tokens_of(text)) is not None
+
+
 def _past_aside(tokens: Sequence[Token], index: int) -> int:
     """As in "Curie, a physicist, won" and "Curie (1867–1934) won"."""
     closing = {",": ",", "(": ")"}.get(tokens[index].word)
