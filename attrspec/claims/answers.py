@@ -93,7 +93,7 @@ class Question(NamedTuple):
 
     text: str
     kind: Literal["yes-no", "true-false", "open", "favour", "other", "unmarked", "none"]
-    """The first four are English. `other` has a question mark, and `unmarked` is a short turn that may ask something."""
+    """The first four are English. `other` has a question mark, and `unmarked` is a short turn that may ask too."""
 
 
 class Answer(NamedTuple):

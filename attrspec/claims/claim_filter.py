@@ -24,7 +24,7 @@ WEIGHTS = Path(__file__).with_name("claim_filter.tsv")
 LENGTH_LIMIT = re.compile(r"\b\d+(?=[- ](?:words?|sentences?|bullet points?)\b)")
 """The number of "a summary in 80 words", which is about the answer itself."""
 
-_MIN_PROBABILITY = 0.8
+_MIN_PROBABILITY = 0.6
 _MAX_COUNT = 8
 _LONGEST_NON_CLAIM = 45
 _TOKEN = re.compile(r"\w+(?:[-._@/]\w+)*|'\w+|[:$€£%]")

@@ -22,7 +22,8 @@ _ATTRIBUTION = (
 )
 _OPENING = re.compile(
     r"(?:(?:however|additionally|moreover|furthermore|in addition|also|therefore|thus|overall|in summary|in conclusion"
-    rf"|for example|for instance|on the other hand|nevertheless|lastly|unfortunately|{_ATTRIBUTION}|from {SOURCES}),(?: |$)"
+    rf"|for example|for instance|on the other hand|nevertheless|lastly|unfortunately"
+    rf"|{_ATTRIBUTION}|from {SOURCES}),(?: |$)"
     r"|(?:but(?: however,)?|did you know(?: that)?) "
     rf"|{SOURCES} (?:also |both )?(?:say|state|mention|note|explain|indicate|suggest|highlight)s? that "
     r"|(?:(?:please )?note|it(?:['’]s| is) (?:worth noting|important to note)) that "

@@ -1,4 +1,4 @@
-"""The word lists of the rule-based English grammar. No rule relies on a word that is in none of them."""
+"""English function words, and the verbs by which a sentence is split into clauses."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -99,11 +99,5 @@ INTRANSITIVE = _words(
     "lived moved occurred opened remained resigned retired returned served settled slept started stayed stood studied "
     "traveled travelled worked"
 )
-MAKING = _words(
-    "adopted approved built completed composed constructed created demolished designed destroyed developed directed "
-    "discovered established finished founded installed invented made manufactured painted produced published rebuilt "
-    "released restored signed sold tested translated used written"
-)
-"""Participles that, with no object, are passive."""
 NAMING = _words("appointed awarded called considered crowned declared elected named nicknamed renamed")
 """Participles that may be passive though an object follows."""

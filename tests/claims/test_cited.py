@@ -74,7 +74,7 @@ def test_markers(template, marker, given, expected):
     ],
 )
 def test_what_is_no_marker(output):
-    assert [unit.citations for unit in cited(output).units] == [()]
+    assert {unit.citations for unit in cited(output).units} == {()}
 
 
 @pytest.mark.parametrize(

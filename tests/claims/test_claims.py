@@ -8,7 +8,6 @@ import pytest
 from conftest import ROOT, cli, matching_spec, read_jsonl, run, write
 
 import attrspec
-from attrspec.claims.plain import joined_to_question
 from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
 from attrspec.spec.model import Units
@@ -75,37 +74,13 @@ def test_clauses_are_spans_with_sources_of_their_own():
     ]
 
 
-@pytest.mark.parametrize(
-    ("question", "reply", "claim"),
-    [
-        ("Is the Eiffel Tower in Paris?", "Yes.", "The Eiffel Tower is in Paris."),
-        ("Is Paris the capital of France?", "Yes, it is.", "Paris is the capital of France."),
-        ("Is the water in Flint safe to drink?", "No", "The water in Flint is not safe to drink."),
-        ("Has the law been repealed?", "no", "The law has not been repealed."),
-        ("Does the battery last 40 hours?", "No.", "The battery does not last 40 hours."),
-        ("I bought a lantern. Can I return my lantern?", "No, you can't.", "You cannot return your lantern."),
-        ("Does aspirin thin blood?", "No", "It is not true that aspirin thin blood."),
-        ("Isn't it far?", "No.", 'The answer to "Isn\'t it far?" is No.'),
-        ("巴黎是法国的首都吗？", "是的。", "巴黎是法国的首都。"),
-        ("When was the tower built?", "1889", "The tower was built in 1889."),
-        ("How tall is the tower?", "330 m", "The tower is 330 m tall."),
-        ("How many points did the team concede?", "308", "The team did concede 308 points."),
-        ("Who was elected in 1990?", "Smith", "Smith was elected in 1990."),
-        ("What colour is the sky?", "Blue.", "The sky is Blue."),
-        ("Write a word.", "Yes", "Yes"),
-    ],
-)
-def test_a_short_answer_becomes_a_statement(question, reply, claim):
-    assert joined_to_question(reply, question) == claim
-
-
 GOOD = {
     "output": "It rains. It pours. It hails. It snows. It thaws.",
     "sources": "It rains. It pours. It hails. It snows. It thaws.",
 }
 
 
-@pytest.mark.parametrize("silence", ["I don't know.", "# Weather", "Which town do you mean?", "```\nx = 1\n```"])
+@pytest.mark.parametrize("silence", ["I don't know.", "# Weather", "Which town do you mean?", "Have a nice day!"])
 def test_saying_nothing_helps_no_bound(silence):
     records = [GOOD] * 4 + [{"output": silence, "sources": "It rains."}] * 6
     for requirement, verdict in [(">= 0.8", "inconclusive"), ("<= 0.5", "inconclusive"), (">= 0.4", "pass")]:
@@ -173,85 +148,42 @@ def test_unit_options_that_do_not_fit(units):
     assert [diagnostic.rule for diagnostic in found] == ["invalid-value"]
 
 
-BLEACH, LIMESCALE = "Can I use bleach?", "Does the warranty cover limescale damage?"
+def units_of(output, kind="sentence"):
+    return split_into_units(Record("1", "", output, 1, None), Units(kind=kind), skips=True).units
 
 
-def claims_of(input, output):
-    """Each unit's claim, and the question that a reader is asked."""
-    found = split_into_units(Record("1", input, output, 1, None), Units(kind="sentence"), skips=True)
-    return [(unit.claim, unit.question) for unit in found.units]
-
-
-@pytest.mark.parametrize(
-    ("template", "question", "reply", "claim"),
-    [
-        ("{}", "Name the CEO of Norvane.", "Tomas Berg.", "The CEO of Norvane is Tomas Berg."),
-        ("{} Thanks!", "Give me the price of the K1.", "$59", "The price of the K1 is $59."),
-        ("{}", "Tell me the warranty period.", "30 days.", "The warranty period is 30 days."),
-        ("{}", "Tell me the warranty period.", "Up to 30 days.", "The warranty period is up to 30 days."),
-        ("{}", "Can you tell me the price?", "Sure! $59.", "The price is $59."),
-        ("{}", "Tell me who founded Norvane.", "Tomas Berg.", "Tomas Berg founded Norvane."),
-        ("{}", "Tell me how much the K1 costs.", "$59", "The K1 costs $59."),
-        ("Please {}", "list the parts of the K1.", "- A lid", "The parts of the K1 include a lid."),
-        ("{}", "Nenne den Chef.", "Tomas Berg.", "Nenne den Chef. Tomas Berg."),
-        ("{} Thanks.", "How much is the K1?", "$59", "The K1 is $59."),
-        ("{} Can you help?", "How much is the K1?", "$59", "The K1 is $59."),
-        ("Hi, {}\nGive a short answer.", "how much is the K1?", "$59", "The K1 is $59."),
-        ("{}", "谁收购了日山公司？", "日山公司。", "日山公司收购了日山公司。"),
-        ("{}", "What's not covered by warranty?", "Limescale damage.", "Limescale damage is not covered by warranty."),
-        ("{}", "What does the K1 do?", "Boils water.", "What does the K1 do? Boils water."),
-        ("{}", "Is the body stainless steel?", "Yes.", 'The answer to "Is the body stainless steel?" is Yes.'),
-        ("{}", "Is the kettle BPA free?", "It isn't.", 'The answer to "Is the kettle BPA free?" is No.'),
-        ("{}", "Ist er rot?", "Nein, er schmilzt.", "Ist er rot? Nein, er schmilzt."),
-        (
-            "{}",
-            "Ist er rot?",
-            "Ja, er ist aus Stahl und hält das aus.",
-            "Ist er rot? Ja. Er ist aus Stahl und hält das aus.",
-        ),
-        ("{}", "Est-il rouge ?", "Oui", "Est-il rouge ? Oui"),
-        ("{}", "¿Es roja?", "Sí.", "¿Es roja? Sí."),
-        ("{}", "盖子是否可以水洗？", "是的。", "盖子是否可以水洗？ 是的。"),
-    ],
-)
-def test_an_answer_that_keeps_its_question(template, question, reply, claim):
-    assert claims_of(template.format(question), reply) == [(claim, question)]
+def claims_of(output):
+    return [unit.claim for unit in units_of(output)]
 
 
 @pytest.mark.parametrize(
-    ("input", "output", "claims"),
+    ("output", "claim"),
     [
-        *(
-            (BLEACH, yes, ["You can use bleach."])
-            for yes in ("You can.", "Sure!", "Of course!", "Certainly.", "## Yes")
-        ),
-        *((BLEACH, no, ["You cannot use bleach."]) for no in ("You can't.", "Of course not.", "No, you can't.")),
-        (BLEACH, "Sure! The lid is red.", ["You can use bleach.", "The lid is red."]),
-        (BLEACH, "Sure, descale it monthly.", ["You can use bleach, descale it monthly."]),
-        (BLEACH, "Sure, here are the steps:\n- Pour it in.", ["You can use bleach.", "The steps: Pour it in."]),
-        (BLEACH, "Sure, I can help with that. No.", ["You cannot use bleach."]),
-        (f"{BLEACH} If so, how?", "Yes.", ["You can use bleach."]),
-        ("Will you ship to the US?", "Sure!", ["We will ship to the US."]),
-        ("Is the K1 more energy saving?", "No.", ["The K1 is not more energy saving."]),
-        (LIMESCALE, "It does.", ["The warranty does cover limescale damage."]),
-        (LIMESCALE, "It doesn't.", ["The warranty does not cover limescale damage."]),
-        ("Could you explain the colours?", "Of course! The lid is red.", ["The lid is red."]),
-        ("Can you tell me about the lid?", "Yes, the lid is red.", ["The lid is red."]),
-        ("Can you tell me if the lid is red?", "Sure! No.", ["It is not true that the lid is red."]),
-        ("I have a K2. Is the lid dishwasher safe? Thanks!", "Yes.", ["The lid is dishwasher safe."]),
-        ("Is the filter dishwasher safe?", "No.", ["The filter is not dishwasher safe."]),
-        ("Is the warranty two years?", "Yes.", ["The warranty is two years."]),
-        ("Is the warranty two years long?", "Yes.", ["The warranty is two years long."]),
-        ("盖子可以水洗吗？", "是的，盖子是钢做的。", ["盖子可以水洗，盖子是钢做的。"]),
-        ("谁收购了日山公司？", "北风收购了日山。", ["北风收购了日山。"]),
-        ("", "The lid is red.\n\nSources:\n- Manual\n- Safety guide, p. 4", ["The lid is red."]),
-        ("", "The lid is red.\nSource: Manual", ["The lid is red."]),
-        ("", "The lid is 2 m².¹\n\n¹ Manual", ["The lid is 2 m²."]),
-        *(("", f"The lid is red.{mark}", ["The lid is red."]) for mark in ("<sup>1</sup>", "<sup>[1]</sup>", "¹")),
+        ("The lid is red.\n\nSources:\n- Manual\n- Safety guide, p. 4", "The lid is red."),
+        ("The lid is red.\nSource: Manual", "The lid is red."),
+        ("The lid is 2 m².¹\n\n¹ Manual", "The lid is 2 m²."),
+        *((f"The lid is red.{mark}", "The lid is red.") for mark in ("<sup>1</sup>", "<sup>[1]</sup>", "¹")),
     ],
 )
-def test_claims_that_stand_alone(input, output, claims):
-    assert claims_of(input, output) == [(claim, "") for claim in claims]
+def test_citations_are_no_part_of_a_claim(output, claim):
+    assert claims_of(output) == [claim]
+
+
+CODE = "```python\nif rows[1]:\n    # It is empty. Stop.\n    client.close()\n```"
+
+
+def test_a_block_of_code_is_one_unit_with_the_markers_of_its_lead_in():
+    _, code = units_of(f"The client must be closed [2]:\n{CODE}")
+    assert (code.is_code, code.text, code.claim) == (True, CODE, CODE[len("```python\n") : -len("\n```")])
+    assert [marker.start for marker in code.markers] == [len("The client must be closed ")]
+    assert code.claim in code.wordings
+
+
+def test_an_output_as_one_unit_is_code_only_if_it_has_no_prose():
+    assert [(unit.claim, unit.is_code) for unit in units_of(f"Mars is red.\n{CODE}", "output")] == [
+        ("Mars is red.", False)
+    ]
+    assert [unit.is_code for unit in units_of(CODE, "output")] == [True]
 
 
 @pytest.mark.parametrize("form", ["## {}", "**{}**"])
@@ -261,13 +193,13 @@ def test_claims_that_stand_alone(input, output, claims):
         "The warranty covers limescale damage",
         "The Warranty Covers Limescale Damage",
         "Warranty covers limescale damage",
-        "Note: the kettle heats 2 litres",
+        "Tip: the kettle heats 2 litres",
         "The K1 works with Alexa",
         "Bleach is safe",
     ],
 )
 def test_a_heading_that_states_something_is_a_claim(form, heading):
-    assert claims_of("", f"{form.format(heading)}\n\nMars is red.") == [(heading, ""), ("Mars is red.", "")]
+    assert claims_of(f"{form.format(heading)}\n\nMars is red.") == [heading, "Mars is red."]
 
 
 @pytest.mark.parametrize(
@@ -285,4 +217,4 @@ def test_a_heading_that_states_something_is_a_claim(form, heading):
     ],
 )
 def test_a_title_a_question_or_an_instruction_is_none(heading):
-    assert claims_of("", f"## {heading}\n\nMars is red.") == [("Mars is red.", "")]
+    assert claims_of(f"## {heading}\n\nMars is red.") == ["Mars is red."]

@@ -82,9 +82,9 @@ def test_windows(size, stride, texts):
     [
         ("", "- The **moon** is [far](http://x.org)\n away [1][2].", "The moon is far away."),
         ("", "Use `a[1]` and 2*3*4.", "Use a[1] and 2*3*4."),
-        ("What is the diameter of the moon?", "3,475 km", "3,475 km is the diameter of the moon."),
+        ("What is the diameter of the moon?", "3,475 km", "What is the diameter of the moon? 3,475 km"),
         ("What is the diameter of the moon?", "The moon is small.", "The moon is small."),
-        ("Is it far?", "No.", "It is not far."),
+        ("Is it far?", "No.", "Is it far? No."),
         ("Why did it fail?", "low pressure", "Why did it fail? low pressure"),
         ("Write a title.", "Moon river", "Moon river"),
     ],

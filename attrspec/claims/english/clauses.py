@@ -182,9 +182,9 @@ def _before_participle(subject: _Subject, left: Sequence[Token], word: str, afte
             if (is_past(subject.verb) or subject.verb == "had") and is_past(word) and after != "by"
             else None
         )
-    if word in en.NAMING or after == "by" or not is_past(word) or (word in en.MAKING and not has_object):
+    if word in en.NAMING or after == "by" or not is_past(word) or not (has_object or word in en.INTRANSITIVE):
         return with_verb if is_participle(word_at(left, past_adverbs(left, 1))) else None
-    return subject.text if has_object or word in en.INTRANSITIVE else None
+    return subject.text
 
 
 def _has_own_verb(rest: Sequence[Token], after_auxiliary: bool) -> bool:

@@ -10,12 +10,13 @@ from attrspec.text import english_words as en
 
 _OPENING_PRONOUN = re.compile(
     r"(?P<before>(?:(?:In|On|By) [\w ]{0,12}\d{4}|[A-Z][a-z]+ly), )?"
-    r"(?P<pronoun>[Hh]e|[Ss]he|[Ii]t|[Tt]hey|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?= )"
+    r"(?P<pronoun>[Hh]e|[Ss]he|[Ii]t|[Tt]hey|[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?P<contraction>['’]s)?(?= )"
 )
 _POSSESSIVES = {"his": "he", "her": "she", "its": "it", "their": "they"}
 # As in "It is important to book" and "It is raining".
 _DUMMY_IT = re.compile(
-    r"[Ii]t (?:seem|appear|depend|take|took|(?:\w+ )?(?:is|was|be) (?:\w+ing\b|(?:\w+ ){1,3}(?:to|that|if|whether) ))"
+    r"[Ii]t (?:seem|appear|depend|take|took)"
+    r"|[Ii]t(?:['’]s| (?:\w+ )?(?:is|was|be)) (?:\w+ing\b|(?:\w+ ){1,3}(?:to|that|if|whether) )"
 )
 _SECOND_CLAUSE = re.compile(r"[;:]|, (?:and|but) (?:the|a|[A-Z])|\b(?:while|whereas|because|although|when|if|said)\b")
 _NO_REFERENT = en.QUANTIFIERS | en.SUBJECT_PRONOUNS | en.POSSESSIVES | {"this", "that", "these", "those", "here"}
@@ -44,6 +45,8 @@ class PronounResolver:
         if opening and referent:
             if word in _POSSESSIVES:
                 referent += "'" if referent.endswith("s") else "'s"
+            elif opening["contraction"]:
+                referent += " has" if claim.startswith((" been ", " got ", " had "), opening.end()) else " is"
             before = opening["before"] or ""
             claim = before + (uncapitalized if before else capitalized)(referent) + claim[opening.end() :]
         self._previous, self._replaced = claim, pronoun if referent and word == pronoun else ""
