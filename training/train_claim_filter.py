@@ -24,7 +24,7 @@ LABELS = ("claim", *CLASSES)
 EXPANSIONS = 80
 FUNCTION_WORDS = 60
 STEPS, LEARNING_RATE, L2 = 150, 0.3, 0.15
-SMALLEST_WEIGHT = 0.25
+SMALLEST_WEIGHT = 0.35
 CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
@@ -75,15 +75,19 @@ def written_examples(turns, rng):
                 yield from (Example(part, turn, label) for part in sentence.split(", "))
 
 
-def harder_claims(examples, rng):
-    """Yield pieces of claims, which look like short answers, and short claims that are joined to a courtesy."""
+def harder_claims(examples, vocabulary, rng):
+    """Yield pieces of claims, short claims joined to a courtesy, and short claims that have only known words."""
     claims = [example for example in examples if example.label == "claim" and example.sentence]
     courtesies = [example.sentence for example in examples if example.label == "courtesy"]
     for sentence, turn, _ in rng.sample(claims, 2500):
         words = sentence.split()
         start = rng.randrange(len(words))
         yield Example(" ".join(words[start : start + rng.randint(1, 4)]), rng.choice([turn, sentence]), "claim")
-    for sentence, turn, _ in rng.sample([claim for claim in claims if 3 < len(claim.sentence.split()) < 9], 500):
+    short_claims, known = [claim for claim in claims if 3 < len(claim.sentence.split()) < 9], sorted(vocabulary)
+    for sentence, turn, _ in rng.sample(short_claims, 2000):
+        words = [word if word.lower() in vocabulary else rng.choice(known) for word in words_of(sentence)]
+        yield Example(" ".join(words), turn, "claim")
+    for sentence, turn, _ in rng.sample(short_claims, 500):
         yield Example(" and ".join(rng.sample([sentence.lower(), rng.choice(courtesies)], 2)), turn, "claim")
 
 
@@ -119,8 +123,8 @@ def main():
     examples = list(dict.fromkeys(real_examples(parser.parse_args().data, rng)))
     turns = sorted({example.turn for example in examples if example.turn.endswith("?")})
     examples += written_examples(turns, rng)
-    examples += list(harder_claims(examples, rng))
     vocabulary = vocabulary_of(examples)
+    examples += list(harder_claims(examples, vocabulary, rng))
     rows, labels = [], []
     for sentence, turn, label in examples:
         words, asked = words_of(sentence), terms_of(turn)

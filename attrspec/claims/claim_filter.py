@@ -24,7 +24,7 @@ WEIGHTS = Path(__file__).with_name("claim_filter.tsv")
 LENGTH_LIMIT = re.compile(r"\b\d+(?=[- ](?:words?|sentences?|bullet points?)\b)")
 """The number of "a summary in 80 words", which is about the answer itself."""
 
-_MIN_PROBABILITY = 0.6
+_MIN_PROBABILITY = 0.7
 _MAX_COUNT = 8
 _LONGEST_NON_CLAIM = 45
 _TOKEN = re.compile(r"\w+(?:[-._@/]\w+)*|'\w+|[:$€£%]")
@@ -35,8 +35,8 @@ _ORDINARY_WORD = re.compile(r"'?[a-z]+(?:-[a-z]+)*")
 def classify(sentence: str, turn: str) -> NonClaim | None:
     """Return the sentence's class, or None for a claim.
 
-    A sentence with a number, name or identifier that the user's turn lacks is always a claim. So is a courtesy with
-    more than one word that is in neither the turn nor the vocabulary.
+    A sentence with a number, name or identifier that the user's turn lacks is always a claim. So is one with two
+    words that are in neither the turn nor the vocabulary, unless it is a refusal or lead-in about the turn's topic.
     """
     weights, asked, words = _weights(), terms_of(turn), words_of(sentence)
     if len(words) > _LONGEST_NON_CLAIM or has_specifics(words, asked, weights):
@@ -44,9 +44,8 @@ def classify(sentence: str, turn: str) -> NonClaim | None:
     present = features(words, asked, weights)
     odds = [exp(fsum(column)) for column in zip(*(weights[name] for name in present & weights.keys()), strict=True)]
     best = CLASSES[odds.index(max(odds))]
-    if sum(odds) / (1 + sum(odds)) < _MIN_PROBABILITY or (best == "courtesy" and "2 <new>s" in present):
-        return None
-    return best
+    says_more = "2 <new>s" in present and (best == "courtesy" or "<asked>" not in present)
+    return best if sum(odds) / (1 + sum(odds)) >= _MIN_PROBABILITY and not says_more else None
 
 
 def words_of(sentence: str) -> list[str]:

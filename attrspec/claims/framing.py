@@ -26,7 +26,7 @@ _OPENING = re.compile(
     rf"|{_ATTRIBUTION}|from {SOURCES}),(?: |$)"
     r"|(?:but(?: however,)?|did you know(?: that)?) "
     rf"|{SOURCES} (?:also |both )?(?:say|state|mention|note|explain|indicate|suggest|highlight)s? that "
-    r"|(?:(?:please )?note|it(?:['’]s| is) (?:worth noting|important to note)) that "
+    r"|(?:(?:please )?note|it(?:['’]s| is)(?: also)? (?:worth noting|important to note)) that "
     r"|(?:passage \d+|(?:short |final )?answer|note):(?: |$)"
     r"|the (?:short |correct |final )?answer(?: to (?:the|your) question(?: \"[^\"]{1,200}\")?)? (?:is|would be)"
     r"(?::(?: |$)| (?!not\b|\w+ed\b|in\b)))+",

@@ -60,7 +60,7 @@ def auxiliary(word: str) -> str:
 def base_of(word: str) -> str:
     """The verb of which the word is the third person, if any."""
     bases = (word[:-1], word[:-2] * word.endswith("es"), f"{word[:-3]}y" * word.endswith("ies"))
-    return next((base for base in bases if base in en.VERBS), "") if word.endswith("s") else ""
+    return next((base for base in bases if base in en.VERBS and base != "be"), "") if word.endswith("s") else ""
 
 
 def is_past(word: str) -> bool:
