@@ -1,4 +1,4 @@
-"""The word lists of the rule-based English grammar. No rule relies on a word that is in none of them."""
+"""English function words, and the verbs by which a sentence is split into clauses."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -43,19 +43,6 @@ CONNECTIVES = _words(
     "meanwhile consequently nevertheless instead still currently notably similarly lastly importantly yes no"
 )
 PLURALS = _words("people children men women police teeth feet mice bacteria criteria data they we you i")
-ADJECTIVES = _words(
-    "able alive available bad best better big black blue cheap cold common compatible correct dead deep different easy "
-    "empty enough expensive false far fast free full good great green hard healthy heavy high hot illegal large legal "
-    "long low necessary new normal old open ready real red rich right round safe same short similar slow small strong "
-    "tall toxic true unsafe valid warm white wide worse worth wrong young bigger larger smaller older younger taller "
-    "higher lower longer shorter faster slower cheaper heavier safer more less effective native part made"
-)
-PEOPLE = _words(
-    "actor actress architect artist author brother chemist composer daughter director doctor emperor engineer father "
-    "founder general husband inventor king leader man mathematician minister mother musician novelist painter patient "
-    "philosopher physicist player playwright poet politician president professor queen scientist singer sister son "
-    "student teacher wife woman writer mr mrs ms dr sir prof"
-)
 
 # Base form, past tense, participle.
 _IRREGULAR = [
@@ -112,11 +99,5 @@ INTRANSITIVE = _words(
     "lived moved occurred opened remained resigned retired returned served settled slept started stayed stood studied "
     "traveled travelled worked"
 )
-MAKING = _words(
-    "adopted approved built completed composed constructed created demolished designed destroyed developed directed "
-    "discovered established finished founded installed invented made manufactured painted produced published rebuilt "
-    "released restored signed sold tested translated used written"
-)
-"""Participles that, with no object, are passive."""
 NAMING = _words("appointed awarded called considered crowned declared elected named nicknamed renamed")
 """Participles that may be passive though an object follows."""
