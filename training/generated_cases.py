@@ -1,12 +1,15 @@
-"""Training cases whose labels are known because a rule made them, or because a language model wrote them to order."""
+"""Training cases whose labels are known because a rule made them."""
 
 import random
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import yaml
-from labelled_sets import (
+from attrspec.claims.plain import plain_text
+from attrspec.documents.parsing import parse_blocks
+from attrspec.text.quantities import MONTHS
+from attrspec.text.segmentation import sentences
+from benchmarks.labelled import (
     CONTRADICTED,
     NOT_MENTIONED,
     SUPPORTED,
@@ -19,12 +22,6 @@ from labelled_sets import (
     xquad_paragraphs,
 )
 
-from attrspec.claims.plain import plain_text
-from attrspec.documents.parsing import parse_blocks
-from attrspec.text.quantities import MONTHS
-from attrspec.text.segmentation import sentences
-
-_WRITTEN_LABELS = {"supports": SUPPORTED, "refutes": CONTRADICTED, "neither": NOT_MENTIONED}
 _NUMBER = re.compile(r"(?<=[ $€£])\d{1,4}(?=[ ,.%](?!\d))")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?: [A-Z][a-z]+)*")
 _AUXILIARY = re.compile(r"\b(is|are|was|were|can|will|should)\b(?! not| also|['’]t)")
@@ -34,17 +31,6 @@ _LAST_PHRASE = re.compile(
 _IDENTIFIER = re.compile(r"`([\w./-]{4,})`")
 _AMOUNT = re.compile(r"\$? ?(\d[\d,]*(?:\.\d+)?)")
 _YEAR = re.compile(r"\b20[012]\d\b")
-
-
-def written_cases(path: Path) -> Iterator[Case]:
-    """Yield the cases of a YAML file of sources with claims under `supports`, `refutes` and `neither`."""
-    for entry in yaml.safe_load(path.read_bytes()):
-        source = entry["source"].strip()
-        case = Case("", (source,), SUPPORTED, source, entry.get("question", ""), title=entry.get("title", ""))
-        for key, label in _WRITTEN_LABELS.items():
-            yield from (case._replace(claim=claim, label=label) for claim in entry.get(key, ()))
-        for question, answer, key in entry.get("answers", ()):
-            yield case._replace(claim=answer, label=_WRITTEN_LABELS[key], question=question, is_bare_answer=True)
 
 
 def copied_sentences(data: Path) -> Iterator[Case]:

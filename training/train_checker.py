@@ -1,4 +1,7 @@
-"""Trains the adapters of the default `entailment` and `contradiction`. Run it again to resume after an interruption."""
+"""Trains and calibrates the adapters of the default checker, and writes them into the package.
+
+Run it as `python -m training.train_checker`. After an interruption, the same command resumes.
+"""
 
 import argparse
 import json
@@ -8,25 +11,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from generated_cases import altered_cases, copied_sentences, subject_cases, table_cases, written_cases
-from labelled_sets import SETS, SUPPORTED, Case
-from lora import Example, LoraBert, train
 
 from attrspec.claims.plain import plain_text
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source
-from attrspec.documents.parsing import parse_blocks
+from attrspec.models.adapters import LARGE, SMALL
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.encoders.heads import Embedder, PairClassifier
 from attrspec.scorers.nli.inputs import CheckerInput, ClaimInSource, checker_inputs, conversation_of, encode_blocks
+from benchmarks.labelled import FILES, SETS, SUPPORTED, Case, written_cases
+from training.generated_cases import altered_cases, copied_sentences, subject_cases, table_cases
+from training.lora import Example, LoraBert, train
 
-CHECKPOINTS = {
-    "small": Checkpoint(
-        "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33", "262ae02f29173eec1c250f90804dc7edc677dcff"
-    ),
-    "large": Checkpoint("MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8"),
-}
+CHECKPOINTS = {adapter.name: adapter.checkpoint for adapter in (SMALL, LARGE)}
 ENCODER = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
 VERDICTS = ("supported", "contradicted", "not_mentioned")
 LEARNING_RATES = {"small": 6e-4, "large": 4e-4}
@@ -105,7 +103,7 @@ def training_examples(data: Path, scale: float) -> list[Example]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder of the public sets")
+    parser.add_argument("--data", type=Path, required=True, help=f"a folder with {FILES}")
     parser.add_argument("--work", type=Path, required=True, help="a folder for the state of the training")
     parser.add_argument("--only", choices=CHECKPOINTS, nargs="+", default=CHECKPOINTS)
     parser.add_argument("--scale", type=float, default=1)

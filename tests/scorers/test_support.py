@@ -1,12 +1,12 @@
 """What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
 
 import pytest
+from attrspec.scorers.nli.weighing import weights
 from conftest import matching_spec, run, sources
 
 from attrspec.models.encoders import encoder as encoders
 from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.nli.checkers import reads_as_english
-from attrspec.scorers.nli.weighing import weights
 from attrspec.text import languages
 
 PAGE = (

@@ -1,11 +1,11 @@
 """Numbers, dates, names and negations, whatever their spelling."""
 
 import pytest
+from attrspec.text.negation import differ_in_negation, has_negation
 
 from attrspec.text import languages
 from attrspec.text.content_words import canonical_text, content_words_of, match_keys
 from attrspec.text.languages import is_english
-from attrspec.text.negation import differ_in_negation, has_negation
 from attrspec.text.quantities import restate_quantities
 
 

@@ -26,7 +26,8 @@ _FILE_NAME = re.compile(
 _CONFIGURATION_LANGUAGES = ("yaml", "yml", "toml", "ini", "env", "dotenv", "properties")
 _KEY = re.compile(r"(?m)^[ \t-]*([A-Za-z_][\w-]*) ?[:=]")
 _DEFINITION = re.compile(
-    r"\b(?:def|function|func|fn)\s+(\w+\s*\([^()]*)|\b(?:class|as|let|const|var)\s+(\w+)|\b(?:for|lambda)\s+([\w, ]+?)(?: in|:)"
+    r"\b(?:def|function|func|fn)\s+(\w+\s*\([^()]*)|\b(?:class|as|let|const|var)\s+(\w+)"
+    r"|\b(?:for|lambda)\s+([\w, ]+?)(?: in|:)"
     r"|^[ \t]*((?:self\.|this\.)?[\w, ]+?)(?:: [\w\[\], ]+)? :?= ",
     re.MULTILINE,
 )
@@ -78,7 +79,7 @@ def _names(match: re.Match[str]) -> Iterator[str]:
         if _FILE_NAME.fullmatch(dotted["name"]) or (first in _STANDARD_OBJECTS and attributes):
             continue
         # Other plain names are variables and values, which the writer of an example chooses.
-        is_alone = (dotted[0] == code.strip() and not first.islower()) or (dotted[0] == code.strip() and "_" in first)
+        is_alone = dotted[0] == code.strip() and ("_" in first or not first.islower())
         if not attributes and (dotted["after"] or is_alone):
             yield first
         yield from attributes
