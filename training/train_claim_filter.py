@@ -21,10 +21,10 @@ from attrspec.text.segmentation import sentences
 from benchmarks.real_answers import label_of, read_rows, real_answers
 
 LABELS = ("claim", *CLASSES)
-EXPANSIONS = 80
+EXPANSIONS = 140
 FUNCTION_WORDS = 60
 STEPS, LEARNING_RATE, L2 = 150, 0.3, 0.15
-SMALLEST_WEIGHT = 0.35
+SMALLEST_WEIGHT = 0.4
 CHOICE = re.compile(r"\{([^{}]*)\}")
 
 

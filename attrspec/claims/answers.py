@@ -192,7 +192,7 @@ def short_answer(text: str, question: Question) -> Answer | None:
     elif not text.endswith((".", "!", "。")) and not _VERB.search(text):
         needs_question = True
     else:
-        is_incomplete = length <= 3 or _OPENS_WITH_PRONOUN.match(text) or not (is_clause(text) or _VERB.search(text))
+        is_incomplete = _OPENS_WITH_PRONOUN.match(text) or not (is_clause(text) or _VERB.search(text))
         needs_question = length <= _LONGEST_ANSWER and bool(is_incomplete)
     if not needs_question:
         return None

@@ -77,6 +77,7 @@ def test_true_or_false_becomes_yes_or_no(turn):
         ("True or false: ice sinks.", "Sure! False.", ["Is it true that ice sinks? No."]),
         ("Could you explain the colours?", "Of course! The lid is red.", ["The lid is red."]),
         ("Can you tell me about the lid?", "Yes, the lid is red.", ["The lid is red."]),
+        ("Does it float?", "The raft floats.", ["The raft floats."]),
         ("Write a word.", "Yes", ["Yes"]),
         ("Ist er rot?", "Nein, er schmilzt.", ["Ist er rot? Nein.", "Ist er rot? Nein. Er schmilzt."]),
         ("Woraus ist der Deckel?", "Der Deckel ist aus Stahl.", ["Der Deckel ist aus Stahl."]),

@@ -46,6 +46,7 @@ CLAIMS = [
     "I'm sorry, breakfast is not included.",
     "I hope this helps, and checkout is at noon.",
     "Let us know the night before.",
+    "We never share any details about your booking.",
     "We don't provide breakfast.",
     "The booking does not include breakfast.",
     "I can't change your booking.",
