@@ -165,6 +165,10 @@ def _verdict_label(finding: Finding) -> str:
         detail = f": no text for {one_line(' '.join(finding['unverifiable_markers']))}"
     elif verdict == "partly supported":
         detail = f": not {', '.join(finding['missing_from'])}"
+    elif identifiers := finding.get("identifiers"):
+        detail = f": no source has {one_line(', '.join(identifiers))}"
+    elif reason := finding.get("reason"):
+        detail = f": {reason}"
     return style(f"  [{verdict}{detail}]", fg=_colour(verdict))
 
 
@@ -179,11 +183,15 @@ def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterat
     for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
         if entries and (expected := entries[0].details.get("expected")):
             yield style(f"      {name}, against the expected: {_shortened(expected, width // 2)}", dim=True)
-        shown, more = abridged(entries, _SOURCES_SHOWN)
+        refuting = (
+            [] if entries else [pair for pair in unit.scored[name] if pair.details.get("reason") == "contradicted"]
+        )
+        shown, more = abridged(entries or refuting[:1], _SOURCES_SHOWN)
         for entry in shown:
             basis = f" ({entry.basis})" if entry.basis else ""
             date = f" ({dates[entry.source]})" if entry.source in dates else ""
-            start = f"      {name} {entry.score:.2f}{basis}  {one_line(entry.source + _pages(entry) + date)}  "
+            label = f"{name} {entry.score:.2f}{basis}" if entries else "contradicted by"
+            start = f"      {label}  {one_line(entry.source + _pages(entry) + date)}  "
             yield start + style(_shortened(_best_sentence(entry, unit), width - len(start)), dim=True)
         if more:
             yield style(f"      {name}: {more} more", dim=True)

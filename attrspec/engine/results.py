@@ -28,7 +28,7 @@ class Entry:
     """For a passage, where it starts in the text that was split."""
     details: Mapping[str, Any]
     """What a contributive evaluator adds: `basis`, and perhaps `effect`, `noise`, `copies` and `output_without`.
-    Also `valid`, if the set's oracle judged the pair."""
+    `entailment` adds the `reason` for a rejection. Also `valid`, if the set's oracle judged the pair."""
     source_text: str = field(repr=False)
     pages: list[int] = field(default_factory=list)
     """For a PDF, the pages of the evidence, counted from 1. A passage without evidence has its own pages."""

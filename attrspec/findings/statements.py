@@ -38,7 +38,19 @@ def cited_answers(run: FinishedRun) -> Iterator[Finding]:
         else:
             verdict = "supported" if any(entry.source_text.strip() for entry in entries) else "unsupported"
         sources = list(dict.fromkeys(entry.source for entry in entries))
-        yield _with_citations(unit, verdict, supported_by=sources, missing_from=missing)
+        reason = _reason(unit, missing) if verdict in ("unsupported", "partly supported") else {}
+        yield _with_citations(unit, verdict, supported_by=sources, missing_from=missing, **reason)
+
+
+def _reason(unit: UnitResult, names: Sequence[str]) -> dict[str, Any]:
+    """Return why these sets have no source for the unit, if their evaluator says."""
+    rejected = [entry for name in names for entry in unit.scored.get(name, ()) if "reason" in entry.details]
+    if refuting := [entry.source for entry in rejected if entry.details["reason"] == "contradicted"]:
+        return {"reason": "contradicted", "contradicted_by": list(dict.fromkeys(refuting))}
+    if rejected:
+        return {key: value for key, value in rejected[0].details.items() if key in ("reason", "identifiers")}
+    is_unsearched = all(unit.scored.get(name) == [] and not unit.zeros[name] for name in names)
+    return {"reason": "no candidate source"} if names and is_unsearched else {}
 
 
 def fact_verdicts(run: FinishedRun) -> Iterator[Finding]:

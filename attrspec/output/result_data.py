@@ -18,7 +18,7 @@ from attrspec.evaluation.verdicts import RequirementResult, Verdict
 from attrspec.findings import Finding
 
 PLACEHOLDER = "[text withheld]"
-_DETAILS_WITH_TEXT = ("expected", "output_without")
+_DETAILS_WITH_TEXT = ("expected", "output_without", "identifiers")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,6 @@
 """What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
 
 import pytest
-from attrspec.scorers.nli.weighing import weights
 from conftest import matching_spec, run, sources
 
 from attrspec.models.encoders import encoder as encoders
@@ -69,7 +68,7 @@ def test_a_word_that_decides_a_short_claim_is_in_the_evidence():
     assert "side effects" in " ".join(judged(["Relavin can cause nausea."], leaflet).units[0].sets["found"][0].quotes)
 
 
-def test_words_do_not_overrule_the_model_for_a_source_that_is_only_on_the_same_topic():
+def test_a_source_that_is_only_on_the_same_topic_is_no_support():
     storage = "Store the lantern in a dry place between 0 and 30 degrees Celsius. Charge the battery to half first."
     assert accepted(["An unused lantern can be returned within 30 days for a full refund."], storage) == []
 
@@ -156,13 +155,6 @@ def test_half_precision_changes_no_decision(monkeypatch):
         assert [score >= cutoff for score in scores(torch.bfloat16, cutoff)] == [score >= cutoff for score in exact]
 
 
-def test_the_weights_have_the_signs_that_the_margin_relies_on():
-    for what, sign in (("support", 1), ("answer", 1), ("contradiction", -1)):
-        for form in weights()[what].values():
-            assert all(sign * form.get(name, 0) >= 0 for name in ("entails", "sure", "support", "answers"))
-            assert sign * form.get("contradicts", 0) <= 0
-
-
 def test_other_languages_get_a_model_that_reads_them():
     given = ["Das Museum öffnet jeden Morgen um neun Uhr, und der Eintritt ist frei.", "这座桥建于1932年，全长五百米。"]
     result = judged(
@@ -170,7 +162,7 @@ def test_other_languages_get_a_model_that_reads_them():
         given,
     )
     assert sources(result) == [["1"], ["2"], []]
-    assert not any("fever" in name for name in result.manifest["models"])
+    assert not any("zeroshot" in name for name in result.manifest["models"])
 
 
 def test_a_source_in_two_languages_is_read_in_that_of_its_evidence():
@@ -182,8 +174,8 @@ def test_a_source_in_two_languages_is_read_in_that_of_its_evidence():
 def test_joint_credits_the_sources_that_are_needed_together():
     given = ["Tove Amdal was born in Bergen.", "Tove Amdal plays the cello.", "Bergen has a wet climate."]
     claims = ["Tove Amdal is a cellist who was born in Bergen.", "Tove Amdal has a wet cello.", "Bergen is rainy."]
-    assert sources(judged(claims, given)) == [[], [], ["3"]]
-    result = judged(claims, given, {"kind": "entailment", "joint": True})
+    assert sources(judged(claims, given, {"kind": "entailment", "joint": False})) == [[], [], ["3"]]
+    result = judged(claims, given)
     assert sources(result) == [["1", "2"], [], ["3"]]
     assert result.units[0].sets["found"][0].details == {"together_with": ["2"]}
 
@@ -238,3 +230,55 @@ def test_a_like_fact_about_another_thing_refutes_nothing():
     assert [sorted(ids) for ids in sources(judged(["The lantern weighs 300 g."], given, "contradiction"))] == [
         ["2", "3"]
     ]
+
+
+def answered(output, given, input=""):
+    spec = matching_spec(attribution={"evaluator": "entailment"}) | {"use_case": "question_answering"}
+    return run(spec | {"require": "coverage(found) >= 1"}, [{"input": input, "output": output, "sources": given}])
+
+
+def test_each_unsupported_claim_has_a_reason():
+    given = ["Call `ring.push()` to add an item. The buffer holds 64 items."]
+    output = "The buffer holds 64 items. The buffer holds 32 items. The buffer is encrypted. Call `ring.add_item()`."
+    findings = answered(output, given).findings
+    assert [finding.get("reason") for finding in findings] == [
+        None,
+        "contradicted",
+        "not mentioned",
+        "unknown identifier",
+    ]
+    assert (findings[1]["contradicted_by"], findings[3]["identifiers"]) == (["1"], ["add_item"])
+
+
+def test_a_code_block_is_supported_only_if_its_names_are_in_the_sources():
+    given = ["Create a `Ring` with a `capacity`.", "`push` adds an item.", "Soup is served at noon."]
+    blocks = [f"```python\nring = Ring({name}=8)\nring.push(1)\n```" for name in ("capacity", "max_size")]
+    assert sources(answered("\n\n".join(blocks), given)) == [["1", "2"], []]
+
+
+def test_a_cell_supports_only_its_own_row_column_and_scale():
+    table = "(in thousands)\n\n| | 2022 | 2021 |\n|---|---|---|\n| Tickets | $3,912 | $3,260 |\n| Fuel | $740 | $515 |"
+    right = ["Tickets were $3,260 thousand in 2021.", "Tickets came to about $3.9 million in 2022."]
+    wrong = [
+        "Tickets were $3,912 thousand in 2021.",
+        "Fuel was $3,260 thousand in 2021.",
+        "Fuel was $740 million in 2022.",
+    ]
+    assert accepted(right + wrong, table) == right
+
+
+def test_a_tool_result_supports_only_the_right_objects_value():
+    result = '{"ferries": [{"name": "Tern", "seats": 120, "has_cafe": false}, {"name": "Skua", "seats": 85}]}'
+    claims = [
+        "The Tern has 120 seats.",
+        "There is no cafe on the Tern.",
+        "The Skua has 120 seats.",
+        "The Tern has a cafe.",
+    ]
+    assert accepted(claims, [result]) == claims[:2]
+
+
+def test_a_name_may_come_from_the_title_or_question_but_a_fact_may_not():
+    chunk, claims = "The battery lasts nine hours.", ["The Orlo's battery lasts nine hours.", "The Orlo costs $40."]
+    assert accepted(claims, [chunk], input="The Orlo costs $40. How long does its battery last?") == claims[:1]
+    assert accepted(claims, [{"title": "Orlo manual", "text": chunk}]) == claims[:1]

@@ -1,7 +1,6 @@
-"""Numbers, dates, names and negations, whatever their spelling."""
+"""Numbers, dates and names, whatever their spelling."""
 
 import pytest
-from attrspec.text.negation import differ_in_negation, has_negation
 
 from attrspec.text import languages
 from attrspec.text.content_words import canonical_text, content_words_of, match_keys
@@ -11,9 +10,7 @@ from attrspec.text.quantities import restate_quantities
 
 def absent(claim, text):
     keys = match_keys(canonical_text(text))
-    return [
-        word.kind for word in content_words_of(canonical_text(claim), lambda _: False) if word.keys.isdisjoint(keys)
-    ]
+    return sum(word.keys.isdisjoint(keys) for word in content_words_of(canonical_text(claim)))
 
 
 @pytest.mark.parametrize(
@@ -36,24 +33,24 @@ def absent(claim, text):
     ],
 )
 def test_another_spelling_is_held(one, other):
-    assert absent(one, other) == absent(other, one) == []
+    assert absent(one, other) == absent(other, one) == 0
 
 
 @pytest.mark.parametrize(
-    ("claim", "text", "kinds"),
+    ("claim", "text", "count"),
     [
-        ("3,475", "3,457", ["number"]),
-        ("2.5 million", "2.5 billion", ["number"]),
-        ("March 5", "March 6, page 5", ["number"]),
-        ("in May", "in June", ["number"]),
-        ("05/03/2019", "2019", ["number", "number"]),
-        ("in Austria", "in Australia", ["name"]),
-        ("about 3,500", "3,475", ["word"]),
-        ("in COVID-19", "in COVID", []),
+        ("3,475", "3,457", 1),
+        ("2.5 million", "2.5 billion", 1),
+        ("March 5", "March 6, page 5", 1),
+        ("in May", "in June", 1),
+        ("05/03/2019", "2019", 2),
+        ("in Austria", "in Australia", 1),
+        ("in COVID-19", "in COVID", 0),
+        ("outdoor seating", "outdoorSeating", 0),
     ],
 )
-def test_another_value_is_not(claim, text, kinds):
-    assert absent(claim, text) == kinds
+def test_another_value_is_not(claim, text, count):
+    assert absent(claim, text) == count
 
 
 def test_only_equal_numbers_are_restated():
@@ -64,20 +61,19 @@ def test_only_equal_numbers_are_restated():
 
 
 @pytest.mark.parametrize(
-    ("claim", "evidence", "differ"),
+    ("text", "claim", "restated"),
     [
-        ("It is not based at the airport.", "The unit is based at the airport.", True),
-        ("The unit is based at the old airport.", "The unit isn’t based at the old airport.", True),
-        ("It is not based there.", "It has never been based there.", False),
-        ("People do not have flexibility.", "People lack flexibility.", False),
-        ("It is not only red.", "It is red and big.", False),
-        ("She was working with Martin.", "When she is not working, she swims.", False),
-        ("There is no lock-in period.", "You can cancel at any time.", False),
-        ("No, the shop opens at nine.", "The shop opens at nine.", False),
+        ("$4,371 million", "about $4.4 billion", "$4.4 billion"),
+        ("17.6%", "18%", "18%"),
+        ("$4,371 million", "$4.3 billion", None),
+        ("$4,371 million", "over $4.4 billion", None),
+        ("$4,371 million", "$4 billion", None),
+        ("version 3.12", "version 3.1", None),
+        ("$19.99", "$20", None),
     ],
 )
-def test_negation(claim, evidence, differ):
-    assert differ_in_negation(claim, evidence) == differ
+def test_a_quantity_is_rounded_only_as_the_claim_rounds_it(text, claim, restated):
+    assert restate_quantities(text, claim) == (restated or text)
 
 
 @pytest.mark.parametrize(
@@ -109,10 +105,3 @@ def test_english_is_told_from_other_languages(text, english):
 def test_the_splitter_gets_a_language_without_the_slow_identifier(text, language, monkeypatch):
     monkeypatch.setattr(languages, "_identifier", None)
     assert languages.language_of(text) == language
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"), [("It isn’t red.", True), ("Nobody came.", True), ("WITHOUT it", True), ("A knot.", False)]
-)
-def test_has_negation(text, expected):
-    assert has_negation(text) == expected

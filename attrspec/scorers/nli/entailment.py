@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from attrspec.claims.plain import plain_text
 from attrspec.claims.units import Unit
 from attrspec.data.sources import Source
 from attrspec.documents.parsing import parse_blocks
@@ -35,7 +34,13 @@ class NliInput(NamedTuple):
     @classmethod
     def of(cls, unit: Unit, source: str, blocks: str) -> "NliInput":
         if unit.question:
-            return cls(unit.claim, source, blocks, question=unit.question, answer=plain_text(unit.text))
+            return cls(
+                unit.claim,
+                source,
+                blocks,
+                question=unit.question,
+                answer=unit.claim.removeprefix(unit.question).strip(),
+            )
         return cls(unit.claim, source, blocks, conversation_of(unit.record))
 
     def job_item(self) -> ClaimInSource:
@@ -244,7 +249,8 @@ def _api_names(unit: Unit) -> list[str]:
     if unit.reworded or unit.claim_given or not (unit.is_code or "`" in unit.text):
         return []
     user_turns = [unit.record.input, *(text for role, text in unit.record.history if role == "user")]
-    names = api_names(unit.text, unit.record.output)
+    is_fenced = unit.text.lstrip().startswith(("```", "~~~"))
+    names = api_names(f"```\n{unit.claim}" if unit.is_code and not is_fenced else unit.text, unit.record.output)
     not_from_user = absent_names(names, user_turns)
     return [name for name in names if name in not_from_user]
 

@@ -196,11 +196,12 @@ def _written(lines: Sequence[Line]) -> str:
     """Join the lines as sentences. Each is preceded by the part of its context that differs from the last line's."""
     parts, last = [], tuple[str, ...]()
     for line, following in zip(lines, [*lines[1:], None], strict=False):
+        # A heading or a list's lead-in is also the context of the next line.
+        if following and line.text.rstrip(":.") in following.context:
+            continue
         if line.context and line.context != last:
             shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(line.context, last, strict=False))))
             parts.append(" > ".join(line.context[min(shared, len(line.context) - 1) :]) + ":")
+        parts.append(line.text if _ENDS_SENTENCE.search(line.text) else f"{line.text}.")
         last = line.context
-        # A heading or a list's lead-in is also the context of the next line.
-        if not (following and line.text.rstrip(":.") in following.context[-1:]):
-            parts.append(line.text if _ENDS_SENTENCE.search(line.text) else f"{line.text}.")
     return " ".join(parts)
