@@ -23,7 +23,7 @@ from attrspec.evaluation.calibration import Calibration
 from attrspec.evaluation.driver import evaluate, stream_to_store
 from attrspec.evaluation.notes import file_notes
 from attrspec.evaluation.properties import Value, numbers_by_name
-from attrspec.evaluation.untested import too_few_tested
+from attrspec.evaluation.untested import too_few_tested, unread_parts
 from attrspec.evaluation.verdicts import Verdict, judge, overall_verdict
 from attrspec.findings import findings
 from attrspec.output.baseline import Baseline, changes
@@ -92,7 +92,8 @@ class Pipeline:
         requirements = [judge(requirement, values) for requirement in design.requirements]
         gaps = (value.reason for measure, value in values.items() if measure.property == "count" and value.reason)
         file = str(Path(os.path.expanduser(records)).absolute()) if isinstance(records, str | os.PathLike) else None  # noqa: PTH111
-        untested = too_few_tested(design, counts, design.domains_read(None))
+        domains_read = design.domains_read(None)
+        untested = too_few_tested(design, counts, domains_read) or unread_parts(context, domains_read)
         result = Result(
             verdict=overall_verdict(requirements, values),
             properties=numbers_by_name(values),

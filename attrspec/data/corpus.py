@@ -57,6 +57,9 @@ class Corpus:
     def texts(self) -> Iterable[str]:
         return (source.text for source in self.sources)
 
+    def texts_in_context(self) -> Iterable[str]:
+        return (source.text_in_context for source in self.sources)
+
     def any_text(self, rows: Rows) -> bool:
         """Return whether any of these sources is not blank."""
         return bool(len(rows) and (self.has_text[rows[0]] or self.has_text[rows].any()))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.formulas import FormulaEvaluator
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Row
+from attrspec.data.source_files import needs_metadata
 from attrspec.data.sources import Source, group, sources_in_files, sources_in_record, split
 from attrspec.data.stored_corpus import ProgressCallback, StoredCorpus
 from attrspec.data.training_rows import has_training_target
 from attrspec.data.values import as_flag, as_text, as_time
 from attrspec.errors import RunError
 from attrspec.files.listing import Listing, spec_files
-from attrspec.files.opening import DataFile
+from attrspec.files.opening import UNREAD, DataFile
 from attrspec.spec.facts import parent_training_domain
 from attrspec.spec.model import Spec
 from attrspec.store.array_cache import ArrayCache
@@ -67,7 +68,7 @@ class OpenDomain:
         if training is None and sum(file.path.stat().st_size for file in listing.files) >= STORED_BYTES:
             self._root = next((str(file.path)[: -len(file.name)] for file in listing.files), "")
             applied_later = {"split", "where", "as_of", "group_by", "trusted", "references"}
-            read_options = self.domain.model_dump(exclude=applied_later)
+            read_options = self.domain.model_dump(exclude=applied_later), needs_metadata(self.domain)
             content = [(file.name, self.hashes[str(file.path)]) for file in listing.files]
             self._array_cache = ArrayCache.of(cache_folder, (Path(self._root).resolve(), read_options), content)
         self._was_read = False
@@ -78,6 +79,11 @@ class OpenDomain:
             remarks = unpack(self._array_cache.arrays("remarks", self._remarks)["remarks"].data)
             for file, file_remarks in zip(listing.files, remarks, strict=True):
                 file.remarks.update(file_remarks)
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """The files that could not be read in full, each with the part and the reason."""
+        return [file.remarks[UNREAD] for file in self.listing.files if UNREAD in file.remarks]
 
     def view(self, record: Record) -> View:
         """Return the record's sources, after `split`, `where`, `as_of` and `group_by`."""

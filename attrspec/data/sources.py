@@ -10,19 +10,18 @@ from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
-from attrspec.data.tables.reading import TABLE_READERS, is_table, read_table
+from attrspec.data.source_files import file_contents
 from attrspec.data.values import as_list, as_text
-from attrspec.diagnostics import format_names
-from attrspec.documents.blocks import Block
-from attrspec.documents.document import Pages, pages_of_group, pages_within
+from attrspec.documents.blocks import Block, blocks_within, context_of, shifted
+from attrspec.documents.document import DocumentText, Pages, pages_of_group, pages_within
 from attrspec.documents.parsing import parse_blocks
-from attrspec.documents.reading import DOCUMENT_READERS, read_document
-from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.spec.model import PASSAGE_WORDS, Domain, Split
-from attrspec.text.segmentation import paragraphs, passages, sentences
+from attrspec.text.segmentation import TextSpan, cut_before, joined_across, paragraphs, passages, sentences
 
 GROUP_SEPARATOR = "\n\n"
+MAX_UNCUT_CHARACTERS = 10_000
+"""A row or list item that is longer than this, such as a whole page in a JSON string, is split like other text."""
 
 
 class Source(NamedTuple):
@@ -44,6 +43,13 @@ class Source(NamedTuple):
     """For a PDF, a passage of one or a group that contains one, where its pages start."""
     stored_blocks: Sequence[Block] | None = None
     """The blocks that a reader found, or None if they can be parsed from the text. Use `blocks` to read them."""
+    context: str = ""
+    """For a passage, the title, headings, caption and column headers that apply to it and come before it."""
+
+    @property
+    def text_in_context(self) -> str:
+        """The text after its `context`. Retrieval reads this, but evidence points only into `text`."""
+        return f"{self.context}\n{self.text}" if self.context else self.text
 
     def blocks(self) -> Sequence[Block]:
         """Return the blocks of any source, with offsets into `text`. A `title` field comes first in their headings.
@@ -51,8 +57,7 @@ class Source(NamedTuple):
         This is a method because it may parse the text. The result is not cached.
         """
         blocks = parse_blocks(self.text) if self.stored_blocks is None else self.stored_blocks
-        title = self.row.get("title")
-        if not (isinstance(title, str) and (title := title.strip())):
+        if not (title := _title(self.row)):
             return blocks
         return [
             block if block.headings[:1] == (title,) else block._replace(headings=(title, *block.headings))
@@ -65,8 +70,13 @@ class Source(NamedTuple):
         return self.members or [self.id if self.offset is None else self.id.rpartition("#")[0]]
 
 
+def _title(row: Row) -> str:
+    title = row.get("title")
+    return " ".join(as_text(title).split()) if isinstance(title, str) else ""
+
+
 def sources_in_files(
-    files: Iterable[DataFile], domain: Domain, training_sources: Mapping[str, Source]
+    files: Sequence[DataFile], domain: Domain, training_sources: Mapping[str, Source]
 ) -> Iterator[Source]:
     """Yield the sources in the files. A row with only an id is completed from that id's entry in `training_sources`."""
     ids, field = IdAssigner(domain.fields.id), domain.fields.text or "text"
@@ -74,30 +84,21 @@ def sources_in_files(
     key_fields = [field, *training_rows.TRAINING_FIELDS] if trained_on else [field]
     if training_sources:
         key_fields.append(id_field)
-    for file in files:
-        if is_table(file):
-            row = None
-            for row in read_table(file, key_fields):
-                if training_sources and _is_bare_id(row, field, training_sources):
-                    row = Row({id_field: row.data[field]}, row.place)
-                row = apply_formats(row, formats)
-                id = ids.next(row)
-                if trained_on and not domain.fields.text and row.has(field):
-                    training_rows.require_replies_in_text(row)
-                if trained_on:
-                    yield _training_source(id, row, field, training_sources.get(id))
-                else:
-                    yield _source(id, row, field)
-            if row is None:
-                file.remarks["tables with no rows"] = file.name
-        elif file.extension in DOCUMENT_READERS:
-            text, metadata, pages, blocks, _ = read_document(file)
-            row = apply_formats(Row({"path": file.name, **metadata, field: text}, str(file.path)), formats)
-            yield _source(ids.next(row, file.name), row, field)._replace(pages=pages, stored_blocks=blocks)
-        else:
-            supported = format_names([extension for extension in (*DOCUMENT_READERS, *TABLE_READERS) if extension])
-            help = f"use one of {supported}; to leave the file out, use a glob such as `**/*.md`"
-            raise RunError(str(file.path), f"cannot read sources from a {file.extension} file", help)
+    for file, content in file_contents(files, domain, key_fields):
+        if isinstance(content, DocumentText):
+            row = Row({"path": file.name, **content.metadata, field: content.text}, str(file.path))
+            row = apply_formats(row, formats)
+            source = _source(ids.next(row, file.name), row, field)
+            yield source._replace(pages=content.pages, stored_blocks=content.blocks)
+            continue
+        row = content
+        if training_sources and _is_bare_id(row, field, training_sources):
+            row = Row({id_field: row.data[field]}, row.place)
+        row = apply_formats(row, formats)
+        id = ids.next(row)
+        if trained_on and not domain.fields.text and row.has(field):
+            training_rows.require_replies_in_text(row)
+        yield _training_source(id, row, field, training_sources.get(id)) if trained_on else _source(id, row, field)
 
 
 def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
@@ -147,15 +148,36 @@ def _training_source(id: str, row: Row, field: str, original: Source | None) -> 
 def split(sources: Iterable[Source], splitting: Split) -> Iterator[Source]:
     """Yield the passages of each source. They are numbered from 1, as in `guide.md#3`, and keep its metadata."""
     for source in sources:
-        text = source.text
-        if splitting.kind == "passage":
-            spans = passages(text, splitting.size or PASSAGE_WORDS, [offset for offset, _ in source.pages])
-        else:
-            spans = paragraphs(text) if splitting.kind == "paragraph" else sentences(text)
-        for number, (start, end) in enumerate(spans, 1):
-            row = Row({**source.row.data, "text": text[start:end]}, source.row.place)
-            pages = pages_within(source.pages, start, end)
-            yield Source(f"{source.id}#{number}", text[start:end], row, offset=start, pages=pages)
+        text, blocks = source.text, list(source.blocks())
+        # Such passages can be parsed again on demand, so a large corpus of prose stores no blocks.
+        is_prose = source.stored_blocks is None and all(block.kind == "paragraph" for block in blocks)
+        for number, (start, end) in enumerate(_passage_spans(source, blocks, splitting), 1):
+            passage = text[start:end]
+            inside = None if is_prose else blocks_within(blocks, start, end)
+            yield Source(
+                f"{source.id}#{number}",
+                passage,
+                Row({**source.row.data, "text": passage}, source.row.place),
+                offset=start,
+                pages=pages_within(source.pages, start, end),
+                stored_blocks=inside,
+                context=context_of(blocks[:1] if inside is None else inside, passage),
+            )
+
+
+def _passage_spans(source: Source, blocks: Sequence[Block], splitting: Split) -> list[TextSpan]:
+    """Return the span of each passage. No row is cut, and only `split: sentence` cuts a list item."""
+    text = source.text
+    short = [block for block in blocks if block.end - block.start <= MAX_UNCUT_CHARACTERS]
+    rows, items = ([(block.start, block.end) for block in short if block.kind == kind] for kind in ("row", "item"))
+    if splitting.kind == "paragraph":
+        return joined_across(paragraphs(text), [*rows, *items])
+    pieces = joined_across(cut_before(text, sentences(text), [start for start, _ in rows]), rows)
+    if splitting.kind == "sentence":
+        return pieces
+    page_starts = [offset for offset, _ in source.pages]
+    uncut_ends = sorted(end for _, end in (*rows, *items))
+    return passages(text, joined_across(pieces, items), splitting.size or PASSAGE_WORDS, page_starts, uncut_ends)
 
 
 def group(sources: Iterable[Source], field: str) -> Iterator[Source]:
@@ -188,4 +210,9 @@ def _group_source(name: str, members: Sequence[Source]) -> Source:
         member_starts=member_starts,
         members=tuple(member.id for member in members),
         pages=pages_of_group([member.pages for member in members], member_starts),
+        stored_blocks=[
+            shifted(block, start)
+            for start, member in zip((0, *member_starts), members, strict=True)
+            for block in member.blocks()
+        ],
     )

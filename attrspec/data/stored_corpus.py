@@ -1,17 +1,21 @@
 """A corpus in memory-mapped files. A source is deserialized only while it is in use."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Any, TypeAlias, TypeVar
 
+import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.corpus import Column, Corpus, Rows
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source
+from attrspec.documents.blocks import Block, Cell
 from attrspec.errors import RunError
 from attrspec.store.array_cache import ArrayBuilder, ArrayCache, Arrays, release_pages
 from attrspec.store.serialization import pack, packer, unpack
@@ -29,7 +33,9 @@ _LONG_FIELD = 1000
 """A field of this length is stored once if consecutive sources share it, as the passages of a document do."""
 _FEW_ROWS = 200
 """For fewer rows than this, reading each source is cheaper than loading a whole column."""
-_DEFAULTS = tuple(Source._field_defaults.values())
+_DEFAULTS = tuple(Source._field_defaults.values())[:-2]
+"""Of the optional fields of a source, but for the last two, its blocks and context."""
+_NO_ROW = Row({}, "")
 
 
 class StoredCorpus(Corpus):
@@ -52,9 +58,13 @@ class StoredCorpus(Corpus):
         return {id: row for row, id in enumerate(unpack(self._stored["ids"].data))}
 
     def texts(self) -> Iterable[str]:
-        return self._with_progress(
-            map(self._packed.text, self._stored["order"].data), f"of {len(self.rows):,} sources indexed"
-        )
+        return self._indexing(self._packed.text)
+
+    def texts_in_context(self) -> Iterable[str]:
+        return self._indexing(self._packed.text_in_context)
+
+    def _indexing(self, read: Callable[[int], str]) -> Iterator[str]:
+        return self._with_progress(map(read, self._stored["order"].data), f"of {len(self.rows):,} sources indexed")
 
     def subset(self, rows: Rows) -> Iterable[Source]:
         return _LazySources(self._packed, np.sort(self._stored["order"][rows]))
@@ -93,13 +103,19 @@ class _PackedSources:
         text: str = self._fields(index)[1]
         return text
 
+    def text_in_context(self, index: int) -> str:
+        _, text, *_, context = self._fields(index)
+        return Source("", text, _NO_ROW, context=context).text_in_context if context else str(text)
+
     def source(self, index: int) -> Source:
-        id, text, data, place, text_keys, shared_keys, rest = self._fields(index)
+        id, text, data, place, text_keys, shared_keys, rest, blocks, context = self._fields(index)
         for key in text_keys:
             data[key] = text
         for key in shared_keys:
             data[key] = self.recent(data[key]).row.data[key]
-        return Source(id, text, Row(data, self.root + place), *rest)
+        return Source(
+            id, text, Row(data, self.root + place), *rest or _DEFAULTS, blocks and _PackedBlocks(blocks), context
+        )  # type: ignore[call-arg]
 
     def _fields(self, index: int) -> Any:
         packed = self.data[self.starts[index] : self.starts[index + 1]]
@@ -108,6 +124,49 @@ class _PackedSources:
             release_pages(self._array)
             self._bytes_read = 0
         return unpack(packed)
+
+
+class _PackedBlocks(Sequence[Block]):
+    """Blocks that are deserialized only if they are read. Each distinct tuple of labels is stored once."""
+
+    def __init__(self, packed: bytes) -> None:
+        self.packed = packed
+
+    @staticmethod
+    def pack(blocks: Sequence[Block]) -> bytes:
+        if isinstance(blocks, _PackedBlocks):
+            return blocks.packed
+        numbers: dict[tuple[str, ...], int] = defaultdict(lambda: len(numbers))
+        rows = [
+            (
+                *(kind, start, end, numbers[headings], numbers[caption, scale]),
+                [(*cell[:2], numbers[cell.row_headers], numbers[cell.column_headers], cell.scale) for cell in cells],
+            )
+            for kind, start, end, headings, caption, scale, cells in blocks
+        ]
+        packed: bytes = msgpack.packb([list(numbers), rows], unicode_errors="surrogatepass")
+        return packed
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        labels, rows = msgpack.unpackb(self.packed, use_list=False, unicode_errors="surrogatepass")
+
+        def cell(start: int, end: int, row: int, column: int, scale: str) -> Cell:
+            return Cell(start, end, labels[row], labels[column], scale)
+
+        return [
+            Block(kind, start, end, labels[headings], labels[table][0], labels[table][1], tuple(starmap(cell, cells)))
+            for kind, start, end, headings, table, cells in rows
+        ]
+
+    def __len__(self) -> int:
+        return len(self._blocks)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._blocks[index]
+
+    def __iter__(self) -> Iterator[Block]:
+        return iter(self._blocks)
 
 
 class _LazySources(Sequence[Source]):
@@ -131,7 +190,7 @@ def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[
     first_use: dict[str, tuple[str, int]] = {}
     encode = packer()
     for index, source in enumerate(sources):
-        text, row, rest = source.text, source.row, source[3:]
+        text, row, rest = source.text, source.row, source[3:-2]
         data, place, text_keys, shared_keys = dict(row.data), row.place.removeprefix(root), [], []
         for key, value in data.items():
             if value is text:
@@ -143,10 +202,10 @@ def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[
                     shared_keys.append(key)
                 else:
                     first_use[key] = value, index
+        blocks = None if source.stored_blocks is None else _PackedBlocks.pack(source.stored_blocks)
+        optional = [] if rest == _DEFAULTS else [*rest]
         try:
-            packed = encode(
-                [source.id, text, data, place, text_keys, shared_keys, [] if rest == _DEFAULTS else [*rest]]
-            )
+            packed = encode([source.id, text, data, place, text_keys, shared_keys, optional, blocks, source.context])
         except (TypeError, ValueError) as error:
             raise RunError(row.place, f"cannot keep this row on disk: {error}", "leave that field out") from None
         ids.append(source.id)

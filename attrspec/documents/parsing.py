@@ -1,111 +1,141 @@
-"""Finds the blocks of a text that no reader has structured: plain text, Markdown or JSON.
+"""Finds the blocks of a text that no reader has structured: plain text, Markdown, reST or JSON.
 
-The format is not known in advance, and a source is often a fragment. So the rules are looser than CommonMark's: a
-table needs no line of dashes, and an indented paragraph is not code.
+The format is not known in advance, and a source is often a fragment. So one parser reads them all, by looser rules than
+theirs: a table needs no line of dashes, and an indented paragraph is not code. docutils is no alternative for reST, as
+it reports no offsets and drops the text of Sphinx's directives.
 """
 
 import re
-from collections.abc import Iterator, Sequence
 
 from attrspec.documents.blocks import Block
 from attrspec.documents.json_blocks import json_blocks
 from attrspec.documents.outline import Outline
-from attrspec.documents.tables import TableCell, TableRow
+from attrspec.documents.text_tables import TextTable, end_of_indented, split_lines, table_reader
 from attrspec.text.markdown import BULLET, code_spans, starts_item
-from attrspec.text.markup import visible_text
-from attrspec.text.segmentation import TextSpan, paragraphs, trimmed
+from attrspec.text.markup import REST_COMMENT, visible_text
+from attrspec.text.segmentation import paragraphs, trimmed
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
 _STARTS_JSON = re.compile(r"""\s*+(?:\{\s*+["'\d]|\[\s*+[\[{("'])""")
-_STRUCTURED_LINE = re.compile(rf"\n[ \t]*+(?:[#>=`~{{\[_-]|{BULLET}|\*\*)")
-_LINE = re.compile(r"^[ \t]*+(?:>[ \t]?)*+(?P<indent>[ \t]*+)(?P<content>[^\n]*)", re.MULTILINE)
+_STRUCTURED_LINE = re.compile(rf"\n[^\S\n]*+(?:[#>=`~^{{\[<_+*-]|{BULLET}|\.\.|\"{{3}}|'{{3}})|::|<!--")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*?)(?: #+)?")
-_BOLD_LINE = re.compile(r"\*\*([^*]{1,100})(?<![.!?])\*\*")
-_BOLD_LEVEL = 7
-_RULE = re.compile(r"([-=_*])(?: ?\1){2,}")
-_ITEM = re.compile(rf"{BULLET}[ \t]*+(?=\S)")
-_DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[-:|+ \t]+")
-_CELL_EDGE = re.compile(r"\\.|`[^`|]*+\|[^`|]*+`(?<=\S`)|(\|)")
+_BOLD_LINE = re.compile(r"\*\*[^*]{1,100}(?<![.!?])\*\*")
+_BOLD_LEVEL = 100
+_RULE = re.compile(r"""([-=_*~^"'#+])(?: ?\1){2,}+""")
+_ITEM = re.compile(rf"(?:{BULLET}|#\. )[ \t]*+(?=\S)")
+_COMMENT = re.compile(rf"<!--(?:(?!<!--|-->).)*+-->(?=[ \t]*$)|{REST_COMMENT}", re.DOTALL | re.MULTILINE)
+_CODE_DIRECTIVE = re.compile(r"\.\. (?:code|code-block|sourcecode|doctest|test\w+|math|raw|productionlist)::")
+_UNSEEN_DIRECTIVE = re.compile(r"\.\. (?:_|(?:index|toctree|highlight|currentmodule|include|literalinclude)::)")
 
 
 def parse_blocks(text: str) -> list[Block]:
-    """Return the blocks of plain text, Markdown or JSON, with offsets into the text as it is stored."""
+    """Return the blocks of plain text, Markdown, reST or JSON, with offsets into the text as it is stored."""
     if _STARTS_JSON.match(text) and (blocks := json_blocks(text, 0, len(text))):
         return blocks
     if "|" not in text and "\t" not in text and not _STRUCTURED_LINE.search(f"\n{text}"):
         return [Block("paragraph", start, end) for start, end in paragraphs(text)]
-    return _MarkdownParser(text).parse()
+    return _Parser(text).parse()
 
 
-class _MarkdownParser:
+class _Parser:
+    """Each method that adds a block takes the index of its first line, and returns the index of the line after it."""
+
     def __init__(self, text: str) -> None:
-        self.text, self.outline = text, Outline()
-        self.spans: list[TextSpan] = []
-        """The span of each line, without its indent and the marks of a block quote."""
-        self.indents: list[int] = []
-        for match in _LINE.finditer(text):
-            self.spans.append(trimmed(text, *match.span("content")))
-            self.indents.append(len(match[0]) - len(match["content"]))
-        self.lines = [text[start:end] for start, end in self.spans] + [""]
+        self.text, self.lines, self.outline = text, split_lines(text), Outline()
         self.fences = dict(code_spans(text))
+        self.underlines: list[tuple[str, bool]] = []
+        """Each style of underlined heading so far, outermost first: its character, and whether it has an overline."""
 
     def parse(self) -> list[Block]:
         index = 0
         if front_matter := FRONT_MATTER.match(self.text):
             self.outline.code(*front_matter.span(1))
-            index = front_matter[0].rstrip().count("\n") + 1
-        while index < len(self.spans):
-            index = self._block(index) if self.lines[index] else index + 1
+            index = self._line_after(0, front_matter.end(1)) + 1
+        while index < len(self.lines):
+            index = self._block(index) if self.lines[index].text else index + 1
         return self.outline.blocks
 
     def _block(self, index: int) -> int:
-        """Add the block that starts at this line, and return the index of the line after it."""
-        line, (start, end) = self.lines[index], self.spans[index]
-        if start in self.fences:
-            return self._code(index)
+        line, start, _, indent = self.lines[index]
+        if start in self.fences and not self._is_overline(index):
+            return self._fenced_code(index)
         if _RULE.fullmatch(line):
             return index + 1
         if heading := _HEADING.fullmatch(line):
             self._heading(start + heading.start(2), start + heading.end(2), len(heading[1]))
             return index + 1
-        if self._starts_table(index):
-            return self._table(index)
-        item = _ITEM.match(line)
-        stop = index + 1
-        while self.lines[stop] and not self._interrupts(stop, in_list=bool(item)):
+        if self._is_underlined(index):
+            return self._underlined_heading(index)
+        if not _ITEM.match(line) and (read := table_reader(self.text, self.lines, index)):
+            table = read(self.text, self.lines, index)
+            if table.rows:
+                return self._table(index, table)
+        if line[0] in "<." and (line[0] == "<" or not indent) and (comment := _COMMENT.match(self.text, start)):
+            return self._line_after(index, start + len(comment[0].rstrip()))
+        if _UNSEEN_DIRECTIVE.match(line):
+            return end_of_indented(self.lines, index + 1, indent)
+        if _CODE_DIRECTIVE.match(line):
+            return self._indented_code(index + 1, indent)
+        return self._prose(index)
+
+    def _prose(self, index: int) -> int:
+        line, start, _, indent = self.lines[index]
+        item, stop = _ITEM.match(line), index + 1
+        while self.lines[stop].text and not self._interrupts(stop, in_list=bool(item)):
             stop += 1
-        end = self.spans[stop - 1][1]
+        end = self.lines[stop - 1].end
         if item:
-            start += item.end()
-            self.outline.item(start, end, self._visible(start, end), self.indents[index])
-        elif stop == index + 1 and _RULE.fullmatch(self.lines[stop]) and self.lines[stop][0] in "=-":
-            self._heading(start, end, 1 if self.lines[stop][0] == "=" else 2)
+            self.outline.item(start + item.end(), end, self._visible(start + item.end(), end), indent)
         elif stop == index + 1 and _BOLD_LINE.fullmatch(line):
             self._heading(start, end, _BOLD_LEVEL)
-        elif not self._json(start, end):
-            self.outline.paragraph(start, end, self._visible(start, end))
+        else:
+            self._paragraph(start, end)
+        if self.text.endswith("::", start, end) and not line.startswith(".. "):
+            return self._indented_code(stop, self.lines[stop - 1].indent)
         return stop
 
     def _interrupts(self, index: int, in_list: bool) -> bool:
         """Return whether the line starts a block although no blank line comes before it."""
-        line = self.lines[index]
-        if item := _ITEM.match(line):
-            return starts_item(item[0], self.lines[index - 1], in_list)
-        if (
-            line[0] in "{["
-            and self.lines[index - 1].endswith(":")
-            and _STARTS_JSON.match(self.text, self.spans[index][0])
-        ):
+        line, above = self.lines[index], self.lines[index - 1].text
+        if item := _ITEM.match(line.text):
+            return starts_item(item[0], above, in_list)
+        if above.endswith(":") and _STARTS_JSON.match(self.text, line.start):
             return True
-        is_marked = self.spans[index][0] in self.fences or _RULE.fullmatch(line) or _HEADING.fullmatch(line)
-        return bool(is_marked) or self._starts_table(index)
+        is_marked = line.start in self.fences or _RULE.fullmatch(line.text) or _HEADING.fullmatch(line.text)
+        return bool(is_marked or line.text.startswith("<!--") or table_reader(self.text, self.lines, index))
+
+    def _line_after(self, index: int, position: int) -> int:
+        while self.lines[index].end < position:
+            index += 1
+        return index + 1
 
     def _visible(self, start: int, end: int) -> str:
         return visible_text(self.text[start:end])
 
+    def _paragraph(self, start: int, end: int) -> None:
+        start, end = trimmed(self.text, start, end)
+        if start < end and not self._json(start, end) and (visible := self._visible(start, end)).strip():
+            self.outline.paragraph(start, end, visible)
+
     def _heading(self, start: int, end: int, level: int) -> None:
         self.outline.heading(start, end, self._visible(start, end), level)
+
+    def _is_underlined(self, index: int) -> bool:
+        line = self.lines[index].text
+        below = line and self.lines[index + 1].text
+        return bool(_RULE.fullmatch(below)) and (below[0] in "=-" or len(below) >= len(line))
+
+    def _is_overline(self, index: int) -> bool:
+        return self._is_underlined(index + 1) and self.lines[index + 2].text == self.lines[index].text
+
+    def _underlined_heading(self, index: int) -> int:
+        """As in reST, a style's level is its order of appearance. As in Markdown, `-` is never the outermost."""
+        style = self.lines[index + 1].text[0], self.lines[index - 1].text == self.lines[index + 1].text
+        if style not in self.underlines:
+            self.underlines += [("=", False), style] if style[0] == "-" and not self.underlines else [style]
+        self._heading(self.lines[index].start, self.lines[index].end, self.underlines.index(style) + 1)
+        return index + 2
 
     def _json(self, start: int, end: int) -> bool:
         """Add the rows of this span if it is JSON, and return whether it is."""
@@ -113,61 +143,30 @@ class _MarkdownParser:
         self.outline.blocks += blocks or []
         return bool(blocks)
 
-    def _code(self, index: int) -> int:
-        fence_end, last = self.fences[self.spans[index][0]], index
-        while self.spans[last][1] < fence_end:
-            last += 1
-        if last > index:
-            start, end = trimmed(self.text, self.spans[index][1], self.spans[last][0])
-            if start < end and not self._json(start, end):
-                self.outline.code(start, end)
-        elif fence_end < self.spans[index][1]:
-            start, end = trimmed(self.text, fence_end, self.spans[index][1])
-            self.outline.paragraph(start, end, self._visible(start, end))
-        return last + 1
+    def _code(self, start: int, end: int) -> None:
+        start, end = trimmed(self.text, start, end)
+        if start < end and not self._json(start, end):
+            self.outline.code(start, end)
 
-    def _separator(self, index: int) -> str:
-        return "|" if "|" in self.lines[index] else "\t" if "\t" in self.lines[index] else ""
-
-    def _starts_table(self, index: int) -> bool:
-        line, below, separator = self.lines[index], self.lines[index + 1], self._separator(index)
-        if not separator or _ITEM.match(line):
-            return False
-        if _DELIMITER_ROW.fullmatch(below) or (line[0] == line[-1] == "|" and line.count("|") > 2):
-            return True
-        mark = " | " if separator == "|" else separator
-        return mark in line and self._whole_line(index).count(mark) == self._whole_line(index + 1).count(mark)
-
-    def _whole_line(self, index: int) -> str:
-        """Return the line with its indent, which in a table of tabs is an empty first cell."""
-        if index == len(self.spans):
-            return ""
-        return self.text[self.spans[index][0] - self.indents[index] : self.spans[index][1]]
-
-    def _table(self, index: int) -> int:
-        separator, rows = self._separator(index), []
-        while separator in self.lines[index] and not _HEADING.fullmatch(self.lines[index]):
-            if not _DELIMITER_ROW.fullmatch(self.lines[index]) or (len(rows) > 1 and "--" not in self.lines[index]):
-                is_header = not rows and bool(_DELIMITER_ROW.fullmatch(self.lines[index + 1]))
-                cells = [
-                    TableCell(self._visible(start, end).strip(), 1, 1, is_header, start, end)
-                    for start, end in self._cell_spans(index, separator)
-                ]
-                rows.append(TableRow(*self.spans[index], cells))
-            index += 1
-        self.outline.table(rows, line_below=next(filter(None, self.lines[index : index + 2]), ""))
-        return index
-
-    def _cell_spans(self, index: int, separator: str) -> Iterator[TextSpan]:
-        start, end = self.spans[index]
-        edges: Sequence[int]
-        if separator == "\t":
-            start -= self.indents[index]
-            edges = [position for position in range(start, end) if self.text[position] == "\t"]
+    def _fenced_code(self, index: int) -> int:
+        line = self.lines[index]
+        stop = self._line_after(index, self.fences[line.start])
+        if stop > index + 1:
+            self._code(line.end, self.lines[stop - 1].start)
         else:
-            edges = [edge.start() for edge in _CELL_EDGE.finditer(self.text, start, end) if edge[1]]
-            # Without a closing bar, an opening one follows an empty first cell.
-            if edges and edges[-1] == end - 1 and edges[0] == start:
-                start, end, edges = start + 1, max(end - 1, start + 1), edges[1:-1]
-        for left, right in zip([start - 1, *edges], [*edges, end], strict=True):
-            yield trimmed(self.text, left + 1, right)
+            self._paragraph(self.fences[line.start], line.end)
+        return stop
+
+    def _indented_code(self, index: int, indent: int) -> int:
+        stop = end_of_indented(self.lines, index, indent)
+        if stop > index:
+            self._code(self.lines[index].start, self.lines[stop - 1].end)
+        return stop
+
+    def _table(self, index: int, table: TextTable) -> int:
+        below = next((line.text for line in self.lines[table.stop : table.stop + 2] if line.text), "")
+        self.outline.table(table.rows, table.caption, visible_text(below))
+        # Words may follow the closing tag of a table in HTML.
+        if self.lines[index].text.startswith("<"):
+            self._paragraph(table.rows[-1].end, self.lines[table.stop - 1].end)
+        return table.stop

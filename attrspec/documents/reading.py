@@ -12,12 +12,11 @@ import yaml
 
 from attrspec.documents.document import DocumentText
 from attrspec.documents.markup import read_docx, read_html
+from attrspec.documents.parsing import FRONT_MATTER
 from attrspec.documents.pdf import read_pdf
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.syntax.yaml_reader import TooLargeError, check_yaml_size
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
 
 def read_text(file: DataFile) -> DocumentText:
@@ -36,14 +35,16 @@ DOCUMENT_READERS: dict[str, Callable[[DataFile], DocumentText]] = {
 def read_document(file: DataFile) -> DocumentText:
     """Read a file whose extension is in `DOCUMENT_READERS`."""
     document = DOCUMENT_READERS[file.extension](file)
-    if not document.text.strip():
+    if document.unread:
+        file.mark_unread(", ".join(document.unread))
+    elif not document.text.strip():
         file.remarks["documents with no text"] = file.name
     return document
 
 
 def front_matter(text: str, file: DataFile) -> dict[str, Any]:
     """Return the YAML metadata at the top of a text, with every value as a string."""
-    match = _FRONT_MATTER.match(text)
+    match = FRONT_MATTER.match(text)
     if not (match and re.search(r"^[\w-]+:", match[1], re.MULTILINE)):
         return {}
     try:

@@ -5,8 +5,9 @@ where the grid has numbers, periods, units and gaps.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from attrspec.documents.blocks import Block, Cell
@@ -24,7 +25,8 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = re.compile(r"(?:sub-?|grand )?total\b", re.IGNORECASE)
-_NEVER_SCALED = re.compile(r"%|\bper ?cent|\bper[ -](?:\w+ ){0,2}(?:share|unit)\b|\bEPS\b", re.IGNORECASE)
+_NEVER_SCALED = re.compile(r"%|\bper ?cent|\bper[ -](?:\w+ ){0,2}(?:share|unit)\b|\bEPS\b|^notes?$", re.IGNORECASE)
+_HAS_UNIT = re.compile(r"\d[^%A-Za-z]*+[%A-Za-z]")
 
 
 class TableCell(NamedTuple):
@@ -37,12 +39,20 @@ class TableCell(NamedTuple):
     start: int = 0
     """With `end`, the cell's span in the document's text. `DocumentBuilder` sets both."""
     end: int = 0
+    continued: tuple[tuple[int, int], ...] = ()
+    """The span of each further line, if other cells come between its lines. Each becomes a `Cell` of its own."""
 
 
 class TableRow(NamedTuple):
     start: int
     end: int
     cells: Sequence[TableCell]
+
+
+class _Column(NamedTuple):
+    headers: tuple[str, ...]
+    scale: str
+    is_ratio: bool
 
 
 _EMPTY = TableCell("")
@@ -52,53 +62,67 @@ _GridRow: TypeAlias = list[TableCell]
 
 def row_blocks(rows: Sequence[TableRow], headings: tuple[str, ...], caption: str, nearby: Iterable[str]) -> list[Block]:
     """Return a block for each row that has text. `nearby` has the lines that may give the scale, nearest first."""
-    grid = expand_spans([row.cells for row in rows])
-    title_count = sum(1 for _ in takewhile(_is_title, grid[: min(len(grid) - 1, _MAX_HEADER_ROWS)]))
+    grid = _expand_spans([row.cells for row in rows])
+    title_count = sum(1 for _ in takewhile(_is_title, grid[:-1][:_MAX_HEADER_ROWS]))
     header_count = _count_header_rows(grid[title_count:])
-    body_start = title_count + header_count if header_count else 0
-    titles = [_texts(row)[0] for row in grid[: min(title_count, body_start)] if _texts(row)]
-    header_rows, body = grid[title_count:body_start], grid[body_start:]
+    title_count = title_count if header_count else 0
+    titles = [text for row in grid[:title_count] for text in _texts(row)[:1]]
+    header_rows, body = grid[title_count : title_count + header_count], grid[title_count + header_count :]
     label_count = _count_label_columns(header_rows, body)
-    columns = _column_headers(header_rows, label_count, len(grid[0]) if grid else 0)
-    corner = [text for column in columns[:label_count] for text in column]
+    corner = [text for row in header_rows for text in _texts(row[:label_count])]
     table_scale = _first_scale([*corner, *titles, caption, *nearby])
     caption = " ".join(_distinct([caption, *titles]))
 
-    blocks = [Block("row", row.start, row.end, headings, caption) for row in rows[:body_start] if _texts(row.cells)]
+    filled = [row for row in rows if _texts(row.cells)]
+    starts = [row.start for row in filled]
+    cells: list[list[Cell]] = [[] for _ in filled]
+    scales: list[set[str]] = [set() for _ in filled]
+    for value, row_headers, column_headers, scale in _labelled_values(header_rows, body, label_count, table_scale):
+        # A value that is merged over several rows is given once for each, in the block that has its text.
+        index = bisect_right(starts, value.start) - 1
+        spans = (value.start, value.end), *value.continued
+        cells[index] += (Cell(start, end, row_headers, column_headers, scale) for start, end in spans)
+        if _is_bare_number(value.text):
+            scales[index].add(scale)
+    return [
+        Block("row", row.start, row.end, headings, caption, min(scale) if len(scale) == 1 else "", tuple(row_cells))
+        for row, row_cells, scale in zip(filled, cells, scales, strict=True)
+    ]
+
+
+def _labelled_values(
+    header_rows: Sequence[_GridRow], body: Sequence[_GridRow], label_count: int, table_scale: str
+) -> Iterator[tuple[TableCell, tuple[str, ...], tuple[str, ...], str]]:
+    """Yield each value in the body with its row headers, its column headers and its scale."""
+    columns = _columns(header_rows, label_count, len(body[0])) if body else []
     sections, labels = _Sections(), [""] * label_count
-    column_scales = list(map(_first_scale, columns))
-    for index, (row, places) in enumerate(zip(rows[body_start:], body, strict=True)):
-        cells: list[Cell] = []
-        if not _texts(row.cells):
+    for row, below in zip_longest(body, body[1:]):
+        if not _texts(row):
             sections.close()
-            continue
-        if label_count and index + 1 < len(body) and _is_title(places):
-            sections.open(_texts(places)[0])
-        elif header_rows and index + 1 < len(body) and _repeats_header(places, body[index + 1], header_rows):
-            header_rows = _with_header_replaced(header_rows, places)
-            columns = _column_headers(header_rows, label_count, len(places))
-            column_scales = list(map(_first_scale, columns))
+        elif below and label_count and _is_title(row):
+            sections.open(row[0].text)
+        elif below and header_rows and _repeats_header(row, below, header_rows):
+            header_rows = _with_header_replaced(header_rows, row)
+            columns = _columns(header_rows, label_count, len(row))
         else:
             # An outer label is often written only in the first row of its group.
-            outer = [cell.text or above for cell, above in zip(places, labels[:-1], strict=False)]
-            labels = [*outer, places[label_count - 1].text] if label_count else []
-            if labels and _TOTAL.match(labels[0]):
-                sections.close_unless_totalled(labels[0])
-            row_headers = _row_headers(sections.labels, columns, labels)
-            row_scale = _first_scale([*labels, *reversed(sections.labels)])
-            is_ratio = bool(_NEVER_SCALED.search(" ".join([*sections.labels[-1:], *labels]).partition("except")[0]))
-            for cell, covered in _values(places, label_count):
-                column_headers = _distinct(text for column in covered for text in columns[column])
-                scale = row_scale or column_scales[covered[0]] or table_scale
-                if scale and (is_ratio or not _takes_scale(cell.text, column_headers)):
-                    scale = ""
-                cells.append(Cell(cell.start, cell.end, row_headers, column_headers, scale))
-            sections.after_row(labels[0] if labels else "")
-        blocks.append(Block("row", row.start, row.end, headings, caption, _shared_scale(cells, places), tuple(cells)))
-    return blocks
+            outer = [cell.text or above for cell, above in zip(row, labels[:-1], strict=False)]
+            labels = [*outer, row[label_count - 1].text] if label_count else []
+            section_labels = sections.labels_for("".join(labels[:1]))
+            row_headers = _row_headers(section_labels, columns, labels)
+            row_scale = _first_scale([*labels, *reversed(section_labels)])
+            is_ratio = any(_is_ratio(label) for label in (*section_labels[-1:], *labels))
+            for value, covered in _values(row, label_count):
+                column = columns[covered[0]]
+                headers = (
+                    column.headers if len(covered) == 1 else _distinct(chain(*(columns[at].headers for at in covered)))
+                )
+                scale = row_scale or column.scale or table_scale
+                is_scaled = scale and not (is_ratio or column.is_ratio) and _is_bare_number(value.text)
+                yield value, row_headers, headers, scale if is_scaled else ""
 
 
-def expand_spans(rows: Sequence[Sequence[TableCell]]) -> list[_GridRow]:
+def _expand_spans(rows: Sequence[Sequence[TableCell]]) -> list[_GridRow]:
     """Return a rectangular grid, in which a merged cell is repeated in every place that it covers."""
     grid: list[_GridRow] = []
     from_above: dict[int, tuple[TableCell, int]] = {}
@@ -187,11 +211,16 @@ def _continues_header(grid: Sequence[_GridRow], index: int) -> bool:
     names = _texts(row[1:])
     if is_scale_note(row[0].text) or all(map(is_scale_note, names)):
         return True
-    is_incomplete = len(set(_texts(above[1:]))) < len(above) - 1
-    has_amounts_below = any(map(_has_amounts, grid[index + 1 : index + 1 + _MAX_HEADER_ROWS]))
+    below = grid[index + 1 : index + 1 + _MAX_HEADER_ROWS]
+    numeric = [column for column in range(1, len(row)) if any(_is_amount(lower[column].text) for lower in below)]
     if not row[0].text:
-        return is_incomplete or has_amounts_below
-    return is_incomplete and has_amounts_below and all(re.search(r"[\w$€£%]", name) for name in names)
+        return bool(numeric) or _lacks_names(above[1:])
+    # A row with a label is a header only if it gives columns of amounts the names that they lack so far.
+    return _lacks_names([above[column] for column in numeric]) and all(re.search(r"[\w$€£%]", name) for name in names)
+
+
+def _lacks_names(header: Sequence[TableCell]) -> bool:
+    return len(set(_texts(header))) < len(header)
 
 
 def _repeats_header(row: _GridRow, below: _GridRow, header_rows: Sequence[_GridRow]) -> bool:
@@ -237,7 +266,7 @@ def _count_label_columns(header_rows: Sequence[_GridRow], body: Sequence[_GridRo
     return count
 
 
-def _column_headers(header_rows: Sequence[_GridRow], label_count: int, width: int) -> list[tuple[str, ...]]:
+def _columns(header_rows: Sequence[_GridRow], label_count: int, width: int) -> list[_Column]:
     has_spans = any(cell.colspan > 1 for row in header_rows for cell in row)
     levels = []
     for index, row in enumerate(header_rows):
@@ -245,7 +274,8 @@ def _column_headers(header_rows: Sequence[_GridRow], label_count: int, width: in
         if not has_spans:
             names = _spread(names, is_lowest=not any(_texts(lower[1:]) for lower in header_rows[index + 1 :]))
         levels.append([*(cell.text for cell in row[:label_count]), *names])
-    return [_distinct(level[column] for level in levels) for column in range(width)]
+    columns = (_distinct(level[column] for level in levels) for column in range(width))
+    return [_Column(headers, _first_scale(headers), any(map(_is_ratio, headers))) for headers in columns]
 
 
 def _spread(names: Sequence[str], is_lowest: bool) -> Sequence[str]:
@@ -263,9 +293,12 @@ def _spread(names: Sequence[str], is_lowest: bool) -> Sequence[str]:
     return names
 
 
-def _row_headers(sections: Sequence[str], columns: Sequence[Sequence[str]], labels: Sequence[str]) -> tuple[str, ...]:
+def _row_headers(sections: Sequence[str], columns: Sequence[_Column], labels: Sequence[str]) -> tuple[str, ...]:
     """Return the row's sections, and then each of its labels after the header of the label's column."""
-    texts = [*sections, *(text for column, label in zip(columns, labels, strict=False) for text in (*column, label))]
+    texts = [
+        *sections,
+        *(text for column, label in zip(columns, labels, strict=False) for text in (*column.headers, label)),
+    ]
     return _distinct(text.rstrip(": ") for text in texts if not is_scale_note(text))
 
 
@@ -280,16 +313,13 @@ def _values(row: _GridRow, label_count: int) -> Iterator[tuple[TableCell, list[i
         yield row[0], [0]
 
 
-def _takes_scale(value: str, column_headers: Iterable[str]) -> bool:
-    is_bare_number = bool(_NUMBER.fullmatch(value)) and not re.search(r"\d.*[%A-Za-z]", value)
-    names = (name for name in column_headers if not scale_in(name))
-    return is_bare_number and not any(_NEVER_SCALED.search(name) or name.lower() in ("note", "notes") for name in names)
+def _is_bare_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text)) and not _HAS_UNIT.search(text)
 
 
-def _shared_scale(cells: Sequence[Cell], row: _GridRow) -> str:
-    amounts = {cell.start for cell in row if _is_amount(cell.text) and "%" not in cell.text}
-    scales = {cell.scale for cell in cells if cell.start in amounts}
-    return scales.pop() if len(scales) == 1 else ""
+def _is_ratio(label: str) -> bool:
+    """Return whether the label is that of values which a table's scale is not for, such as earnings per share."""
+    return bool(_NEVER_SCALED.search(label)) and not scale_in(label)
 
 
 class _Sections:
@@ -301,24 +331,22 @@ class _Sections:
 
     def open(self, label: str) -> None:
         """Start a section. It is inside a section that has no rows yet, and otherwise replaces the innermost one."""
-        self.labels = [*self.labels[: -1 if not self._just_opened else None], label][-_MAX_SECTION_DEPTH:]
+        outer = self.labels[-self._just_opened :] if self._just_opened else self.labels[:-1]
+        self.labels = [*outer, label][-_MAX_SECTION_DEPTH:]
         self._just_opened += 1
-        if self._just_opened > 1:
-            self.labels = self.labels[-self._just_opened :]
 
     def close(self) -> None:
         if not self._just_opened:
             self.labels = []
 
-    def close_unless_totalled(self, total: str) -> None:
-        """Leave the innermost section if the total is that of an outer one."""
-        name = _TOTAL.sub("", total).strip(": ").casefold()
-        names = [label.strip(": ").casefold() for label in self.labels]
-        if name in names:
-            self.labels = self.labels[: names.index(name) + 1]
-
-    def after_row(self, label: str) -> None:
-        """A total ends its section."""
-        self._just_opened = 0
-        if _TOTAL.match(label):
-            self.labels = self.labels[:-1]
+    def labels_for(self, row_label: str) -> list[str]:
+        """Return the sections of the next row of values. A total ends the section that it names, or the innermost."""
+        self._just_opened, labels = 0, self.labels
+        if total := _TOTAL.match(row_label):
+            name, names = (
+                row_label[total.end() :].strip(": ").casefold(),
+                [text.strip(": ").casefold() for text in labels],
+            )
+            labels = labels[: names.index(name) + 1] if name in names else labels
+            self.labels = labels[:-1]
+        return labels

@@ -30,7 +30,9 @@ class Hooks:
     def build_scorer(self, use: ScorerUse, context: "RunContext") -> BaseScorer:
         """Return the scorer for an evaluator, an oracle or a term of a relevance function."""
         scorer_class = resolve_name(use.declaration.implementation or "")
-        scorer: BaseScorer = scorer_class(use, ScorerContext(context.spec.origin, context.jobs, context.target_model))
+        spec = context.spec
+        training = frozenset(name for name, domain in spec.domains.items() if domain.trained_on)
+        scorer: BaseScorer = scorer_class(use, ScorerContext(spec.origin, context.jobs, context.target_model, training))
         return scorer
 
     def generate_outputs(self, records: Sequence[Record], context: "RunContext") -> Sequence[Generated]:

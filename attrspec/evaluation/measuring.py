@@ -22,7 +22,7 @@ from attrspec.evaluation.properties import (
     numbers_by_name,
 )
 from attrspec.evaluation.stability import Inconsistency, Instability, ShareInstability
-from attrspec.evaluation.untested import data_mismatch, range_if_all_tested, range_without_citations
+from attrspec.evaluation.untested import data_mismatch, range_if_all_tested, range_without_citations, widened_by_unread
 from attrspec.evaluation.verdicts import RequirementResult, judge
 from attrspec.spec.design import TESTED, Measure, iter_comparisons
 from attrspec.spec.properties import PROPERTIES
@@ -99,7 +99,8 @@ class Tally:
         possible = range_if_all_tested(self._design, measure, value.number, self.records)
         if not possible and measure.set and not self._set_counts[measure.set].has_citations:
             possible = range_without_citations(self._design, measure, value.number)
-        return value._replace(possible=possible or value.possible)
+        possible = widened_by_unread(self._context, measure, value.number, possible or value.possible)
+        return value._replace(possible=possible)
 
     def _set_value(self, measure: Measure, expr: Expr) -> Value:
         if self.records.units and (mismatch := data_mismatch(self._context, expr)):

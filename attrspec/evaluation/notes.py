@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from attrspec.diagnostics import format_names
 from attrspec.engine.context import RunContext
 from attrspec.engine.results import RecordResult
-from attrspec.files.opening import DataFile
+from attrspec.files.opening import UNREAD, DataFile
 from attrspec.scorers.labels import LabelTable
 
 _EXAMPLES_SHOWN = 5
@@ -161,12 +161,15 @@ def _length_without_spaces(text: str) -> int:
 
 
 def file_notes(files: Iterable[DataFile]) -> Iterator[str]:
-    """Yield one note for each kind of remark that the readers made about these files."""
+    """Yield one note for each kind of remark that the readers made about these files. Every unread one is named."""
     parts_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
     for file in files:
         for kind, part in file.remarks.items():
             parts_by_kind[kind][part] = None
-    return (f"{kind}: {format_names(parts)}" for kind, parts in parts_by_kind.items())
+    return (
+        f"{kind}: {format_names(parts) if kind == UNREAD else _Examples(parts)}"
+        for kind, parts in parts_by_kind.items()
+    )
 
 
 def _label_notes(table: LabelTable) -> Iterator[str]:

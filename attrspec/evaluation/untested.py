@@ -1,7 +1,7 @@
 """Finds the reasons why a requirement may pass only because something was not tested."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from attrspec.engine.context import RunContext
 from attrspec.engine.results import RecordStatus
@@ -62,6 +62,31 @@ def range_without_citations(design: Design, measure: Measure, number: float) -> 
     return PossibleRange(number, PROPERTIES[measure.property].high, "no output has a citation", remedy)
 
 
+def unread_parts(context: RunContext, domains: Iterable[str]) -> str:
+    """Return what could not be read in the first of these domains that is incomplete, or an empty string."""
+    for name in domains:
+        if name in context.domains.opened and (unread := context.domains.opened[name].unread):
+            more = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
+            return f"not all of `{name}` could be read: {unread[0]}{more}"
+    return ""
+
+
+def widened_by_unread(
+    context: RunContext, measure: Measure, number: float, possible: PossibleRange | None
+) -> PossibleRange | None:
+    """Widen the range by the values that a set's size could have had if every file, page and sheet had been read."""
+    design, pairs = context.design, measure.set
+    if not (pairs and measure.property in _SIZES and (reason := unread_parts(context, design.domains_read(pairs)))):
+        return possible
+    # An unread source adds only pairs of its own, but through `unless` these remove the other pairs of their units.
+    low = 0 if unread_parts(context, _subtracted_domains(design, pairs, ("unless",))) else number
+    remedy = "repair or convert what the notes list, or leave it out with a glob or `FILE#SHEET`"
+    if possible:
+        low, reason = min(low, possible.low), f"{possible.reason}, and {reason}"
+        remedy = f"{possible.remedy}; and {remedy}"
+    return PossibleRange(low, PROPERTIES[measure.property].high, reason, remedy)
+
+
 def data_mismatch(context: RunContext, expr: Expr) -> Value | None:
     """Return a value with no number if the spec seems written for other data. Call it after the last record."""
     for name in context.design.domains_read(expr):
@@ -105,14 +130,14 @@ def _may_lower(measure: Measure, status: RecordStatus) -> bool:
     return status.has_units or measure.property != "inconsistency"
 
 
-def _subtracted_domains(design: Design, pairs: Expr) -> Iterator[str]:
-    """Yield the domains that are read on the right of a `-` or an `unless`, at any depth of the set's definition."""
+def _subtracted_domains(design: Design, pairs: Expr, operators: Collection[str] = ("-", "unless")) -> Iterator[str]:
+    """Yield the domains that are read on the right of one of the operators, at any depth of the set's definition."""
     if pairs.kind == "name":
         definition = design.sets[pairs.text]
         source = definition.expression if isinstance(definition, CombinedSet) else definition.scope
         if isinstance(source, Expr):
-            yield from _subtracted_domains(design, source)
+            yield from _subtracted_domains(design, source, operators)
         return
     left, right = pairs.args
-    yield from _subtracted_domains(design, left)
-    yield from design.domains_read(right) if pairs.kind in ("-", "unless") else _subtracted_domains(design, right)
+    yield from _subtracted_domains(design, left, operators)
+    yield from design.domains_read(right) if pairs.kind in operators else _subtracted_domains(design, right, operators)

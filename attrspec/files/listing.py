@@ -67,11 +67,11 @@ def list_files(
         if boundary:
             boundary.require(root)
         if not wildcards and os.path.lexists(path) and not path.is_dir():
-            return Listing([_require_content(_listed_file(path, path.name, encoding, sheet))], [])
+            return Listing([_require_content(_listed_file(path, path.name, encoding, sheet, False))], [])
         search = _FolderSearch(boundary and boundary.searching(root, folder))
         matches = list(search.matches(root, wildcards)) if root.is_dir() else []
         paths = sorted({file for match in matches for file in search.walk(match)})
-        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet) for file in paths]
+        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet, True) for file in paths]
         images = {file.name for file in files if (mimetypes.guess_type(file.path)[0] or "").startswith("image/")}
         documents = [_require_content(file) for file in files if file.name not in images]
     except OSError as error:
@@ -148,9 +148,9 @@ def _is_link_loop(child: Path) -> bool:
     return child.is_symlink() and Path(os.path.realpath(child.parent)).is_relative_to(os.path.realpath(child))
 
 
-def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None) -> DataFile:
+def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None, in_folder: bool) -> DataFile:
     try:
-        return DataFile.at(path, name, encoding, sheet)
+        return DataFile.at(path, name, encoding, sheet, in_folder)
     except FileNotFoundError:
         if not path.is_symlink():
             raise

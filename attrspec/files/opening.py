@@ -17,12 +17,16 @@ from attrspec.files import limits
 from attrspec.store.checksums import file_sha256
 from attrspec.syntax.files import require_regular
 
+UNREAD = "files, pages and sheets that could not be read"
+"""The kind of remark that `DataFile.mark_unread` makes."""
+
 _GZIP = (".gz", ".gzip")
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Given every encoding that it knows, chardet mistakes short Western files for DOS or Macintosh ones.
 _CANDIDATES = (*_UNICODE, *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)), "gb18030", "big5")
 _CHUNK_BYTES = 2**16
+_HEAD_BYTES = 2048
 _SAMPLE_WORDS = 10_000
 _MIN_CONFIDENCE_RATIO = 1 / 3
 
@@ -46,14 +50,23 @@ class DataFile:
     stamp: FileStamp
     sheet: str | None = None
     """For a workbook, the sheet to read."""
+    in_folder: bool = False
+    """Whether the file was found in a folder or by a glob, and not named."""
     remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Warnings from reading the file, for the run's notes. Each maps to the part of the file that it concerns."""
 
     @classmethod
-    def at(cls, path: Path, name: str, encoding: str | None, sheet: str | None = None) -> "DataFile":
+    def at(
+        cls, path: Path, name: str, encoding: str | None, sheet: str | None = None, in_folder: bool = False
+    ) -> "DataFile":
         status = path.stat()
         require_regular(path, status.st_mode)
-        return cls(path, name, encoding, FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns), sheet)
+        stamp = FileStamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return cls(path, name, encoding, stamp, sheet, in_folder)
+
+    def mark_unread(self, what: str) -> None:
+        """Record that the file, or a part of it, could not be read. This counts against finding nothing."""
+        self.remarks[UNREAD] = f"{self.name} {what}"
 
     @cached_property
     def extension(self) -> str:
@@ -76,6 +89,14 @@ class DataFile:
             raise self.damaged("gzip", error) from None
         except OSError as error:
             raise self._unreadable(error) from None
+
+    def head(self) -> bytes:
+        """Return the first bytes of the file, by which its kind can be told, or none if it cannot be opened."""
+        try:
+            with gzip.open(self.path) if self._gzipped else self.path.open("rb") as raw:
+                return raw.read(_HEAD_BYTES)
+        except (OSError, EOFError, zlib.error):
+            return b""
 
     def lines(self) -> Iterator[str]:
         with self.opened() as text:

@@ -25,11 +25,13 @@ SHARD_BYTES = 1 << 28
 PIECE_CHARACTERS = 1000
 """A match is mapped back to the original text by normalizing a piece of about this size again."""
 
-# Within a word, before an accent, or within a number such as 3,475.5.
+# Within a word, before an accent, within a number such as 3,475.5, or before the power of a unit such as m².
 _LETTER = rf"[\w--[{UNSPACED}]]"
-_NO_BOUNDARY = regex.compile(rf"(?<={_LETTER}){_LETTER}|\p{{M}}|(?<=\d)[.,]\d|(?<=\d[.,])\d", regex.V1)
+_NO_BOUNDARY = regex.compile(
+    rf"(?<={_LETTER}){_LETTER}|\p{{M}}|(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[\d\s/]\p{{L}}{{1,2}})[²³⁻₀-₉]", regex.V1
+)
 _CONTEXT_BYTES = 8
-"""Enough bytes for the two characters that `_NO_BOUNDARY` reads on each side."""
+"""Enough bytes for the few characters that `_NO_BOUNDARY` reads on each side."""
 _DIGIT = regex.compile(r"\d")
 _SEPARATOR = b"\xff"
 """This byte never occurs in UTF-8, so no match spans two texts."""
@@ -49,6 +51,8 @@ def build_suffix_arrays(texts: Iterable[str], normalizer: Normalizer) -> Iterato
     for number in count():
         joined, offsets, rows, starts = bytearray(), array("q"), array("q"), array("q")
         for row, text in remaining:
+            if not text:
+                continue
             for start, end in normalizer.pieces(text, PIECE_CHARACTERS):
                 offsets.append(len(joined))
                 rows.append(row)

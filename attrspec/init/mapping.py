@@ -8,6 +8,7 @@ from attrspec.claims.citations.catalogue import Catalogue
 from attrspec.claims.citations.references import listed_in_output
 from attrspec.data.chats import read_chat
 from attrspec.data.rows import Row
+from attrspec.data.source_files import is_other_data
 from attrspec.data.sources import Source, sources_in_files
 from attrspec.data.tables.reading import is_table, read_table
 from attrspec.data.training_rows import read_exchange
@@ -99,6 +100,9 @@ class ColumnMapper:
         files = _files(path)
         tables = [file for file in files if is_table(file)]
         documents = [file for file in files if not is_table(file)]
+        # A few data or configuration files among many documents, such as `package.json`, are read as text.
+        if len(documents) > len(tables) and "source.text" not in self.given:
+            tables = [file for file in tables if not is_other_data(file, ["text"])]
         if tables:
             other_headers = ("prompt", "messages") if is_training_data else ()
             self._sources = table = self._read_table(path, tables, ("source.text",), other_headers)

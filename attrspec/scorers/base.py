@@ -28,6 +28,7 @@ class ScorerContext(NamedTuple):
     jobs: Runner
     target_model: TargetModel | None
     """None if the spec has no `model`."""
+    training_domains: frozenset[str] = frozenset()
 
     def checkpoint(self, use: ScorerUse, option: str, english: bool = True) -> tuple[Checkpoint, dict[str, Any]]:
         """Return the model that an option names, and its configuration. The default depends on the text's language."""

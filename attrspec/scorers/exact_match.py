@@ -9,9 +9,13 @@ import numpy as np
 
 from attrspec.data.corpus import Corpus, PassageMap, Rows
 from attrspec.data.records import Record
-from attrspec.indexes.suffix_array import SubstringIndex, build_suffix_arrays, index_text
+from attrspec.data.rows import Row
+from attrspec.data.sources import Source
+from attrspec.indexes.suffix_array import SubstringIndex, build_suffix_arrays
+from attrspec.indexes.visible_text import VisibleTextIndex, build_visible_arrays
 from attrspec.scorers.base import Request, Score, ScorerContext, SparseScorer
 from attrspec.spec.design import ScorerUse
+from attrspec.text.markup import visible_text
 from attrspec.text.normalization import Normalizer, get_normalizer
 from attrspec.text.segmentation import TextSpan
 
@@ -20,7 +24,6 @@ MAX_EVIDENCE = 10
 
 _MAX_SCANNED_SOURCES, _MAX_SCANNED_CHARACTERS = 200, 100_000
 """Candidates within these limits are searched one by one, so that a large corpus needs no index."""
-_index_of = lru_cache(maxsize=_MAX_SCANNED_SOURCES)(index_text)
 
 
 def substring_index(corpus: Corpus, normalization: Normalizer) -> SubstringIndex:
@@ -35,6 +38,13 @@ def substring_index(corpus: Corpus, normalization: Normalizer) -> SubstringIndex
 
     sources = corpus.sources
     return corpus.derived(normalization, load)
+
+
+class _Query(NamedTuple):
+    phrase: str
+    normalization: Normalizer
+    include_hidden: bool
+    """Whether a match may lie inside a comment or struck-out text."""
 
 
 class _PastSearch(NamedTuple):
@@ -55,34 +65,38 @@ class ExactMatch(SparseScorer):
         unit, corpus, rows, domain = request
         if unit.record is not self._record:
             self._record, self._searches = unit.record, {}
-        wordings = unit.wordings if self._normalization.normalize else unit.literal_wordings
+        normalize = self._normalization.normalize
+        wordings = unit.wordings if normalize else unit.literal_wordings
+        # Without its hidden words, a window would be shorter than the spec asks.
+        if normalize and not unit.window and (seen := visible_text(wordings[0])) not in wordings:
+            wordings = [*wordings, seen]
+        # A model can copy what no reader sees, and windows and training data are searched to find copies.
+        include_hidden = bool(unit.window) or domain in self.context.training_domains
         key = (domain, *wordings)
         earlier = self._searches.get(key)
         if earlier and earlier.corpus is corpus and (earlier.rows is rows or np.array_equal(earlier.rows, rows)):
             return earlier.scores
         matches: dict[int, list[TextSpan]] = {}
         for wording in reversed(wordings):
-            matches |= _find(corpus, rows, self._normalization, wording)
+            matches |= _find(corpus, rows, _Query(wording, self._normalization, include_hidden))
         scores = {row: Score(1.0, spans[:MAX_EVIDENCE]) for row, spans in sorted(matches.items())}
         self._searches[key] = _PastSearch(corpus, rows, scores)
         return scores
 
 
-def _find(corpus: Corpus, rows: Rows, normalization: Normalizer, phrase: str) -> dict[int, list[TextSpan]]:
+def _find(corpus: Corpus, rows: Rows, query: _Query) -> dict[int, list[TextSpan]]:
     if corpus.unsplit is not None:
-        return _find_in_documents(corpus, corpus.unsplit(), rows, normalization, phrase)
-    return dict(_without_cross_document_matches(corpus, _find_in_rows(corpus, rows, normalization, phrase)))
+        return _find_in_documents(corpus, corpus.unsplit(), rows, query)
+    return dict(_without_cross_document_matches(corpus, _find_in_rows(corpus, rows, query)))
 
 
-def _find_in_documents(
-    corpus: Corpus, documents: Corpus, rows: Rows, normalization: Normalizer, phrase: str
-) -> dict[int, list[TextSpan]]:
+def _find_in_documents(corpus: Corpus, documents: Corpus, rows: Rows, query: _Query) -> dict[int, list[TextSpan]]:
     """Search the documents whole, so that a match may cross passages, and give each passage its part of it."""
     layout = corpus.derived(PassageMap, lambda: PassageMap(corpus, documents))
     is_candidate = _membership_test(rows)
     searched = layout.documents_of(rows) if len(rows) <= _MAX_SCANNED_SOURCES else documents.rows
     matches = defaultdict(list)
-    for document, spans in _find_in_rows(documents, searched, normalization, phrase).items():
+    for document, spans in _find_in_rows(documents, searched, query).items():
         for span in spans:
             for row, overlap in layout.locate(document, span):
                 matches[row].append(overlap)
@@ -100,13 +114,31 @@ def _without_cross_document_matches(
             yield row, spans
 
 
-def _find_in_rows(corpus: Corpus, rows: Rows, normalization: Normalizer, phrase: str) -> dict[int, list[TextSpan]]:
+def _find_in_rows(corpus: Corpus, rows: Rows, query: _Query) -> dict[int, list[TextSpan]]:
     if len(rows) == len(corpus.rows):
-        return substring_index(corpus, normalization).find([phrase])
+        return _search(corpus, query, None)
     if corpus.on_disk and len(rows) <= _MAX_SCANNED_SOURCES and corpus.sizes[rows].sum() <= _MAX_SCANNED_CHARACTERS:
-        indexes = ((row, _index_of(corpus.sources[row].text, normalization)) for row in rows.tolist())
-        return {row: spans for row, index in indexes for spans in index.find([phrase]).values()}
-    return substring_index(corpus, normalization).find([phrase], _membership_test(rows))
+        alone = ((row, _corpus_of(corpus.sources[row].text)) for row in rows.tolist())
+        return {row: spans for row, single in alone for spans in _search(single, query, None).values()}
+    return _search(corpus, query, _membership_test(rows))
+
+
+@lru_cache(maxsize=_MAX_SCANNED_SOURCES)
+def _corpus_of(text: str) -> Corpus:
+    return Corpus([Source("", text, Row({}, ""))])
+
+
+def _search(corpus: Corpus, query: _Query, include_row: Callable[[int], bool] | None) -> dict[int, list[TextSpan]]:
+    phrase, normalization, include_hidden = query
+    if not normalization.normalize:
+        return substring_index(corpus, normalization).find([phrase], include_row)
+
+    def load() -> VisibleTextIndex:
+        key = "visible suffixes", normalization.ignore_case
+        arrays = corpus.arrays(key, lambda: build_visible_arrays(corpus.texts(), normalization))
+        return VisibleTextIndex(substring_index(corpus, normalization), arrays)
+
+    return corpus.derived((VisibleTextIndex, normalization), load).find(phrase, include_hidden, include_row)
 
 
 def _membership_test(rows: Rows) -> Callable[[int], bool]:

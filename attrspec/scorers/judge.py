@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from attrspec.data.sources import Source
+from attrspec.documents.blocks import blocks_within, context_of
 from attrspec.errors import RunError
 from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
 from attrspec.scorers.base import BaseScorer, Request, ScorerContext, Scores, pairs_of
@@ -44,11 +46,11 @@ class Judge(BaseScorer):
         template = self.options["prompt"] or PROMPT
         questions = [
             AssistantPrompt(
-                fill_template(template, {"source": source.text[start:end], "claim": unit.claim}),
+                fill_template(template, {"source": window, "claim": unit.claim}),
                 (unit.record if len(unit.claim) > self.window else source).row.place,
             )
             for unit, source in pairs_of(requests)
-            for start, end in windows(source.text, self.window)
+            for window in _windows_in_context(source, self.window)
         ]
         verdicts = iter(self.assistant.yes_or_no(questions, self.options["max_new_tokens"] or 0))
         return [self._scores(request, verdicts) for request in requests]
@@ -72,6 +74,16 @@ class Judge(BaseScorer):
         if self.use.role == "relevance":
             raise RunError(place, reason, "φ needs a number for every source: change the judge's `prompt` or `model`")
         return reason
+
+
+def _windows_in_context(source: Source, size: int) -> Iterator[str]:
+    """Yield the text of each window, after the headings and the table header that apply to it."""
+    spans = windows(source.text, size)
+    blocks = source.blocks() if len(spans) > 1 else ()
+    for number, (start, end) in enumerate(spans):
+        text = source.text[start:end]
+        context = context_of(blocks_within(blocks, start, end), text) if number else source.context
+        yield f"{context}\n{text}" if context else text
 
 
 @lru_cache(maxsize=256)

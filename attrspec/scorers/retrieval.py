@@ -49,7 +49,8 @@ _Role: TypeAlias = Literal["query", "document"]
 def inverted_index(corpus: Corpus) -> InvertedIndex:
     """Return the index of the whole corpus, so that no score depends on which other sources are candidates."""
     return corpus.derived(
-        InvertedIndex, lambda: InvertedIndex(corpus.arrays("postings", lambda: build_postings(corpus.texts())))
+        InvertedIndex,
+        lambda: InvertedIndex(corpus.arrays("postings", lambda: build_postings(corpus.texts_in_context()))),
     )
 
 
@@ -146,11 +147,11 @@ class Embedding(BaseScorer):
         rows = corpus.rows if is_indexed else request.rows
         new, planned[rows] = rows[~planned[rows]], True
         if not (is_indexed and len(new)):
-            return (corpus.sources[row].text for row in new)
+            return (corpus.sources[row].text_in_context for row in new)
         try:
             self._corpus_vectors(checkpoint, corpus)
         except CacheMissError:
-            return corpus.texts()
+            return corpus.texts_in_context()
         return ()
 
     def _by_encoder(self, requests: Sequence[Request]) -> dict[Checkpoint, dict[int, Request]]:
@@ -192,7 +193,7 @@ class Embedding(BaseScorer):
         known = {id(corpus): corpus.derived(checkpoint, dict[int, Matrix]) for _, corpus, _, _ in requests}
         distinct = {(id(corpus), id(rows)): (corpus, rows) for _, corpus, rows, _ in requests}
         missing = {
-            (id(corpus), row): corpus.sources[row].text
+            (id(corpus), row): corpus.sources[row].text_in_context
             for corpus, rows in distinct.values()
             for row in rows.tolist()
             if row not in known[id(corpus)]
@@ -211,7 +212,9 @@ class Embedding(BaseScorer):
         """Return all vectors of a corpus. After an edit, the job cache still has those of unchanged texts."""
 
         def build() -> Any:
-            return stack_vectors(map(self.context.jobs.run, self._calls(checkpoint, "document", corpus.texts())))
+            return stack_vectors(
+                map(self.context.jobs.run, self._calls(checkpoint, "document", corpus.texts_in_context()))
+            )
 
         return Vectors.of(corpus.arrays(self._array_key("vectors", checkpoint), build))
 
@@ -270,6 +273,6 @@ class Rerank(PairScorer):
         if len(config.get("id2label", ())) > 2:
             message = f"`{checkpoint.location}` has {len(config['id2label'])} classes, and a reranker has one score"
             raise RunError(place, message, "use a cross-encoder that was trained for ranking")
-        items = [TextPair(unit.claim, source.text) for unit, source in pairs if source.text.strip()]
+        items = [TextPair(unit.claim, source.text_in_context) for unit, source in pairs if source.text.strip()]
         log_odds = iter(jobs.run(JobCall(RerankPairs(checkpoint, jobs.device), items)))
         return [Score(probability(next(log_odds)) if source.text.strip() else 0) for _, source in pairs]

@@ -1,5 +1,6 @@
 """Normalizes text for search: a `Normalizer` for exact matching, and stemmed terms for BM25 and TF-IDF."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -23,9 +24,23 @@ _EQUIVALENTS = {
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
+_NUMERIC_FORMS = ("<super>", "<sub>", "<fraction>", "<circle>")
+_AFTER_DIGIT = re.compile("[²³¹¼-¾⁰-₉⅐-⅞](?<=[0-9].)")
 
 _TERM = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
 _ASCII_FOLDED = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)).lower()
+
+
+def _decomposed(text: str) -> str:
+    """Return the text in NFKD, but for the characters that would change a number: 10² is not 102, nor 1½ 11⁄2."""
+    parts = []
+    for character in text:
+        tag, *codes = unicodedata.decomposition(character).split() or [""]
+        if tag == "<square>":
+            parts.append(_decomposed("".join(chr(int(code, 16)) for code in codes)))
+        else:
+            parts.append(character if tag in _NUMERIC_FORMS else unicodedata.normalize("NFKD", character))
+    return "".join(parts)
 
 
 class _TranslationTable(dict[int, str]):
@@ -37,9 +52,7 @@ class _TranslationTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
         text = chr(code).casefold() if self.ignore_case else chr(code)
         if self.normalize:
-            # 10² is not 102, and 1½ is not 11⁄2.
-            keeps_meaning = not unicodedata.decomposition(chr(code)).startswith(("<super>", "<sub>", "<fraction>"))
-            text = unicodedata.normalize("NFKD", text) if keeps_meaning else text
+            text = _decomposed(text)
             text = "".join(" " if part.isspace() else _EQUIVALENTS.get(part, part) for part in text)
             text = text.casefold() if self.ignore_case else text
         self[code] = text
@@ -103,6 +116,7 @@ def folded_words(text: str) -> str:
     """Return the text's runs of letters and digits, case-folded and separated by spaces."""
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDED).decode()
+    text = _AFTER_DIGIT.sub(r" \g<0>", text)
     # The pattern is slow, and most words are ASCII in most texts.
     folded = unicodedata.normalize("NFKC", text).casefold().encode(errors="replace").translate(_ASCII_FOLDED).decode()
     return " ".join([word if word.isascii() else " ".join(_TERM.findall(word)) for word in folded.split()])

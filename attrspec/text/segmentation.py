@@ -1,7 +1,7 @@
 """Splits a text into words, sentences, paragraphs and passages, each given as a span of code points."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -141,16 +141,42 @@ def _starts_sentence(text: str, start: int, end: int) -> bool:
     return before.endswith((". ", "! ", "? ")) and bool(_SENTENCE_CONTINUES.match(text, end))
 
 
-def passages(text: str, size: int, page_starts: Sequence[int] = ()) -> list[TextSpan]:
-    """Return runs of whole sentences of up to `size` words. Only a sentence that is longer than that is split.
+def cut_before(text: str, spans: Sequence[TextSpan], positions: Sequence[int]) -> Sequence[TextSpan]:
+    """Cut the spans at these ascending positions. A part with no letter or digit is dropped."""
+    if not positions:
+        return spans
+    parts = (
+        trimmed(text, *part)
+        for start, end in spans
+        for part in pairwise([start, *positions[bisect_right(positions, start) : bisect_left(positions, end)], end])
+    )
+    return [part for part in parts if _LETTER.search(text, *part)]
 
-    All sentences of a passage start on the same page.
+
+def joined_across(spans: Iterable[TextSpan], uncut: Iterable[TextSpan]) -> list[TextSpan]:
+    """Return the spans, joined and widened so that each of the `uncut` spans lies within one."""
+    joined: list[TextSpan] = []
+    for start, end in sorted([*spans, *uncut]):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def passages(
+    text: str, spans: Iterable[TextSpan], size: int, page_starts: Sequence[int] = (), uncut_ends: Sequence[int] = ()
+) -> list[TextSpan]:
+    """Return runs of whole sentences, given as `spans`, of up to `size` words. All of a run start on the same page.
+
+    A sentence that is longer than that is split, unless one of the ascending `uncut_ends` is in it.
     """
     sentences_by_page: dict[int, list[list[TextSpan]]] = defaultdict(list)
-    for start, end in sentences(text):
-        spans = [(start + a, start + b) for a, b in words(text[start:end])]
+    for start, end in spans:
+        word_spans = [(start + a, start + b) for a, b in words(text[start:end])]
+        step = len(word_spans) if bisect_right(uncut_ends, start) < bisect_right(uncut_ends, end) else size
         sentences_by_page[bisect_right(page_starts, start)] += [
-            spans[first : first + size] for first in range(0, len(spans), size)
+            word_spans[first : first + step] for first in range(0, len(word_spans), step or 1)
         ]
     runs = (
         (pieces, run) for pieces in sentences_by_page.values() for run in group_by_size(list(map(len, pieces)), size)

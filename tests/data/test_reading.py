@@ -222,9 +222,6 @@ def test_a_folder_and_a_glob_give_paths_as_ids():
     assert found_in({"path": "docs"}) == ["007", "a.md", "deep/b.txt"]
     assert found_in({"path": "docs/**/*.txt"}) == ["deep/b.txt"]
     assert "logo.png" in run(matching_spec({"path": "docs"}), [{"output": "a"}]).notes[0]
-    write("docs/talk.pptx", b"PK")
-    with pytest.raises(attrspec.RunError, match=r"talk\.pptx: cannot read sources"):
-        found_in({"path": "docs"})
 
 
 def test_a_missing_file_is_named_at_its_line_in_the_spec():

@@ -114,7 +114,7 @@ def test_no_sheet_is_left_out_in_silence():
     workbook(About=[["Read me first"]], Empty=[], **tables)
     result = run(matching_spec({"path": "a.xlsx"}), [{"output": "needle"}])
     assert sources(result) == [["June", "May"]]
-    assert [note.rpartition(": ")[2] for note in result.notes] == ["About, hidden`", "May, June`"]
+    assert [note.rpartition(": ")[2] for note in result.notes] == ["About, hidden)`", "May, June`"]
     assert sources(run(matching_spec({"path": "a.xlsx#hidden"}), [{"output": "needle"}])) == [["hidden"]]
     with pytest.raises(attrspec.RunError, match=r"(?s)no sheet `Jun`.*did you mean `June`"):
         rows("a.xlsx#Jun")

@@ -81,7 +81,8 @@ def test_a_short_text_gives_the_same_matches_once_it_has_been_sorted(monkeypatch
 
 @given(st.text() | awkward)
 def test_tokens_are_those_of_the_pattern(text):
-    assert terms.folded_words(text).split() == terms._TERM.findall(terms.unicodedata.normalize("NFKC", text).casefold())
+    folded = terms.unicodedata.normalize("NFKC", terms._AFTER_DIGIT.sub(r" \g<0>", text)).casefold()
+    assert terms.folded_words(text).split() == terms._TERM.findall(folded)
 
 
 def test_segments_change_no_score():

@@ -82,8 +82,7 @@ def _rows(workbook: "CalamineWorkbook", file: DataFile, key_fields: Sequence[str
         help = f"name the column under `fields`, or a hidden sheet as `{file.name}#SHEET`"
         raise RunError(str(file.path), f"no field `{key_fields[0]}` on any visible sheet: {columns_found}", help)
     if unread:
-        kind = f"sheets that were not read, as they are hidden or have no column `{key_fields[0]}`"
-        file.remarks[kind] = f"{file.name}: {', '.join(unread)}"
+        file.mark_unread(f"(sheets that are hidden or have no column {key_fields[0]!r}: {', '.join(unread)})")
     if len(read) > 1:
         file.remarks["sheets that were read as one table (`FILE#SHEET` picks one)"] = f"{file.name}: {', '.join(read)}"
 
