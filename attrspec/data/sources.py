@@ -1,6 +1,7 @@
 """Sources: how they are read from files or from a record's field, split into passages, and grouped."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -12,7 +13,7 @@ from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
 from attrspec.data.source_files import file_contents
 from attrspec.data.values import as_list, as_text
-from attrspec.documents.blocks import Block, blocks_within, context_of, shifted
+from attrspec.documents.blocks import Block, blocks_within, context_of, in_context, shifted
 from attrspec.documents.document import DocumentText, Pages, pages_of_group, pages_within
 from attrspec.documents.parsing import parse_blocks
 from attrspec.files.opening import DataFile
@@ -22,6 +23,7 @@ from attrspec.text.segmentation import TextSpan, cut_before, joined_across, para
 GROUP_SEPARATOR = "\n\n"
 MAX_UNCUT_CHARACTERS = 10_000
 """A row or list item that is longer than this, such as a whole page in a JSON string, is split like other text."""
+_TEXT_FIELD = re.compile(r"te?xt|content|body|passage|chunk|snippet|document|article", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -49,7 +51,7 @@ class Source(NamedTuple):
     @property
     def text_in_context(self) -> str:
         """The text after its `context`. Retrieval reads this, but evidence points only into `text`."""
-        return f"{self.context}\n{self.text}" if self.context else self.text
+        return in_context(self.text, self.context)
 
     def blocks(self) -> Sequence[Block]:
         """Return the blocks of any source, with offsets into `text`. A `title` field comes first in their headings.
@@ -107,6 +109,8 @@ def sources_in_record(record: Record, domain: Domain) -> Iterator[Source]:
     items = record.row.read(domain.field, as_list, "every record needs the domain's `field`; it may be an empty list")
     for number, item in enumerate(items, 1):
         row = as_row(item, f"{record.row.place}, item {number} of `{domain.field}`", field)
+        if not domain.fields.text and _is_only_data(row):
+            row = Row({**row.data, field: dict(row.data)}, row.place)
         row = apply_formats(row, domain.formats)
         yield _source(ids.next(row), row, field)
 
@@ -122,6 +126,12 @@ def _source_text(value: Any) -> str:
     if isinstance(value, dict) or (isinstance(value, list) and value and all(isinstance(item, dict) for item in value)):
         value = json.dumps(value, ensure_ascii=False, default=str)
     return as_text(value)
+
+
+def _is_only_data(row: Row) -> bool:
+    """Return whether the row is a result such as `{"high": 21}`. With a `content`, it only lacks `fields.text`."""
+    has_text = any(_TEXT_FIELD.search(str(name)) for name in row.data)
+    return bool(row.data.keys() - {"id"}) and not has_text and not _is_only_a_link(row, "text")
 
 
 def _is_only_a_link(row: Row, field: str) -> bool:

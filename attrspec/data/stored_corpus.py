@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from attrspec.data.corpus import Column, Corpus, Rows
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source
-from attrspec.documents.blocks import Block, Cell
+from attrspec.documents.blocks import Block, Cell, in_context
 from attrspec.errors import RunError
 from attrspec.store.array_cache import ArrayBuilder, ArrayCache, Arrays, release_pages
 from attrspec.store.serialization import pack, packer, unpack
@@ -35,7 +35,6 @@ _FEW_ROWS = 200
 """For fewer rows than this, reading each source is cheaper than loading a whole column."""
 _DEFAULTS = tuple(Source._field_defaults.values())[:-2]
 """Of the optional fields of a source, but for the last two, its blocks and context."""
-_NO_ROW = Row({}, "")
 
 
 class StoredCorpus(Corpus):
@@ -104,8 +103,8 @@ class _PackedSources:
         return text
 
     def text_in_context(self, index: int) -> str:
-        _, text, *_, context = self._fields(index)
-        return Source("", text, _NO_ROW, context=context).text_in_context if context else str(text)
+        fields = self._fields(index)
+        return in_context(fields[1], fields[-1])
 
     def source(self, index: int) -> Source:
         id, text, data, place, text_keys, shared_keys, rest, blocks, context = self._fields(index)
@@ -113,9 +112,8 @@ class _PackedSources:
             data[key] = text
         for key in shared_keys:
             data[key] = self.recent(data[key]).row.data[key]
-        return Source(
-            id, text, Row(data, self.root + place), *rest or _DEFAULTS, blocks and _PackedBlocks(blocks), context
-        )  # type: ignore[call-arg]
+        optional = (*(rest or _DEFAULTS), None if blocks is None else _PackedBlocks(blocks), context)
+        return Source._make((id, text, Row(data, self.root + place), *optional))
 
     def _fields(self, index: int) -> Any:
         packed = self.data[self.starts[index] : self.starts[index + 1]]

@@ -85,3 +85,7 @@ def context_of(blocks: Sequence[Block], text: str) -> str:
         ", ".join(outer_labels),
     ]
     return "\n".join(filter(None, lines))[:MAX_CONTEXT]
+
+
+def in_context(text: str, context: str) -> str:
+    return f"{context}\n{text}" if context else text

@@ -50,18 +50,14 @@ class Outline:
 
     def table(self, rows: Sequence[TableRow], caption: str = "", line_below: str = "") -> None:
         """Add a table. If it has no caption, the line above it that is not merely a scale serves as one."""
-        above = [_last_sentence(line) for line in reversed(self._lines_above[-_LINES_NEAR_TABLE:])]
+        above = self._lines_above[: -_LINES_NEAR_TABLE - 1 : -1]
         caption = caption or next((_introduction(line) for line in above if not is_scale_note(line)), "")
-        notes = [line for line in (line_below,) if len(line) <= _MAX_CAPTION and is_scale_note(line)]
-        self.blocks += row_blocks(rows, self.headings, caption, [*above, *notes, *reversed(self.headings)])
+        nearby = [line[-4 * _MAX_CAPTION :] for line in above] + [line_below] * is_scale_note(line_below)
+        self.blocks += row_blocks(rows, self.headings, caption, [*nearby, *reversed(self.headings)])
         self._lines_above, self._open_items = [], []
-
-
-def _last_sentence(text: str) -> str:
-    return " ".join(_SENTENCE_END.split(text[-4 * _MAX_CAPTION :])[-1].split())
 
 
 def _introduction(text: str) -> str:
     """Return the end of a paragraph, if it can introduce the list or table that follows it."""
-    sentence = _last_sentence(text)
+    sentence = " ".join(_SENTENCE_END.split(text[-4 * _MAX_CAPTION :])[-1].split())
     return sentence if len(sentence) <= _MAX_CAPTION or sentence.endswith(":") else ""

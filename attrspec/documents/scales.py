@@ -4,10 +4,13 @@ import re
 
 CURRENCY = r"(?:[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|SGD|HKD|INR|SEK|NOK|DKK|Rs\.?))"
 _WORD = r"(?:thousand|million|billion)"
+_COUNTED = (
+    rf"(?:[\w.]+ ){{0,3}}(?:dollars|euros?|pounds|yen|yuan|francs|rupees|shares|units|ton(?:ne)?s|[A-Z]*{CURRENCY})"
+)
 # A scale that follows a number, as in "$5 million" or "5,000", belongs to that number alone.
 _SCALE = re.compile(
-    rf"(?<![a-z])in ?(?:[A-Z]{{0,3}}{CURRENCY} ?)?({_WORD})s?(?![a-z])"
-    rf"|(?:^|\(|, )({_WORD})s?(?=\)|$|,| of (?:[\w.]+ )?(?:dollars|euros?|pounds|yen|shares|units|{CURRENCY}))"
+    rf"(?<![a-z])in ?(?:[A-Z]{{0,3}}{CURRENCY} ?)?({_WORD})s?(?![a-z])(?! of (?!{_COUNTED}))"
+    rf"|(?:^|\(|, )({_WORD})s?(?=\)|$|,| of {_COUNTED})"
     rf"|(?<!\d)(?<!\d ){CURRENCY} ?\(?['’‘]?({_WORD}|000|mn|mm|mio|bn|[kmb])s?(?![\w²³/])"
     r"|(?:(?<![\d\w])['’‘]|\(|\bin |^)(000)(?:['’]?s)?(?![\w,.])",
     re.IGNORECASE,

@@ -206,10 +206,12 @@ def _continues_header(grid: Sequence[_GridRow], index: int) -> bool:
         return is_scale_note(row[0].text)
     if _is_marked(row) or (row[0] is above[0] and row[0].rowspan > 1):
         return True
-    if _has_amounts(row) or len(row) == 1:
-        return False
     names = _texts(row[1:])
-    if is_scale_note(row[0].text) or all(map(is_scale_note, names)):
+    if is_scale_note(row[0].text) and not any(_is_amount(name) and _is_bare_number(name) for name in names):
+        return True
+    if _has_amounts(row) or not names:
+        return False
+    if all(map(is_scale_note, names)):
         return True
     below = grid[index + 1 : index + 1 + _MAX_HEADER_ROWS]
     numeric = [column for column in range(1, len(row)) if any(_is_amount(lower[column].text) for lower in below)]
@@ -270,7 +272,7 @@ def _columns(header_rows: Sequence[_GridRow], label_count: int, width: int) -> l
     has_spans = any(cell.colspan > 1 for row in header_rows for cell in row)
     levels = []
     for index, row in enumerate(header_rows):
-        names = [cell.text for cell in row[label_count:]]
+        names: Sequence[str] = [cell.text for cell in row[label_count:]]
         if not has_spans:
             names = _spread(names, is_lowest=not any(_texts(lower[1:]) for lower in header_rows[index + 1 :]))
         levels.append([*(cell.text for cell in row[:label_count]), *names])

@@ -187,7 +187,11 @@ def _list_table(text: str, lines: Sequence[Line], index: int) -> TextTable:
 
 def _html_table(text: str, lines: Sequence[Line], index: int) -> TextTable:
     """Read a table in HTML tags, as Markdown has for merged cells."""
-    last = next((at for at in range(index, len(lines)) if "</table>" in lines[at].text.lower()), len(lines) - 2)
+    last = index
+    while (
+        last < len(lines) - 2 and "</table>" not in lines[last].text and not lines[last + 1].text.startswith("<table")
+    ):
+        last += 1
     start, end = lines[index].start, lines[last].end
 
     def span(name: str, attributes: str) -> int:

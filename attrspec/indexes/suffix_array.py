@@ -92,7 +92,8 @@ class _Shard:
     def occurrences(self, needle: bytes) -> Iterator[int]:
         """Yield the offset of each occurrence, in no order and without checking for word boundaries."""
         if self.order is None and self.budget < 0:
-            self.order = _indexable(np.concatenate(list(_sorted_starts(self.data))))
+            # The sort refuses a read-only array, which one from the cache is.
+            self.order = _indexable(np.concatenate(list(_sorted_starts(self.data.copy()))))
         joined, order, size = self.joined, self.order, len(needle)
         if order is None:
             offset, self.budget = -1, self.budget - len(joined)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from attrspec.data.sources import Source
-from attrspec.documents.blocks import blocks_within, context_of
+from attrspec.documents.blocks import blocks_within, context_of, in_context
 from attrspec.errors import RunError
 from attrspec.scorers.assistant_model import AssistantModel, AssistantPrompt, Reply, fill_template
 from attrspec.scorers.base import BaseScorer, Request, ScorerContext, Scores, pairs_of
@@ -83,7 +83,7 @@ def _windows_in_context(source: Source, size: int) -> Iterator[str]:
     for number, (start, end) in enumerate(spans):
         text = source.text[start:end]
         context = context_of(blocks_within(blocks, start, end), text) if number else source.context
-        yield f"{context}\n{text}" if context else text
+        yield in_context(text, context)
 
 
 @lru_cache(maxsize=256)

@@ -28,13 +28,13 @@ _BLOCK_TAGS = (
 _ATTRIBUTES = r"(?:\s+[\w-]+=[^<>]{0,1000}+|\s*/)?"
 # Finding a character that may start markup is much faster than trying every kind of markup at every position.
 _MAY_START_MARKUP = re.compile(
-    rf"[*_`~<\[\\&{SUPERSCRIPTS}\n:](?:(?<![\n:_])|(?<=\n)(?=[ \t]*>|\n\.\.)|(?<=:)(?=:\n)"
+    rf"[*_`~<\[\\&{SUPERSCRIPTS}\n:](?:(?<![\n:_])|(?<=\n)(?=[ \t]*>|\n\.\.)|(?<=:)(?=:\n|: \d)"
     r"|(?<![^\W_]_)(?<=_)|(?<=_)(?![^\W_]))"
 )
 _MARKUP = re.compile(
     rf"(?P<code>(?<!`)(?P<ticks>`{{1,3}}+)(?!`)(?P<content>{_IN_PARAGRAPH}{{1,1000}}?)(?<!`)(?P=ticks)(?!`)(?P<link>__?\b)?)"
     r"|(?P<emphasis>\*++|_++)"
-    rf"|(?P<hidden>(?<!~)~~(?=[^\s~]){_IN_PARAGRAPH}{{1,2000}}?(?<=[^\s~])~~(?!~)|<!--(?:(?!<!--)[\s\S])*?-->"
+    rf"|(?P<hidden>(?<!~)~~(?=[^\s~])(?:(?!~~){_IN_PARAGRAPH})++(?<=\S)~~(?!~)|<!--(?:(?!<!--)[\s\S])*?-->"
     rf"|<(?P<struck>del|s|strike){_ATTRIBUTES}>(?:(?!<(?P=struck)\b)[\s\S])*?</(?P=struck)>|\n\n{REST_COMMENT})"
     r"|(?P<script><(?P<position>sup|sub)>(?P<digits>[-−+]?\d{1,4})</(?P=position)>)"
     rf"|(?P<inline_tag></?(?:{_INLINE_TAGS.replace(' ', '|')}){_ATTRIBUTES}>)"
@@ -49,11 +49,14 @@ _MARKUP = re.compile(
     r"|(?P<json_escape>(?:\\u[\da-fA-F]{4})++|\\[nrt](?![a-z])|(?<=[.,!?])\\n|(?<=\\[nr])\\n)"
     r"""|(?P<escape>\\[*_`#|$\[\]<>~"'/.!+&-]|\\(?=\n)|(?<=[`*])\\ |\\ (?=[:`*]))"""
     r"|(?P<quote>\n[ \t]*+(?:>[ \t]?)++)"
+    r"|(?P<version>:: (?P<number>\d[\w.]*+))"
     r"|(?P<colons>::(?=\n[ \t]*\n))"
 )
 _ROLE = re.compile(r"(?<![\w:]):(?:[\w-]+:)?([\w-]+):\Z")
 _TITLED_TARGET = re.compile(r"\s+<[^<>]+>\Z")
 _ROLE_PREFIXES = {"pep": "PEP ", "rfc": "RFC "}
+_LITERAL_ROLES = ("file", "samp", "code", "literal", "math", "command", "kbd")
+_VERSION_NOTES = {"versionadded": "Added in", "versionchanged": "Changed in", "deprecated": "Deprecated since"}
 _SCRIPTS = {
     "sup": str.maketrans("0123456789-−+", f"{SUPERSCRIPTS}⁻⁻⁺"),
     "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
@@ -94,7 +97,7 @@ class VisibleText:
 
     def __init__(self, stored: str) -> None:
         self._edits: list[_Edit] = []
-        parts, position = [], 0
+        parts, position = list[str](), 0
         for edit in sorted(_all_edits(stored)):
             if edit.end > position:
                 edit = edit if edit.start >= position else edit._replace(start=position)
@@ -184,6 +187,8 @@ def _edits_of(match: re.Match[str]) -> Iterator[_Edit]:
             ">"
         ):
             yield _Edit(start + 1, end)
+        case "version" if (directive := before.rpartition(".. ")[2]) in _VERSION_NOTES:
+            yield _Edit(start - len(f".. {directive}"), end, f"{_VERSION_NOTES[directive]} version {match['number']}:")
         case "colons":
             yield _Edit(start - 1, end) if before[-1:].isspace() else _Edit(start, start + 1)
 
@@ -201,14 +206,14 @@ def _code(match: re.Match[str], before: str) -> Iterator[_Edit]:
     """Yield the edits for a code span, or for a role or a link of reST."""
     start, (content_start, content_end), content = match.start(), match.span("content"), match["content"]
     role = _ROLE.search(before) if before.endswith(":") else None
-    name = role[1] if role else ""
+    name = role[1].lower() if role else ""
     start -= len(role[0]) if role else 0
     if name in _SCRIPTS and content.lstrip("-−").isdecimal():
         yield _Edit(start, match.end(), content.translate(_SCRIPTS[name]))
         return
     if (role or match["link"]) and (target := _TITLED_TARGET.search(content)):
         content_end, name = content_start + target.start(), ""
-    elif role and content[0] in "~!." and not content[1:2].isdigit():
+    elif role and content[0] in "~!." and name not in _LITERAL_ROLES:
         content_start += max(content.rfind(".") if content[0] == "~" else 0, 0) + 1
     yield from (_Edit(start, content_start, _ROLE_PREFIXES.get(name, "")), _Edit(content_end, match.end()))
 

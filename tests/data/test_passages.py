@@ -81,5 +81,5 @@ def test_bm25_finds_a_passage_by_its_heading():
 
 
 def test_an_object_is_a_source():
-    record = {"output": "Tromsø", "sources": [{"text": {"city": "Tromsø"}}]}
-    assert sources(run(matching_spec(units="output"), [record])) == [["1"]]
+    record = {"output": "Tromsø", "sources": [{"text": {"city": "Tromsø"}}, {"city": "Tromsø"}]}
+    assert sources(run(matching_spec(units="output"), [record])) == [["1", "2"]]

@@ -127,7 +127,7 @@ def test_the_scale_may_be_near_the_table(text):
 def test_a_scale_is_not_an_amount_or_a_unit():
     scales = {"$’000": "thousand", "US$000": "thousand", "(000s)": "thousand", "£bn": "billion", "EUR m": "million"}
     assert {note: scale_in(note) for note in scales if is_scale_note(note)} == scales
-    assert not any(map(scale_in, ["$5 million", "$5m", "1'000", "5,000", "€/m²", "Length (m)", "Millions of people"]))
+    assert not any(map(scale_in, ["$5 million", "$5m", "1'000", "5,000", "€/m²", "Length (m)", "in millions of homes"]))
 
 
 def outline(text):

@@ -74,7 +74,9 @@ def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, i
 
 def test_a_short_text_gives_the_same_matches_once_it_has_been_sorted(monkeypatch):
     monkeypatch.setattr(substrings, "MAX_SCANNED_BYTES", 10**6)
-    index = substrings.index_text("a cat, " + "dogs " * 20_000 + "a cat", get_normalizer(True, False))
+    text, normalizer = "a cat, " + "dogs " * 20_000 + "a cat", get_normalizer(True, False)
+    on_disk = ArrayCache(None).arrays("suffixes", lambda: substrings.build_suffix_arrays([text], normalizer))
+    index = substrings.SubstringIndex(on_disk, normalizer, lambda _: text)
     assert all(index.find(["a cat"]) == {0: [(0, 5), (100_007, 100_012)]} for _ in range(500))
     assert index.shards[0].order is not None
 

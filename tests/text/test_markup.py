@@ -17,6 +17,7 @@ RENDERED = [
     ("Call :func:`~os.path.join` or :ref:`this <a-b>` [#f1]_.", "Call join or this."),
     ("Read `the guide <https://a.org>`_ and :pep:`8`::\n\n  x", "Read the guide and PEP 8:\n\n  x"),
     ("One.\n\n.. a note\n   to self\n\nTwo.", "One.\n\nTwo."),
+    (".. versionchanged:: 2.1 It is faster.", "Changed in version 2.1: It is faster."),
     ("So it\n> is said\n> 5 times.", "So it\nis said\n5 times."),
     (r"In Troms\u00f8.\nA \"big\" \*star\*.", 'In Tromsø.\nA "big" *star*.'),
 ]
