@@ -53,12 +53,12 @@ class Source(NamedTuple):
         """The text after its `context`. Retrieval reads this, but evidence points only into `text`."""
         return in_context(self.text, self.context)
 
-    def blocks(self) -> Sequence[Block]:
+    def blocks(self) -> list[Block]:
         """Return the blocks of any source, with offsets into `text`. A `title` field comes first in their headings.
 
         This is a method because it may parse the text. The result is not cached.
         """
-        blocks = parse_blocks(self.text) if self.stored_blocks is None else self.stored_blocks
+        blocks = parse_blocks(self.text) if self.stored_blocks is None else list(self.stored_blocks)
         if not (title := _title(self.row)):
             return blocks
         return [
@@ -158,7 +158,7 @@ def _training_source(id: str, row: Row, field: str, original: Source | None) -> 
 def split(sources: Iterable[Source], splitting: Split) -> Iterator[Source]:
     """Yield the passages of each source. They are numbered from 1, as in `guide.md#3`, and keep its metadata."""
     for source in sources:
-        text, blocks = source.text, list(source.blocks())
+        text, blocks = source.text, source.blocks()
         # Such passages can be parsed again on demand, so a large corpus of prose stores no blocks.
         is_prose = source.stored_blocks is None and all(block.kind == "paragraph" for block in blocks)
         for number, (start, end) in enumerate(_passage_spans(source, blocks, splitting), 1):

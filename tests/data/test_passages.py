@@ -69,7 +69,7 @@ def test_a_group_keeps_the_blocks_of_each_member():
 def test_a_corpus_on_disk_gives_the_same_blocks_and_context():
     given = [*passages(REPORT, size=3), source("Plain.")]
     stored = StoredCorpus(ArrayCache(None), "", lambda: given, lambda _: None)
-    assert [(list(item.blocks()), item.context) for item in stored.in_order] == [
+    assert [(item.blocks(), item.context) for item in stored.in_order] == [
         (item.blocks(), item.context) for item in given
     ]
     assert sorted(stored.texts_in_context()) == sorted(item.text_in_context for item in given)
