@@ -18,12 +18,12 @@ from attrspec.text.segmentation import paragraphs, trimmed
 FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w\"'#])(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 
 _STARTS_JSON = re.compile(r"""\s*+(?:\{\s*+["'\d]|\[\s*+[\[{("'])""")
-_STRUCTURED_LINE = re.compile(rf"\n[^\S\n]*+(?:[#>=`~^{{\[<_+*-]|{BULLET}|\.\.|\"{{3}}|'{{3}})|::|<!--")
+_STRUCTURED_LINE = re.compile(rf"\n[^\S\n]*+(?:[#>=`~^{{\[<_+*•-]|{BULLET}|\.\.|\"{{3}}|'{{3}})|::|<!--")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*?)(?: #+)?")
 _BOLD_LINE = re.compile(r"\*\*[^*]{1,100}(?<![.!?])\*\*")
 _BOLD_LEVEL = 100
 _RULE = re.compile(r"""([-=_*~^"'#+])(?: ?\1){2,}+""")
-_ITEM = re.compile(rf"(?:{BULLET}|#\. )[ \t]*+(?=\S)")
+_ITEM = re.compile(rf"(?:{BULLET}|#\. |[-*•]\u00a0)[ \t]*+(?=\S)")
 _COMMENT = re.compile(rf"<!--(?:(?!<!--|-->).)*+-->(?=[ \t]*$)|{REST_COMMENT}", re.DOTALL | re.MULTILINE)
 _CODE_DIRECTIVE = re.compile(r"\.\. (?:code|code-block|sourcecode|doctest|test\w+|math|raw|productionlist)::")
 _UNSEEN_DIRECTIVE = re.compile(r"\.\. (?:_|(?:index|toctree|highlight|currentmodule|include|literalinclude)::)")

@@ -154,7 +154,7 @@ def test_markdown_and_rest_give_the_same_outline(text):
 
 
 def test_an_item_knows_what_introduces_it():
-    blocks = parse_blocks("It is safe. Never add:\n- acids\n  - vinegar\n- salt")
+    blocks = parse_blocks("It is safe. Never add:\n- acids\n  - vinegar\n-\u00a0salt")
     assert [block.caption for block in blocks] == ["", "Never add:", "Never add: acids", "Never add:"]
 
 
