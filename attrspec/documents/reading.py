@@ -11,8 +11,12 @@ from typing import Any
 import yaml
 
 from attrspec.documents.document import DocumentText
-from attrspec.documents.markup import read_docx, read_html
+from attrspec.documents.office.slides import read_pptx
+from attrspec.documents.office.word import read_docx
 from attrspec.documents.pdf import read_pdf
+from attrspec.documents.web.epub import read_epub
+from attrspec.documents.web.html import read_html
+from attrspec.documents.web.notebook import read_notebook
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 from attrspec.syntax.yaml_reader import TooLargeError, check_yaml_size
@@ -28,7 +32,10 @@ def read_text(file: DataFile) -> DocumentText:
 DOCUMENT_READERS: dict[str, Callable[[DataFile], DocumentText]] = {
     **dict.fromkeys((".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ""), read_text),
     **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
+    ".epub": read_epub,
+    ".ipynb": read_notebook,
     ".docx": read_docx,
+    ".pptx": read_pptx,
     ".pdf": read_pdf,
 }
 

@@ -8,7 +8,7 @@ from attrspec.text.markdown import code_spans
 from attrspec.text.reasoning import blanked
 
 FILE_EXTENSION = (
-    r"\.(?i:pdf|docx?|pptx?|xls[xm]?|x?html?|mdx?|markdown|txt|rst|[ct]sv|jsonl?|ndjson|parquet)(?!\w|\.\w)"
+    r"\.(?i:pdf|docx?|pptx?|epub|ipynb|xls[xm]?|x?html?|mdx?|markdown|txt|rst|[ct]sv|jsonl?|ndjson|parquet)(?!\w|\.\w)"
 )
 """What makes a word the name of a file in a citation. It has every format that attrspec reads, but for `.text`,
 which is more often an attribute in code."""

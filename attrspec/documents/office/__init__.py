@@ -1,0 +1,1 @@
+"""Readers for Office Open XML: Word documents and PowerPoint presentations."""

@@ -1,0 +1,1 @@
+"""Readers for HTML pages, and for EPUB books, which consist of them."""
