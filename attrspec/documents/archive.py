@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from lxml import etree
-
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
 
@@ -66,7 +64,7 @@ def open_archive(file: DataFile, kind: str) -> Iterator[Archive]:
     try:
         with zipfile.ZipFile(file.path) as archive:
             yield Archive(archive)
-    except PartError as error:
+    except (PartError, RecursionError) as error:
         raise file.damaged(kind, error) from None
 
 
@@ -79,9 +77,12 @@ def _is_compound_file(file: DataFile) -> bool:
 
 
 def parse_xml(content: bytes, name: str) -> Element:
-    """Return the root of the part `name`, without its comments. Entities are not expanded."""
+    """Return the root of the part `name`, without its comments. An entity that names another file is an error."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities="internal", remove_comments=True, remove_pis=True)
     try:
-        return etree.fromstring(content, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+        return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise PartError(f"`{name}` is not valid XML: {error.msg}") from None
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 OMML = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 
 # Function application, and the invisible times, comma and plus.
-_INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: GAP, 0x2063: GAP, 0x2064: GAP}
+_INVISIBLE_OPERATORS = {0x2061: " ", 0x2062: "", 0x2063: GAP, 0x2064: GAP}
 
 
 def mathml_text(node: "LexborNode") -> str:

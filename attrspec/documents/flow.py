@@ -11,7 +11,7 @@ from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.tables import TableCell
 
 _MAX_PARAGRAPHS_IN_VALUE = 3
-_FIGURE_CAPTION = re.compile(r"fig|abb|image|illustr", re.IGNORECASE)
+_FIGURE_CAPTION = re.compile(r"(?:fig(?:ure)?|abb(?:ildung)?|illustration)\.?\s?\d", re.IGNORECASE)
 _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")),
     *((10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
@@ -40,12 +40,12 @@ class FlowCell(NamedTuple):
     is_header: bool = False
 
 
-def table_parts(rows: Sequence[Sequence[FlowCell]], caption: str = "", is_layout: bool = False) -> list[Part]:
+def table_parts(rows: Sequence[Sequence[FlowCell]], is_layout: bool = False) -> list[Part]:
     """Return the table as one part or, if it only lays out text, the parts in its cells."""
     if is_layout or _is_layout(rows):
-        return [Part("paragraph", caption), *(part for row in rows for cell in row for part in cell.parts)]
+        return [part for row in rows for cell in row for part in cell.parts]
     cells = [[TableCell(one_line(cell.parts), *cell[1:]) for cell in row] for row in rows]
-    return [Part("table", caption, rows=cells)]
+    return [Part("table", "", rows=cells)]
 
 
 def _is_layout(rows: Sequence[Sequence[FlowCell]]) -> bool:

@@ -14,9 +14,13 @@ GAP = "\x05"
 
 _TO_SUPERSCRIPT = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _TO_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{END}]*){END}")
+_UNMARKED = f"[^{RAISED}{LOWERED}{END}]*+"
+_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])({_UNMARKED}){END}")
+_RUNS = re.compile(rf"([{RAISED}{LOWERED}]){_UNMARKED}(?:{END}\1{_UNMARKED})+")
+_MAX_NESTING = 3
 _FRACTION = re.compile(f"{RAISED}([0-9]+){END}{GAP}*[/⁄]{GAP}*{LOWERED}([0-9]+){END}")
 _GAPS = re.compile(f"{GAP}+")
+_GAP_BEFORE_PUNCTUATION = re.compile(rf" {GAP}+(?=[,.;:](?:\s|$))")
 _SIGNED_INTEGER = re.compile(r"[-−–+]?[0-9]*[-−+]?")
 _OPERAND = re.compile(r"[^\W\d_]+|[0-9]+(?:\.[0-9]+)?|\([^()]*\)|.")
 
@@ -26,11 +30,14 @@ _ALWAYS_A_REFERENCE = re.compile(rf"(?:\[[^\[\]]{{1,30}}\][-–, ]*)+|(?:\({_LAB
 _CURRENCY = "[$€£¥₹₩₽]"
 # What cannot be raised to a power: punctuation, an amount of money, a percentage, a year, a formatted number or a word.
 _TAKES_NO_EXPONENT = re.compile(
-    rf"(?:[.,;:!?%”’\"。，]|{_CURRENCY} ?(?:[0-9][0-9.,]*(?:[kKmMB]|bn)?)?|(?<![0-9.])(?:19|20)[0-9]{{2}}|[0-9],[0-9]{{3}}"
+    rf"(?:[.,;:!?%”’\"。，]|{_CURRENCY} ?(?:[0-9][0-9.,]*(?:[kKmMB]|bn)?)?"
+    r"|(?<![0-9.])(?:19|20)[0-9]{2}|[0-9],[0-9]{3}"
     r"|(?<![^\W\d_])(?!(?i:[a-z]*met(?:er|re)s?|inch(?:es)?|f(?:ee|oo)t|(?:mile|yard|second)s?|(?:sin|cos|tan)h)$)"
     r"[^\W\d_][a-zß-ÿа-я]{3,})$"
 )
 _WHOLE_PRICE = re.compile(rf"{_CURRENCY} ?[0-9,]+$")
+# Two characters before a gap and one after it.
+_WOULD_FUSE = re.compile(rf".\d(?:[^\W_]|{_CURRENCY})|(?:.[^\W_]|.%|\D[.,])\d|.[a-z][A-Z]", re.DOTALL)
 _CONTEXT = 40
 
 # The Adobe Symbol encoding. The pieces of tall brackets, from 0xE6 on, are left out.
@@ -68,17 +75,11 @@ def resolve_marks(text: str) -> str:
     if END in text or RAISED in text or LOWERED in text:
         text = _FRACTION.sub(rf"{GAP}\1/\2{GAP}", text)
         # One superscript may be stored as several runs.
-        for start in (RAISED, LOWERED):
-            text = re.sub(f"{start}[^{END}]*+(?:{END}{start}[^{END}]*+)+", _join_runs, text)
-        count = 1
-        while count:
-            text, count = _SCRIPT.subn(_resolve_script, text)
+        text = _RUNS.sub(lambda runs: runs[0].replace(END + runs[1], ""), text)
+        for _ in range(_MAX_NESTING):
+            text = _SCRIPT.sub(_resolve_script, text)
         text = re.sub(f"[{RAISED}{LOWERED}{END}]", GAP, text)
-    return _GAPS.sub(_resolve_gap, text) if GAP in text else text
-
-
-def _join_runs(runs: re.Match[str]) -> str:
-    return runs[0].replace(END + runs[0][0], "")
+    return _GAPS.sub(_resolve_gap, _GAP_BEFORE_PUNCTUATION.sub("", text)) if GAP in text else text
 
 
 def _resolve_script(script: re.Match[str]) -> str:
@@ -110,9 +111,5 @@ def _raised_text(text: str, before: str) -> str:
 
 
 def _resolve_gap(gap: re.Match[str]) -> str:
-    before, after = gap.string[max(gap.start() - 1, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
-    if before.isdecimal():
-        return " " if after.isalnum() or re.match(_CURRENCY, after) else ""
-    if after.isdecimal():
-        return " " if before.isalnum() or before in (".", ",", "%") else ""
-    return " " if before.islower() and after.isalpha() else ""
+    text, (start, end) = gap.string, gap.span()
+    return " " if _WOULD_FUSE.match(text[max(start - 2, 0) : start].rjust(2) + text[end : end + 1]) else ""

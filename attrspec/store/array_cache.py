@@ -37,8 +37,8 @@ _HASH_GLOB = "[0-9a-f]" * 32
 # The code that decides how a source is read, split and tokenized.
 _PACKAGES = ("text", "files", "documents", "store", "data", "indexes")
 _LIBRARIES = (
-    *("chardet", "lxml", "pyarrow", "pypdfium2", "pyspellchecker", "python-calamine", "python-docx", "pyyaml"),
-    *("py3langid", "pystemmer", "python-dateutil", "regex", "sentencex"),
+    *("chardet", "lxml", "pyarrow", "pypdfium2", "pyspellchecker", "python-calamine", "pyyaml"),
+    *("markdown-it-py", "py3langid", "pystemmer", "python-dateutil", "regex", "selectolax", "sentencex"),
 )
 
 

@@ -1,18 +1,11 @@
-"""PDF, HTML and Word documents."""
+"""PDF documents."""
 
-import gzip
-import io
 import re
 from pathlib import Path
 
-import docx
 import pytest
 from click.testing import CliRunner
 from conftest import matching_spec, read_jsonl, run, write
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 import attrspec
 from attrspec.cli.main import commands
@@ -148,71 +141,6 @@ def test_what_was_typed_into_a_form_is_read():
 def test_a_damaged_document_is_named(name, content):
     with pytest.raises(attrspec.RunError, match=f"{name}: cannot read the file as"):
         text_of(write(name, content))
-
-
-PAGE = """<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html><title>Café</title><style>p {}</style>
-<nav><a href="/">Home</a></nav><h1>Care</h1><script>let a = "<p>";</script><!-- draft -->
-<p>It is <b>un</b>safe
-   above 10<sup>2</sup>&nbsp;V &amp; H<sub>2</sub>O.<br>Mind it.<ul><li>One<li>Two <img alt="a plug"></ul>
-<table><tr><th>Part<th>Years<tr><td><p>Battery<td>2</table>
-<table><tr><td><p>Left.<p>More.<td>Right.</table><pre>a  b
- c</pre><footer>Returns are free.</footer></html><p>After the end."""
-PAGE_TEXT = [
-    *("Café", "Home", "Care", "It is unsafe above 10²\xa0V & H2O.\nMind it.", "One", "Two a plug"),
-    *(
-        "| Part | Years |\n| Battery | 2 |",
-        "Left.",
-        "More.",
-        "Right.",
-        "a  b\n c",
-        "Returns are free.",
-        "After the end.",
-    ),
-]
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [("a.html", PAGE), ("a.htm", PAGE.encode("utf-16")), ("a.html.gz", gzip.compress(PAGE.encode(), mtime=0))],
-    ids=range(3),
-)
-def test_all_the_text_of_a_page(name, content):
-    assert text_of(write(name, content)).split("\n\n") == PAGE_TEXT
-
-
-def test_tags_that_are_left_open_lose_no_text():
-    assert text_of(write("a.html", "<div><font>word" * 3000)).split() == ["word"] * 3000
-
-
-def test_a_page_with_no_text_is_noted():
-    write("docs/app.html", "<script>start()</script>")
-    write("docs/empty.html", "")
-    notes = run(matching_spec({"path": "docs"}), [{"output": "a"}]).notes
-    assert "documents with no text: `app.html`, `empty.html`" in notes
-
-
-def test_all_the_text_of_a_word_document():
-    document = docx.Document()
-    document.sections[0].footer.paragraphs[0].text = "Acme"
-    paragraph = document.add_paragraph("It holds 10")
-    paragraph.add_run("2").font.superscript = True
-    paragraph.add_run(" cells\tin all.")
-    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Battery", "2"), strict=True):
-        cell.text = text
-    box = "<w:txbxContent><w:p><w:r><w:t>Boxed.</w:t></w:r></w:p></w:txbxContent>"
-    changed = f"""<w:sdt {nsdecls("w")} xmlns:mc="mc"><w:p>
-        <w:del><w:r><w:delText>Old</w:delText></w:r></w:del><w:ins><w:r><w:t>New.</w:t></w:r></w:ins>
-        <w:r><w:instrText>PAGE</w:instrText><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:r>
-        </w:p></w:sdt>"""
-    document.element.body.insert(2, parse_xml(changed))
-    notes = (
-        f"<w:footnotes {nsdecls('w')}><w:footnote><w:p><w:r><w:t>A note.</w:t></w:r></w:p></w:footnote></w:footnotes>"
-    )
-    kind = "application/vnd.openxmlformats-officedocument.wordprocessingml.footnotes+xml"
-    document.part.relate_to(Part(PackURI("/word/footnotes.xml"), kind, notes.encode()), "footnotes")
-    document.save(saved := io.BytesIO())
-    expected = ["It holds 10² cells in all.", "| Battery | 2 |", "New.", "Boxed.", "A note.", "Acme"]
-    assert text_of(write("a.docx", saved.getvalue())).split("\n\n") == expected
 
 
 def test_a_passage_leaves_its_page_only_to_finish_a_sentence():

@@ -17,6 +17,7 @@ from attrspec.files.opening import DataFile
 
 _COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _PARAGRAPH, _RUN, _TEXT, _RUN_SETTINGS, _PARAGRAPH_SETTINGS = (W + name for name in ("p", "r", "t", "rPr", "pPr"))
+_TEXT_BOX, _EMBEDDED_OBJECT = f"{W}txbxContent", "{urn:schemas-microsoft-com:office:office}OLEObject"
 # A fallback repeats the content before it in an older form.
 _SKIPPED = {f"{W}del", f"{W}moveFrom", f"{W}sdtPr", f"{W}rt", _PARAGRAPH_SETTINGS, f"{_COMPATIBILITY}Fallback"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -100,7 +101,10 @@ class _Story:
         """For each open field, whether its instruction is being read, as opposed to its result."""
 
     def read(self, root: Element) -> list[Part]:
-        return self._parts(root, ends_sections=True) + self.notes
+        parts = self._parts(root, ends_sections=True)
+        if True in self.fields:
+            self.document.builder.unread("the text after a field", "its instruction has no end")
+        return parts + self.notes
 
     def _parts(self, container: Element, ends_sections: bool = False) -> list[Part]:
         parts: list[Part] = []
@@ -179,7 +183,7 @@ class _Story:
         for element in run:
             if (tag := element.tag) == _TEXT:
                 if is_shown and True not in self.fields:
-                    text += element.text or ""
+                    text += _in_font(element.text or "", properties.get("font", ""))
             elif tag == _RUN_SETTINGS:
                 if direct := properties_of(element):
                     properties = properties | self.styles[direct.get("rStyle") or "none"].run | direct
@@ -197,7 +201,7 @@ class _Story:
                     text += GAP
             else:
                 text += self._run_content(element, name, properties)
-        return _formatted(text, properties) if properties and text.strip(GAP) else text
+        return _with_script(text, properties) if properties and text.strip(GAP) else text
 
     def _run_content(self, element: Element, name: str, properties: Properties) -> str:
         """Return the text of something in a run other than plain text."""
@@ -209,7 +213,9 @@ class _Story:
             return element.text or ""
         if name == "sym":
             code = element.get(f"{W}char", "")
-            return _symbol(int(code, 16), element.get(f"{W}font", "")) if re.fullmatch(r"(?i)[\da-f]{1,4}", code) else ""
+            return (
+                _symbol(int(code, 16), element.get(f"{W}font", "")) if re.fullmatch(r"(?i)[\da-f]{1,4}", code) else ""
+            )
         if name == "ruby":
             return self._inline_text(element, properties)
         if name in ("drawing", "pict", "object", "AlternateContent"):
@@ -244,16 +250,16 @@ class _Story:
         if any(is_on(frame.get("hidden")) for frame in drawing.iterfind(".//{*}docPr")):
             return ""
         anchored, self.anchored, text = self.anchored, [], ""
-        for element in _children(drawing, (f"{W}txbxContent", f"{A}graphicData", "{urn:schemas-microsoft-com:office:office}OLEObject")):
+        for element in _children(drawing, (_TEXT_BOX, _EMBEDDED_OBJECT, f"{A}graphicData")):
             try:
-                if local_name(element) == "OLEObject":
+                if element.tag == _EMBEDDED_OBJECT:
                     text = GAP
                     raise PartError(f"an embedded object of the type `{element.get('ProgID')}`")
                 if element.tag == f"{A}graphicData":
                     anchored += graphic_parts(element, self.part)
             except PartError as error:
                 self.document.builder.unread("a drawing", str(error))
-            for box in [element] if element.tag == f"{W}txbxContent" else _children(element, (f"{W}txbxContent",)):
+            for box in [element] if element.tag == _TEXT_BOX else _children(element, (_TEXT_BOX,)):
                 anchored += self._parts(box)
         self.anchored = anchored
         return GAP if drawing.find("{*}inline") is not None else text
@@ -319,15 +325,17 @@ def _is_shown(properties: Properties) -> bool:
     return not (properties.get("vanish") or properties.get("strike") or properties.get("dstrike"))
 
 
-def _formatted(text: str, properties: Properties) -> str:
-    """Apply a run's symbol font, and mark it if it is raised or lowered."""
-    if symbols := SYMBOL_FONTS.get(properties.get("font", "")):
-        text = text.translate(symbols)
+def _with_script(text: str, properties: Properties) -> str:
+    """Mark a run's text if it is raised or lowered."""
     script = _SCRIPTS.get(properties.get("vertAlign", ""))
     if "position" in properties and integer(properties["position"], 0) >= _MIN_RAISE_HALF_POINTS:
         script = RAISED
     return script + text + END if script else text
 
 
+def _in_font(text: str, font: str) -> str:
+    return text.translate(SYMBOL_FONTS[font]) if font in SYMBOL_FONTS else text
+
+
 def _symbol(code: int, font: str) -> str:
-    return "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code).translate(SYMBOL_FONTS.get(font.lower(), {}))
+    return "\ufffd" if 0xD800 <= code <= 0xDFFF else _in_font(chr(code), font.lower())

@@ -119,7 +119,9 @@ class Numbering:
         for outer in range(depth):
             counters.setdefault(outer, integer(levels.get(outer, {}).get("start"), 0))
         level = levels[depth]
-        counters[depth] = restarts.pop(depth, counters[depth] + 1 if depth in counters else integer(level.get("start"), 0))
+        counters[depth] = restarts.pop(
+            depth, counters[depth] + 1 if depth in counters else integer(level.get("start"), 0)
+        )
         for inner in list(counters):
             if depth < min(inner, integer(levels.get(inner, {}).get("lvlRestart"), inner)):
                 del counters[inner]

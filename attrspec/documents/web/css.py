@@ -51,6 +51,7 @@ _SELECTOR = re.compile(r"(?:\\.|\([^()]*+\)|\[[^\[\]]*+\]|[^,])++")
 _SELECTOR_PART = re.compile(r"\[[^\[\]]*+\]|:where\([^()]*+\)|:(?:not|is|has)\b|[#.:]?(?:\\.|[\w-])++")
 _ARGUMENTS = re.compile(r"\(.*\)")
 _NEVER_MATCHES = re.compile(r"::|(?<![(\\]):(?:before|after|first-l|hover|focus|active|visited|target)")
+_SELECTS_BLOCK = re.compile(r"(?<![\w.#:-])(?:p|div|t[dhr]|table|[dou]l|d[dt]|h[1-6]|pre|body)(?:[.#:][\w-]++)*+\s*+$")
 _CLASS_ATTRIBUTE = re.compile(r"""class\s*+=\s*+("[^"]*+|'[^']*+|[^\s>]*+)""")
 _MEDIA_FEATURE = re.compile(r"\(\s*(?:(min|max)-(?:device-)?width\s*:|width\s*([<>])=?)\s*(\d*\.?\d+)(px|r?em)\s*\)")
 _ZERO = re.compile(r"0*\.?0+[a-z%]*")
@@ -125,13 +126,20 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
 
 
 def _apply_rules(rules: Iterable[_Rule], page: LexborHTMLParser, styles: dict[int, Effects]) -> None:
+    in_use = {name for effects in styles.values() for name in effects}
     for rule in rules:
+        # Most rules only turn an effect off, which matters only after another has turned it on.
+        turns_on = [name for name, value in rule.effects.items() if value]
+        in_use.update(turns_on)
+        if in_use.isdisjoint(rule.effects):
+            continue
         try:
             nodes = page.css(rule.selector)
         except SelectolaxError:  # A browser, too, ignores a selector that it does not know.
             continue
         for node in nodes:
-            styles[node.mem_id].update(rule.effects)
+            if turns_on or node.mem_id in styles:
+                styles[node.mem_id].update(rule.effects)
 
 
 def _linked(link: str, origin: str, load: StyleSheetLoader, loaded: set[str]) -> Iterator[_StyleSheet]:
@@ -163,7 +171,8 @@ def _parse_style_sheet(css: str) -> _StyleSheet:
                 continue
             for important, effects in enumerate(_parse_declarations(text)):
                 for selector in _SELECTOR.findall(selectors) if effects else ():
-                    if not _NEVER_MATCHES.search(selector):
+                    is_needless = effects.keys() == {"spaced"} and _SELECTS_BLOCK.search(selector)
+                    if not (is_needless or _NEVER_MATCHES.search(selector)):
                         classes, words = _requirements(selector)
                         order = bool(important), _specificity(selector), position
                         rule = _Rule(*order, selector, classes, words, effects)
@@ -196,7 +205,8 @@ def _on_screen(media: str) -> bool:
     for query in media.lower().split(","):
         words = set(_MEDIA_FEATURE.sub(" ", query).split())
         matches = words <= {"only", "not", "and", "all", "screen"} and all(
-            (float(number) * (1 if unit == "px" else _PIXELS_PER_EM) <= _SCREEN_PIXELS) == (bound + sign in ("min", ">"))
+            (float(number) * (1 if unit == "px" else _PIXELS_PER_EM) <= _SCREEN_PIXELS)
+            == (bound + sign in ("min", ">"))
             for bound, sign, number, unit in _MEDIA_FEATURE.findall(query)
         )
         if matches != ("not" in words):
@@ -236,7 +246,9 @@ def _effects(values: dict[str, str]) -> Effects:
             effects["clipped"] = _flag(_CLIPS_ALL.match(value))
         elif name == "opacity":
             # Text that is about to fade in is meant to be seen.
-            effects["faded"] = _flag(_ZERO.fullmatch(value) and not {"transition", "transform", "animation"} & {*values})
+            effects["faded"] = _flag(
+                _ZERO.fullmatch(value) and not {"transition", "transform", "animation"} & {*values}
+            )
         elif name == "font-size" and _ZERO.fullmatch(value):
             effects["sizeless"] = name
         elif name in _SPACING and _adds_side_space(value):
@@ -256,7 +268,9 @@ def _effects(values: dict[str, str]) -> Effects:
 
 def _adds_side_space(value: str) -> bool:
     lengths = value.split()
-    return any(length[0] != "-" and length != "none" and not _ZERO.fullmatch(length) for length in lengths[1::2] or lengths)
+    return any(
+        length[0] != "-" and length != "none" and not _ZERO.fullmatch(length) for length in lengths[1::2] or lengths
+    )
 
 
 def _flag(condition: object) -> str:

@@ -5,10 +5,10 @@ Nothing is dropped as boilerplate, since the evidence may be in a footer or a no
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -29,13 +29,18 @@ _LINE_BREAK = "\x06"
 _MAX_REFERENCE_MARK = 12
 _BLOCKS = """address article aside blockquote body center dd details div dl dt fieldset figure footer form header hgroup
 hr legend main nav option p section summary text textarea"""
-_NOT_SHOWN = "-comment audio canvas datalist desc head metadata noembed noframes rp rt script style title video"
+_NOT_SHOWN = """-comment audio canvas datalist desc epub:case head metadata noembed noframes rp rt script style title
+video"""
 _EMPTY_XML_ELEMENT = re.compile(r"""<(?!br\b)([\w:-]++)((?:[^<>"'/]++|"[^"<]*+"|'[^'<]*+')*+)/>""")
+_DECLARED_ENCODING = re.compile(r"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w-]+)""")
+_DECLARATION_BYTES = 1024
+# The names that mean another encoding to a browser than to Python.
+_WEB_ENCODINGS = {"iso-8859-1": "cp1252", "latin1": "cp1252", "shift_jis": "cp932", "utf-16": "utf-8"}
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
 def read_html(file: DataFile) -> DocumentText:
-    builder, html = DocumentBuilder(), file.text()
+    builder, html = DocumentBuilder(), _decoded(file)
     if file.extension == ".xhtml" or html.startswith("<?xml"):
         html = xhtml_as_html(html)
     title, parts = page_parts(html, file.name, partial(_read_style_sheet, file), builder)
@@ -62,9 +67,23 @@ def xhtml_as_html(xhtml: str) -> str:
     return _EMPTY_XML_ELEMENT.sub(lambda tag: f"<{tag[1]}{tag[2]}></{tag[1]}>", xhtml)
 
 
+def _decoded(file: DataFile) -> str:
+    """Return the text of a page in the encoding that it declares.
+
+    Editors save a page in another encoding and leave its declaration as it was. So valid UTF-8 is always read as
+    such, and if the declared encoding does not fit either, the encoding is detected as for any file.
+    """
+    with replace(file, encoding="latin-1").opened() as raw:
+        declared = None if file.encoding else _DECLARED_ENCODING.search(raw.read(_DECLARATION_BYTES).lower())
+    for encoding in ("utf-8", _WEB_ENCODINGS.get(declared[1], declared[1])) if declared else ():
+        with suppress(RunError):
+            return replace(file, encoding=encoding).text()
+    return file.text()
+
+
 def _read_style_sheet(page: DataFile, name: str) -> str:
     """Return a style sheet from the folder that the spec names. Nothing outside that folder is opened."""
-    folder = page.path.parents[len(Path(page.name).parts) - 1]
+    folder = page.path.absolute().parents[page.name.count("/")]
     try:
         path = (folder / name).resolve()
         if "//" not in name and path.is_relative_to(folder.resolve()):
@@ -100,24 +119,24 @@ class _PageReader:
         """The text of the open paragraph."""
         self.rows: list[list[FlowCell]] = []
         """The rows of the open table."""
-        self.caption = ""
         self.is_visible = True
         self.is_struck = self.in_code = self.in_table_head = False
 
     def read(self, node: Any) -> list[Part]:
         """Read a tree. There is no recursion, because tags that are left open can nest thousands deep."""
-        styles, pieces = self.styles, self.pieces
+        styles, pieces, visitors = self.styles, self.pieces, _VISITORS
         open_elements: list[tuple[LexborNode, _Visit | None]] = []
         while True:
             while node is not None:
                 if (tag := node.tag) == "-text":
-                    if self.is_visible and not self.is_struck:
-                        pieces.append(node.text_content)
+                    text = node.text_content
+                    if (pieces or not text.isspace() or self.in_code) and self.is_visible and not self.is_struck:
+                        pieces.append(text)
                 else:
-                    if styles and node.mem_id in styles:
+                    if node.mem_id in styles:
                         visit: _Visit | None = self._styled(node, tag, styles[node.mem_id])
                     else:
-                        visit = _VISITORS[tag](self, node) if tag in _VISITORS else None
+                        visit = visitors[tag](self, node) if tag in visitors else None
                     if visit is None or next(visit, False):
                         open_elements.append((node, visit))
                         node = node.first_child
@@ -143,11 +162,9 @@ class _PageReader:
             return
         text = "".join(self.pieces)
         self.pieces.clear()
-        if text.isspace():
-            return
         text = resolve_marks(text).replace("\n", " ").replace("\t", " ")
-        if "  " in text:
-            text = " ".join(filter(None, text.split(" ")))
+        while "  " in text:
+            text = text.replace("    ", " ").replace("  ", " ")
         if _LINE_BREAK in text:
             text = "\n".join(map(str.strip, text.split(_LINE_BREAK)))
         flow = self.flow
@@ -184,28 +201,30 @@ class _PageReader:
         elif visitor is None and (script := effects.get("script")):
             visitor = _PageReader._superscript if script == RAISED else _PageReader._subscript
         if display == "flex":
-            for child in node.iter():
-                self.styles.setdefault(child.mem_id, {})["spaced"] = "flex"
+            for child in [child for child in node.iter() if child.is_element_node][1:]:
+                child.insert_before(" ")
 
         outer = self.is_visible, self.is_struck
         if visibility := effects.get("visibility"):
             self.is_visible = visibility == "visible"
         self.is_struck = self.is_struck or bool(effects.get("struck"))
-        gap = GAP if display in ("box", "flex") or effects.get("spaced") or visibility == "hidden" else ""
-        if gap := gap if visitor is not _PageReader._block else "":
-            self.pieces.append(gap)
+        has_gaps = display in ("box", "flex") or effects.get("spaced") or visibility == "hidden"
+        if has_gaps and self.pieces:
+            self.pieces.append(GAP)
         if font := effects.get("font"):
             self._write(node.text().translate(SYMBOL_FONTS[font]))
         else:
             yield from visitor(self, node) if visitor else (True,)
-        if gap:
-            self.pieces.append(gap)
+        if has_gaps and self.pieces:
+            self.pieces.append(GAP)
         self.is_visible, self.is_struck = outer
 
     def _block(self, node: LexborNode) -> _Visit:
-        self._end_paragraph()
+        if self.pieces:
+            self._end_paragraph()
         yield True
-        self._end_paragraph()
+        if self.pieces:
+            self._end_paragraph()
 
     def _heading(self, node: LexborNode) -> _Visit:
         parts: list[Part] = []
@@ -216,10 +235,7 @@ class _PageReader:
     def _caption(self, node: LexborNode) -> _Visit:
         parts: list[Part] = []
         yield from self._separately(parts)
-        if node.tag == "caption":
-            self.caption = one_line(parts)
-        else:
-            self.flow.parts.append(Part("caption", one_line(parts)))
+        self.flow.parts.append(Part("caption", one_line(parts)))
 
     def _code(self, node: LexborNode) -> _Visit:
         self._end_paragraph()
@@ -257,12 +273,12 @@ class _PageReader:
 
     def _table(self, node: LexborNode) -> _Visit:
         self._end_paragraph()
-        outer = self.rows, self.caption, self.in_table_head
-        self.rows, self.caption, self.in_table_head = [], "", False
+        outer = self.rows, self.in_table_head
+        self.rows, self.in_table_head = [], False
         yield True
         self._end_paragraph()
-        self.flow.parts += table_parts(self.rows, self.caption, node.attrs.get("role") in ("presentation", "none"))
-        self.rows, self.caption, self.in_table_head = outer
+        self.flow.parts += table_parts(self.rows, node.attrs.get("role") in ("presentation", "none"))
+        self.rows, self.in_table_head = outer
 
     def _row_group(self, node: LexborNode) -> _Visit:
         self.in_table_head, first = node.tag == "thead", len(self.rows)
@@ -281,7 +297,7 @@ class _PageReader:
         parts: list[Part] = []
         yield from self._separately(parts)
         attributes = node.attributes
-        spans = integer(attributes.get("rowspan"), 1), integer(attributes.get("colspan"), 1)
+        spans = (integer(attributes.get("rowspan"), 1), integer(attributes.get("colspan"), 1)) if attributes else (1, 1)
         if self.rows:
             self.rows[-1].append(FlowCell(parts, *spans, self.in_table_head or node.tag == "th"))
         else:  # In SVG and MathML, a cell can be outside any table.

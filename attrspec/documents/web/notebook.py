@@ -7,10 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
-
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from typing import TYPE_CHECKING, Any
 
 from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.document import DocumentText
@@ -18,6 +15,10 @@ from attrspec.documents.flow import Part, write_parts
 from attrspec.documents.web.html import page_parts
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TEX = re.compile(r"\$\$[^$]++\$\$|\$(?!\s)[^$`]++(?<!\s)\$(?!\d)")
@@ -89,13 +90,15 @@ def _html_parts(html: str, builder: DocumentBuilder) -> list[Part]:
 
 
 @cache
-def _markdown() -> MarkdownIt:
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     parser = MarkdownIt("js-default", {"html": True})
     parser.inline.ruler.before("escape", "tex", _keep_tex)
     return parser
 
 
-def _keep_tex(state: StateInline, silent: bool) -> bool:
+def _keep_tex(state: "StateInline", silent: bool) -> bool:
     """Keep a formula as it is written, so that its `*`, `_` and `\\` are not read as Markdown."""
     if formula := _TEX.match(state.src, state.pos, state.posMax):
         if not silent:
