@@ -11,6 +11,7 @@ from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.tables import TableCell
 
 _MAX_PARAGRAPHS_IN_VALUE = 3
+_MAX_LIST_DEPTH = 8
 _FIGURE_CAPTION = re.compile(r"(?:fig(?:ure)?|abb(?:ildung)?|illustration)\.?\s?\d", re.IGNORECASE)
 _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")),
@@ -91,7 +92,7 @@ def write_parts(builder: DocumentBuilder, parts: Sequence[Part]) -> None:
         elif kind == "heading":
             builder.heading(text, level)
         elif kind == "item":
-            builder.item(text, level, marker)
+            builder.item(text, min(level, _MAX_LIST_DEPTH), marker)
         elif kind == "code":
             builder.code(text)
         elif kind == "table":

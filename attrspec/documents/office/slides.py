@@ -18,7 +18,7 @@ def read_pptx(file: DataFile) -> DocumentText:
     builder = DocumentBuilder()
     with open_archive(file, "PPTX") as archive:
         presentation, root = main_part(archive, f"{_P}presentation", "presentation")
-        size = next(root.iterchildren(f"{_P}sldSz"), {})
+        size: Element = next(root.iterchildren(f"{_P}sldSz"), {})
         slide_size = integer(size.get("cx"), 2**31), integer(size.get("cy"), 2**31)
         seen = set()
         for number, entry in enumerate(root.iterfind(f"{_P}sldIdLst/{_P}sldId"), 1):

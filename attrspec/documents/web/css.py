@@ -7,7 +7,7 @@ on a desktop screen, with nothing under the pointer and no script run. Lexbor ma
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
@@ -110,12 +110,13 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
             inline.append((node.mem_id, _parse_declarations(style)))
 
     classes = {"", *re.split(r"""[\s"']+""", " ".join(set(_CLASS_ATTRIBUTE.findall(html))))}
+    contains = cache(html.__contains__)
     rules = sorted(
         (rule.specificity, index, rule.position, rule)
         for index, sheet in enumerate(sheets)
         for key in classes.intersection(sheet.rules)
         for rule in sheet.rules[key]
-        if rule.classes <= classes and all(word in html for word in rule.words)
+        if rule.classes <= classes and all(map(contains, rule.words))
     )
     for important in (False, True):
         _apply_rules((rule for *_, rule in rules if rule.important == important), page, styles)

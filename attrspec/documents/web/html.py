@@ -3,12 +3,14 @@
 Nothing is dropped as boilerplate, since the evidence may be in a footer or a note.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -43,7 +45,8 @@ def read_html(file: DataFile) -> DocumentText:
     builder, html = DocumentBuilder(), _decoded(file)
     if file.extension == ".xhtml" or html.startswith("<?xml"):
         html = xhtml_as_html(html)
-    title, parts = page_parts(html, file.name, partial(_read_style_sheet, file), builder)
+    folder = file.path.absolute().parents[file.name.count("/")].resolve()
+    title, parts = page_parts(html, file.name, partial(_read_style_sheet, file, folder), builder)
     if not any(part.kind == "heading" and part.text == title for part in parts):
         builder.heading(title, 0)
     write_parts(builder, parts)
@@ -81,17 +84,19 @@ def _decoded(file: DataFile) -> str:
     return file.text()
 
 
-def _read_style_sheet(page: DataFile, name: str) -> str:
+def _read_style_sheet(page: DataFile, folder: Path, name: str) -> str:
     """Return a style sheet from the folder that the spec names. Nothing outside that folder is opened."""
-    folder = page.path.absolute().parents[page.name.count("/")]
-    try:
-        path = (folder / name).resolve()
-        if "//" not in name and path.is_relative_to(folder.resolve()):
-            return DataFile.at(path, name, "latin-1").text().removeprefix("ï»¿")
-    except (OSError, RuntimeError, ValueError, RunError):
-        pass
+    with suppress(OSError, ValueError, RunError):
+        if "//" not in name and (path := Path(os.path.realpath(folder / name))).is_relative_to(folder):
+            return _style_sheet_text(DataFile.at(path, name, "latin-1"))
     page.remarks["pages that link to a style sheet that could not be read, so hidden text may count"] = page.name
     return ""
+
+
+@lru_cache(maxsize=32)
+def _style_sheet_text(file: DataFile) -> str:
+    """Return a style sheet as UTF-8. A stray byte in it, usually in a comment, does not matter to the text."""
+    return file.text().encode("latin-1").decode("utf-8-sig", "replace")
 
 
 @dataclass
