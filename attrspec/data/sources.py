@@ -197,7 +197,7 @@ def group(sources: Iterable[Source], field: str) -> Iterator[Source]:
         for name in source.row.read(field, _group_names, "`group_by` needs this field in every source"):
             groups[name].append(source)
     for name, members in groups.items():
-        yield _group_source(name, members)
+        yield group_source(name, members)
 
 
 def _group_names(value: Any) -> Iterable[str]:
@@ -207,7 +207,8 @@ def _group_names(value: Any) -> Iterable[str]:
     return names
 
 
-def _group_source(name: str, members: Sequence[Source]) -> Source:
+def group_source(name: str, members: Sequence[Source]) -> Source:
+    """Return one source with the text, pages and blocks of all members."""
     first, *other_rows = (member.row for member in members)
     shared = {key: value for key, value in first.data.items() if all(row.data.get(key) == value for row in other_rows)}
     text = GROUP_SEPARATOR.join(member.text for member in members)

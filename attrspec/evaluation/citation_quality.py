@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from attrspec.data.corpus import Corpus
-from attrspec.data.sources import GROUP_SEPARATOR, Source
+from attrspec.data.sources import Source, group_source
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import BATCH_UNITS
 from attrspec.engine.result_store import ResultStore
@@ -150,8 +150,9 @@ def _requests(oracle: OracleJudge, unit: OracleUnit, citations: Iterable[list[En
     """Return one request with the sources joined for an oracle that reads text, and else one for each source."""
     entries = [entry for passages in citations for entry in passages]
     if len(entries) > 1 and not oracle.table and oracle.use.declaration.family == "corroborative":
-        text = GROUP_SEPARATOR.join(entry.source_text for entry in entries)
-        joined = Corpus([_source(unit, entries[0])._replace(text=text, member_starts=())])
+        members = [_source(unit, entry) for entry in entries]
+        whole = group_source(members[0].id, members)._replace(member_starts=(), context=members[0].context)
+        joined = Corpus([whole])
         return [Request(unit.unit, joined, joined.rows, entries[0].domain)]
     corpora = {name: view.corpus for name, view in unit.views.items()}
     return [
