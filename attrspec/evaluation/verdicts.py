@@ -1,12 +1,21 @@
 """Judges requirements by the measured properties, in three-valued logic."""
 
+import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
 from attrspec.evaluation.properties import Value
-from attrspec.rules.logic import OPERATORS
 from attrspec.spec.design import Comparison, Condition, Measure, Requirement, iter_comparisons
+
+_OPERATORS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 class Verdict(StrEnum):
@@ -77,7 +86,7 @@ def _verdict_between(comparison: Comparison, low: float, high: float) -> Verdict
     """Return a pass if the comparison is true on all of [low, high], and a failure if it is true nowhere."""
     # In floating point, the mean of three distances of 0.1 is a little more than 0.1.
     low, high, bound = (round(number, 12) for number in (low, high, comparison.bound))
-    outcomes = {OPERATORS[comparison.operator](value, bound) for value in (low, high, min(max(bound, low), high))}
+    outcomes = {_OPERATORS[comparison.operator](value, bound) for value in (low, high, min(max(bound, low), high))}
     if len(outcomes) > 1:
         return Verdict.INCONCLUSIVE
     return Verdict.PASS if True in outcomes else Verdict.FAIL

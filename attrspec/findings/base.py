@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.engine.result_store import ResultStore
 from attrspec.engine.results import UnitResult
-from attrspec.rules.use_case import sets_for_need
+from attrspec.rules.use_case import final_sets
 from attrspec.spec.design import Design
 
 Finding: TypeAlias = dict[str, Any]
@@ -18,10 +18,7 @@ class FinishedRun(NamedTuple):
 
     def final_sets(self, need: str) -> list[str]:
         """Return the sets that meet this need of the use case, except those that only screen for another of them."""
-        design, sets = self.design, sets_for_need(self.design, need)
-        sets = [judged for judged in sets if design.trusted(judged.facts) or not design.use_case.trusted] or sets
-        screens = {name for judged in sets for name in judged.facts.reads - {judged.name}}
-        return [judged.name for judged in sets if judged.name not in screens]
+        return [judged.name for judged in final_sets(self.design, need)]
 
 
 def span_finding(unit: UnitResult, verdict: str, **details: Any) -> Finding:

@@ -18,7 +18,7 @@ from attrspec.output.saved import SavedManifest, SavedResult, first_error_messag
 from attrspec.spec.model import Spec
 from attrspec.spec.origin import Origin, format_key_path
 from attrspec.spec.team_use_case import TeamUseCase
-from attrspec.spec.use_cases import is_use_case_path
+from attrspec.spec.use_cases import builtin_use_case, is_use_case_path, use_case_names
 from attrspec.syntax.boundary import AllowPaths, Boundary, work_tree
 from attrspec.syntax.tree import KeyPath
 
@@ -93,6 +93,9 @@ def saved_spec(saved: SavedResult, folder: Path | None, allow_paths: AllowPaths)
         spec = Spec.model_validate(saved.manifest.spec | {"extends": None})
         if is_use_case_path(spec.use_case):
             origin.use_case = TeamUseCase.model_validate(saved.manifest.use_case).named(spec.use_case)
+        elif spec.use_case in use_case_names() and "harm" not in saved.manifest.use_case:
+            # The run was checked against no harm, and nobody can add a requirement or a waiver to its manifest.
+            origin.use_case = builtin_use_case(spec.use_case)._replace(harm=None)
     except ValidationError as error:
         raise RunError(
             str(saved.folder / "manifest.json"), f"its spec is malformed: {first_error_message(error)}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from attrspec.diagnostics import Level
-from attrspec.rules.logic import domain_includes, domains_exclusive
+from attrspec.rules.proofs.conditions import domain_includes, domains_exclusive
 from attrspec.rules.registry import SETS, rule
 from attrspec.rules.use_case import sets_for_need
 from attrspec.spec.design import Design

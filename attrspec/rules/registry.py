@@ -28,19 +28,27 @@ class Rule(NamedTuple):
     """The rule is skipped if one of these parts failed to load, because it would wrongly report the part as missing."""
     opt_in: bool = False
     """Whether the rule applies only to use cases that list it under `rules`."""
+    yields_to: tuple[str, ...] = ()
+    """The rule is skipped if one of these has fired and is not waived, because it would report the same mistake."""
 
 
 RULES: dict[str, Rule] = {}
 
 
 def rule(
-    name: str, level: Level, *, waivable: bool = True, relies_on: tuple[KeyPath, ...] = (), opt_in: bool = False
+    name: str,
+    level: Level,
+    *,
+    waivable: bool = True,
+    relies_on: tuple[KeyPath, ...] = (),
+    opt_in: bool = False,
+    yields_to: tuple[str, ...] = (),
 ) -> Callable[[Check], Check]:
     """Register a check as a rule. Its docstring is shown by `attrspec explain` and in docs/reference/rules.md."""
 
     def register(check: Check) -> Check:
         explanation = " ".join((check.__doc__ or "").split())
-        RULES[name] = Rule(name, level, explanation, check, waivable, relies_on, opt_in)
+        RULES[name] = Rule(name, level, explanation, check, waivable, relies_on, opt_in, yields_to)
         return check
 
     return register
@@ -49,11 +57,16 @@ def rule(
 def run_rules(design: Design, load_errors: list[Diagnostic]) -> list[Diagnostic]:
     """Run the rules and apply the spec's waivers. Return all diagnostics, with `load_errors`, in file order."""
     diagnose = design.spec.origin.diagnose
-    diagnostics = list(load_errors)
-    for rule in RULES.values():
-        if rule.check and (not rule.opt_in or rule.name in design.use_case.rules) and design.intact(*rule.relies_on):
-            diagnostics += [diagnose(rule.name, rule.level, finding) for finding in rule.check(design)]
-    diagnostics += _check_waivers(design, fired={diagnostic.rule for diagnostic in diagnostics})
+    diagnostics, fired, skipped = list(load_errors), set[str](), set[str]()
+    # A rule yields to more rules than any of those do, so this order runs them first.
+    for rule in sorted(RULES.values(), key=lambda rule: len(rule.yields_to)):
+        if any(name in fired and name not in design.spec.waive for name in rule.yields_to):
+            skipped.add(rule.name)
+        elif rule.check and (not rule.opt_in or rule.name in design.use_case.rules) and design.intact(*rule.relies_on):
+            for finding in rule.check(design):
+                diagnostics.append(diagnose(rule.name, rule.level, finding))
+                fired.add(rule.name)
+    diagnostics += _check_waivers(design, fired=fired | skipped)
     unique = [_apply_waiver(diagnostic, design) for diagnostic in dict.fromkeys(diagnostics)]
     return sorted(unique, key=lambda diagnostic: (diagnostic.file or "", diagnostic.line or 0, diagnostic.column or 0))
 

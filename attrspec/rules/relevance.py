@@ -54,7 +54,8 @@ def lossy_filter(design: Design) -> Iterator[Violation]:
 def approximate_search(design: Design) -> Iterator[Violation]:
     """A set is filtered by an `approximate` search, which may miss any source. No requirement bounds the recall of that
     set, or of a set that is derived from it."""
-    bounded = [facts for set_expr, facts in design.facts.items() if requires_bound(design, set_expr, "recall")]
+    recalled = {measure.set for measure, _ in design.measures if measure.set and measure.property == "recall"}
+    bounded = [design.facts[set_expr] for set_expr in recalled if requires_bound(design, set_expr, "recall")]
     for judged in design.judged:
         filters = (use for ranking in judged.rankings if ranking.narrows for use in ranking.scorers.values())
         for use in filters:

@@ -3,32 +3,59 @@
 from collections.abc import Iterator
 
 from attrspec.diagnostics import Level, format_names
-from attrspec.rules.logic import negated, satisfiable
+from attrspec.rules.proofs.prover import Goal, prover_of
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
 from attrspec.rules.use_case import BOUND_KINDS, requires_bound, sets_for_need
-from attrspec.spec.design import Comparison, Condition, Design, Measure, Requirement, is_tested_bound, iter_comparisons
+from attrspec.spec.design import Comparison, Design, Measure, Requirement, is_tested_bound, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.spec.properties import PROPERTIES
 
+_RELEVANCE = (("attributions", "*", "relevance"),)
+_EMPTY_SET_CAUSES = ("cutoff-range", "disjoint-domains", "relevance-range")
 
-@rule("unsatisfiable", Level.ERROR)
+
+@rule("unsatisfiable", Level.ERROR, yields_to=_EMPTY_SET_CAUSES)
 def unsatisfiable(design: Design) -> Iterator[Violation]:
-    """No run can meet the requirements, because they contradict each other or lie outside a property's range."""
-    if satisfiable([requirement.condition for requirement in design.requirements]):
+    """No run can meet the requirements. They contradict each other or the definitions of their sets, or lie outside a
+    property's range."""
+    prover = prover_of(design)
+    if not prover.is_impossible(*prover.passing):
         return
-    accepted: list[Requirement] = []
-    for requirement in design.requirements:
-        text, condition = requirement.text, requirement.condition
-        if not satisfiable([condition]):
-            name = next(iter_comparisons(condition)).measure.property
-            message = f"`{text}` can never be true\n`{name}` ranges from 0 to {PROPERTIES[name].high:g}"
-            yield Violation(requirement.path, message, "use bounds that allow a value in that range; write 80% as 0.8")
-        elif not satisfiable([condition, *(earlier.condition for earlier in accepted)]):
-            conflicts = [earlier.text for earlier in accepted if not satisfiable([condition, earlier.condition])]
-            message = f"`{text}` contradicts {format_names(conflicts) or 'the requirements above it'}\nno run can pass"
+    accepted: dict[Goal, str] = {}
+    for requirement, goal in zip(design.requirements, prover.passing, strict=True):
+        if prover.is_impossible(goal):
+            name = next(iter_comparisons(requirement.condition)).measure.property
+            why, help = (
+                f"`{name}` ranges from 0 to {PROPERTIES[name].high:g}",
+                "use bounds that allow a value in that range; write 80% as 0.8",
+            )
+            if reason := _why_constant(design, requirement):
+                why, help = reason, "correct the set"
+            yield Violation(requirement.path, f"`{requirement.text}` can never be true\n{why}", help)
+        elif prover.is_impossible(goal, *accepted):
+            conflicts = format_names(text for earlier, text in accepted.items() if prover.is_impossible(goal, earlier))
+            message = f"`{requirement.text}` contradicts {conflicts or 'the requirements above it'}\nno run can pass"
             yield Violation(requirement.path, message, "loosen or remove one of them")
         else:
-            accepted.append(requirement)
+            accepted[goal] = requirement.text
+
+
+def _why_constant(design: Design, requirement: Requirement) -> str:
+    """Return why one of the requirement's properties does not depend on the data, or "" if no reason is known."""
+    prover = prover_of(design)
+    for measure, _, _ in iter_comparisons(requirement.condition):
+        if not measure.set:
+            continue
+        facts = design.facts[measure.set]
+        if prover.is_empty(measure.set):
+            return f"`{measure.set}` is always empty"
+        if measure.property == "relevancy" and not facts.ranking:
+            return f"`{measure.set}` has no relevance function"
+        if measure.property == "relevancy" and prover.is_impossible(prover.goal(Comparison(measure, "<", 1))):
+            return "the set's `min` already excludes every lower score"
+        if measure.property == "recall" and facts.complete and not facts.oracle:
+            return f"`{measure.set}` is measured and unfiltered, so its recall is 1"
+    return ""
 
 
 @rule("no-requirements", Level.WARNING, relies_on=REQUIREMENTS)
@@ -51,26 +78,34 @@ def loose_requirement(design: Design) -> Iterator[Violation]:
             yield Violation(requirement.path, message, f"require `{BOUND_KINDS[kind].template.format(measure.set)}`")
 
 
-@rule("vacuous-requirement", Level.WARNING, relies_on=(("attributions", "*", "relevance"),))
+@rule("vacuous-requirement", Level.WARNING, relies_on=_RELEVANCE, yields_to=(*_EMPTY_SET_CAUSES, "unsatisfiable"))
 def vacuous_requirement(design: Design) -> Iterator[Violation]:
-    """A requirement is true for any data, so it tests nothing."""
+    """No run can fail a requirement, so it tests nothing."""
+    prover = prover_of(design)
     for requirement in design.requirements:
-        invariants: list[Condition] = []
-        why = "it tests nothing"
+        if not prover.is_impossible(prover.goal(requirement.condition, "fail")):
+            continue
+        why = _why_constant(design, requirement) or "it tests nothing"
         if is_tested_bound(requirement.condition):
             why = "it lets the other requirements pass however few records were tested"
-        for measure, _, _ in iter_comparisons(requirement.condition):
-            if measure.set and measure.set.kind in ("-", "unless") and len(set(measure.set.args)) == 1:
-                invariants.append(Comparison(measure._replace(property="count", argument=None), "==", 0))
-                why = f"`{measure.set}` is always empty"
-            if measure.property == "relevancy" and measure.set and measure.argument:
-                facts = design.facts[measure.set]
-                min_relevance = (facts.ranking.min or 0) if facts.ranking else 1
-                if len(facts.domains) == 1 and (measure.argument.number or 0) <= min_relevance:
-                    invariants.append(Comparison(measure, "==", 1))
-                    why = "the set has no relevance function, or its `min` already excludes every lower score"
-        if not satisfiable([negated(requirement.condition), *invariants]):
+        # A bound on a recall of 1 is a guard against a filter that is added later.
+        if not why.endswith("its recall is 1"):
             yield Violation(requirement.path, f"`{requirement.text}` is always true\n{why}", "tighten it, or remove it")
+
+
+@rule(
+    "empty-set",
+    Level.WARNING,
+    relies_on=(*SETS, *_RELEVANCE),
+    yields_to=(*_EMPTY_SET_CAUSES, "unsatisfiable", "vacuous-requirement"),
+)
+def empty_set(design: Design) -> Iterator[Violation]:
+    """A set expression has no pair in any run, as `a - b` has none if `a` lies within `b`."""
+    is_empty = prover_of(design).is_empty
+    for expr, path in design.joins.items():
+        if is_empty(expr) and not any(map(is_empty, expr.args)) and "disjoint-domains" not in design.spec.waive:
+            message = f"`{expr}` is always empty\nthat follows from the definitions of its sets"
+            yield Violation(path, message, "check the operator and the order of its operands")
 
 
 @rule("relative-score", Level.WARNING, relies_on=SETS)
@@ -91,7 +126,7 @@ def perfect_coverage(design: Design) -> Iterator[Violation]:
     """A fact-checking spec requires a source for every claim. A true claim that the domain does not mention then fails
     the run, just as a false one does."""
     for measure, requirement in _support_measures(design):
-        if measure.property != "count" and _rules_out(requirement, Comparison(measure, "<", 1)):
+        if measure.property != "count" and _rules_out(design, requirement, Comparison(measure, "<", 1)):
             message = f"`{requirement.text}` requires a source for every claim\nno domain contains every true statement"
             yield Violation(requirement.path, message, "lower the bound, and require that no claim is refuted")
 
@@ -103,7 +138,7 @@ def disputed_as_true(design: Design) -> Iterator[Violation]:
     refuting = sets_for_need(design, "refutes")
     for measure, requirement in _support_measures(design):
         traits = design.facts[measure.set].traits if measure.set else ()
-        if refuting and "undisputed" not in traits and _rules_out(requirement, Comparison(measure, "==", 0)):
+        if refuting and "undisputed" not in traits and _rules_out(design, requirement, Comparison(measure, "==", 0)):
             message = f"`{measure}` counts a disputed claim as true\none source may support what another refutes"
             help = f"measure `{measure.set} unless {refuting[0].name}`"
             yield Violation(requirement.path, message, help, word=str(measure.set))
@@ -117,6 +152,8 @@ def _support_measures(design: Design) -> Iterator[tuple[Measure, Requirement]]:
             yield measure, requirement
 
 
-def _rules_out(requirement: Requirement, comparison: Comparison) -> bool:
+def _rules_out(design: Design, requirement: Requirement, comparison: Comparison) -> bool:
     """Return whether the requirement can be met, but only when the comparison is false."""
-    return satisfiable([requirement.condition]) and not satisfiable([requirement.condition, comparison])
+    prover = prover_of(design)
+    goal = prover.goal(requirement.condition)
+    return prover.is_impossible(goal, prover.goal(comparison)) and not prover.is_impossible(goal)

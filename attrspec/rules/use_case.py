@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrspec.diagnostics import Level
-from attrspec.rules.logic import guarantees
+from attrspec.rules.proofs.prover import guarantees
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
 from attrspec.spec.design import Comparison, CompoundCondition, Design, JudgedSet, Measure
 from attrspec.spec.origin import Violation
@@ -46,7 +46,7 @@ class Need(NamedTuple):
     """One thing that a use case needs from a spec, with the rule that enforces it."""
 
     key: str
-    """A key of the use case's `needs` or `requires`, or else `joined` or `trusted`."""
+    """A key of the use case's `needs` or `requires`, or else `joined`, `trusted` or `harm`."""
     what: str
     why: str
     rule: str
@@ -62,6 +62,9 @@ def needs_of(case: UseCase) -> Iterator[Need]:
         yield Need("trusted", "trusted domains", "a verdict is only as reliable as its sources", "untrusted-domain")
     for key, why in case.requires.items():
         yield Need(key, BOUND_KINDS[key].description, why, "needs-requirement")
+    if case.harm:
+        what = f"a failure when every unit is {case.harm['name']}"
+        yield Need("harm", what, "otherwise a pass says nothing about that harm", "harm-passes")
 
 
 def sets_for_need(design: Design, need: str) -> list[JudgedSet]:
@@ -72,6 +75,14 @@ def sets_for_need(design: Design, need: str) -> list[JudgedSet]:
         domains = design.spec.domains
         return [judged for judged in sets if all(domains[name].kind != "context" for name in judged.facts.domains)]
     return sets
+
+
+def final_sets(design: Design, need: str) -> list[JudgedSet]:
+    """Return the sets that a finding is read from: those that meet the need, and do not only screen for another."""
+    sets = sets_for_need(design, need)
+    sets = [judged for judged in sets if design.trusted(judged.facts) or not design.use_case.trusted] or sets
+    screens = {name for judged in sets for name in judged.facts.reads - {judged.name}}
+    return [judged for judged in sets if judged.name not in screens]
 
 
 def contributive_sets(design: Design) -> list[Expr]:

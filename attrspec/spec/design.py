@@ -8,7 +8,7 @@ from attrspec.spec.origin import overlaps
 from attrspec.spec.registry import all_scorers
 from attrspec.spec.scorers import ScorerDeclaration
 from attrspec.spec.use_cases import UseCase
-from attrspec.syntax.expressions import Expr
+from attrspec.syntax.expressions import Expr, parse_expression
 from attrspec.syntax.tree import KeyPath
 
 Role: TypeAlias = Literal["evaluator", "oracle", "relevance"]
@@ -163,6 +163,14 @@ class Requirement(NamedTuple):
     path: KeyPath
 
 
+def _split(expr: Expr, requirement: Requirement) -> Iterator[Requirement]:
+    if isinstance(requirement.condition, CompoundCondition) and requirement.condition.operator == "and":
+        for arg, part in zip(expr.args, requirement.condition.parts, strict=True):
+            yield from _split(arg, requirement._replace(condition=part))
+    else:
+        yield requirement._replace(text=str(expr))
+
+
 class Design(NamedTuple):
     spec: Spec
     use_case: UseCase
@@ -189,6 +197,11 @@ class Design(NamedTuple):
             for requirement in self.requirements
             for comparison in iter_comparisons(requirement.condition)
         ]
+
+    @property
+    def conjuncts(self) -> list[Requirement]:
+        """The requirements, split at their top-level `and`s."""
+        return [part for whole in self.requirements for part in _split(parse_expression(whole.text), whole)]
 
     @property
     def probed_domain(self) -> str | None:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, model_validator
 
 from attrspec.diagnostics import format_names
 from attrspec.errors import SpecError
+from attrspec.spec.model import Part
 from attrspec.spec.scorers import builtin_scorers, validate_default
 from attrspec.spec.use_cases import UseCase, builtin_use_case, use_case_names
 from attrspec.spec.values import Text, as_list, invalid, one_of, validate_node
@@ -27,13 +28,30 @@ def _used_by_builtin(noun: str, key: str) -> Any:
     return one_of(noun, sorted({name for case in _BUILTIN for name in getattr(case, key)}))
 
 
+_SetKind = Annotated[str, _used_by_builtin("kind of set", "needs")]
+
+
+class _TeamHarm(Part):
+    name: Text
+    has: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
+    lacks: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
+
+    @model_validator(mode="after")
+    def _check_possible(self) -> Self:
+        if not self.has and not self.lacks:
+            raise invalid("a harm needs `has` or `lacks`", "add one, such as `lacks: [supports]`")
+        if self.lacks and set(self.lacks) <= set(self.has):
+            raise invalid("no unit can both have and lack such a source", "name other kinds of set", key="lacks")
+        return self
+
+
 class TeamUseCase(BaseModel, extra="forbid"):
     """The schema of a team's use case file. `UseCase` documents the keys."""
 
     title: Text
     extends: Annotated[str, one_of("built-in use case", use_case_names())] = "custom"
     finding: Annotated[str, one_of("finding", _BY_FINDING)] = "sets"
-    needs: dict[Annotated[str, _used_by_builtin("kind of set", "needs")], Text] = {}
+    needs: dict[_SetKind, Text] = {}
     training: bool = False
     trusted: bool = False
     joined: str = ""
@@ -41,6 +59,7 @@ class TeamUseCase(BaseModel, extra="forbid"):
     rules: Annotated[list[Annotated[str, _used_by_builtin("optional rule", "rules")]], BeforeValidator(as_list)] = []
     defaults: dict[Annotated[str, one_of("option", _OVERRIDABLE_OPTIONS)], Any] = {}
     skips: bool = True
+    harm: _TeamHarm | None = None
 
     def named(self, name: str) -> UseCase:
         """Return the use case under this name, merged with the built-in one that it extends."""
@@ -70,6 +89,9 @@ class TeamUseCase(BaseModel, extra="forbid"):
             raise invalid("`trusted` is about the sets in `needs`, and there are none", "add one", key="trusted")
         if case.joined and len(case.needs) < 2:
             raise invalid("`joined` takes two kinds of set in `needs`", "add another, or remove it", key="joined")
+        if case.harm and (missing := sorted({*case.harm.get("has", ()), *case.harm.get("lacks", ())} - {*case.needs})):
+            message = "the harm is about sets that the use case does not need"
+            raise invalid(message, f"add {format_names(missing)} to `needs`", key="harm")
         if missing := sorted(_BY_FINDING[case.finding].needs.keys() - case.needs.keys()):
             message = f"the finding `{case.finding}` is read from sets that the use case does not need"
             raise invalid(message, f"add {format_names(missing)} to `needs`", key="finding")

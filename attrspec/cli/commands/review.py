@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from attrspec.review.diff.changes import Change
 
 _MARK_COLOURS = {"weaker": "red", "stronger": "green", "neutral": "cyan"}
+_EXAMPLE_LEAD = "the old spec fails and the new one passes on"
 
 
 @click.command()
@@ -170,6 +171,8 @@ def _changes_as_text(changes: "list[Change]") -> str:
             lines.append(f"  --> {change.file}:{change.line}")
         details = {"-": change.old, "+": change.new, "=": change.reason}
         lines += [f"  {sign} {text}" for sign, text in details.items() if text is not None]
+        if change.example:
+            lines.append(f"  = {_EXAMPLE_LEAD} {change.example}")
         rest = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
         entries.append(click.style(change.mark, fg=_MARK_COLOURS[change.mark], bold=True) + rest)
     return "\n\n".join([*entries, _change_counts(changes)])
@@ -182,6 +185,7 @@ def _changes_as_markdown(changes: "list[Change]") -> str:
     for change in changes:
         location = change.file and f"{change.file}:{change.line}"
         cells = ["" if text is None else code(text) for text in (location, change.key, change.old, change.new)]
-        rows.append((change.mark, *cells, change.reason))
+        reason = f"{change.reason}; {_EXAMPLE_LEAD} {change.example}" if change.example else change.reason
+        rows.append((change.mark, *cells, reason))
     table = [Table(("mark", "at", "key", "old", "new", "why"), rows)] if rows else []
     return printable(as_markdown([f"{_change_counts(changes).capitalize()}.", *table]))

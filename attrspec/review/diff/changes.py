@@ -25,6 +25,8 @@ class Change(NamedTuple):
     file: str | None = None
     line: int | None = None
     """The line of the key in the new spec, or else of its nearest parent."""
+    example: str | None = None
+    """A run that the old spec fails and the new one passes."""
 
 
 def weaker_first(changes: Iterable[Change]) -> list[Change]:

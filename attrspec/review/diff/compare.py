@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from attrspec.diagnostics import Level
@@ -15,16 +16,21 @@ from attrspec.review.diff.canonical import (
 )
 from attrspec.review.diff.changes import Assessment, Change, Mark, weaker, weaker_first
 from attrspec.review.diff.effects import BoundAnalysis
-from attrspec.review.diff.implication import RequirementDiff, subset_test
 from attrspec.review.diff.renames import with_new_names
+from attrspec.review.diff.requirements import RequirementDiff
 from attrspec.review.diff.sets import SetAssessor
 from attrspec.review.diff.settings import assess_setting, assess_use_case
 from attrspec.rules import run_rules
-from attrspec.spec.design import Design
+from attrspec.rules.proofs.diagrams import UndecidedError
+from attrspec.rules.proofs.examples import describe
+from attrspec.rules.proofs.prover import Goal, Prover
+from attrspec.rules.use_case import final_sets
+from attrspec.spec.design import CompoundCondition, Design, Requirement, iter_comparisons
 from attrspec.spec.origin import format_key_path
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.tree import KeyPath
 
+_MAX_EXAMPLES = 5
 _UNIT_OPTIONS = {("units", key) for key in ("size", "stride", "field", "skip")}
 
 
@@ -32,7 +38,10 @@ def compare(old: Design, new: Design, edits: Sequence[FileEdit] = ()) -> list[Ch
     """Return the changes from `old` to `new`, weaker first. An edit to a file that both read counts as a new path."""
     old = with_new_names(old, new)
     assessed = list(_assess_differences(old, new, edits))
-    return weaker_first([*_as_changes(old, new, assessed), *_new_errors(old, new)]) if assessed else []
+    if not assessed:
+        return []
+    changes = weaker_first([*_as_changes(old, new, assessed), *_new_errors(old, new)])
+    return _with_examples(changes, old, new) if _tests_same_pairs(assessed) else changes
 
 
 def _assess_differences(old: Design, new: Design, edits: Sequence[FileEdit]) -> Iterator[tuple[Difference, Assessment]]:
@@ -40,9 +49,8 @@ def _assess_differences(old: Design, new: Design, edits: Sequence[FileEdit]) -> 
     if old.use_case != new.use_case:
         difference = Difference(("use_case",), old.use_case.name, new.use_case.name)
         yield difference, assess_use_case(old.use_case, new.use_case)
-    is_subset, bounds = subset_test(old, new), BoundAnalysis(old, new)
-    requirements = RequirementDiff(old, new, is_subset)
-    sets = SetAssessor(bounds, is_subset, requirements.lost)
+    bounds, requirements = BoundAnalysis(old, new), RequirementDiff(old, new)
+    sets = SetAssessor(bounds, requirements)
     forms = canonical_form(old), canonical_form(new)
     all_differences = [*differences(*forms), *(file_differences(*forms, edits) if edits else ())]
     unit_kind_changed = any(difference.path == ("units", "kind") for difference in all_differences)
@@ -52,21 +60,61 @@ def _assess_differences(old: Design, new: Design, edits: Sequence[FileEdit]) -> 
         elif not (unit_kind_changed and difference.path in _UNIT_OPTIONS):
             yield difference, assess_setting(difference, bounds)
     yield from requirements.changes()
-    yield from _switched_oracles(old, new, requirements)
+    yield from _switched_oracles(old, new)
+    yield from _changed_share_tables(old, new)
 
 
-def _switched_oracles(
-    old: Design, new: Design, requirements: RequirementDiff
-) -> Iterator[tuple[Difference, Assessment]]:
+def _switched_oracles(old: Design, new: Design) -> Iterator[tuple[Difference, Assessment]]:
     """Yield the requirements whose set expression now inherits its oracle from a different set."""
-    normalize = requirements.normalize_measure
-    new_oracles = {normalize(measure): new.facts[measure.set].oracle for measure, _ in new.measures if measure.set}
+    new_oracles = {measure: new.facts[measure.set].oracle for measure, _ in new.measures if measure.set}
     for measure, requirement in old.measures:
         if measure.set and PROPERTIES[measure.property].oracle:
-            old_oracle, new_oracle = old.facts[measure.set].oracle, new_oracles.get(normalize(measure))
+            old_oracle, new_oracle = old.facts[measure.set].oracle, new_oracles.get(measure)
             if old_oracle and new_oracle and old_oracle.path != new_oracle.path:
                 labels = (f"the oracle of {oracle.path[1]}" for oracle in (old_oracle, new_oracle))
                 yield Difference(new_oracle.path, *labels), weaker(f"`{requirement.text}` now uses a different oracle")
+
+
+def _changed_share_tables(old: Design, new: Design) -> Iterator[tuple[Difference, Assessment]]:
+    """Yield a change in the sets that `shares.csv` has a table for."""
+    if old.use_case.finding == new.use_case.finding == "author_shares":
+        before, after = (sorted(judged.name for judged in final_sets(design, "contributive")) for design in (old, new))
+        if before and before != after:
+            reason = "`shares.csv` has a table for each of these sets, and each table divides the whole credit"
+            yield Difference(("attributions",), before, after), weaker(reason)
+
+
+def _tests_same_pairs(assessed: list[tuple[Difference, Assessment]]) -> bool:
+    """Return whether one run can be judged by both designs, because they have the same units, model and sources."""
+    for (path, _, _), _ in assessed:
+        changes_sources = path[0] == "domains" and path[2:] not in ((), ("where",), ("trusted",))
+        if changes_sources or path[0] in ("records", "units", "model"):
+            return False
+    return True
+
+
+def _with_examples(changes: list[Change], old: Design, new: Design) -> list[Change]:
+    """Give the first weaker changes a run that passes the new spec, and fails an old requirement that they affect."""
+    prover, old_parts, results = Prover(new), old.conjuncts, list(changes)
+    versions = {"old": prover.sets_of(old), "new": prover.sets}
+    for index, change in enumerate(changes[:_MAX_EXAMPLES]):
+        affected = [part.condition for part in old_parts if change.mark is Mark.WEAKER and _affects(change, part, old)]
+        if affected:
+            fails = Goal(versions["old"], CompoundCondition("and", tuple(affected)), "fail")
+            with suppress(UndecidedError):
+                if example := prover.example(*prover.passing, fails):
+                    results[index] = change._replace(example=describe(example, versions))
+    return results
+
+
+def _affects(change: Change, requirement: Requirement, old: Design) -> bool:
+    section, name, *_ = *change.key.split("."), ""
+    if section == "require":
+        return change.old == requirement.text
+    sets = (measure.set for measure, _, _ in iter_comparisons(requirement.condition) if measure.set)
+    if section == "domains":
+        return any(name in old.domains_read(set_expr) for set_expr in sets)
+    return section == "attributions" and any(name in old.facts[set_expr].reads for set_expr in sets)
 
 
 def _as_changes(old: Design, new: Design, assessed: list[tuple[Difference, Assessment]]) -> Iterator[Change]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from attrspec.review.diff.changes import Assessment, Mark, neutral, stronger, weaker
-from attrspec.rules.logic import guarantees
+from attrspec.rules.proofs.prover import Goal, prover_of
 from attrspec.rules.use_case import sets_for_need
 from attrspec.spec.design import (
     CombinedSet,
@@ -94,6 +94,8 @@ class SetBound(NamedTuple):
     is_lower: bool
     requirement: str
     """The requirement's text, or "" for a bound that only the use case's finding implies."""
+    is_two_sided: bool = False
+    """Whether it is one side of an `==` or `!=`, which no change makes easier or harder for all data."""
 
 
 class BoundAnalysis:
@@ -119,7 +121,7 @@ class BoundAnalysis:
         return neutral("no requirement depends on it")
 
     def _assess_bound(self, bound: SetBound, effect: Effect) -> Assessment | None:
-        set_expr, name, is_lower, requirement = bound
+        set_expr, name, is_lower, requirement, _ = bound
         if name in _SIZES:
             is_easier = effect.gains if is_lower else effect.loses
             return self._explain(bound, effect, is_easier) if effect.changes_pairs else None
@@ -148,12 +150,23 @@ class BoundAnalysis:
         if bound.property == "recall":
             opposing.append(Comparison(Measure("coverage", bound.set_expr), "<", 1))
             opposing.append(Comparison(Measure("count", bound.set_expr), "==", 0))
-        return guarantees(self.new, CompoundCondition("or", tuple(opposing)))
+        # A share of pairs passes only if there is a pair, but a single pair is no opposing bound.
+        properties = {comparison.measure.property for comparison in opposing}
+        prover = prover_of(self.new)
+        premises = [
+            prover.goal(part.condition)
+            for part in self.new.conjuncts
+            if all(measure.property in properties for measure, _, _ in iter_comparisons(part.condition))
+        ]
+        old_sets = prover.sets_of(self.old, share_names=True)
+        return prover.implies(premises, Goal(old_sets, CompoundCondition("or", tuple(opposing))))
 
     def _explain(self, bound: SetBound, effect: Effect, is_easier: bool) -> Assessment:
         both_ways = effect.gains and effect.loses
         direction = "gain and lose" if both_ways else "only gain" if effect.gains else "only lose"
-        if bound.requirement:
+        if bound.is_two_sided:
+            result = f"`{bound.requirement}` may now hold where it did not"
+        elif bound.requirement:
             verb = "may be" if both_ways else "is"
             result = f"`{bound.requirement}` {verb} {'easier' if is_easier else 'harder'} to meet"
         elif bound.is_lower:
@@ -175,7 +188,9 @@ def _required_bounds(design: Design) -> Iterator[SetBound]:
             else:
                 # Inside the property's range, `==` and `!=` act as both a lower and an upper bound.
                 sides = [True, False]
-            yield from (SetBound(set_expr, name, is_lower, requirement.text) for is_lower in sides if set_expr)
+            for is_lower in sides:
+                if set_expr:
+                    yield SetBound(set_expr, name, is_lower, requirement.text, is_two_sided=len(sides) == 2)
 
 
 def _implied_bounds(design: Design, required: list[SetBound]) -> Iterator[SetBound]:

@@ -1,14 +1,13 @@
 """Assesses a difference under `attributions`."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from attrspec.review.diff.canonical import Difference, HubName
 from attrspec.review.diff.changes import Assessment, Mark, neutral, stronger, weaker
 from attrspec.review.diff.effects import GAINS, LOSES, UNKNOWN, BoundAnalysis, Effect, SetBound, effect_of_candidates
-from attrspec.review.diff.implication import SubsetTest
-from attrspec.spec.design import JudgedSet, Requirement, iter_comparisons
+from attrspec.review.diff.requirements import RequirementDiff
+from attrspec.spec.design import JudgedSet, iter_comparisons
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
 
@@ -17,10 +16,10 @@ _REMOVALS = ("source", "copies", "domain")
 
 
 class SetAssessor:
-    """Assesses the differences in the sets of two designs. `lost` has the old requirements that no longer follow."""
+    """Assesses the differences in the sets of two designs."""
 
-    def __init__(self, bounds: BoundAnalysis, is_subset: SubsetTest, lost: Sequence[Requirement]) -> None:
-        self.bounds, self.is_subset, self.lost = bounds, is_subset, lost
+    def __init__(self, bounds: BoundAnalysis, requirements: RequirementDiff) -> None:
+        self.bounds, self.is_subset, self.lost = bounds, requirements.is_subset, requirements.lost
         self.old, self.new = bounds.old, bounds.new
 
     def assess(self, difference: Difference) -> Assessment:

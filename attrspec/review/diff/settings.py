@@ -4,8 +4,8 @@ from attrspec.diagnostics import format_names
 from attrspec.review.diff.canonical import Difference
 from attrspec.review.diff.changes import Assessment, neutral, stronger, weaker
 from attrspec.review.diff.effects import GAINS, LOSES, UNKNOWN, BoundAnalysis, Effect, effect_of_candidates
-from attrspec.review.diff.implication import condition_implies
 from attrspec.review.diff.sets import assess_option_rigour
+from attrspec.rules.proofs.conditions import condition_implies
 from attrspec.rules.use_case import sets_for_need
 from attrspec.spec.design import Design, JudgedSet
 from attrspec.spec.use_cases import UseCase
@@ -73,8 +73,8 @@ def _assess_domain(name: str, difference: Difference, bounds: BoundAnalysis) -> 
             return stronger("no later source can decide an earlier claim")
         effect = LOSES if new else GAINS
     elif key == "where":
-        gains = bool(old) and not (new and condition_implies(new.normalized, old.normalized))
-        loses = bool(new) and not (old and condition_implies(old.normalized, new.normalized))
+        before, after = (where and where.normalized for where in (old, new))
+        gains, loses = not condition_implies(after, before), not condition_implies(before, after)
         if not (gains or loses):
             return neutral("the two conditions select the same sources")
         effect = Effect(gains, loses)
@@ -130,7 +130,10 @@ def assess_use_case(old: UseCase, new: UseCase) -> Assessment:
 def _constraints(case: UseCase) -> list[str]:
     """Return what a use case enforces. Its `defaults` and `skips` are omitted, as they show in the keys they fill."""
     flags = {"training": case.training, "trusted": case.trusted, "joined": case.joined, "erasure": case.erases}
+    kinds = {key: sorted(case.harm.get(key, ())) for key in ("has", "lacks")} if case.harm else {}
+    harm = ", ".join(f"{key}: [{', '.join(names)}]" for key, names in kinds.items() if names)
     return [
+        *([f"harm: {{{harm}}}"] if harm else []),
         *(f"needs: {need}" for need in case.needs),
         *(f"requires: {bound}" for bound in case.requires),
         *(flag for flag, is_set in flags.items() if is_set),

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from attrspec.diagnostics import Diagnostic, Level
 from attrspec.review.explain.blocks import Block, Bullets, Heading, Table, code, join_words
+from attrspec.review.explain.tolerance import closing_requirements, harm_guarantee
 from attrspec.rules import RULES
-from attrspec.rules.logic import guarantees
+from attrspec.rules.proofs.prover import guarantees
 from attrspec.rules.use_case import BOUND_KINDS, Need, needs_of, sets_for_need
 from attrspec.spec.design import TESTED, CombinedSet, Comparison, Condition, Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.model import Domain, Model
@@ -60,6 +61,7 @@ def explain_spec(name: str, design: Design, diagnostics: Sequence[Diagnostic]) -
     sections: dict[str, Bullets | Table] = {
         "What it does": Bullets(list(_describe_design(design))),
         "What a pass means": Bullets(pass_conditions),
+        "What a pass guarantees": Bullets([] if design.dropped_paths else list(harm_guarantee(design))),
         "What the use case needs": Table(("met", "it needs", "why", "the spec gives"), needs),
         "What `check` finds": Bullets(list(map(_describe_diagnostic, diagnostics))),
         "What it cannot tell you": Bullets([] if design.dropped_paths else list(_limitations(design))),
@@ -234,6 +236,8 @@ def _provided_for(design: Design, need: Need) -> list[str]:
     if need.key == "joined":
         joined = (expr for expr, facts in design.facts.items() if case.needs.keys() <= facts.traits)
         return [code(expr) for expr in joined if design.trained_on(design.facts[expr])]
+    if need.key == "harm":
+        return [code(requirement.text) for requirement in closing_requirements(design)]
     if need.key == "trusted":
         domains = (name for key in case.needs for judged in sets_for_need(design, key) for name in judged.facts.domains)
         return [code(name) for name in dict.fromkeys(domains) if design.spec.domains[name].trusted]

@@ -3,13 +3,24 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import yaml
 
 from attrspec.syntax.tree import Document
 
 _FOLDER = Path(__file__).parent
+
+
+class Harm(TypedDict):
+    """The state of a unit that a pass has to rule out, in terms of the kinds of set in `needs`."""
+
+    name: str
+    """It completes the sentence "every unit is …"."""
+    has: NotRequired[Sequence[str]]
+    """One of the unit's sources is of all these kinds."""
+    lacks: NotRequired[Sequence[str]]
+    """None of its sources is of all these kinds."""
 
 
 class UseCase(NamedTuple):
@@ -34,6 +45,7 @@ class UseCase(NamedTuple):
     """The scorer options whose defaults it overrides."""
     skips: bool = True
     """Whether text that makes no claim, such as code or a refusal, is left out of the units."""
+    harm: Harm | None = None
 
     @property
     def erases(self) -> bool:

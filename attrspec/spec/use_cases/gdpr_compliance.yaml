@@ -1,5 +1,6 @@
 title: an erasure check
 finding: erasure_verdict
+harm: {name: traced to the erased rows, has: [contributive]}
 needs:
   contributive: erased data can still shape outputs that share no words with it
 training: true

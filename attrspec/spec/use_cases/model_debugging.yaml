@@ -1,5 +1,6 @@
 title: model debugging
 finding: suspect_sources
+harm: {name: traced to no suspect, lacks: [supports, contributive]}
 needs:
   supports: fixing an influential source is unlikely to help if it does not state the error
   contributive: a source that states the error may not be where the model learned it

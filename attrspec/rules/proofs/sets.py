@@ -1,0 +1,225 @@
+"""Translates a design's domains, sets and harm into diagrams over the scores and fields of a pair."""
+
+import math
+from collections.abc import Hashable, Iterator
+from functools import cache
+
+from attrspec.rules.proofs.conditions import as_diagram, data_of, relative_path, where_of
+from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, Variable
+from attrspec.spec.design import CombinedSet, Design, JudgedSet, RankingStage, ScorerUse
+from attrspec.spec.facts import id_space
+from attrspec.syntax.expressions import Expr
+
+HARM = Expr("harm", "clear")
+"""The set that covers exactly the units that clearly show the use case's harm."""
+SLIGHT_HARM = Expr("harm", "slight")
+"""The same, but an effect needs to reach only its evaluator's default cutoff."""
+
+CLEAR_EFFECT = 20.0
+"""The effect, in nats, of a source that clearly caused a unit: it makes the unit 500 million times as likely."""
+_CLEAR_MARGIN = 0.01
+
+
+def clear_scores(use: ScorerUse) -> tuple[float, float]:
+    """Return the score that a clear no stays below, and the score that a clear yes reaches."""
+    declaration = use.declaration
+    (low, high), default = declaration.range, declaration.default_cutoff
+    if math.isinf(high - low):
+        return (_CLEAR_MARGIN, CLEAR_EFFECT) if declaration.family == "contributive" else (default, default)
+    margin = _CLEAR_MARGIN * (high - low)
+    reaches_top = "table" in use.traits or "relative" in use.traits
+    return min(low + margin, default), high if reaches_top else max(high - margin, default)
+
+
+class SetDiagrams:
+    """The diagrams of one design. With `newer`, a name that the newer design has means that design's set."""
+
+    def __init__(self, design: Design, diagrams: Diagrams, newer: "SetDiagrams | None" = None) -> None:
+        self.design, self._diagrams, self._newer = design, diagrams, newer
+        self._named: dict[str, Node] = {}
+        self._candidates: dict[str, Node] = {}
+        self._filters: dict[str, list[Node]] = {}
+        """For each set with an evaluator, the pairs that each `min` and `top` keeps."""
+        self.pairs, self.domain, self._text_of = cache(self._pairs), cache(self._domain), cache(self._text)
+
+    def _pairs(self, expr: Expr) -> Node:
+        """Return the diagram of a set expression, of `HARM`, or of a `domain` node, which means all of its pairs."""
+        diagrams = self._diagrams
+        if expr.kind == "name":
+            if self._newer and expr.text in self._newer.design.sets:
+                return self._newer.pairs(expr)
+            if expr.text not in self._named:
+                self._translate_sets(until=expr.text)
+            return self._named[expr.text]
+        if expr.kind == "domain":
+            is_shared = self._newer and expr.text in self._newer.design.spec.domains
+            return (self._newer if self._newer and is_shared else self).domain(expr.text)
+        if expr.kind == "harm":
+            return self._harm(is_slight=expr == SLIGHT_HARM)
+        left, right = map(self.pairs, expr.args)
+        if expr.kind == "unless":
+            return self._unless(left, right)
+        if expr.kind == "or":
+            return diagrams.any_of([left, right])
+        return diagrams.both(left, right) if expr.kind == "and" else diagrams.without(left, right)
+
+    def _unless(self, left: Node, right: Node) -> Node:
+        has_right = FALSE if right == FALSE else self._diagrams.at_least(Variable("any", right))
+        return self._diagrams.without(self._diagrams.without(left, right), has_right)
+
+    def _translate_sets(self, until: str | None = None) -> None:
+        """Translate the named sets in topological order, so that a long chain of them needs no deep recursion."""
+        for name, definition in self.design.sets.items():
+            if name in self._named or (self._newer and name in self._newer.design.sets):
+                continue
+            if isinstance(definition, CombinedSet):
+                self._named[name] = self.pairs(definition.expression)
+            else:
+                self._named[name] = self._judged(definition)
+            if name == until:
+                break
+
+    def _domain(self, name: str) -> Node:
+        spec, diagrams = self.design.spec, self._diagrams
+        domain, data, (path, *rest) = spec.domains[name], data_of(spec, name), id_space(spec, name)
+        parts = [diagrams.equals(Variable("field", "id space"), repr((relative_path(spec, path), rest)))]
+        if domain.group_by:
+            # A group is in the domain if any of its members is, so two conditions tell nothing about each other.
+            parts.append(diagrams.at_least(Variable("field", self._text_of(name))))
+        else:
+            parts.append(diagrams.at_least(Variable("field", data)))
+            parts.append(as_diagram(diagrams, where_of(spec, name), data))
+            parts.append(diagrams.at_least(Variable("field", (data, domain.as_of))) if domain.as_of else TRUE)
+        return diagrams.all_of(parts)
+
+    def _text(self, name: str) -> Hashable:
+        """Return a key that is equal for two domains if a source that is in both has the same text in both."""
+        domain = self.design.spec.domains[name]
+        members = (domain.group_by, domain.where, domain.as_of) if domain.group_by else None
+        return data_of(self.design.spec, name), domain.encoding, members
+
+    def _judged(self, judged: JudgedSet) -> Node:
+        diagrams, scope = self._diagrams, judged.scope
+        candidates = self.domain(scope) if isinstance(scope, str) else self.pairs(scope)
+        filters = self._filters[judged.name] = []
+        for ranking in judged.rankings:
+            if ranking.min:
+                filters.append(self._relevance_reaches(judged, ranking, ranking.min))
+                candidates = diagrams.both(candidates, filters[-1])
+            if ranking.top:
+                rank = Variable("rank", (self.relevance_variables(judged, ranking), candidates))
+                filters.append(diagrams.without(TRUE, diagrams.at_least(rank, ranking.top, strictly=True)))
+                candidates = diagrams.both(candidates, filters[-1])
+        self._candidates[judged.name] = candidates
+        return diagrams.both(candidates, self.accepts(judged.evaluator))
+
+    def accepts(self, use: ScorerUse, cutoff: float | None = None, jointly: bool = False) -> Node:
+        """Return the pairs whose score reaches a cutoff. With `jointly`, also those that do with the unit's others."""
+        cutoff = use.cutoff if cutoff is None else cutoff
+        low, high = use.declaration.range
+        assert cutoff is not None
+        if not low < cutoff <= high:
+            return TRUE if cutoff <= low else FALSE
+        variables = self.score_variables(use)
+        variables += (Variable("score", ("jointly", variables)),) if jointly else ()
+        threshold = 1 if use.declaration.binary else cutoff
+        return self._diagrams.any_of(self._diagrams.at_least(variable, threshold) for variable in variables)
+
+    def score_variables(self, use: ScorerUse) -> tuple[Variable, ...]:
+        """Return the variables whose maximum is a pair's score. Two uses share one only if they must score alike."""
+        spec, options, declaration = self.design.spec, use.options, use.declaration
+        context: list[Hashable] = [frozenset(map(self._text_of, use.domains))]
+        removes_domain = options.get("remove") == "domain" and not declaration.plugin
+        if "table" in use.traits:
+            context.append(use.domains)
+        elif removes_domain or (declaration.scope == "domain" and not use.measured):
+            context += [use.domains, *map(self.domain, use.domains)]
+        interacts = options.get("joint") or (declaration.scope == "candidates" and not use.measured)
+        if interacts or len(set(map(self._text_of, use.domains))) > 1:
+            context.append(self._candidates[str(use.path[1])] if use.role == "evaluator" else use.path)
+        if declaration.needs:
+            context += [spec.domains[name].kind for name in use.domains]
+        if options.get("path") or ("model" in options and not use.is_default("model")):
+            context.append(relative_path(spec, spec.origin.folder(use.path)))
+        if use.role == "oracle" and (oracle := spec.attributions[str(use.path[1])].oracle) and oracle.sample:
+            context.append(oracle.sample)
+        key = use.name, repr(options), *context
+        is_relevance = declaration.family == "relevance" and use.role == "relevance"
+        own = Variable("relevance" if is_relevance else "unit score" if removes_domain else "score", key)
+        widening = [name for name, option in declaration.options.items() if option.widens and options[name]]
+        narrower = (use._replace(options={**options, name: False}) for name in widening)
+        return own, *(variable for other in narrower for variable in self.score_variables(other))
+
+    def relevance_variables(self, judged: JudgedSet, ranking: RankingStage) -> tuple[Variable, ...]:
+        if use := ranking.scorers.get(ranking.function):
+            return self.score_variables(use)
+        return (Variable("relevance", (ranking.function, *map(self.domain, judged.facts.domains))),)
+
+    def _relevance_reaches(self, judged: JudgedSet, ranking: RankingStage, minimum: float) -> Node:
+        if use := ranking.scorers.get(ranking.function):
+            return self.accepts(use, minimum)
+        (variable,) = self.relevance_variables(judged, ranking)
+        return self._diagrams.at_least(variable, minimum) if minimum > 0 else TRUE
+
+    def relevant(self, expr: Expr, minimum: float) -> Node:
+        """Return a diagram that, within the set, is met by the pairs whose relevance φ is at least `minimum`."""
+        if expr.kind == "or":
+            return self._diagrams.choose(self.pairs(expr.args[0]), *(self.relevant(arg, minimum) for arg in expr.args))
+        if expr.kind != "name":
+            return self.relevant(expr.args[0], minimum)
+        if self._newer and expr.text in self._newer.design.sets:
+            return self._newer.relevant(expr, minimum)
+        definition = self.design.sets[expr.text]
+        if isinstance(definition, CombinedSet):
+            return self.relevant(definition.expression, minimum)
+        if definition.rankings:
+            return self._relevance_reaches(definition, definition.rankings[-1], minimum)
+        return TRUE if isinstance(definition.scope, str) else self.relevant(definition.scope, minimum)
+
+    def _harm(self, is_slight: bool) -> Node:
+        """Return the pairs that show all of the harm's `has`, in a unit where no pair shows all of its `lacks`.
+
+        Evaluators and oracles are taken to be right about a clear case, and a relevance filter to keep its source.
+        """
+        diagrams, harm = self._diagrams, self.design.use_case.harm
+        assert harm
+        self._translate_sets()
+        has, lacks = harm.get("has", ()), harm.get("lacks", ())
+        shown = []
+        for kind in has:
+            for use in self._judges_of(kind):
+                is_effect = is_slight and use.declaration.family == "contributive"
+                # A spec may write out the default, rounded to one decimal.
+                default = max(use.declaration.default_cutoff, round(use.declaration.default_cutoff, 1))
+                shown.append(self.accepts(use, default if is_effect else clear_scores(use)[1]))
+            if domains := self._domains_for(kind):
+                shown.append(diagrams.any_of(map(self.domain, domains)))
+        shown += [kept for filters in self._filters.values() for kept in filters] if has else []
+        hinted = [
+            diagrams.any_of(self.accepts(use, clear_scores(use)[0], use.role == "oracle") for use in judges)
+            for kind in lacks
+            if (judges := list(self._judges_of(kind))) or kind == "supports"
+        ]
+        return self._unless(diagrams.all_of(shown), diagrams.all_of(hinted) if hinted else FALSE)
+
+    def _judges_of(self, kind: str) -> Iterator[ScorerUse]:
+        """Yield the scorers that test for one kind of relation. A citation only claims support, so it tests nothing."""
+        for use in self.design.scorers:
+            definition = self.design.sets.get(str(use.path[1]))
+            if definition and "cited" not in use.traits:
+                # A table of labels judges whatever its set is about.
+                is_labels = use.role == "oracle" and "table" in use.traits
+                if kind in (definition.facts.traits if is_labels else use.traits):
+                    yield use
+
+    def _domains_for(self, kind: str) -> list[str]:
+        """Return the domains that a harmful source may be in. The others are controls, or cannot be relied on."""
+        case, domains = self.design.use_case, self.design.spec.domains
+        names = [name for use in self._judges_of(kind) if use.role == "evaluator" for name in use.domains]
+        if case.training:
+            names = [name for name in names if domains[name].trained_on] or names
+        if case.trusted:
+            names = [name for name in names if domains[name].trusted] or names
+        if kind == "exact_match":
+            names = [name for name in names if domains[name].kind != "external"] or names
+        return names
