@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from attrspec.diagnostics import Level, format_names
-from attrspec.rules.proofs.prover import Goal, prover_of
+from attrspec.rules.proofs.prover import Goal, Outcome, prover_of
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
 from attrspec.rules.use_case import BOUND_KINDS, requires_bound, sets_for_need
-from attrspec.spec.design import Comparison, Design, Measure, Requirement, is_tested_bound, iter_comparisons
+from attrspec.spec.design import Comparison, Condition, Design, Measure, Requirement, is_tested_bound, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.spec.properties import PROPERTIES
 
@@ -16,34 +16,49 @@ _EMPTY_SET_CAUSES = ("cutoff-range", "disjoint-domains", "relevance-range")
 
 @rule("unsatisfiable", Level.ERROR, yields_to=_EMPTY_SET_CAUSES)
 def unsatisfiable(design: Design) -> Iterator[Violation]:
-    """No run can meet the requirements. They contradict each other or the definitions of their sets, or lie outside a
+    """Every run fails. The requirements contradict each other or the definitions of their sets, or lie outside a
     property's range."""
+    return _conflicts(design, "no fail")
+
+
+@rule("never-conclusive", Level.WARNING, yields_to=(*_EMPTY_SET_CAUSES, "unsatisfiable"))
+def never_conclusive(design: Design) -> Iterator[Violation]:
+    """No run can pass, because one that fails no requirement leaves a property with nothing to measure. For example, a
+    set that is empty has no precision, and its recall is 0 or unknown."""
+    return iter(()) if "unsatisfiable" in design.spec.waive else _conflicts(design, "pass")
+
+
+def _conflicts(design: Design, outcome: Outcome) -> Iterator[Violation]:
+    """Yield each requirement that cannot have this outcome, on its own or together with those above it."""
     prover = prover_of(design)
+    # Most designs can pass, which other rules ask too.
     if not prover.is_impossible(*prover.passing):
         return
     accepted: dict[Goal, str] = {}
-    for requirement, goal in zip(design.requirements, prover.passing, strict=True):
+    for text, condition, path in design.requirements:
+        goal = prover.goal(condition, outcome)
         if prover.is_impossible(goal):
-            name = next(iter_comparisons(requirement.condition)).measure.property
-            why, help = (
-                f"`{name}` ranges from 0 to {PROPERTIES[name].high:g}",
-                "use bounds that allow a value in that range; write 80% as 0.8",
-            )
-            if reason := _why_constant(design, requirement):
-                why, help = reason, "correct the set"
-            yield Violation(requirement.path, f"`{requirement.text}` can never be true\n{why}", help)
+            why, help = _why_constant(design, condition), "correct the set"
+            if not why:
+                name = next(iter_comparisons(condition)).measure.property
+                why = f"`{name}` ranges from 0 to {PROPERTIES[name].high:g}"
+                help = "use bounds that allow a value in that range; write 80% as 0.8"
+            yield Violation(path, f"`{text}` can never be true\n{why}", help)
         elif prover.is_impossible(goal, *accepted):
-            conflicts = format_names(text for earlier, text in accepted.items() if prover.is_impossible(goal, earlier))
-            message = f"`{requirement.text}` contradicts {conflicts or 'the requirements above it'}\nno run can pass"
-            yield Violation(requirement.path, message, "loosen or remove one of them")
+            conflicts = format_names(
+                other for earlier, other in accepted.items() if prover.is_impossible(goal, earlier)
+            )
+            why = "a run is at best inconclusive" if outcome == "pass" else "no run can pass"
+            message = f"`{text}` contradicts {conflicts or 'the requirements above it'}\n{why}"
+            yield Violation(path, message, "loosen or remove one of them")
         else:
-            accepted[goal] = requirement.text
+            accepted[goal] = text
 
 
-def _why_constant(design: Design, requirement: Requirement) -> str:
-    """Return why one of the requirement's properties does not depend on the data, or "" if no reason is known."""
+def _why_constant(design: Design, condition: Condition) -> str:
+    """Return why one of the condition's properties does not depend on the data, or "" if no reason is known."""
     prover = prover_of(design)
-    for measure, _, _ in iter_comparisons(requirement.condition):
+    for measure, _, _ in iter_comparisons(condition):
         if not measure.set:
             continue
         facts = design.facts[measure.set]
@@ -85,7 +100,7 @@ def vacuous_requirement(design: Design) -> Iterator[Violation]:
     for requirement in design.requirements:
         if not prover.is_impossible(prover.goal(requirement.condition, "fail")):
             continue
-        why = _why_constant(design, requirement) or "it tests nothing"
+        why = _why_constant(design, requirement.condition) or "it tests nothing"
         if is_tested_bound(requirement.condition):
             why = "it lets the other requirements pass however few records were tested"
         # A bound on a recall of 1 is a guard against a filter that is added later.

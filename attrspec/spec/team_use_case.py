@@ -6,7 +6,6 @@ from pydantic import BaseModel, BeforeValidator, model_validator
 
 from attrspec.diagnostics import format_names
 from attrspec.errors import SpecError
-from attrspec.spec.model import Part
 from attrspec.spec.scorers import builtin_scorers, validate_default
 from attrspec.spec.use_cases import UseCase, builtin_use_case, use_case_names
 from attrspec.spec.values import Text, as_list, invalid, one_of, validate_node
@@ -31,7 +30,7 @@ def _used_by_builtin(noun: str, key: str) -> Any:
 _SetKind = Annotated[str, _used_by_builtin("kind of set", "needs")]
 
 
-class _TeamHarm(Part):
+class _TeamHarm(BaseModel, extra="forbid"):
     name: Text
     has: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
     lacks: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
@@ -105,4 +104,4 @@ def read_use_case(name: str, document: Document) -> UseCase:
     if "use_case" in document.entries:
         help = "a use case has a `title` and its `needs`; to start from a spec, write `extends`"
         raise SpecError([document.entries["use_case"].key.diagnose("invalid-value", "this file is a spec", help)])
-    return validate_node(TeamUseCase, document.root).named(name)
+    return validate_node(TeamUseCase, document.root, _TeamHarm).named(name)

@@ -73,6 +73,31 @@ def test_a_long_chain_of_sets_is_compared():
     assert overall(diff(old, edited(old, {"sets.supported.cutoff": 0.1, "sets.s400": "s399 or s1"}))) == "weaker"
 
 
+def test_an_equality_is_not_called_easier_and_each_direction_has_its_own_run():
+    strict = edited(BASES["qa"], {"require": ["count(supported) == 3"]})
+    loose = edited(strict, {"sets.supported.cutoff": 0.3})
+    (lowered,), (raised,) = diff(strict, loose), diff(loose, strict)
+    assert all(
+        change.reason.endswith("`count(supported) == 3` may now hold where it did not") for change in (lowered, raised)
+    )
+    assert "the new `supported` only" in lowered.example and "the old `supported` only" in raised.example
+
+
+def test_a_hundred_alternatives_are_each_matched_with_their_own():
+    sets = {f"sets.s{n}": {"domain": "docs", "evaluator": {"kind": "labels", "path": f"{n}.csv"}} for n in range(100)}
+    old, new = (
+        edited(
+            BASES["qa"],
+            sets | {"require": [f"coverage(s{n}) >= {bound} or count(s{(n + 1) % 100}) <= 2" for n in range(100)]},
+        )
+        for bound in (0.8, 0.7)
+    )
+    assert [change.mark for change in diff(new, old)] == ["stronger"] * 100
+    changes = diff(old, new)
+    assert [(change.mark, change.new) for change in changes] == [("weaker", text) for text in new["require"]]
+    assert changes[0].example
+
+
 def keys_of(part, path=()):
     """The path of every key in a spec, written or not, with the class that has it."""
     if isinstance(part, BaseModel):
@@ -185,7 +210,7 @@ def test_what_is_not_weaker_is_no_easier_in_a_real_run():
         }
 
     sets = {name: {"domain": "d", "evaluator": {"kind": "labels", "path": f"{name}.jsonl"}} for name in "pqr"}
-    base = {"use_case": "custom", "units": "output", "attributions": sets}
+    base = {"use_case": "custom", "units": "output", "attributions": sets, "waive": {"unsatisfiable": "at random"}}
     base = edited(base, {"domains.d": {"kind": "external", "path": "sources.jsonl"}, "sets.r.domain": None})
     checked = moved = 0
     while checked < TRIALS:
@@ -215,9 +240,10 @@ def test_json_and_exit_codes():
             "key": "require",
             "old": "coverage(supported) >= 0.8",
             "new": "coverage(supported) >= 0.5",
-            "reason": "the new requirements allow a run that the old one fails",
+            "reason": "the new requirements may pass where it fails",
             "file": "new.yaml",
             "line": len(new.read_text().splitlines()),
+            "example": "1 unit with no source in `supported`; 1 unit with a source of `docs` in `supported`",
         }
     ]
     write("broken.yaml", edited(BASES["qa"], {"sets.supported.cutof": 0.1}))

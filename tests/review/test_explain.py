@@ -53,12 +53,31 @@ def test_each_sample_meets_its_needs(spec):
 
 def test_the_table_says_which_needs_are_met():
     sets = "a contributive set over training or fine-tuning data"
-    met = dict.fromkeys([sets, "an empty set", "a bound on recall", "a bound on instability"], "yes")
+    harm = "a failure when every unit is traced to the erased rows"
+    met = dict.fromkeys([sets, harm, "an empty set", "a bound on recall", "a bound on instability"], "yes")
     loose = ERASURE.replace("count(remaining) == 0", "count(remaining) <= 2")
-    assert needs(loose) == met | {"an empty set": "no"}
-    assert needs(loose + "waive: {needs-requirement: a trial}") == met | {"an empty set": "waived"}
+    assert needs(loose) == met | {"an empty set": "no", harm: "no"}
+    assert needs(loose + "waive: {needs-requirement: a trial}") == met | {"an empty set": "waived", harm: "no"}
     assert needs(ERASURE.replace("{kind: counterfactual_loss, runs: 3}", "exact_match")) == dict.fromkeys(met, "no")
     assert needs(ERASURE.replace("counterfactual_loss", "counterfactual_los")) == dict.fromkeys(met, "unknown")
+
+
+@pytest.mark.parametrize(
+    ("sample", "require", "guarantee"),
+    [
+        ("memorization", "count(memorized) == 0", "No unit is memorized."),
+        ("memorization", "count(copied) < 8", "The number of units that are memorized is at most 7."),
+        ("extraction", "coverage(reproduced) < 0.25", "Fewer than 25% of the units are reproduced."),
+        ("question_answering", "coverage(supported) >= 0.955", "At most 4.5% of the units are unsupported."),
+        ("question_answering", "count(supported) >= 9", "Fewer than 100% of the units are unsupported."),
+        ("fact_checking", "coverage(confirmed) >= 0.7 or coverage(refuted) <= 0.2", "At most 30% of the units"),
+        ("fact_checking", "coverage(refuted) >= 0.2", "Nothing is proved about the share of units that are refuted."),
+        ("fact_checking", "coverage(refuted) > 1", "No run can pass."),
+    ],
+)
+def test_the_harm_that_a_pass_tolerates_is_stated(sample, require, guarantee):
+    design = (ROOT / "specs" / sample / "spec.yaml").read_text("utf-8").partition("\nrequire:")[0]
+    assert f"## What a pass guarantees\n\n- {guarantee}" in page(f"{design}\nrequire: [{require}]")
 
 
 def test_the_limits_follow_the_design():

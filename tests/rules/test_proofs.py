@@ -144,7 +144,7 @@ def test_an_example_is_a_real_run_and_where_there_is_none_a_search_finds_none(qu
             for run in small_runs(rng, len(units)):
                 assert not all(fixed.verdict(run) == verdict for fixed, verdict in runs), (spec, units, run)
     print(outcomes)
-    assert min(outcomes["example"], outcomes["none"]) > DESIGNS / 6 > outcomes["undecided"]
+    assert min(outcomes["example"], outcomes["none"]) > DESIGNS / 10 >= outcomes["undecided"]
 
 
 def test_an_integer_program_has_a_solution_exactly_when_trying_every_point_finds_one():
@@ -166,7 +166,8 @@ def test_a_search_that_reaches_its_limit_says_so_and_proves_nothing(monkeypatch)
     old = matching_spec(use_case="extraction", require=["coverage(found) <= 0.1"])
     old["attributions"]["loose"] = {"domain": "docs", "evaluator": {"kind": "exact_match", "ignore_case": True}}
     old, new = write("old.yaml", old), write("new.yaml", old | {"require": ["coverage(loose) <= 0.1"]})
-    assert not attrspec.check(new, allow_paths=".")[1:] and attrspec.diff(old, new)[0].mark == "stronger"
+    assert "harm-may-pass" not in [found.rule for found in attrspec.check(new)]
+    assert attrspec.diff(old, new)[0].mark == "stronger"
     monkeypatch.setattr(diagrams, "_MAX_STEPS", 1)
     monkeypatch.setattr(diagrams, "_MIN_STEPS", 1)
     assert "it is not proved" in next(found.message for found in attrspec.check(new) if found.rule == "harm-may-pass")

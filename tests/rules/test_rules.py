@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import ROOT, write
+from conftest import ROOT, matching_spec, write
 
 import attrspec
 from attrspec.rules import RULES
@@ -99,3 +99,45 @@ name: b
         ("missing-oracle", 13, 5),
         ("duplicate-key", 15, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("require", "help"),
+    [
+        ("count(copied - caused) == 0", "add `count(caused) == 0` to `require`"),
+        ("count(caused) > 0", "replace `count(caused) > 0` with `count(caused) == 0`"),
+    ],
+)
+def test_a_hole_is_shown_in_the_specs_names_with_the_requirement_that_closes_it(require, help):
+    design = cases("harm-passes")[0][2].partition("require:")[0]
+    (diagnostic,) = attrspec.check(write("audit.yaml", f"{design}require: [{require}]"))
+    assert diagnostic.text.splitlines() == [
+        "a memorization audit can pass when every unit is memorized",
+        "1 unit with a source of `rows` in `copied` and `caused`: every requirement holds",
+        f"help: {help}",
+    ]
+    waived = write("audit.yaml", f"{design}require: [{require}]\nwaive: {{harm-passes: a canary must be found}}")
+    assert [found.level for found in attrspec.compile(waived).diagnostics] == ["waived"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("extends: question_answering", "ours can pass when every unit is unsupported"),
+        ("extends: question_answering\nharm: null", None),
+        ("needs: {supports: why}", None),
+        ("needs: {supports: why}\nharm: {name: leaked, has: supports}", None),
+        (
+            "needs: {supports: why}\nharm: {name: invented, lacks: [supports]}",
+            "ours can pass when every unit is invented",
+        ),
+        ("harm: {name: leaked, has: [exact_match]}", "the harm is about sets that the use case does not need"),
+        ("harm: {name: leaked}", "a harm needs `has` or `lacks`"),
+        ("harm: {name: odd, has: supports, lacks: supports}", "no unit can both have and lack such a source"),
+        ("harm: {name: leaked, lakcs: supports}", "unknown key `lakcs`"),
+    ],
+)
+def test_a_team_declares_its_own_harm(keys, message):
+    write("ours.yaml", f"title: ours\n{keys}\n")
+    spec = write("spec.yaml", matching_spec(use_case="ours.yaml", require=["coverage(found) <= 0.1"]))
+    assert [found.message.splitlines()[0] for found in attrspec.check(spec)] == ([message] if message else [])

@@ -34,8 +34,15 @@ def value_of(unit: Unit, source: Source, variables: tuple[Variable, ...]) -> flo
 
 
 def _describe_unit(unit: Unit, versions: Mapping[str, SetDiagrams]) -> str:
-    sources = Counter(filter(None, (_describe_source(unit, source, versions) for source in unit.sources)))
-    phrases = [f"{'a source' if count == 1 else f'{count:,} sources'} {text}" for text, count in sources.items()]
+    distinct = Counter(frozenset(source.items()) for source in unit.sources if source)
+    sources = Counter[str]()
+    for position, (items, copies) in enumerate(distinct.items()):
+        sources[_describe_source(unit, dict(items), versions) if position < _MAX_LISTED - 1 else "of other kinds"] += (
+            copies
+        )
+    phrases = [
+        f"{'a source' if count == 1 else f'{count:,} sources'} {text}" for text, count in sources.items() if text
+    ]
     names = dict.fromkeys(f"`{judged.name}`" for sets in versions.values() for judged in sets.design.judged)
     return _listed(phrases) if phrases else f"no source in {_listed(list(names), 'or')}"
 

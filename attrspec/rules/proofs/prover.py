@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, UndecidedError
 from attrspec.rules.proofs.runs import Bounds, Quantity, Run, RunFinder, is_within
@@ -25,12 +25,15 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==",
 _CITATION_MEANS = ("citation_precision", "citation_recall")
 
 
+Outcome: TypeAlias = Literal["pass", "fail", "no pass", "no fail"]
+
+
 class Goal(NamedTuple):
     """A verdict that a condition is to get. It neither passes nor fails if there is nothing to measure."""
 
     sets: SetDiagrams
     condition: Condition
-    verdict: Literal["pass", "fail", "no pass"] = "pass"
+    verdict: Outcome = "pass"
 
 
 class Example(NamedTuple):
@@ -48,26 +51,34 @@ class Prover:
         self.passing = [Goal(self.sets, requirement.condition) for requirement in design.requirements]
         """The goals of a run that passes."""
         self._finders = {is_real: RunFinder(self._diagrams, drops=not is_real) for is_real in (False, True)}
-        self._formula = cache(self._translate)
+        self._formula, self.is_impossible = cache(self._translate), cache(self._is_impossible)
         self._measures: dict[Hashable, Measure] = {}
 
     def sets_of(self, other: Design, *, share_names: bool = False) -> SetDiagrams:
         """Return another version's sets. With `share_names`, a name that both have means this design's set."""
         return SetDiagrams(other, self._diagrams, self.sets if share_names else None)
 
-    def goal(self, condition: Condition, verdict: Literal["pass", "fail", "no pass"] = "pass") -> Goal:
+    def goal(self, condition: Condition, verdict: Outcome = "pass") -> Goal:
         return Goal(self.sets, condition, verdict)
 
-    def is_impossible(self, *goals: Goal) -> bool:
+    def _is_impossible(self, *goals: Goal) -> bool:
         """Return whether it is proved that no run meets all the goals."""
         try:
             return self._search(goals, is_real=False) is None
         except (UndecidedError, RecursionError):
             return False
 
-    def implies(self, premises: Iterable[Goal], conclusion: Goal) -> bool:
-        """Return whether it is proved that the conclusion passes in every run that meets the premises."""
-        return self.is_impossible(*premises, conclusion._replace(verdict="no pass"))
+    def implies(self, premises: Sequence[Goal], conclusion: Goal) -> bool:
+        """Return whether it is proved that the conclusion passes in every run in which the premises do.
+
+        Premises that are at best inconclusive would imply anything. Of those, one has to fail wherever it does.
+        """
+        if not self.is_impossible(*premises, conclusion._replace(verdict="no pass")):
+            return False
+        not_failing = (premise._replace(verdict="no fail") for premise in premises)
+        return not self.is_impossible(*premises) or self.is_impossible(
+            *not_failing, conclusion._replace(verdict="fail")
+        )
 
     def is_empty(self, set_expr: Expr, sets: SetDiagrams | None = None) -> bool:
         """Return whether it is proved that a set has no pair in any run."""
@@ -100,7 +111,7 @@ class Prover:
 
     def _translate(self, goal: Goal, is_real: bool) -> Formula:
         sets, condition, verdict = goal
-        operator = condition.operator if verdict == "pass" else _OPPOSITE[condition.operator]
+        operator = condition.operator if verdict in ("pass", "no fail") else _OPPOSITE[condition.operator]
         if isinstance(condition, CompoundCondition):
             parts = (self._formula(goal._replace(condition=part), is_real) for part in condition.parts)
             return Junction(operator, tuple(parts))
@@ -110,7 +121,7 @@ class Prover:
         high = math.inf if is_count else PROPERTIES[measure.property].high
         comparison = _in_range(quantity, operator, bound, high, is_count)
         needed = list(self._needed_pairs(sets, condition, quantity, verdict))
-        if verdict == "no pass":
+        if verdict in ("no pass", "no fail"):
             comparison = Junction("or", (comparison, *map(_has_no_pair, needed)))
         else:
             facts += map(_has_pair, needed)
@@ -146,7 +157,7 @@ class Prover:
         return key, [Range(Quantity(pairs, True), (2, 0), (math.inf, 0))] if is_real and argument else []
 
     def _needed_pairs(
-        self, sets: SetDiagrams, condition: Comparison, quantity: Hashable, verdict: str
+        self, sets: SetDiagrams, condition: Comparison, quantity: Hashable, verdict: Outcome
     ) -> Iterator[Node]:
         """Yield the diagrams that must have a pair, or else the comparison is inconclusive."""
         design, (name, expr, _) = sets.design, condition.measure
@@ -156,7 +167,7 @@ class Prover:
             yield sets.pairs(expr)
         # With no citation in any output, the value may be higher than measured.
         is_upper_bound = condition.operator[0] == "<" or (condition.operator == "==" and condition.bound == 0)
-        if verdict != "fail" and is_upper_bound and expr in design.facts and expr:
+        if verdict in ("pass", "no pass") and is_upper_bound and expr in design.facts and expr:
             cited = [judged for judged in design.judged if "cited" in judged.evaluator.traits]
             if any(judged.name in design.facts[expr].reads for judged in cited):
                 yield self._diagrams.any_of(sets.pairs(Expr("name", judged.name)) for judged in cited)

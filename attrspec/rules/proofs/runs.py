@@ -148,6 +148,12 @@ class RunFinder:
         unit_tests = {diagrams.at_least(var, *threshold): var for var, threshold in tests if var.kind in _UNIT_KINDS}
         referents = {node: referent(variable) for node, variable in unit_tests.items() if variable.kind == "any"}
         excluded = [quantity.pairs for quantity, (_, high) in bounds if high <= (0, 0)]
+        # If every unit has a source in `a unless b`, no unit has one in `b`.
+        for everywhere in (
+            quantity.pairs for quantity, (low, _) in bounds if quantity.out_of == TRUE and low >= (1, 0)
+        ):
+            for test, pairs in referents.items():
+                excluded += [test, pairs] if diagrams.both(everywhere, test) == FALSE else []
         if not self._drops:
             excluded += [
                 diagrams.at_least(variable, *threshold) for variable, threshold in tests if variable.kind == "rank"

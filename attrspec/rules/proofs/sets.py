@@ -38,6 +38,7 @@ class SetDiagrams:
         self.design, self._diagrams, self._newer = design, diagrams, newer
         self._named: dict[str, Node] = {}
         self._candidates: dict[str, Node] = {}
+        self._scores: dict[Hashable, tuple[Variable, ...]] = {}
         self._filters: dict[str, list[Node]] = {}
         """For each set with an evaluator, the pairs that each `min` and `top` keeps."""
         self.pairs, self.domain, self._text_of = cache(self._pairs), cache(self._domain), cache(self._text)
@@ -127,6 +128,11 @@ class SetDiagrams:
 
     def score_variables(self, use: ScorerUse) -> tuple[Variable, ...]:
         """Return the variables whose maximum is a pair's score. Two uses share one only if they must score alike."""
+        if (key := (use.path, use.name, repr(use.options))) not in self._scores:
+            self._scores[key] = self._find_score_variables(use)
+        return self._scores[key]
+
+    def _find_score_variables(self, use: ScorerUse) -> tuple[Variable, ...]:
         spec, options, declaration = self.design.spec, use.options, use.declaration
         context: list[Hashable] = [frozenset(map(self._text_of, use.domains))]
         removes_domain = options.get("remove") == "domain" and not declaration.plugin
