@@ -23,7 +23,16 @@ COMMANDS = [
     "diff old.yaml new.yaml",
     "diff main:old.yaml new.yaml",
     "diff --against main",
+    "diff strict.yaml loose.yaml",
 ]
+
+
+def alternatives(bound):
+    """Return a spec with 100 sets, and 100 requirements that each have an `or`."""
+    sets = "".join(f"  s{n}: {{domain: d, evaluator: {{kind: labels, path: {n}.csv}}}}\n" for n in range(100))
+    require = "".join(f"  - coverage(s{n}) >= {bound} or count(s{n}) >= 50\n" for n in range(100))
+    head = "use_case: question_answering\ndomains: {d: {kind: external, field: sources}}\n"
+    return f"{head}attributions:\n{sets}require:\n{require}"
 
 
 def main():
@@ -35,6 +44,8 @@ def main():
         text = SAMPLE.read_text()
         Path("old.yaml").write_text(text)
         Path("new.yaml").write_text(text.replace("top: 3", "top: 2").replace(">= 0.4", ">= 0.5"))
+        Path("strict.yaml").write_text(alternatives(0.8))
+        Path("loose.yaml").write_text(alternatives(0.7))
         for command in ("init -b main", "add .", "-c user.name=b -c user.email=b@example.com commit -m Add"):
             subprocess.run(["git", *command.split()], check=True, capture_output=True)
         rounds = [

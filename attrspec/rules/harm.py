@@ -33,17 +33,18 @@ def harm_passes(design: Design) -> Iterator[Violation]:
     prover = prover_of(design)
     is_large = prover.goal(Comparison(Measure(UNITS, HARM), ">=", LARGE_RUN))
     try:
-        if (violation := _hole(prover, HARM, "")) and prover.example(*prover.passing, _everywhere(prover), is_large):
-            yield violation
+        violation = _hole(prover, HARM)
     except UndecidedError:
         return
+    if violation and not prover.is_impossible(*prover.passing, _everywhere(prover), is_large):
+        yield violation
 
 
 @rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes", "raised-cutoff"))
 def harm_may_pass(design: Design) -> Iterator[Violation]:
     """Every unit can show the use case's harm and pass, but only in a run of fewer than 100 units, as with
     `count(memorized) <= 5`, or only if the effects are between the default cutoff and the spec's higher one. It is also
-    reported if `check` could neither prove nor disprove that the harm can pass."""
+    reported if `check` could neither prove nor disprove that the harm can pass, or if the design cannot observe it."""
     harm = design.use_case.harm
     if not (harm and design.requirements) or "harm-passes" in design.spec.waive:
         return
@@ -51,10 +52,13 @@ def harm_may_pass(design: Design) -> Iterator[Violation]:
     try:
         violation = _hole(prover, HARM, "a small run of ")
         if not violation and "contributive" in harm.get("has", ()) and "raised-cutoff" not in design.spec.waive:
-            violation = _hole(prover, SLIGHT_HARM, "")
+            violation = _hole(prover, SLIGHT_HARM)
     except UndecidedError:
         message = f"it is not proved that a run fails when every unit is {harm['name']}\nthe search was inconclusive"
         violation = Violation(("require",), message, "simplify the requirements, or state the main one on its own")
+    if not violation and prover.is_empty(HARM):
+        message = f"no unit can be {harm['name']} in this design\nits domains or filters exclude every such source"
+        violation = Violation(("require",), message, "correct the `where` or the `relevance` that does so")
     if violation:
         yield violation
 
@@ -63,7 +67,7 @@ def _everywhere(prover: Prover, harm: Expr = HARM) -> Goal:
     return prover.goal(Comparison(Measure("coverage", harm), "==", 1))
 
 
-def _hole(prover: Prover, harm: Expr, size: str) -> Violation | None:
+def _hole(prover: Prover, harm: Expr, size: str = "") -> Violation | None:
     """Return the violation for a passing run in which every unit shows the harm, if there is such a run."""
     design = prover.sets.design
     if not (design.use_case.harm and (example := prover.example(*prover.passing, _everywhere(prover, harm)))):

@@ -88,7 +88,7 @@ def test_a_hundred_alternatives_are_each_matched_with_their_own():
     old, new = (
         edited(
             BASES["qa"],
-            sets | {"require": [f"coverage(s{n}) >= {bound} or count(s{(n + 1) % 100}) <= 2" for n in range(100)]},
+            sets | {"require": [f"coverage(s{n}) >= {bound} or count(s{n}) >= 50" for n in range(100)]},
         )
         for bound in (0.8, 0.7)
     )

@@ -31,6 +31,11 @@ Formula: TypeAlias = Range | Junction
 
 def search(formulas: Iterable[Formula], solve: Callable[[Ranges], Solution | None], budget: Budget) -> Solution | None:
     """Return what `solve` finds for some ranges that make all formulas true, or None if it finds nothing for any."""
+
+    def is_viable(formula: Formula, ranges: Ranges) -> bool:
+        budget.spend(len(ranges))
+        return _propagate(ranges, [formula]) is not None and solve(ranges) is not None
+
     branches: list[tuple[Ranges, list[Formula]]] = [({}, list(formulas))]
     while branches:
         ranges, pending = branches.pop()
@@ -44,7 +49,11 @@ def search(formulas: Iterable[Formula], solve: Callable[[Ranges], Solution | Non
         guess = _first_fit(dict(ranges), list(choices))
         if guess and (solution := solve(guess)) is not None:
             return solution
-        branches += [(dict(ranges), [*choices[1:], part]) for part in reversed(choices[0].parts)]
+        viable = [Junction("or", tuple(p for p in choice.parts if is_viable(p, dict(ranges)))) for choice in choices]
+        if viable != choices:
+            branches.append((ranges, [*viable]))
+        else:
+            branches += [(dict(ranges), [*choices[1:], part]) for part in reversed(choices[0].parts)]
     return None
 
 

@@ -200,7 +200,9 @@ class SetDiagrams:
                 shown.append(self.accepts(use, default if is_effect else clear_scores(use)[1]))
             if domains := self._domains_for(kind):
                 shown.append(diagrams.any_of(map(self.domain, domains)))
-        shown += [kept for filters in self._filters.values() for kept in filters] if has else []
+        finders = (judged for judged in self.design.judged if judged.evaluator.traits & {*has})
+        searched = {name for judged in finders for name in judged.facts.reads}
+        shown += [kept for name, filters in self._filters.items() if name in searched for kept in filters]
         hinted = [
             diagrams.any_of(self.accepts(use, clear_scores(use)[0], use.role == "oracle") for use in judges)
             for kind in lacks
