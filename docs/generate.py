@@ -20,12 +20,13 @@ def rule_list(rules):
 
 def use_case_row(case):
     needs = list(needs_of(case))
-    sets = ", ".join(need.what for need in needs if need.key not in case.requires)
-    return code(case.name), sets, ", ".join(case.requires), ", ".join(map(code, case.rules))
+    sets = ", ".join(need.what for need in needs if need.key not in (*case.requires, "harm"))
+    harm = case.harm["name"] if case.harm else ""
+    return code(case.name), harm, sets, ", ".join(case.requires), ", ".join(map(code, case.rules))
 
 
 def rules_page():
-    header = ["`use_case`", "required sets", "required bounds", "opt-in rules"]
+    header = ["`use_case`", "harm", "required sets", "required bounds", "opt-in rules"]
     cases = as_markdown([Table(header, [use_case_row(builtin_use_case(name)) for name in use_case_names()])])
     errors = [rule for rule in RULES.values() if rule.level == "error"]
     warnings = [rule for rule in RULES.values() if rule.level == "warning"]
@@ -44,8 +45,9 @@ waive:
 
 {cases}
 
-`empty` means `count(set) == 0`, `recall` is a lower bound on recall, and `instability` is an upper bound on
-`instability` or `share_instability`. You can also [write your own use case](extending.md).
+The harm is what a pass has to rule out: `check` rejects a spec that [can pass](../methods/proofs.md) when every unit
+shows it. `empty` means `count(set) == 0`, `recall` is a lower bound on recall, and `instability` is an upper bound
+on `instability` or `share_instability`. You can also [write your own use case](extending.md).
 
 ## Errors that cannot be waived
 

@@ -51,7 +51,9 @@ def harm_may_pass(design: Design) -> Iterator[Violation]:
     prover = prover_of(design)
     try:
         violation = _hole(prover, HARM, "a small run of ")
-        if not violation and "contributive" in harm.get("has", ()) and "raised-cutoff" not in design.spec.waive:
+        effects = (judged.evaluator for judged in design.judged if "contributive" in judged.evaluator.traits)
+        is_raised = any(use.cutoff != use.declaration.default_cutoff for use in effects)
+        if not violation and is_raised and "raised-cutoff" not in design.spec.waive:
             violation = _hole(prover, SLIGHT_HARM)
     except UndecidedError:
         message = f"it is not proved that a run fails when every unit is {harm['name']}\nthe search was inconclusive"

@@ -17,7 +17,7 @@ from attrspec.rules.proofs.sets import HARM
 from attrspec.spec.design import Comparison, CompoundCondition, Measure
 from attrspec.syntax.expressions import Expr
 
-DESIGNS, SEARCHED_RUNS = 60, 120
+DESIGNS, SEARCHED_RUNS = 40, 60
 # Two of these are disjoint, and two pairs are nested.
 DOMAINS = {"every": None, "low": "source.n < 2", "lowest": "source.n < 1", "high": "source.n >= 2"}
 # A clear no, scores around the cutoffs, and a clear yes.

@@ -198,14 +198,16 @@ class RunFinder:
         return FALSE if FALSE in conditions else diagrams.all_of(conditions)
 
     def _kinds_of_source(self, allowed: Node, bits: Mapping[Node, int]) -> dict[int, Node]:
-        """Return the regions of the Venn diagram of these diagrams that are not empty."""
+        """Return the regions of the Venn diagram of these diagrams that are not empty, those in fewest first."""
         diagrams, kinds = self._diagrams, {} if allowed == FALSE else {0: allowed}
         for node, bit in bits.items():
             diagrams.budget.spend(len(kinds))
-            outside = {kind: diagrams.without(region, node) for kind, region in kinds.items()}
-            inside = {kind | bit: diagrams.both(region, node) for kind, region in kinds.items()}
-            kinds = {kind: region for kind, region in (outside | inside).items() if region != FALSE}
-        return kinds
+            for kind, region in list(kinds.items()):
+                if (inside := diagrams.both(region, node)) == region:
+                    kinds[kind | bit] = kinds.pop(kind)
+                elif inside != FALSE:
+                    kinds[kind], kinds[kind | bit] = diagrams.without(region, node), inside
+        return dict(sorted(kinds.items(), key=lambda item: item[0].bit_count()))
 
     def _unit_types(self, kinds: Sequence[int], counted: Sequence[int]) -> list[_Column]:
         """Return the units in which each source meets a diagram that none before it does, without equivalent ones."""
