@@ -30,7 +30,12 @@ def dated(date):
     ("keys", "tested", "untested", "cause"),
     [
         ({}, {}, BLANK, "99 had no text to judge"),
-        ({"use_case": "question_answering"}, {}, {"output": "I'm sorry, but I can't answer that."}, "had no text"),
+        (
+            {"use_case": "question_answering", "waive": {"harm-passes": "a test"}},
+            {},
+            {"output": "I'm sorry, but I can't answer that."},
+            "had no text",
+        ),
         ({"units": "given"}, {"units": ["Dogs bark."]}, {"units": []}, "99 had no text to judge"),
         ({}, {}, SOURCELESS, "99 had no sources in `docs`"),
         ({}, {}, {"sources": ["", " "]}, "99 had no sources in `docs`"),

@@ -123,7 +123,9 @@ def test_an_example_is_a_real_run_and_where_there_is_none_a_search_finds_none(qu
             other = random_spec(rng)
             name = rng.choice("ab")
             cutoff = {name: spec["attributions"][name] | {"cutoff": other["attributions"][name]["cutoff"]}}
-            edit = rng.choice([{"require": other["require"][:1]}, {"attributions": spec["attributions"] | cutoff}])
+            edit = (
+                {"require": other["require"]} if rng.random() < 0.5 else {"attributions": spec["attributions"] | cutoff}
+            )
             old = prover.sets_of(design_of(spec | edit))
             conditions = tuple(requirement.condition for requirement in old.design.requirements)
             goals.append(Goal(old, CompoundCondition("and", conditions), "fail"))
@@ -143,7 +145,6 @@ def test_an_example_is_a_real_run_and_where_there_is_none_a_search_finds_none(qu
             runs = [(FixedRuns(sets.design, units), verdict) for sets, verdict in expected.items()]
             for run in small_runs(rng, len(units)):
                 assert not all(fixed.verdict(run) == verdict for fixed, verdict in runs), (spec, units, run)
-    print(outcomes)
     assert min(outcomes["example"], outcomes["none"]) > DESIGNS / 10 >= outcomes["undecided"]
 
 

@@ -1,6 +1,8 @@
 """Each rule against its file in fixtures/rules. In a case that fires, `# <-` marks the line that is reported."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 from conftest import ROOT, matching_spec, write
@@ -141,3 +143,14 @@ def test_a_team_declares_its_own_harm(keys, message):
     write("ours.yaml", f"title: ours\n{keys}\n")
     spec = write("spec.yaml", matching_spec(use_case="ours.yaml", require=["coverage(found) <= 0.1"]))
     assert [found.message.splitlines()[0] for found in attrspec.check(spec)] == ([message] if message else [])
+
+
+def test_a_result_from_before_use_cases_had_a_harm_is_replayed():
+    write("records.jsonl", [{"output": "Cats purr.", "sources": ["Dogs bark."]}])
+    spec = matching_spec(records={"path": "records.jsonl"}, require=["count(found) == 0"])
+    attrspec.compile(write("spec.yaml", spec)).run().save("out")
+    manifest = json.loads(Path("out/manifest.json").read_text("utf-8"))
+    manifest["spec"]["use_case"] = "question_answering"
+    del manifest["use_case"]["harm"]
+    write("out/manifest.json", json.dumps(manifest))
+    assert attrspec.replay("out").result.verdict == "pass"

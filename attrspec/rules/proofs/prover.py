@@ -120,7 +120,9 @@ class Prover:
         is_count = isinstance(quantity, Quantity) and quantity.out_of is None
         high = math.inf if is_count else PROPERTIES[measure.property].high
         comparison = _in_range(quantity, operator, bound, high, is_count)
-        needed = list(self._needed_pairs(sets, condition, quantity, verdict))
+        caps = {"<": bound <= high, "<=": bound < high, "==": bound < high, "!=": is_real and bound > 0}
+        is_capped = verdict in ("pass", "no pass") and caps.get(condition.operator, False)
+        needed = list(self._needed_pairs(sets, measure, quantity, is_capped))
         if verdict in ("no pass", "no fail"):
             comparison = Junction("or", (comparison, *map(_has_no_pair, needed)))
         else:
@@ -156,18 +158,15 @@ class Prover:
             return key, [Junction("or", (is_zero, _has_pair(pairs)))]
         return key, [Range(Quantity(pairs, True), (2, 0), (math.inf, 0))] if is_real and argument else []
 
-    def _needed_pairs(
-        self, sets: SetDiagrams, condition: Comparison, quantity: Hashable, verdict: Outcome
-    ) -> Iterator[Node]:
+    def _needed_pairs(self, sets: SetDiagrams, measure: Measure, quantity: Hashable, is_capped: bool) -> Iterator[Node]:
         """Yield the diagrams that must have a pair, or else the comparison is inconclusive."""
-        design, (name, expr, _) = sets.design, condition.measure
+        design, (name, expr, _) = sets.design, measure
         if isinstance(quantity, Quantity) and quantity.out_of not in (None, TRUE):
             yield quantity.out_of or FALSE
         if expr and name == "inconsistency":
             yield sets.pairs(expr)
-        # With no citation in any output, the value may be higher than measured.
-        is_upper_bound = condition.operator[0] == "<" or (condition.operator == "==" and condition.bound == 0)
-        if verdict in ("pass", "no pass") and is_upper_bound and expr in design.facts and expr:
+        # With no citation in any output, the value may be higher than measured, so no upper bound passes.
+        if is_capped and expr and expr in design.facts:
             cited = [judged for judged in design.judged if "cited" in judged.evaluator.traits]
             if any(judged.name in design.facts[expr].reads for judged in cited):
                 yield self._diagrams.any_of(sets.pairs(Expr("name", judged.name)) for judged in cited)
