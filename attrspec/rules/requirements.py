@@ -68,9 +68,14 @@ def _why_constant(design: Design, condition: Condition) -> str:
             return f"`{measure.set}` has no relevance function"
         if measure.property == "relevancy" and prover.is_impossible(prover.goal(Comparison(measure, "<", 1))):
             return "the set's `min` already excludes every lower score"
-        if measure.property == "recall" and facts.complete and not facts.oracle:
+        if _is_recall_of_one(design, measure):
             return f"`{measure.set}` is measured and unfiltered, so its recall is 1"
     return ""
+
+
+def _is_recall_of_one(design: Design, measure: Measure) -> bool:
+    facts = design.facts[measure.set] if measure.set else None
+    return bool(measure.property == "recall" and facts and facts.complete and not facts.oracle)
 
 
 @rule("no-requirements", Level.WARNING, relies_on=REQUIREMENTS)
@@ -98,14 +103,14 @@ def vacuous_requirement(design: Design) -> Iterator[Violation]:
     """No run can fail a requirement, so it tests nothing."""
     prover = prover_of(design)
     for requirement in design.requirements:
-        if not prover.is_impossible(prover.goal(requirement.condition, "fail")):
+        # A bound on a recall of 1 guards against a filter that is added later.
+        is_guard = any(_is_recall_of_one(design, measure) for measure, _, _ in iter_comparisons(requirement.condition))
+        if is_guard or not prover.is_impossible(prover.goal(requirement.condition, "fail")):
             continue
         why = _why_constant(design, requirement.condition) or "it tests nothing"
         if is_tested_bound(requirement.condition):
             why = "it lets the other requirements pass however few records were tested"
-        # A bound on a recall of 1 is a guard against a filter that is added later.
-        if not why.endswith("its recall is 1"):
-            yield Violation(requirement.path, f"`{requirement.text}` is always true\n{why}", "tighten it, or remove it")
+        yield Violation(requirement.path, f"`{requirement.text}` is always true\n{why}", "tighten it, or remove it")
 
 
 @rule(

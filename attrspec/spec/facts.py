@@ -21,12 +21,12 @@ def parent_training_domain(spec: Spec, name: str) -> str | None:
     return None if any((scorer.model_extra or {}).get("control") == name for scorer in scorers) else data
 
 
-def id_space(spec: Spec, name: str) -> Hashable:
+def id_space(spec: Spec, name: str) -> tuple[str | None, Hashable]:
     """Return a key that is equal for two domains if a source id means the same in both, so they can share sources."""
     domain, parent_name = spec.domains[name], parent_training_domain(spec, name) or name
     parent = spec.domains[parent_name]
     path = parent.path and os.path.normpath(spec.origin.folder(("domains", parent_name, "path")) / parent.path)
-    return path, parent.field, parent.fields.id or "id", domain.split or parent.split, domain.group_by
+    return path, (parent.field, parent.fields.id or "id", domain.split or parent.split, domain.group_by)
 
 
 def domain_facts(spec: Spec, name: str) -> SetFacts:

@@ -38,7 +38,7 @@ WEIGHTED = {"relevance": "min(1, max(0, source.w))"}
     ],
 )
 def test_requirements(requirement, value, verdict):
-    result = run(matching_spec(attribution=WEIGHTED, require=[requirement]), RECORDS)
+    result = run(matching_spec(attribution=WEIGHTED, require=[requirement], waive={"unsatisfiable": "a test"}), RECORDS)
     (judged,) = result.requirements
     assert (judged.text, judged.value, judged.verdict, result.verdict) == (requirement, value, verdict, verdict)
 

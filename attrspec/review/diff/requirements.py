@@ -46,9 +46,9 @@ class RequirementDiff:
         return self._prover.is_empty(Expr("-", "", (part, whole)), self._old_sets)
 
     def changes(self) -> Iterator[tuple[Difference, Assessment]]:
-        for new, _ in self._lower_tested:
+        for bound, _ in self._lower_tested:
             reason = f"it replaces the default minimum of {MIN_TESTED}, so a run can pass with fewer records tested"
-            yield Difference(new.path, None, new.text), weaker(reason)
+            yield Difference(bound.path, None, bound.text), weaker(reason)
         old_conditions, new_conditions = ({part.goal.condition for part in parts} for parts in (self._old, self._new))
         removed = [part for part in self._old if part.goal.condition not in new_conditions]
         added = [part for part in self._new if part.goal.condition not in old_conditions]

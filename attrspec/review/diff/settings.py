@@ -130,8 +130,8 @@ def assess_use_case(old: UseCase, new: UseCase) -> Assessment:
 def _constraints(case: UseCase) -> list[str]:
     """Return what a use case enforces. Its `defaults` and `skips` are omitted, as they show in the keys they fill."""
     flags = {"training": case.training, "trusted": case.trusted, "joined": case.joined, "erasure": case.erases}
-    kinds = {key: sorted(case.harm.get(key, ())) for key in ("has", "lacks")} if case.harm else {}
-    harm = ", ".join(f"{key}: [{', '.join(names)}]" for key, names in kinds.items() if names)
+    kinds = {"has": case.harm.get("has"), "lacks": case.harm.get("lacks")} if case.harm else {}
+    harm = ", ".join(f"{key}: [{', '.join(sorted(names))}]" for key, names in kinds.items() if names)
     return [
         *([f"harm: {{{harm}}}"] if harm else []),
         *(f"needs: {need}" for need in case.needs),

@@ -125,7 +125,8 @@ class Diagrams:
 
     def tests(self, root: Node) -> list[tuple[Variable, Threshold]]:
         """Return the tests in a diagram, and in those that its `any` variables refer to."""
-        tests, seen, pending = {}, {FALSE, TRUE}, [root]
+        tests: dict[tuple[Variable, Threshold], None] = {}
+        seen, pending = {FALSE, TRUE}, [root]
         while pending:
             if (node := pending.pop()) not in seen:
                 seen.add(node)

@@ -49,7 +49,7 @@ def _describe_unit(unit: Unit, versions: Mapping[str, SetDiagrams]) -> str:
 
 def _describe_source(unit: Unit, source: Source, versions: Mapping[str, SetDiagrams]) -> str:
     """Return where a source is from and which sets it is in, or "" if it is like any unrelated source."""
-    domains, details = {}, {}
+    domains, details = dict[str, None](), dict[str, None]()
     in_set: dict[str, dict[str, bool]] = {}
     for label, sets in versions.items():
         for judged in sets.design.judged:

@@ -173,7 +173,7 @@ class Prover:
 
     def _pair_limits(self, versions: Sequence[SetDiagrams], goals: Sequence[Goal]) -> Iterator[tuple[Node, int]]:
         """Yield diagrams, each with the number of a unit's pairs that may meet it in an example."""
-        ranked, tops = defaultdict(list), defaultdict(list)
+        ranked, tops = defaultdict[Expr, list[Node]](list), defaultdict[Expr, list[int]](list)
         for sets in versions:
             for judged in sets.design.judged:
                 for ranking in judged.rankings:

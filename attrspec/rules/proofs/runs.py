@@ -229,7 +229,7 @@ class RunFinder:
         kinds: Mapping[int, Node],
     ) -> Run:
         """Return the units of a solution. The extra sources go to one copy of a unit that can take them."""
-        extras = defaultdict(list)
+        extras: dict[int, list[int]] = defaultdict(list)
         for index in (index for index in needs if copies[index]):
             self._diagrams.budget.spend(copies[index])
             extras[next(host for host in needs[index] if copies[host])] += columns[index].kinds * copies[index]

@@ -82,8 +82,8 @@ class SetDiagrams:
 
     def _domain(self, name: str) -> Node:
         spec, diagrams = self.design.spec, self._diagrams
-        domain, data, (path, *rest) = spec.domains[name], data_of(spec, name), id_space(spec, name)
-        parts = [diagrams.equals(Variable("field", "id space"), repr((relative_path(spec, path), rest)))]
+        domain, data, (path, reading) = spec.domains[name], data_of(spec, name), id_space(spec, name)
+        parts = [diagrams.equals(Variable("field", "id space"), repr((relative_path(spec, path), reading)))]
         if domain.group_by:
             # A group is in the domain if any of its members is, so two conditions tell nothing about each other.
             parts.append(diagrams.at_least(Variable("field", self._text_of(name))))
