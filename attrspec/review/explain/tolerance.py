@@ -47,8 +47,8 @@ def harm_guarantee(design: Design) -> Iterator[str]:
     assumptions = ["the evaluators are right about clear cases"]
     if "contributive" in harm.get("has", ()):
         assumptions[0] += f", such as an effect of {CLEAR_EFFECT:g} nats"
-    filtered = [code(judged.name) for judged in design.judged if any(stage.narrows for stage in judged.rankings)]
-    if harm.get("has") and filtered:
+    searches = (judged for judged in design.judged if judged.name in prover.sets.harm_searches)
+    if filtered := [code(judged.name) for judged in searches if any(stage.narrows for stage in judged.rankings)]:
         assumptions.append(f"the search for {join_words(filtered)} finds that source")
     yield f"This is about the units that were tested, and assumes that {', and that '.join(assumptions)}."
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from attrspec.rules.proofs.conditions import as_diagram, data_of, relative_path, where_of
 from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, Variable
@@ -200,15 +200,19 @@ class SetDiagrams:
                 shown.append(self.accepts(use, default if is_effect else clear_scores(use)[1]))
             if domains := self._domains_for(kind):
                 shown.append(diagrams.any_of(map(self.domain, domains)))
-        finders = (judged for judged in self.design.judged if judged.evaluator.traits & {*has})
-        searched = {name for judged in finders for name in judged.facts.reads}
-        shown += [kept for name, filters in self._filters.items() if name in searched for kept in filters]
+        shown += [kept for name in sorted(self.harm_searches) for kept in self._filters.get(name, ())]
         hinted = [
             diagrams.any_of(self.accepts(use, clear_scores(use)[0], use.role == "oracle") for use in judges)
             for kind in lacks
             if (judges := list(self._judges_of(kind))) or kind == "supports"
         ]
         return self._unless(diagrams.all_of(shown), diagrams.all_of(hinted) if hinted else FALSE)
+
+    @cached_property
+    def harm_searches(self) -> set[str]:
+        """The sets whose relevance filters are assumed to keep a harmful source."""
+        kinds = set(self.design.use_case.harm.get("has", ())) if self.design.use_case.harm else set()
+        return {name for judged in self.design.judged if judged.evaluator.traits & kinds for name in judged.facts.reads}
 
     def _judges_of(self, kind: str) -> Iterator[ScorerUse]:
         """Yield the scorers that test for one kind of relation. A citation only claims support, so it tests nothing."""
