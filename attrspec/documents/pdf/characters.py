@@ -1,0 +1,224 @@
+"""Reads a page's characters from PDFium, as runs that share a baseline and have no wide gap.
+
+A call into PDFium costs more than the rest of a character's handling. So the letters within a word are not located,
+and the answers go straight into arrays.
+"""
+
+import ctypes
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import compress, repeat
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from attrspec.documents.pdf.graphics import Box
+
+Indexes: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+Values: TypeAlias = NDArray[np.float64]
+Boxes: TypeAlias = Values
+"""A row for each box: left, top, right and bottom. The text runs to the right, and y grows downward."""
+
+REMOVED = "\0"
+"""Takes the place of a character that is left out, so that the others keep their indexes."""
+
+_MIN_FONT_SIZE = 2
+_BASELINE_TOLERANCE = 0.3
+_IS_BLANK = np.array([chr(code) in f" \t\r\n\xa0{REMOVED}" for code in range(256)])
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
+_MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
+_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))  # fmt: skip
+_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+_TURNS = list(np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float))
+"""For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
+
+
+class Run(NamedTuple):
+    text: str
+    """It starts with a space if one comes before the run."""
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_bold: bool
+    is_monospaced: bool
+    is_turned: bool
+    """Whether it runs in another direction than most of the page, as a watermark or an axis label does."""
+
+
+class PageCharacters:
+    """The characters of one page, which must stay open while this is used."""
+
+    def __init__(self, text_page: Any) -> None:
+        self._text_page = text_page
+        """PDFium frees the text page, and so invalidates the handle, once nothing refers to it."""
+        self._handle = ctypes.cast(text_page.raw, ctypes.c_void_p).value
+        count = text_page.count_chars()
+        buffer = np.zeros(2 * count + 1, np.uint16)
+        length = raw.FPDFText_GetText(text_page, 0, count, buffer.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) - 1
+        # PDFium's text leaves out control characters, and then its indexes are not those of the characters.
+        codes = buffer[:count] if length == count else self._values(raw.FPDFText_GetUnicode, np.arange(count))
+        self._codes = np.minimum(np.array(codes, np.uint32), 0x10FFFF)
+        self._turn = self._main_direction()
+        self.has_unmapped_font = False
+        """Whether `runs` left out text because its font does not say which characters its glyphs are."""
+
+    def runs(self, visible_area: Box, rules: Sequence[Box]) -> list[Run]:
+        """Return the runs in the order of drawing, without what is struck out, tiny or off the page."""
+        self._compose_accents()
+        inked = self._inked()
+        if not len(inked):
+            return []
+        firsts, lefts, rights, baselines = self._split(inked)
+        lasts = np.append(firsts[1:], len(inked)) - 1
+        stops = inked[lasts] + 1
+        starts = np.append(0, stops[:-1])
+        samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
+        sizes, is_bold, is_monospaced, is_turned = self._styles(samples)
+        if rules:
+            self._remove_struck(self.upright(rules), starts, stops, np.array([lefts, rights, baselines, sizes]))
+        text = self._text()
+        texts = [text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+        area = self.upright([visible_area])[0]
+        is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
+        is_seen &= (sizes >= _MIN_FONT_SIZE) & ~self._is_unmapped(samples[:, 1], texts)
+        fields = (field.tolist() for field in (lefts, rights, baselines, sizes, is_bold, is_monospaced, is_turned))
+        return list(compress(map(Run, texts, *fields), is_seen.tolist()))
+
+    def upright(self, corners: Any) -> Boxes:
+        """Convert boxes, each given by two opposite corners on the page, to the coordinates of the runs."""
+        x1, y1, x2, y2 = (np.asarray(corners, float).reshape(-1, 2) @ self._turn).reshape(-1, 4).T
+        return np.array([np.minimum(x1, x2), np.minimum(y1, y2), np.maximum(x1, x2), np.maximum(y1, y2)]).T
+
+    def _text(self) -> str:
+        return self._codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+    def _inked(self) -> Indexes:
+        """Return the indexes of the characters that are not white space."""
+        return np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
+
+    def _split(self, inked: Indexes) -> tuple[Indexes, Values, Values, Values]:
+        """Return each run's first position in `inked`, its left and right edge, and its baseline."""
+        is_letter = (self._codes[inked] | 32) - ord("a") < 26
+        follows_space = np.append(True, np.diff(inked) > 1)
+        probes = np.flatnonzero(follows_space | ~is_letter | np.append(True, ~is_letter[:-1]))
+        x, y = (self._origins(inked[probes]) @ self._turn).T
+        is_break = np.append(True, np.abs(np.diff(y)) > _BASELINE_TOLERANCE)
+        # Only these can start a run. The box of the character before each gives the gap, and the last run's end.
+        candidates = np.flatnonzero(is_break | follows_space[probes])
+        left, top, right, bottom = self._boxes(inked[np.append(probes[candidates[1:]], len(inked)) - 1]).T
+        following, half_height = x[candidates[1:]], (bottom - top)[:-1] / 2
+        is_break[candidates[1:]] |= (following - right[:-1] > half_height) | (left[:-1] - following > 3 * half_height)
+        breaks = np.flatnonzero(is_break)
+        rights = np.maximum.reduceat(right, np.flatnonzero(is_break[candidates]))
+        return probes[breaks], np.minimum.reduceat(x, breaks), rights, y[breaks]
+
+    def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
+        """Return each run's font size, and whether it is bold, monospaced and turned, from three of its characters."""
+
+        @cache
+        def font_style(font: int) -> tuple[bool, bool]:
+            buffer = ctypes.create_string_buffer(256)
+            _by_address(raw.FPDFFont_GetBaseFontName)(font, buffer, len(buffer))
+            name = buffer.value.rpartition(b"+")[2]
+            return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
+
+        handles = np.array([handle or 0 for handle in self._values(raw.FPDFText_GetTextObject, samples.ravel())])
+        objects, first_sample, of_sample = np.unique(handles, return_index=True, return_inverse=True)
+        indexes, of_sample = samples.ravel()[first_sample], of_sample.reshape(samples.shape)
+        matrices = self._structs(raw.FPDFText_GetMatrix, indexes, 6)
+        sizes = np.abs(self._values(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
+        along, across = (matrices[:, :2] @ self._turn).T
+        fonts = map(_by_address(raw.FPDFTextObj_GetFont), objects.tolist())
+        is_bold, is_monospaced = np.array(list(map(font_style, fonts))).T[:, of_sample]
+        return (
+            np.sort(sizes[of_sample])[:, 1],
+            (is_bold | is_monospaced).all(axis=1) & is_bold.any(axis=1),
+            is_monospaced.all(axis=1),
+            (np.abs(across) > 0.2 * np.abs(along))[of_sample[:, 1]],
+        )
+
+    def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
+        """Return which runs are glyph numbers rather than text.
+
+        For a font with no Unicode map, PDFium gives the glyphs' codes. TeX's bitmap fonts use ASCII for those, and a
+        few symbols in a formula are no reason to doubt the page.
+        """
+        has_no_map = np.array(self._values(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
+        codes = "".join("".join(texts[index].split()) for index in np.flatnonzero(has_no_map))
+        self.has_unmapped_font = len(codes) > 20 and 2 * len(re.findall("[a-z]", codes)) < len(codes)
+        return has_no_map & self.has_unmapped_font
+
+    def _compose_accents(self) -> None:
+        """Join each accent that is drawn over or under a letter, as TeX does, to that letter."""
+        text, inked = self._text(), self._inked()
+        for match in _ACCENT.finditer(text):
+            position = int(inked.searchsorted(match.start()))
+            before, after = inked[max(position - 1, 0)], inked[min(position + 1, len(inked) - 1)]
+            for side, letter in ((2, after), (0, before)):
+                joined = unicodedata.normalize("NFC", text[letter].replace("ı", "i") + _ACCENTS[match[0]])
+                if len(joined) > 1 or letter == match.start():
+                    continue
+                boxes = self._boxes(np.array([before, match.start(), after]))
+                accent, (left, top, right, bottom) = boxes[1], boxes[side]
+                if left < (accent[0] + accent[2]) / 2 < right and accent[1] < bottom and accent[3] > top:
+                    # PDFium may take the accent's jumps for spaces.
+                    if abs(boxes[2, 0] - boxes[0, 2]) < 0.12 * (bottom - top):
+                        self._codes[before + 1 : after] = ord(REMOVED)
+                    self._codes[[match.start(), letter]] = ord(REMOVED), ord(joined)
+                    break
+
+    def _remove_struck(self, rules: Boxes, starts: Indexes, stops: Indexes, runs: Boxes) -> None:
+        """Remove the characters that a rule strikes out. A rule that goes on past the text is part of a chart."""
+        lefts, rights, baselines, sizes = runs
+        lowest, highest = baselines - 0.15 * sizes, baselines - 0.5 * sizes
+        for left, top, right, bottom in rules[rules[:, 2] - rules[:, 0] > rules[:, 3] - rules[:, 1]].tolist():
+            middle = (top + bottom) / 2
+            crossed = np.flatnonzero((highest < middle) & (middle < lowest) & (lefts < right) & (rights > left))
+            if len(crossed) and (lefts - sizes)[crossed].min() < left and right < (rights + sizes)[crossed].max():
+                indexes = np.concatenate([np.arange(starts[run], stops[run]) for run in crossed])
+                boxes = self._boxes(indexes)
+                centers = (boxes[:, 0] + boxes[:, 2]) / 2
+                is_struck = (left < centers) & (centers < right) & (self._codes[indexes] > ord(" "))
+                self._codes[indexes[is_struck]] = ord(REMOVED)
+
+    def _boxes(self, indexes: Indexes) -> Boxes:
+        return self.upright(self._structs(raw.FPDFText_GetLooseCharBox, indexes, 4))
+
+    def _origins(self, indexes: Indexes) -> Values:
+        origins = np.zeros((len(indexes), 2))
+        x, y = (range(origins.ctypes.data + offset, origins.ctypes.data + origins.nbytes, 16) for offset in (0, 8))
+        self._values(raw.FPDFText_GetCharOrigin, indexes, x, y)
+        return origins
+
+    def _structs(self, function: Any, indexes: Indexes, width: int) -> Values:
+        """Return the struct of `width` floats that a function of PDFium fills for each of these characters."""
+        structs = np.zeros((len(indexes), width), np.float32)
+        self._values(function, indexes, range(structs.ctypes.data, structs.ctypes.data + structs.nbytes, 4 * width))
+        return structs.astype(float)
+
+    def _values(self, function: Any, indexes: Indexes, *addresses: range) -> list[Any]:
+        """Call a function of PDFium for each of these characters, with the addresses to which it writes."""
+        return list(map(_by_address(function), repeat(self._handle), indexes.tolist(), *addresses))
+
+    def _main_direction(self) -> Values:
+        """Return the one of `_TURNS` in which most of the page's text runs."""
+        inked = self._inked()
+        x, y = self._structs(raw.FPDFText_GetMatrix, inked[:: len(inked) // 15 + 1], 6)[:, :2].T
+        votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
+        return _TURNS[int(np.argmax(votes))]
+
+
+def _by_address(function: Any) -> Callable[..., Any]:
+    """Return a function of PDFium with plain integers in place of its pointers."""
+    return _prototype(function.restype, *function.argtypes)(ctypes.cast(function, ctypes.c_void_p).value)
+
+
+@cache
+def _prototype(*types: Any) -> Any:
+    return ctypes.PYFUNCTYPE(*(ctypes.c_void_p if hasattr(kind, "contents") else kind for kind in types))

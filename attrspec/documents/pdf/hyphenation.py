@@ -1,0 +1,60 @@
+"""Joins a line to the next, and undoes the hyphenation of a word that the break divides."""
+
+import re
+from collections.abc import Container
+from functools import cache, cached_property
+
+import regex
+
+from attrspec.text.languages import language_of
+from attrspec.text.segmentation import UNSPACED
+
+_BROKEN = re.compile(r"(\w{1,40})[-‐\u00ad]$")
+_TIGHT_JOIN = regex.compile(rf"\S[–—/]\n|\n—\w|[{UNSPACED}、。]\n[{UNSPACED}]")
+
+
+class Hyphens:
+    """Decides whether a hyphen at the end of a line belongs to its word: by the document's spelling, or a dictionary."""
+
+    def __init__(self, document: str) -> None:
+        self.document = document
+
+    def before(self, line: str, following: str) -> str:
+        """Return the line with what joins it to the following one."""
+        if line[-1].isascii() and line[-1] not in "-/" and following[0] != "—":
+            return f"{line} "
+        if _TIGHT_JOIN.search(f"{line[-2:]}\n{following[:2]}"):
+            return line
+        broken, rest = _BROKEN.search(line[-41:]), re.match(r"\w+", following)
+        if not (broken and rest) or rest[0] in ("and", "or", "und", "oder"):
+            return f"{line} "
+        return line if line[-1] != "\u00ad" and self._belongs(broken[1], rest[0]) else line[:-1]
+
+    def _belongs(self, start: str, rest: str) -> bool:
+        if not (start[-1].isalpha() and rest[0].isalpha()):
+            return True
+        starts_a_name = rest.istitle() or start[-1].isupper() != rest[0].isupper()
+        start, rest = start.lower(), rest.lower()
+        if (hyphenated := f"{start}-{rest}" in self._spellings) or start + rest in self._spellings:
+            return hyphenated
+        words = _dictionary(self._language)
+        return starts_a_name or (start + rest not in words and start in words and rest in words)
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        """The document's words, and each two that a hyphen joins within a line."""
+        text = " ".join(set(self.document.lower().split()))
+        return {*re.findall(r"\w+", text), *re.findall(r"\b(?=(\w+-\w+))", text)}
+
+    @cached_property
+    def _language(self) -> str:
+        return language_of(self.document)
+
+
+@cache
+def _dictionary(language: str) -> Container[str]:
+    from spellchecker import SpellChecker
+
+    # German and Dutch join words freely, so that no list has them all.
+    known = language in SpellChecker.languages() and language not in ("de", "nl")
+    return SpellChecker(language).word_frequency.dictionary if known else ()

@@ -1,0 +1,153 @@
+"""Puts a page's spans in reading order, as lines and tables.
+
+The order of drawing is nearly always the order of reading, so it is kept within each stretch of text. Positions decide
+between stretches, and wherever consecutive rows share a gutter: a vertical strip without text, with text on both sides.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from operator import attrgetter
+from typing import TypeAlias
+
+from attrspec.documents.pdf.prose import LIST_MARKER, is_prose, runs_on
+from attrspec.documents.pdf.spans import Span, joined, rows_of
+from attrspec.documents.pdf.tables import Rule, Table, count_table_rows, read_table
+
+Element: TypeAlias = Span | Table
+_Rows: TypeAlias = Sequence[list[Span]]
+
+_MIN_GUTTER = 0.6
+_MAX_MARKER_GAP = 3
+_COLUMN_LINES = 8
+"""A jump up by this many font sizes, and to the right, starts a new column."""
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+
+
+def arrange(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Element]:
+    """Return the page's lines and tables in reading order, followed by its asides."""
+    columns = _columns_as_drawn([span for span in spans if not span.is_aside])
+    return [*chain.from_iterable(_arrange(column, rules) for column in columns), *(s for s in spans if s.is_aside)]
+
+
+def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """Split the spans where drawing jumps from the foot of a column of text to the head of the next."""
+    start = 0
+    for index, (last, first) in enumerate(pairwise(spans), 1):
+        if last.baseline - first.baseline > _COLUMN_LINES * last.size and first.left > last.right - last.size:
+            before, after = spans[max(start, index - _COLUMN_LINES) : index], spans[index : index + _COLUMN_LINES]
+            if is_prose(before) or is_prose(after):
+                yield spans[start:index]
+                start = index
+    yield spans[start:]
+
+
+def _arrange(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Element]:
+    rows = [_with_marker_joined(row) if len(row) > 1 else row for row in rows_of(spans)]
+    lines: list[Span] = []
+    stretches: list[tuple[float, Sequence[Element]]] = []
+    start = 0
+    while start < len(rows):
+        stop, gutters = _shared_gutters(rows, start)
+        if stop == start + 1:
+            row = rows[start]
+            lines.append(joined(row[::-1] if len(row) > 1 and _RIGHT_TO_LEFT.search(row[0].text) else row))
+        elif in_columns := _read_columns(rows[start:stop], gutters, rules):
+            stretches.append((rows[start][0].baseline, in_columns))
+        else:
+            stop = start + count_table_rows(rows[start:stop])
+            is_heading_row = start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start])
+            if table := read_table(rows[start - bool(is_heading_row) : stop], rules):
+                stretches.append((rows[start][0].baseline, [table]))
+                del lines[len(lines) - bool(is_heading_row) :]
+            else:
+                lines += chain.from_iterable(rows[start:stop])
+        start = stop
+    stretches += ((stretch[0].baseline, stretch) for stretch in _stretches(lines))
+    return [element for _, stretch in sorted(stretches, key=lambda pair: pair[0]) for element in stretch]
+
+
+def _with_marker_joined(row: list[Span]) -> list[Span]:
+    """Join a list item's bullet or number to its text, so that a list does not look like a table."""
+    marker, text = row[:2]
+    if LIST_MARKER.fullmatch(marker.text) and text.left - marker.right < _MAX_MARKER_GAP * text.size:
+        return [joined(row[:2]), *row[2:]]
+    return row
+
+
+def _hangs_over(line: Span, row: Sequence[Span]) -> bool:
+    """Return whether a line is just above the row's later cells, as a header that spans them is."""
+    return line.left > row[0].right - line.size and row[0].baseline - line.baseline < 2 * line.size
+
+
+def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
+    """Return where the rows from `start` on stop having a gutter in common, and the middle of each such gutter."""
+    if len(rows[start]) == 1:
+        return start + 1, []
+    inked: list[tuple[float, float]] = []
+    stop = start
+    for row in rows[start:]:
+        merged: list[tuple[float, float]] = []
+        for left, right in sorted([*inked, *((span.left, span.right) for span in row)]):
+            if merged and left - merged[-1][1] < _MIN_GUTTER * rows[start][0].size:
+                merged[-1] = merged[-1][0], max(merged[-1][1], right)
+            else:
+                merged.append((left, right))
+        if len(merged) == 1:
+            break
+        inked, stop = merged, stop + 1
+    return max(stop, start + 1), [(before[1] + after[0]) / 2 for before, after in pairwise(inked)]
+
+
+def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Sequence[Rule]) -> list[Element]:
+    """Return the rows' content if a gutter separates text from text or from line numbers, and otherwise nothing."""
+    spans = list(chain.from_iterable(rows))
+    strips = [[span for span in spans if left < span.left < right] for left, right in pairwise([-1e9, *gutters, 1e9])]
+    for numbers, text in [*pairwise(strips), *pairwise(reversed(strips))]:
+        if _are_line_numbers(numbers, text):
+            return _arrange([span for strip in strips if strip is not numbers for span in strip], rules)
+    for gutter, (before, after) in zip(gutters, pairwise(strips), strict=True):
+        if _is_column(before) and _is_column(after) and not _is_ruled(rows, gutter, rules):
+            left, right = [span for span in spans if span.left < gutter], [s for s in spans if s.left > gutter]
+            first, second = (right, left) if _RIGHT_TO_LEFT.search(before[0].text) else (left, right)
+            return _arrange(first, rules) + _arrange(second, rules)
+    return []
+
+
+def _is_column(spans: Sequence[Span]) -> bool:
+    return is_prose([joined(row) for row in rows_of(spans)])
+
+
+def _is_ruled(rows: _Rows, gutter: float, rules: Sequence[Rule]) -> bool:
+    """Return whether a rule between the rows crosses the gutter, as in a table whose cells have wrapped text."""
+    top, bottom = rows[0][0].baseline, rows[-1][0].baseline
+    return any(top < rule.y < bottom and rule.left < gutter < rule.right for rule in rules)
+
+
+def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
+    """Return whether the spans count the lines of the text. The number of a paragraph or row starts no line mid-sentence."""
+    if len(numbers) < 2 or not all(span.text.isdecimal() and len(span.text) < 6 for span in numbers):
+        return False
+    steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}
+    if len(steps) > 1 or steps.pop() not in (1, 2, 3, 5, 10):
+        return False
+    lines = [joined(row) for row in rows_of(text)]
+    continuations = [below for above, below in pairwise(lines) if runs_on(above, below) and len(above.text) > 30]
+    numbered = sum(any(abs(line.baseline - n.baseline) < line.size / 2 for n in numbers) for line in continuations)
+    return 5 * numbered >= len(numbers)
+
+
+def _stretches(spans: Sequence[Span]) -> Iterator[list[Span]]:
+    """Yield the sequences of lines that were drawn one below the other."""
+    stretch: list[Span] = []
+    for span in sorted(spans, key=attrgetter("order")):
+        step = (span.baseline - stretch[-1].baseline) / span.size if stretch else 1
+        if abs(step) < 0.6:
+            stretch[-1] = joined([stretch[-1], span])
+        elif 0 < step < 2.5:
+            stretch.append(span)
+        else:
+            yield stretch
+            stretch = [span]
+    if stretch:
+        yield stretch

@@ -1,0 +1,142 @@
+"""Joins a page's runs into spans. A span is a line, or the part of a line between two wide gaps."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from attrspec.documents.pdf.characters import REMOVED, Run
+from attrspec.text.citation_markers import SUPERSCRIPTS
+
+WIDE_GAP = 0.8
+"""In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
+
+_RAISED = str.maketrans("0123456789+-−–=()", f"{SUPERSCRIPTS}⁺⁻⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_ORDINAL = re.compile(r"st|nd|rd|th|er?|[èe]?[rm]e|o")
+_LETTER = re.compile(r"[^\W\d_]")
+_REPLACEMENTS = {
+    **dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True)),
+    # TeX's bitmap fonts have their ligatures at these codes, in the encodings OT1 and T1.
+    **dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"], strict=True)),
+    # PDFium's two marks for a hyphen at the end of a line.
+    **dict.fromkeys("\x02\ufffe", "-"),
+    REMOVED: "",
+}  # fmt: skip
+_REPLACED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufb00-\ufb06\ufffe]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    text: str
+    left: float
+    right: float
+    baseline: float
+    """It grows downward."""
+    size: float
+    """The font size of its longest run."""
+    is_bold: bool
+    is_monospaced: bool
+    page: int
+    order: int
+    """Its position in the order in which the page is drawn."""
+    is_aside: bool = False
+    """Whether it is outside the flow of the text, as a running header or a watermark is."""
+
+
+def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
+    """Return the spans in the order of drawing. Raised digits become superscripts, so they never join a number."""
+    spans: list[Span] = []
+    longest = 0
+    for run in runs:
+        if spans and _continues(spans[-1], run):
+            longest = _extend(spans[-1], run, longest)
+        else:
+            spans.append(Span(*run[:7], page, len(spans), run.is_turned))
+            longest = len(run.text)
+    for span in spans:
+        text = _REPLACED.sub(lambda match: _REPLACEMENTS.get(match[0], "\ufffd"), span.text)
+        if not text.isascii() and _SURROGATE.search(text):
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        span.text = " ".join(text.split())
+    return [span for span in spans if span.text]
+
+
+def _continues(span: Span, run: Run) -> bool:
+    if span.is_aside or run.is_turned:
+        return span.is_aside and run.is_turned
+    size = max(span.size, run.size)
+    is_near = run.left - span.right < WIDE_GAP * size and span.left - run.right < WIDE_GAP * size
+    return is_near and (abs(run.baseline - span.baseline) < 0.6 * size or _is_drop_cap(span, run))
+
+
+def _is_drop_cap(span: Span, run: Run) -> bool:
+    return span.size > 2 * run.size and len(span.text.strip()) == 1 and 0 <= span.baseline - run.baseline < span.size
+
+
+def _extend(span: Span, run: Run, longest: int) -> int:
+    """Append the run to the span, and return the length of the span's longest run that is on its baseline."""
+    text, rise = run.text, span.baseline - run.baseline
+    is_smaller = run.size < 0.9 * span.size
+    if rise < -0.2 * run.size and span.size < 0.9 * run.size:
+        # The line starts with a footnote's mark.
+        span.text, span.is_bold, span.is_monospaced, longest = _raised(span.text, ""), True, True, 0
+    elif _is_drop_cap(span, run):
+        span.text, text, longest = span.text.strip(), text.lstrip(), 0
+    elif rise > 0.2 * span.size and (is_smaller or not text[0].isspace()):
+        if run.left - span.right < 0.15 * span.size:
+            span.text, text = span.text.rstrip(), text.lstrip()
+        span.text, span.right = span.text + _raised(text, span.text[-1:]), max(span.right, run.right)
+        return longest
+    elif rise < -0.1 * span.size and is_smaller:
+        span.text += text.translate(_LOWERED) if span.text[-1:].isdigit() else text
+        span.right = max(span.right, run.right)
+        return longest
+    elif text[0] in "\r\n" and run.left - span.right < 0.15 * span.size:
+        # PDFium takes the return from a raised or lowered run for a new line.
+        span.text, text = span.text.rstrip(), text.lstrip()
+    span.text += text
+    span.left, span.right = min(span.left, run.left), max(span.right, run.right)
+    span.is_bold &= run.is_bold or not _LETTER.search(text)
+    span.is_monospaced &= run.is_monospaced
+    if len(text) > longest:
+        span.baseline, span.size = run.baseline, run.size
+    return max(longest, len(text))
+
+
+def _raised(text: str, character_before: str) -> str:
+    if not _LETTER.search(text):
+        return text.translate(_RAISED)
+    is_exponent = character_before.isdigit() and text[0].isalnum() and not _ORDINAL.fullmatch(text.strip())
+    return f"^{text}" if is_exponent else text
+
+
+def rows_of(spans: Iterable[Span]) -> list[list[Span]]:
+    """Group the spans that are side by side, from the top down. Each row is sorted from left to right."""
+    rows: list[list[Span]] = []
+    for span in sorted(spans, key=attrgetter("baseline")):
+        if rows and span.baseline - rows[-1][0].baseline < 0.7 * min(span.size, rows[-1][0].size):
+            rows[-1].append(span)
+        else:
+            rows.append([span])
+    return [sorted(row, key=attrgetter("left")) if len(row) > 1 else row for row in rows]
+
+
+def joined(spans: Sequence[Span]) -> Span:
+    """Return one span with the text of several, which are on one line."""
+    if len(spans) == 1:
+        return spans[0]
+    longest = max(spans, key=lambda span: len(span.text))
+    return Span(
+        text=" ".join(span.text for span in spans),
+        left=min(span.left for span in spans),
+        right=max(span.right for span in spans),
+        baseline=longest.baseline,
+        size=longest.size,
+        is_bold=all(span.is_bold for span in spans),
+        is_monospaced=all(span.is_monospaced for span in spans),
+        page=longest.page,
+        order=min(span.order for span in spans),
+        is_aside=longest.is_aside,
+    )
