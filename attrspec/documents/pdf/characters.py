@@ -1,14 +1,13 @@
 """Reads a page's characters from PDFium, as runs that share a baseline and have no wide gap.
 
-A call into PDFium costs more than the rest of a character's handling. So the letters within a word are not located,
-and the answers go straight into arrays.
+A call into PDFium costs more than the rest of a character's handling, so the letters within a word are not located.
 """
 
 import ctypes
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress, repeat
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from attrspec.documents.pdf.graphics import Box
+from attrspec.documents.pdf.bulk_calls import addresses, returned, written
+from attrspec.text.citation_markers import SUPERSCRIPTS
 
 Indexes: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -29,11 +29,15 @@ REMOVED = "\0"
 
 _MIN_FONT_SIZE = 2
 _BASELINE_TOLERANCE = 0.3
+_MIN_SPACE = 0.17
+_SAMPLE_CHARACTERS = 150
 _IS_BLANK = np.array([chr(code) in f" \t\r\n\xa0{REMOVED}" for code in range(256)])
+_IS_BOLD, _IS_MONOSPACED = 1, 2
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
 _ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))  # fmt: skip
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+_SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
 _TURNS = list(np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float))
 """For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
 
@@ -54,36 +58,42 @@ class Run(NamedTuple):
 class PageCharacters:
     """The characters of one page, which must stay open while this is used."""
 
-    def __init__(self, text_page: Any) -> None:
+    def __init__(self, text_page: Any, lacks_spaces: bool) -> None:
+        self.lacks_spaces = lacks_spaces
+        """Whether PDFium is known to overlook spaces in this document."""
         self._text_page = text_page
         """PDFium frees the text page, and so invalidates the handle, once nothing refers to it."""
-        self._handle = ctypes.cast(text_page.raw, ctypes.c_void_p).value
+        self._handle = ctypes.byref(text_page.raw.contents)
         count = text_page.count_chars()
         buffer = np.zeros(2 * count + 1, np.uint16)
         length = raw.FPDFText_GetText(text_page, 0, count, buffer.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) - 1
         # PDFium's text leaves out control characters, and then its indexes are not those of the characters.
-        codes = buffer[:count] if length == count else self._values(raw.FPDFText_GetUnicode, np.arange(count))
+        codes = buffer[:count] if length == count else self._returned(raw.FPDFText_GetUnicode, np.arange(count))
         self._codes = np.minimum(np.array(codes, np.uint32), 0x10FFFF)
         self._turn = self._main_direction()
         self.has_unmapped_font = False
         """Whether `runs` left out text because its font does not say which characters its glyphs are."""
 
-    def runs(self, visible_area: Box, rules: Sequence[Box]) -> list[Run]:
-        """Return the runs in the order of drawing, without what is struck out, tiny or off the page."""
+    def runs(self, visible_area: Sequence[float], rules: Values) -> list[Run]:
+        """Return the runs in the order of drawing, without what is tiny, off the page or struck out by a rule."""
         self._compose_accents()
         inked = self._inked()
         if not len(inked):
             return []
-        firsts, lefts, rights, baselines = self._split(inked)
+        self._raise_superior_digits()
+        lacks_space = self._correct_spaces(inked)
+        firsts, lefts, rights, baselines = self._split(inked, lacks_space)
         lasts = np.append(firsts[1:], len(inked)) - 1
         stops = inked[lasts] + 1
         starts = np.append(0, stops[:-1])
         samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
         sizes, is_bold, is_monospaced, is_turned = self._styles(samples)
-        if rules:
+        if len(rules):
             self._remove_struck(self.upright(rules), starts, stops, np.array([lefts, rights, baselines, sizes]))
         text = self._text()
         texts = [text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+        for run in np.flatnonzero(lacks_space[firsts]):
+            texts[run] = f" {texts[run]}"
         area = self.upright([visible_area])[0]
         is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
         is_seen &= (sizes >= _MIN_FONT_SIZE) & ~self._is_unmapped(samples[:, 1], texts)
@@ -102,46 +112,61 @@ class PageCharacters:
         """Return the indexes of the characters that are not white space."""
         return np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
 
-    def _split(self, inked: Indexes) -> tuple[Indexes, Values, Values, Values]:
+    def _correct_spaces(self, inked: Indexes) -> Flags:
+        """Remove the spaces that leave no gap, and return which characters follow a gap that has no space.
+
+        Ghostscript draws some spaces as letter spacing, and some kerns as spaces. A sample tells whether it did here.
+        """
+        lacks_space = np.zeros(len(inked), bool)
+        for part in (slice(len(inked) // 2, len(inked) // 2 + _SAMPLE_CHARACTERS), slice(None))[self.lacks_spaces :]:
+            left, top, right, bottom = self._boxes(inked[part]).T
+            gaps = (left[1:] - right[:-1]) / np.maximum(bottom - top, 1)[1:]
+            codes = self._codes[inked[part]]
+            is_adjacent, is_digit = np.diff(inked[part]) == 1, codes - ord("0") < 10
+            is_wide = is_adjacent & (gaps > _MIN_SPACE) & ~(is_digit[1:] & is_digit[:-1]) & (codes[1:] < 0x2500)
+            # In spaced-out letters, no pair nearby is tight.
+            is_wide &= np.convolve(is_adjacent & (gaps < _MIN_SPACE / 3), np.ones(5))[2 : len(gaps) + 2] > 1
+            if not is_wide.any():
+                break
+            lacks_space[part][1:], self.lacks_spaces = is_wide, True
+            self._codes[inked[part][1:][(np.diff(inked[part]) == 2) & (np.abs(gaps) < _MIN_SPACE / 3)] - 1] = ord(
+                REMOVED
+            )
+        return lacks_space
+
+    def _split(self, inked: Indexes, lacks_space: Flags) -> tuple[Indexes, Values, Values, Values]:
         """Return each run's first position in `inked`, its left and right edge, and its baseline."""
         is_letter = (self._codes[inked] | 32) - ord("a") < 26
-        follows_space = np.append(True, np.diff(inked) > 1)
+        follows_space = np.append(True, np.diff(inked) > 1) | lacks_space
         probes = np.flatnonzero(follows_space | ~is_letter | np.append(True, ~is_letter[:-1]))
-        x, y = (self._origins(inked[probes]) @ self._turn).T
-        is_break = np.append(True, np.abs(np.diff(y)) > _BASELINE_TOLERANCE)
+        x, y = (self._written(raw.FPDFText_GetCharOrigin, inked[probes]) @ self._turn).T
+        is_break = np.append(True, np.abs(np.diff(y)) > _BASELINE_TOLERANCE) | lacks_space[probes]
         # Only these can start a run. The box of the character before each gives the gap, and the last run's end.
         candidates = np.flatnonzero(is_break | follows_space[probes])
         left, top, right, bottom = self._boxes(inked[np.append(probes[candidates[1:]], len(inked)) - 1]).T
-        following, half_height = x[candidates[1:]], (bottom - top)[:-1] / 2
-        is_break[candidates[1:]] |= (following - right[:-1] > half_height) | (left[:-1] - following > 3 * half_height)
+        following, height = x[candidates[1:]], (bottom - top)[:-1]
+        is_break[candidates[1:]] |= (following - right[:-1] > 0.6 * height) | (left[:-1] - following > 1.5 * height)
         breaks = np.flatnonzero(is_break)
         rights = np.maximum.reduceat(right, np.flatnonzero(is_break[candidates]))
-        return probes[breaks], np.minimum.reduceat(x, breaks), rights, y[breaks]
+        return (
+            probes[breaks],
+            np.minimum.reduceat(x, breaks),
+            np.maximum(rights, np.maximum.reduceat(x, breaks)),
+            y[breaks],
+        )
 
     def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
         """Return each run's font size, and whether it is bold, monospaced and turned, from three of its characters."""
-
-        @cache
-        def font_style(font: int) -> tuple[bool, bool]:
-            buffer = ctypes.create_string_buffer(256)
-            _by_address(raw.FPDFFont_GetBaseFontName)(font, buffer, len(buffer))
-            name = buffer.value.rpartition(b"+")[2]
-            return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
-
-        handles = np.array([handle or 0 for handle in self._values(raw.FPDFText_GetTextObject, samples.ravel())])
-        objects, first_sample, of_sample = np.unique(handles, return_index=True, return_inverse=True)
-        indexes, of_sample = samples.ravel()[first_sample], of_sample.reshape(samples.shape)
-        matrices = self._structs(raw.FPDFText_GetMatrix, indexes, 6)
-        sizes = np.abs(self._values(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
-        along, across = (matrices[:, :2] @ self._turn).T
-        fonts = map(_by_address(raw.FPDFTextObj_GetFont), objects.tolist())
-        is_bold, is_monospaced = np.array(list(map(font_style, fonts))).T[:, of_sample]
-        return (
-            np.sort(sizes[of_sample])[:, 1],
-            (is_bold | is_monospaced).all(axis=1) & is_bold.any(axis=1),
-            is_monospaced.all(axis=1),
-            (np.abs(across) > 0.2 * np.abs(along))[of_sample[:, 1]],
-        )
+        indexes = samples.ravel()
+        matrices = self._written(raw.FPDFText_GetMatrix, indexes)
+        sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
+        along, across = np.abs(matrices[1::3, :2] @ self._turn).T
+        fonts = addresses(raw.FPDFTextObj_GetFont, self._returned(raw.FPDFText_GetTextObject, indexes))
+        styles = {font: _font_style(font) for font in set(fonts)}
+        flags = np.array([styles[font] for font in fonts]).reshape(-1, 3)
+        # Code in a heading is often not bold.
+        is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
+        return np.sort(sizes.reshape(-1, 3))[:, 1], is_bold, (flags & _IS_MONOSPACED).all(axis=1), across > 0.2 * along
 
     def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
         """Return which runs are glyph numbers rather than text.
@@ -149,7 +174,7 @@ class PageCharacters:
         For a font with no Unicode map, PDFium gives the glyphs' codes. TeX's bitmap fonts use ASCII for those, and a
         few symbols in a formula are no reason to doubt the page.
         """
-        has_no_map = np.array(self._values(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
+        has_no_map = np.array(self._returned(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
         codes = "".join("".join(texts[index].split()) for index in np.flatnonzero(has_no_map))
         self.has_unmapped_font = len(codes) > 20 and 2 * len(re.findall("[a-z]", codes)) < len(codes)
         return has_no_map & self.has_unmapped_font
@@ -173,6 +198,14 @@ class PageCharacters:
                     self._codes[[match.start(), letter]] = ord(REMOVED), ord(joined)
                     break
 
+    def _raise_superior_digits(self) -> None:
+        """Turn the digits whose glyphs are drawn high above their baseline, as a font's superior figures are, into superscripts."""
+        digits = np.flatnonzero(self._codes - ord("0") < 10)
+        _, top, _, bottom = self.upright(self._written(raw.FPDFText_GetCharBox, digits)[:, [0, 2, 1, 3]]).T
+        baselines = self._written(raw.FPDFText_GetCharOrigin, digits) @ self._turn[:, 1]
+        superior = digits[(bottom > top) & (baselines - bottom > 0.4 * (bottom - top))]
+        self._codes[superior] = _SUPERSCRIPT_CODES[self._codes[superior] - ord("0")]
+
     def _remove_struck(self, rules: Boxes, starts: Indexes, stops: Indexes, runs: Boxes) -> None:
         """Remove the characters that a rule strikes out. A rule that goes on past the text is part of a chart."""
         lefts, rights, baselines, sizes = runs
@@ -188,37 +221,29 @@ class PageCharacters:
                 self._codes[indexes[is_struck]] = ord(REMOVED)
 
     def _boxes(self, indexes: Indexes) -> Boxes:
-        return self.upright(self._structs(raw.FPDFText_GetLooseCharBox, indexes, 4))
+        return self.upright(self._written(raw.FPDFText_GetLooseCharBox, indexes))
 
-    def _origins(self, indexes: Indexes) -> Values:
-        origins = np.zeros((len(indexes), 2))
-        x, y = (range(origins.ctypes.data + offset, origins.ctypes.data + origins.nbytes, 16) for offset in (0, 8))
-        self._values(raw.FPDFText_GetCharOrigin, indexes, x, y)
-        return origins
+    def _written(self, function: Any, indexes: Indexes) -> Values:
+        return written(function, [self._handle] * len(indexes), indexes.tolist())
 
-    def _structs(self, function: Any, indexes: Indexes, width: int) -> Values:
-        """Return the struct of `width` floats that a function of PDFium fills for each of these characters."""
-        structs = np.zeros((len(indexes), width), np.float32)
-        self._values(function, indexes, range(structs.ctypes.data, structs.ctypes.data + structs.nbytes, 4 * width))
-        return structs.astype(float)
-
-    def _values(self, function: Any, indexes: Indexes, *addresses: range) -> list[Any]:
-        """Call a function of PDFium for each of these characters, with the addresses to which it writes."""
-        return list(map(_by_address(function), repeat(self._handle), indexes.tolist(), *addresses))
+    def _returned(self, function: Any, indexes: Indexes) -> list[Any]:
+        return returned(function, repeat(self._handle), indexes.tolist())
 
     def _main_direction(self) -> Values:
         """Return the one of `_TURNS` in which most of the page's text runs."""
         inked = self._inked()
-        x, y = self._structs(raw.FPDFText_GetMatrix, inked[:: len(inked) // 15 + 1], 6)[:, :2].T
+        x, y = self._written(raw.FPDFText_GetMatrix, inked[:: len(inked) // 15 + 1])[:, :2].T
         votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
         return _TURNS[int(np.argmax(votes))]
 
 
-def _by_address(function: Any) -> Callable[..., Any]:
-    """Return a function of PDFium with plain integers in place of its pointers."""
-    return _prototype(function.restype, *function.argtypes)(ctypes.cast(function, ctypes.c_void_p).value)
+def _font_style(address: int) -> int:
+    """Return the flags that a font's name implies. Few PDFs describe their fonts truly in any other way."""
+    buffer = ctypes.create_string_buffer(256)
+    returned(raw.FPDFFont_GetBaseFontName, [ctypes.c_void_p(address)], [buffer], [ctypes.c_size_t(len(buffer))])
+    return _name_style(buffer.value.rpartition(b"+")[2])
 
 
-@cache
-def _prototype(*types: Any) -> Any:
-    return ctypes.PYFUNCTYPE(*(ctypes.c_void_p if hasattr(kind, "contents") else kind for kind in types))
+@lru_cache(maxsize=1024)
+def _name_style(name: bytes) -> int:
+    return (_IS_BOLD if _BOLD.search(name) else 0) | (_IS_MONOSPACED if _MONOSPACED.search(name) else 0)

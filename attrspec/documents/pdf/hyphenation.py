@@ -10,6 +10,7 @@ from attrspec.text.languages import language_of
 from attrspec.text.segmentation import UNSPACED
 
 _BROKEN = re.compile(r"(\w{1,40})[-‐\u00ad]$")
+_ADDRESS = re.compile(r"\w@\w|://|\bwww\.")
 _TIGHT_JOIN = regex.compile(rf"\S[–—/]\n|\n—\w|[{UNSPACED}、。]\n[{UNSPACED}]")
 
 
@@ -21,6 +22,8 @@ class Hyphens:
 
     def before(self, line: str, following: str) -> str:
         """Return the line with what joins it to the following one."""
+        if line[-1] in ".?=_-" and following[0].islower() and _ADDRESS.search(line.rpartition(" ")[2]):
+            return line
         if line[-1].isascii() and line[-1] not in "-/" and following[0] != "—":
             return f"{line} "
         if _TIGHT_JOIN.search(f"{line[-2:]}\n{following[:2]}"):

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from attrspec.documents.pdf.prose import LIST_MARKER, is_prose, runs_on
 from attrspec.documents.pdf.spans import Span, joined, rows_of
-from attrspec.documents.pdf.tables import Rule, Table, count_table_rows, read_table
+from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, read_table
 
 Element: TypeAlias = Span | Table
 _Rows: TypeAlias = Sequence[list[Span]]
@@ -24,10 +24,11 @@ _COLUMN_LINES = 8
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
-def arrange(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Element]:
+def arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
     """Return the page's lines and tables in reading order, followed by its asides."""
     columns = _columns_as_drawn([span for span in spans if not span.is_aside])
-    return [*chain.from_iterable(_arrange(column, rules) for column in columns), *(s for s in spans if s.is_aside)]
+    asides = map(joined, rows_of(span for span in spans if span.is_aside))
+    return [*chain.from_iterable(_arrange(column, rules) for column in columns), *asides]
 
 
 def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
@@ -42,7 +43,7 @@ def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
     yield spans[start:]
 
 
-def _arrange(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Element]:
+def _arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
     rows = [_with_marker_joined(row) if len(row) > 1 else row for row in rows_of(spans)]
     lines: list[Span] = []
     stretches: list[tuple[float, Sequence[Element]]] = []
@@ -55,7 +56,7 @@ def _arrange(spans: Sequence[Span], rules: Sequence[Rule]) -> list[Element]:
         elif in_columns := _read_columns(rows[start:stop], gutters, rules):
             stretches.append((rows[start][0].baseline, in_columns))
         else:
-            stop = start + count_table_rows(rows[start:stop])
+            stop = start + count_table_rows(rows[start:stop], rules)
             is_heading_row = start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start])
             if table := read_table(rows[start - bool(is_heading_row) : stop], rules):
                 stretches.append((rows[start][0].baseline, [table]))
@@ -77,7 +78,8 @@ def _with_marker_joined(row: list[Span]) -> list[Span]:
 
 def _hangs_over(line: Span, row: Sequence[Span]) -> bool:
     """Return whether a line is just above the row's later cells, as a header that spans them is."""
-    return line.left > row[0].right - line.size and row[0].baseline - line.baseline < 2 * line.size
+    is_near = line.left > row[0].right - line.size and row[0].baseline - line.baseline < 2 * line.size
+    return is_near and not line.text[0].islower() and line.text[-1] != "."
 
 
 def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
@@ -99,7 +101,7 @@ def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
     return max(stop, start + 1), [(before[1] + after[0]) / 2 for before, after in pairwise(inked)]
 
 
-def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Sequence[Rule]) -> list[Element]:
+def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Rules) -> list[Element]:
     """Return the rows' content if a gutter separates text from text or from line numbers, and otherwise nothing."""
     spans = list(chain.from_iterable(rows))
     strips = [[span for span in spans if left < span.left < right] for left, right in pairwise([-1e9, *gutters, 1e9])]
@@ -107,7 +109,8 @@ def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Sequence[Rule]) 
         if _are_line_numbers(numbers, text):
             return _arrange([span for strip in strips if strip is not numbers for span in strip], rules)
     for gutter, (before, after) in zip(gutters, pairwise(strips), strict=True):
-        if _is_column(before) and _is_column(after) and not _is_ruled(rows, gutter, rules):
+        # A rule across the gutter marks a table whose cells have wrapped text.
+        if _is_column(before) and _is_column(after) and not rules.borders(rows, gutter):
             left, right = [span for span in spans if span.left < gutter], [s for s in spans if s.left > gutter]
             first, second = (right, left) if _RIGHT_TO_LEFT.search(before[0].text) else (left, right)
             return _arrange(first, rules) + _arrange(second, rules)
@@ -116,12 +119,6 @@ def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Sequence[Rule]) 
 
 def _is_column(spans: Sequence[Span]) -> bool:
     return is_prose([joined(row) for row in rows_of(spans)])
-
-
-def _is_ruled(rows: _Rows, gutter: float, rules: Sequence[Rule]) -> bool:
-    """Return whether a rule between the rows crosses the gutter, as in a table whose cells have wrapped text."""
-    top, bottom = rows[0][0].baseline, rows[-1][0].baseline
-    return any(top < rule.y < bottom and rule.left < gutter < rule.right for rule in rules)
 
 
 def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:

@@ -60,6 +60,8 @@ def _count_set_apart(inward: Sequence[Sequence[Span]]) -> int:
     for count, gap in enumerate(gaps[:_MAX_ROWS], 1):
         if gap > _MIN_GAP * inward[count - 1][0].size:
             # The rows of a table may be far apart too, but evenly so.
-            is_table = all(len(row) > 1 for row in inward[count - 1 : count + 1]) and gap < 1.3 * max(gaps[count:] or [0])
+            is_table = all(len(row) > 1 for row in inward[count - 1 : count + 1]) and gap < 1.3 * max(
+                gaps[count:] or [0]
+            )
             return 0 if is_table else count
     return int(len(inward) == 1)

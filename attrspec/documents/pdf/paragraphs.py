@@ -39,7 +39,9 @@ class BodyStyle(NamedTuple):
         lengths: Counter[tuple[float, bool, bool]] = Counter()
         for span in spans:
             # A manual may have more code than text.
-            lengths[round(span.size, 1), span.is_bold, span.is_monospaced] += len(span.text) * (5 - 4 * span.is_monospaced)
+            lengths[round(span.size, 1), span.is_bold, span.is_monospaced] += len(span.text) * (
+                5 - 4 * span.is_monospaced
+            )
         steps = ((b.baseline - a.baseline) / a.size for a, b in pairwise(spans) if runs_on(a, b) and len(a.text) > 20)
         return cls(*lengths.most_common(1)[0][0], median_low([step for step in steps if 0.8 < step < 3] or [1.3]))
 
@@ -67,7 +69,7 @@ def write_blocks(elements: Sequence[Element], spans: Sequence[Span], body: BodyS
             indents = []
             continue
         first = block.lines[0]
-        parts = [f"{line.text}\n" for line in block.lines] if kind == "code" else _parts(block.lines, hyphens)
+        parts = _indented(block.lines) if kind == "code" else _parts(block.lines, hyphens)
         if kind == "item":
             parts[0] = parts[0].removeprefix(block.marker).lstrip()
         page = offset = 0
@@ -95,6 +97,12 @@ def _parts(lines: Sequence[Span], hyphens: Hyphens) -> list[str]:
     return [*(hyphens.before(a.text, b.text) for a, b in pairwise(lines)), *(line.text for line in lines[-1:])]
 
 
+def _indented(lines: Sequence[Span]) -> list[str]:
+    """Return the lines of a code block, whose characters are 0.6 font sizes wide."""
+    margin = min(line.left for line in lines)
+    return [" " * min(round((line.left - margin) / (0.6 * line.size)), 80) + f"{line.text}\n" for line in lines]
+
+
 def _table_rows(table: Table, hyphens: Hyphens, builder: DocumentBuilder) -> Iterator[list[TableCell]]:
     bold = [all(line.is_bold for line in _lines_of(row)) for row in table.rows]
     for index, row in enumerate(table.rows):
@@ -117,7 +125,13 @@ def _kind(block: _Block, body: BodyStyle) -> BlockKind:
     is_bold = first.is_bold and last.is_bold and not body.is_bold and first.size > 0.95 * body.size
     is_short = sum(len(line.text) for line in block.lines) <= _MAX_HEADING_CHARACTERS
     is_bulleted = bool(block.marker) and block.marker[-1] not in ".)"
-    if (is_large or is_bold) and is_short and not is_bulleted and last.text[-1] not in ".,;" and _WORD.search(first.text):
+    if (
+        (is_large or is_bold)
+        and is_short
+        and not is_bulleted
+        and last.text[-1] not in ".,;"
+        and _WORD.search(first.text)
+    ):
         return "heading"
     if not body.is_monospaced and all(line.is_monospaced for line in block.lines):
         return "code"
@@ -159,7 +173,7 @@ def _starts_paragraph(paragraph: _Paragraph, line: Span, marker: str, body: Body
         return above.size > 1.2 * line.size
     if not _same_size(above, line) and above.is_monospaced == line.is_monospaced:
         return True
-    if (first.is_bold and above.is_bold and not line.is_bold) or line.text[0] in SUPERSCRIPTS:
+    if (above is first and above.is_bold and not line.is_bold) or line.text[0] in SUPERSCRIPTS:
         return True
     is_indented = line.left > above.left + 0.8 * line.size and not (paragraph.marker and above is first)
     is_heading = line.size >= _HEADING_SIZE * body.size
@@ -225,7 +239,8 @@ def _absorb(block: _Block, other: _Block, body: BodyStyle) -> bool:
         return False
     is_after_break = first.page != last.page or first.baseline < last.baseline
     if first.text[0].islower():
-        continues = is_after_break or (len(last.text) > 30 and not _ends_early(block, first))
+        is_next_line = first.baseline - last.baseline < 3 * last.size
+        continues = is_after_break or (is_next_line and len(last.text) > 30 and not _ends_early(block, first))
     else:
         continues = is_after_break and len(last.text) > 20 and not _ends_early(block, first)
     if continues:
@@ -241,7 +256,9 @@ def _absorb_table(table: Table, other: Table) -> bool:
     if [line.text for line in header] == [line.text for line in start]:
         table.rows.extend(other.rows[1:])
         return True
-    is_aligned = len(end) == len(start) and all(a.left < b.right and b.left < a.right for a, b in zip(end, start, strict=True))
+    is_aligned = len(end) == len(start) and all(
+        a.left < b.right and b.left < a.right for a, b in zip(end, start, strict=True)
+    )
     if is_aligned and not start[-1].is_bold:
         table.rows.extend(other.rows)
         return True

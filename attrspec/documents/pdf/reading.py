@@ -3,21 +3,23 @@
 import logging
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import Any, NamedTuple
 
+import numpy as np
 import pikepdf
 import pypdfium2
 
 from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.document import DocumentText
 from attrspec.documents.pdf.characters import PageCharacters
-from attrspec.documents.pdf.graphics import Box, Graphics, hide_unseen_text, inspect_annotations
+from attrspec.documents.pdf.graphics import Graphics, hide_unseen_text, inspect_annotations
 from attrspec.documents.pdf.layout import arrange
 from attrspec.documents.pdf.margins import set_margins_aside
 from attrspec.documents.pdf.paragraphs import BodyStyle, write_blocks
-from attrspec.documents.pdf.spans import Span, join_runs
-from attrspec.documents.pdf.tables import Rule
+from attrspec.documents.pdf.spans import Span, add_drawn_bullets, join_runs
+from attrspec.documents.pdf.tables import Rules
 from attrspec.errors import RunError
 from attrspec.files import limits
 from attrspec.files.opening import DataFile
@@ -32,7 +34,7 @@ logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 class _Page(NamedTuple):
     spans: list[Span]
-    rules: list[Rule]
+    rules: Rules
     problem: str = ""
     """Why some or all of the page's text could not be read."""
 
@@ -42,7 +44,7 @@ def read_pages(file: DataFile) -> DocumentText:
         with _LIBRARIES:
             _require_small_streams(file)
             with closing(pypdfium2.PdfDocument(file.path)) as document:
-                pages = [_read_page(document, number) for number in range(1, len(document) + 1)]
+                pages = list(_read_pages(document))
     except (pypdfium2.PdfiumError, OSError) as error:
         raise file.damaged("PDF", error) from None
     builder = DocumentBuilder()
@@ -81,29 +83,37 @@ def _require_small_streams(file: DataFile) -> None:
         pikepdf.settings.set_qpdf_limits(**earlier)
 
 
-def _read_page(document: Any, number: int) -> _Page:
+def _read_pages(document: Any) -> Iterator[_Page]:
+    lacks_spaces = False
+    for number in range(1, len(document) + 1):
+        page, lacks_spaces = _read_page(document, number, lacks_spaces)
+        yield page
+
+
+def _read_page(document: Any, number: int, lacks_spaces: bool) -> tuple[_Page, bool]:
     with ExitStack() as stack:
         try:
             page = stack.enter_context(closing(document[number - 1]))
         except pypdfium2.PdfiumError:
-            return _Page([], [], "a damaged page")
+            return _Page([], Rules(), "a damaged page"), lacks_spaces
         strikes, may_show_text = inspect_annotations(page)
         if may_show_text:
             # What was typed into a form or onto the page becomes part of its text, once the page is loaded again.
             pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY)
             page.close()
             page = stack.enter_context(closing(document[number - 1]))
-        graphics, area = hide_unseen_text(page), Box(*page.get_bbox())
-        characters = PageCharacters(page.get_textpage())
-        spans = join_runs(characters.runs(area, graphics.rules + strikes), number)
-    rules = [Rule(left, right, top) for left, top, right, bottom in characters.upright(graphics.rules).tolist() if right - left > bottom - top]
+        graphics, (left, bottom, right, top) = hide_unseen_text(page), page.get_bbox()
+        characters = PageCharacters(page.get_textpage(), lacks_spaces)
+        spans = join_runs(characters.runs((left, bottom, right, top), np.vstack([graphics.rules, strikes])), number)
+    add_drawn_bullets(spans, characters.upright(graphics.dots).tolist())
+    rules = Rules.of(characters.upright(graphics.rules).tolist())
     if characters.has_unmapped_font:
-        return _Page(spans, rules, "a font with no Unicode map")
-    return _Page(spans, rules, "a scan or picture with no text layer" if _is_scan(spans, graphics, area) else "")
+        return _Page(spans, rules, "a font with no Unicode map"), characters.lacks_spaces
+    is_scan = _is_scan(spans, graphics, (right - left) * (top - bottom))
+    return _Page(spans, rules, "a scan or picture with no text layer" if is_scan else ""), characters.lacks_spaces
 
 
-def _is_scan(spans: list[Span], graphics: Graphics, area: Box) -> bool:
+def _is_scan(spans: list[Span], graphics: Graphics, page_area: float) -> bool:
     if not spans:
-        return bool(graphics.pictures) or graphics.has_shapes
-    is_mostly_pictures = 3 * sum(picture.area for picture in graphics.pictures) > area.area
-    return is_mostly_pictures and sum(len(span.text.split()) for span in spans) <= _STAMP_WORDS
+        return graphics.picture_area > 0 or graphics.has_shapes
+    return 3 * graphics.picture_area > page_area and sum(len(span.text.split()) for span in spans) <= _STAMP_WORDS

@@ -14,6 +14,7 @@ WIDE_GAP = 0.8
 _RAISED = str.maketrans("0123456789+-−–=()", f"{SUPERSCRIPTS}⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ORDINAL = re.compile(r"st|nd|rd|th|er?|[èe]?[rm]e|o")
+_SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
 _LETTER = re.compile(r"[^\W\d_]")
 _REPLACEMENTS = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True)),
@@ -21,10 +22,11 @@ _REPLACEMENTS = {
     **dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"], strict=True)),
     # PDFium's two marks for a hyphen at the end of a line.
     **dict.fromkeys("\x02\ufffe", "-"),
+    "ˆ": "^",
+    "˜": "~",
     REMOVED: "",
 }  # fmt: skip
-_REPLACED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufb00-\ufb06\ufffe]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_REPLACED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufb00-\ufb06\ufffeˆ˜]")
 
 
 @dataclass(slots=True, eq=False)
@@ -56,11 +58,17 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
             spans.append(Span(*run[:7], page, len(spans), run.is_turned))
             longest = len(run.text)
     for span in spans:
-        text = _REPLACED.sub(lambda match: _REPLACEMENTS.get(match[0], "\ufffd"), span.text)
-        if not text.isascii() and _SURROGATE.search(text):
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        span.text = " ".join(text.split())
+        text = span.text.strip(" \r\n")
+        # TeX spaces out the dots of an ellipsis.
+        text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
+        span.text = text if text.isascii() and text.isprintable() and "  " not in text else _cleaned(text)
     return [span for span in spans if span.text]
+
+
+def _cleaned(text: str) -> str:
+    """Return the text with single spaces, its ligatures spelled out, and its surrogate pairs decoded."""
+    text = _REPLACED.sub(lambda match: _REPLACEMENTS.get(match[0], "\ufffd"), text)
+    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
 
 
 def _continues(span: Span, run: Run) -> bool:
@@ -110,6 +118,14 @@ def _raised(text: str, character_before: str) -> str:
         return text.translate(_RAISED)
     is_exponent = character_before.isdigit() and text[0].isalnum() and not _ORDINAL.fullmatch(text.strip())
     return f"^{text}" if is_exponent else text
+
+
+def add_drawn_bullets(spans: Sequence[Span], dots: Sequence[Sequence[float]]) -> None:
+    """Start a span with a bullet if a dot is drawn just before it, as browsers print a list."""
+    for left, top, right, bottom in dots[: len(spans)]:
+        for span in spans:
+            if 0 < span.baseline - (top + bottom) / 2 < 0.6 * span.size and 0 < span.left - right < 1.5 * span.size:
+                span.text, span.left = f"• {span.text}", left
 
 
 def rows_of(spans: Iterable[Span]) -> list[list[Span]]:

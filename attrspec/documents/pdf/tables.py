@@ -1,7 +1,9 @@
 """Recovers a table's cells from spans that are arranged in rows and columns."""
 
+import math
 import re
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
@@ -11,18 +13,44 @@ from attrspec.documents.pdf.spans import Span, joined
 from attrspec.documents.scales import CURRENCY
 
 _Rows: TypeAlias = Sequence[Sequence[Span]]
+_Extent: TypeAlias = tuple[float, float]
+"""A left and a right edge."""
 
+_DOUBLE_RULE_POINTS = 4
+_ALIGNED_ROWS = 5
 _MAX_ROW_STEP, _MAX_WRAP_STEP = 3.5, 1.45
 _MAX_COLUMNS = 100
 _CURRENCY = re.compile(CURRENCY)
 
 
-class Rule(NamedTuple):
-    """A horizontal line, in the coordinates of the spans."""
+class Rules(NamedTuple):
+    """A page's thin lines, in the coordinates of the spans. Each is its position, and where it starts and ends."""
 
-    left: float
-    right: float
-    y: float
+    horizontal: Sequence[tuple[float, float, float]] = ()
+    vertical: Sequence[tuple[float, float, float]] = ()
+
+    @classmethod
+    def of(cls, boxes: Sequence[Sequence[float]]) -> "Rules":
+        horizontal = [(top, left, right) for left, top, right, bottom in boxes if right - left > bottom - top]
+        return cls(
+            horizontal, [(left, top, bottom) for left, top, right, bottom in boxes if right - left < bottom - top]
+        )
+
+    def borders(self, rows: _Rows, x: float) -> list[float]:
+        """Return the heights at which a horizontal rule passes `x` between the first and the last of the rows."""
+        top, bottom = rows[0][0].baseline, rows[-1][0].baseline
+        return [y for y, left, right in self.horizontal if top < y < bottom and left - 1 < x < right + 1]
+
+    def walls(self, row: Sequence[Span]) -> list[float]:
+        """Return where vertical rules cross the row, if they enclose it in cells."""
+        y = row[0].baseline - row[0].size / 3
+        walls = _distinct(x for x, top, bottom in self.vertical if top < y < bottom)
+        return walls if len(walls) > 2 and walls[0] < row[0].left + 1 and row[-1].right - 1 < walls[-1] else []
+
+
+def _distinct(positions: Iterable[float]) -> list[float]:
+    """Return the positions in order, with one for each double rule."""
+    return [x for before, x in pairwise([-math.inf, *sorted(positions)]) if x - before > _DOUBLE_RULE_POINTS]
 
 
 @dataclass
@@ -40,41 +68,75 @@ class Table(NamedTuple):
     width: int
 
 
-def count_table_rows(rows: _Rows) -> int:
+def count_table_rows(rows: _Rows, rules: Rules) -> int:
     """Return how many of these rows, which share a gutter, can belong to the table that the first one starts."""
+    frames = [walls[:: len(walls) - 1] if (walls := rules.walls(row)) else [] for row in rows]
     count = 1
     for index, (above, row) in enumerate(pairwise(rows), 1):
         step = (row[0].baseline - above[0].baseline) / row[0].size
-        if step > _MAX_ROW_STEP or row[0].size > 1.15 * max(span.size for span in rows[0]):
+        if len(frames[index]) != len(frames[0]) or math.dist(frames[index], frames[0]) > _DOUBLE_RULE_POINTS:
+            break
+        if not frames[0] and (step > _MAX_ROW_STEP or index - count > 2 or _is_foreign(row, rows[:count], step)):
             break
         is_wrapped = step < _MAX_WRAP_STEP and (row[0].left > rows[0][0].right or row[0].text[0].islower())
-        if len(row) > 1 or (count == index and is_wrapped):
+        if frames[0] or len(row) > 1 or (count == index and is_wrapped):
             count = index + 1
-        elif index - count >= 2:
-            break
     return count
 
 
-def read_table(rows: _Rows, rules: Sequence[Rule]) -> Table | None:
+def _is_foreign(row: Sequence[Span], table: _Rows, step: float) -> bool:
+    """Return whether a row below a table with no walls is a heading, a sentence, code or the top of another table."""
+    first = table[0][0]
+    if row[0].size > 1.15 * max(span.size for span in table[0]):
+        return True
+    if all(span.is_monospaced for span in row) and row[0].left < first.right and not table[-1][0].is_monospaced:
+        return True
+    if step < _MAX_WRAP_STEP:
+        return False
+    if len(row) == 1:
+        return row[0].text[-1] == "." and row[0].left < first.right
+    earlier = list(chain.from_iterable(table[-_ALIGNED_ROWS:]))
+    is_aligned = all(any(span.left < other.right and other.left < span.right for other in earlier) for span in row)
+    return len(table) > 2 and not is_aligned and len(row) != max(map(len, table))
+
+
+def read_table(rows: _Rows, rules: Rules) -> Table | None:
     """Return the table, or None if the rows are code, a list of definitions, or text with wide spaces."""
     spans = list(chain.from_iterable(rows))
     if len(rows) < 2 or all(span.is_monospaced for span in spans):
         return None
     rows = [_with_currency_joined(row) for row in rows]
-    columns = _columns(rows)
+    walls = list(map(rules.walls, rows))
+    # Where walls separate all cells, a span stands for the whole room between its two walls.
+    rooms = [[_room(span, row_walls) for span in row] for row, row_walls in zip(rows, walls, strict=True) if row_walls]
+    is_grid = len(rooms) == len(rows) and all(len(set(row)) == len(row) for row in rooms)
+    columns = list(pairwise(_distinct(chain.from_iterable(walls)))) if is_grid else _columns(rows)
     if not 2 <= len(columns) <= _MAX_COLUMNS:
         return None
-    top, bottom, inside = rows[0][0].baseline, rows[-1][0].baseline, sum(columns[-1]) / 2
-    borders = [rule.y for rule in rules if top < rule.y < bottom and rule.left < inside < rule.right]
-    lines = [_cells(row, columns) for row in rows]
-    has_header = bool(borders) or all(span.is_bold for span in rows[0])
-    if not has_header and is_prose([span for span in spans if span.left >= columns[-1][0] - 1]) and len(columns) == 2:
+    borders = rules.borders(rows, sum(columns[-1]) / 2)
+    is_marked = is_grid or bool(borders) or all(span.is_bold for span in rows[0])
+    if not is_marked and _is_text(rows, columns):
         return None
-    table = _with_wrapped_lines_joined(lines, borders)
+    extents = rooms if is_grid else [[(span.left, span.right) for span in row] for row in rows]
+    table = _with_wrapped_lines_joined([_cells(*pair, columns) for pair in zip(rows, extents, strict=True)], borders)
     if sum(len(row) > 1 for row in table) < 2:
         return None
-    _widen_group_headers(table, columns)
+    if not is_grid:
+        _widen_group_headers(table, columns)
     return Table([_with_empty_cells(row, len(columns)) for row in table], len(columns))
+
+
+def _is_text(rows: _Rows, columns: Sequence[_Extent]) -> bool:
+    """Return whether the rows are terms with wrapped definitions, or justified lines whose wide spaces line up."""
+    spans = list(chain.from_iterable(rows))
+    if len(columns) == 2 and is_prose([span for span in spans if span.left >= columns[1][0] - 1]):
+        return True
+    return sum(len(row) > 1 for row in rows) < 4 and 2 * sum(span.text[0].islower() for span in spans) > len(spans)
+
+
+def _room(span: Span, walls: Sequence[float]) -> _Extent:
+    index = min(max(bisect(walls, (span.left + span.right) / 2), 1), len(walls) - 1)
+    return walls[index - 1] + _DOUBLE_RULE_POINTS, walls[index] - _DOUBLE_RULE_POINTS
 
 
 def _with_currency_joined(row: Sequence[Span]) -> list[Span]:
@@ -90,28 +152,35 @@ def _with_currency_joined(row: Sequence[Span]) -> list[Span]:
     return result
 
 
-def _columns(rows: _Rows) -> list[tuple[float, float]]:
-    """Return the left and right edge of each column. The fullest rows define them, and other rows may add to them."""
-    columns: list[tuple[float, float]] = []
-    for row in sorted(rows, key=len, reverse=True):
-        is_full = len(row) >= len(columns)
+def _columns(rows: _Rows) -> list[_Extent]:
+    """Return the extent of each column. The fullest rows define them, and other rows may widen them or add outer ones."""
+    most = max(map(len, rows))
+    fullest = [row for row in rows if len(row) == most]
+    columns = [(min(s.left for s in spans), max(s.right for s in spans)) for spans in zip(*fullest, strict=True)]
+    if any(before[1] > after[0] for before, after in pairwise(columns)):
+        columns = [(span.left, span.right) for span in fullest[-1]]
+    for row in rows[len(rows[0]) < len(columns) - 1 :]:
         for span in row:
-            overlapped = [column for column in columns if span.left < column[1] and column[0] < span.right]
-            is_outside = not columns or span.right <= columns[0][0] or span.left >= columns[-1][1]
+            overlapped = [
+                index for index, (left, right) in enumerate(columns) if span.left < right and left < span.right
+            ]
             if len(overlapped) == 1:
-                columns.remove(overlapped[0])
-                columns.append((min(span.left, overlapped[0][0]), max(span.right, overlapped[0][1])))
-            elif not overlapped and (is_outside or (not is_full and row is not rows[0])):
-                columns.append((span.left, span.right))
-            columns.sort()
+                left, right = columns[overlapped[0]]
+                columns[overlapped[0]] = min(span.left, left), max(span.right, right)
+            elif len(row) > 1 and (span.right < columns[0][0] or span.left > columns[-1][1]) and not overlapped:
+                neighbor, outer = (row[1], columns[0]) if span is row[0] else (row[-2], columns[-1])
+                if neighbor.left < outer[1] and outer[0] < neighbor.right:
+                    columns = sorted([*columns, (span.left, span.right)])
     return columns
 
 
-def _cells(row: Sequence[Span], columns: Sequence[tuple[float, float]]) -> list[CellLines]:
+def _cells(row: Sequence[Span], extents: Sequence[_Extent], columns: Sequence[_Extent]) -> list[CellLines]:
+    """Place each span in the columns that its extent overlaps, or else in the nearest."""
     cells: list[CellLines] = []
-    for span in row:
-        distances = [max(left - span.right, span.left - right, 0) for left, right in columns]
-        covered = [index for index, distance in enumerate(distances) if distance == min(distances)]
+    for span, (start, end) in zip(row, extents, strict=True):
+        distances = [max(left - end, start - right, 0) for left, right in columns]
+        least = min(distances)
+        covered = [index for index, distance in enumerate(distances) if distance == least]
         if cells and covered[0] <= cells[-1].last:
             cells[-1].lines.append(span)
             cells[-1].last = max(cells[-1].last, covered[-1])
@@ -154,7 +223,7 @@ def _continues_row(row: Sequence[CellLines], line: Sequence[CellLines]) -> bool:
     return len(row) > 1 and (is_one_long_cell or all(text[0].islower() for text in texts))
 
 
-def _widen_group_headers(rows: Sequence[list[CellLines]], columns: Sequence[tuple[float, float]]) -> None:
+def _widen_group_headers(rows: Sequence[list[CellLines]], columns: Sequence[_Extent]) -> None:
     """Extend each cell of a first row with few cells over the columns that it is centered on."""
     headers = [cell for cell in rows[0] if cell.first]
     if len(rows) < 3 or not headers or 2 * len(headers) > sum(cell.first > 0 for cell in rows[1]):
