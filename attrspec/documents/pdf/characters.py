@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from attrspec.documents.pdf.bulk_calls import addresses, returned, written
+from attrspec.documents.typography import SYMBOL_FONTS
 from attrspec.text.citation_markers import SUPERSCRIPTS
 
 Indexes: TypeAlias = NDArray[np.intp]
@@ -30,8 +31,8 @@ REMOVED = "\0"
 _MIN_FONT_SIZE = 2
 _BASELINE_TOLERANCE = 0.3
 _MIN_SPACE = 0.17
-_SAMPLE_CHARACTERS = 150
-_IS_BLANK = np.array([chr(code) in f" \t\r\n\xa0{REMOVED}" for code in range(256)])
+_FIRST_UNSPACED_CODE = 0x2E80
+_IS_BLANK = np.array([chr(code) in " \t\r\n\xa0" for code in range(256)])
 _IS_BOLD, _IS_MONOSPACED = 1, 2
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
@@ -58,9 +59,8 @@ class Run(NamedTuple):
 class PageCharacters:
     """The characters of one page, which must stay open while this is used."""
 
-    def __init__(self, text_page: Any, lacks_spaces: bool) -> None:
-        self.lacks_spaces = lacks_spaces
-        """Whether PDFium is known to overlook spaces in this document."""
+    def __init__(self, text_page: Any, has_true_spaces: bool) -> None:
+        self._has_true_spaces = has_true_spaces
         self._text_page = text_page
         """PDFium frees the text page, and so invalidates the handle, once nothing refers to it."""
         self._handle = ctypes.byref(text_page.raw.contents)
@@ -70,6 +70,10 @@ class PageCharacters:
         # PDFium's text leaves out control characters, and then its indexes are not those of the characters.
         codes = buffer[:count] if length == count else self._returned(raw.FPDFText_GetUnicode, np.arange(count))
         self._codes = np.minimum(np.array(codes, np.uint32), 0x10FFFF)
+        self._codes[(self._codes == 2) | (self._codes == 0xFFFE)] = ord("-")  # PDFium's marks for a line's last hyphen
+        self._codes[self._codes < ord("\t")] = ord("\ufffd")
+        self._inked = np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
+        """The indexes of the characters that are not white space."""
         self._turn = self._main_direction()
         self.has_unmapped_font = False
         """Whether `runs` left out text because its font does not say which characters its glyphs are."""
@@ -77,11 +81,12 @@ class PageCharacters:
     def runs(self, visible_area: Sequence[float], rules: Values) -> list[Run]:
         """Return the runs in the order of drawing, without what is tiny, off the page or struck out by a rule."""
         self._compose_accents()
-        inked = self._inked()
+        self._translate_symbol_fonts()
+        inked = self._inked[self._codes[self._inked] != ord(REMOVED)]
         if not len(inked):
             return []
         self._raise_superior_digits()
-        lacks_space = self._correct_spaces(inked)
+        lacks_space = np.zeros(len(inked), bool) if self._has_true_spaces else self._correct_spaces(inked)
         firsts, lefts, rights, baselines = self._split(inked, lacks_space)
         lasts = np.append(firsts[1:], len(inked)) - 1
         stops = inked[lasts] + 1
@@ -98,41 +103,30 @@ class PageCharacters:
         is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
         is_seen &= (sizes >= _MIN_FONT_SIZE) & ~self._is_unmapped(samples[:, 1], texts)
         fields = (field.tolist() for field in (lefts, rights, baselines, sizes, is_bold, is_monospaced, is_turned))
-        return list(compress(map(Run, texts, *fields), is_seen.tolist()))
+        return list(compress(map(Run._make, zip(texts, *fields, strict=True)), is_seen.tolist()))
 
     def upright(self, corners: Any) -> Boxes:
         """Convert boxes, each given by two opposite corners on the page, to the coordinates of the runs."""
+        if not len(corners):
+            return np.empty((0, 4))
         x1, y1, x2, y2 = (np.asarray(corners, float).reshape(-1, 2) @ self._turn).reshape(-1, 4).T
         return np.array([np.minimum(x1, x2), np.minimum(y1, y2), np.maximum(x1, x2), np.maximum(y1, y2)]).T
 
     def _text(self) -> str:
         return self._codes.tobytes().decode("utf-32-le", "surrogatepass")
 
-    def _inked(self) -> Indexes:
-        """Return the indexes of the characters that are not white space."""
-        return np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
-
     def _correct_spaces(self, inked: Indexes) -> Flags:
-        """Remove the spaces that leave no gap, and return which characters follow a gap that has no space.
-
-        Ghostscript draws some spaces as letter spacing, and some kerns as spaces. A sample tells whether it did here.
-        """
-        lacks_space = np.zeros(len(inked), bool)
-        for part in (slice(len(inked) // 2, len(inked) // 2 + _SAMPLE_CHARACTERS), slice(None))[self.lacks_spaces :]:
-            left, top, right, bottom = self._boxes(inked[part]).T
-            gaps = (left[1:] - right[:-1]) / np.maximum(bottom - top, 1)[1:]
-            codes = self._codes[inked[part]]
-            is_adjacent, is_digit = np.diff(inked[part]) == 1, codes - ord("0") < 10
-            is_wide = is_adjacent & (gaps > _MIN_SPACE) & ~(is_digit[1:] & is_digit[:-1]) & (codes[1:] < 0x2500)
-            # In spaced-out letters, no pair nearby is tight.
-            is_wide &= np.convolve(is_adjacent & (gaps < _MIN_SPACE / 3), np.ones(5))[2 : len(gaps) + 2] > 1
-            if not is_wide.any():
-                break
-            lacks_space[part][1:], self.lacks_spaces = is_wide, True
-            self._codes[inked[part][1:][(np.diff(inked[part]) == 2) & (np.abs(gaps) < _MIN_SPACE / 3)] - 1] = ord(
-                REMOVED
-            )
-        return lacks_space
+        """Remove the spaces that leave no gap, and return which characters follow a gap that has no space."""
+        left, top, right, bottom = self._boxes(inked).T
+        gaps = np.append(0, left[1:] - right[:-1]) / np.maximum(bottom - top, 1)
+        codes, steps, is_tight = self._codes[inked], np.diff(inked, prepend=-1), np.abs(gaps) < _MIN_SPACE / 3
+        self._codes[inked[(steps == 2) & is_tight] - 1] = ord(REMOVED)
+        is_digit = codes - ord("0") < 10
+        is_gap = (
+            (steps == 1) & (gaps > _MIN_SPACE) & ~(is_digit & np.roll(is_digit, 1)) & (codes < _FIRST_UNSPACED_CODE)
+        )
+        # Among letters that are spaced out, no pair is tight.
+        return is_gap & (np.convolve((steps == 1) & is_tight, np.ones(5))[2:-2] > 1)
 
     def _split(self, inked: Indexes, lacks_space: Flags) -> tuple[Indexes, Values, Values, Values]:
         """Return each run's first position in `inked`, its left and right edge, and its baseline."""
@@ -161,12 +155,19 @@ class PageCharacters:
         matrices = self._written(raw.FPDFText_GetMatrix, indexes)
         sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
         along, across = np.abs(matrices[1::3, :2] @ self._turn).T
-        fonts = addresses(raw.FPDFTextObj_GetFont, self._returned(raw.FPDFText_GetTextObject, indexes))
-        styles = {font: _font_style(font) for font in set(fonts)}
+        fonts = self._fonts(indexes)
+        styles = {font: _font_style(_font_name(font)) for font in set(fonts)}
         flags = np.array([styles[font] for font in fonts]).reshape(-1, 3)
         # Code in a heading is often not bold.
         is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
-        return np.sort(sizes.reshape(-1, 3))[:, 1], is_bold, (flags & _IS_MONOSPACED).all(axis=1), across > 0.2 * along
+        is_code, sizes = flags & _IS_MONOSPACED, np.sort(sizes.reshape(-1, 3))
+        # Code is often smaller than the text around it.
+        return (
+            np.where(is_code.any(axis=1), sizes[:, 2], sizes[:, 1]),
+            is_bold,
+            is_code.all(axis=1),
+            across > 0.2 * along,
+        )
 
     def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
         """Return which runs are glyph numbers rather than text.
@@ -181,7 +182,7 @@ class PageCharacters:
 
     def _compose_accents(self) -> None:
         """Join each accent that is drawn over or under a letter, as TeX does, to that letter."""
-        text, inked = self._text(), self._inked()
+        text, inked = self._text(), self._inked
         for match in _ACCENT.finditer(text):
             position = int(inked.searchsorted(match.start()))
             before, after = inked[max(position - 1, 0)], inked[min(position + 1, len(inked) - 1)]
@@ -197,6 +198,13 @@ class PageCharacters:
                         self._codes[before + 1 : after] = ord(REMOVED)
                     self._codes[[match.start(), letter]] = ord(REMOVED), ord(joined)
                     break
+
+    def _translate_symbol_fonts(self) -> None:
+        """Replace the private codes that Office gives to the glyphs of Symbol and Wingdings, such as µ and ≥."""
+        indexes = np.flatnonzero(self._codes - 0xF000 < 256)
+        for index, font in zip(indexes, self._fonts(indexes), strict=True):
+            table = SYMBOL_FONTS.get(re.split("MT|[-,]", _font_name(font).decode("latin-1"))[0].lower(), {})
+            self._codes[index] = ord(table.get(self._codes[index], chr(self._codes[index])))
 
     def _raise_superior_digits(self) -> None:
         """Turn the digits whose glyphs are drawn high above their baseline, as a font's superior figures are, into superscripts."""
@@ -220,6 +228,9 @@ class PageCharacters:
                 is_struck = (left < centers) & (centers < right) & (self._codes[indexes] > ord(" "))
                 self._codes[indexes[is_struck]] = ord(REMOVED)
 
+    def _fonts(self, indexes: Indexes) -> list[int]:
+        return addresses(raw.FPDFTextObj_GetFont, self._returned(raw.FPDFText_GetTextObject, indexes))
+
     def _boxes(self, indexes: Indexes) -> Boxes:
         return self.upright(self._written(raw.FPDFText_GetLooseCharBox, indexes))
 
@@ -231,19 +242,18 @@ class PageCharacters:
 
     def _main_direction(self) -> Values:
         """Return the one of `_TURNS` in which most of the page's text runs."""
-        inked = self._inked()
-        x, y = self._written(raw.FPDFText_GetMatrix, inked[:: len(inked) // 15 + 1])[:, :2].T
+        x, y = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1])[:, :2].T
         votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
         return _TURNS[int(np.argmax(votes))]
 
 
-def _font_style(address: int) -> int:
-    """Return the flags that a font's name implies. Few PDFs describe their fonts truly in any other way."""
+def _font_name(address: int) -> bytes:
     buffer = ctypes.create_string_buffer(256)
     returned(raw.FPDFFont_GetBaseFontName, [ctypes.c_void_p(address)], [buffer], [ctypes.c_size_t(len(buffer))])
-    return _name_style(buffer.value.rpartition(b"+")[2])
+    return buffer.value.rpartition(b"+")[2]
 
 
 @lru_cache(maxsize=1024)
-def _name_style(name: bytes) -> int:
+def _font_style(name: bytes) -> int:
+    """Return the flags that a font's name implies. Few PDFs describe their fonts truly in any other way."""
     return (_IS_BOLD if _BOLD.search(name) else 0) | (_IS_MONOSPACED if _MONOSPACED.search(name) else 0)

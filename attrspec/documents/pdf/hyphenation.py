@@ -11,7 +11,7 @@ from attrspec.text.segmentation import UNSPACED
 
 _BROKEN = re.compile(r"(\w{1,40})[-‐\u00ad]$")
 _ADDRESS = re.compile(r"\w@\w|://|\bwww\.")
-_TIGHT_JOIN = regex.compile(rf"\S[–—/]\n|\n—\w|[{UNSPACED}、。]\n[{UNSPACED}]")
+_TIGHT_JOIN = regex.compile(rf"\S[–—/]\n|[^\w\s-]-\n|\n—\w|[{UNSPACED}、。]\n[{UNSPACED}]")
 
 
 class Hyphens:

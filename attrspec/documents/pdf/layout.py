@@ -5,7 +5,7 @@ between stretches, and wherever consecutive rows share a gutter: a vertical stri
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import attrgetter
 from typing import TypeAlias
@@ -21,6 +21,7 @@ _MIN_GUTTER = 0.6
 _MAX_MARKER_GAP = 3
 _COLUMN_LINES = 8
 """A jump up by this many font sizes, and to the right, starts a new column."""
+_COLUMN_SPANS = 60
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -36,20 +37,23 @@ def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
     start = 0
     for index, (last, first) in enumerate(pairwise(spans), 1):
         if last.baseline - first.baseline > _COLUMN_LINES * last.size and first.left > last.right - last.size:
-            before, after = spans[max(start, index - _COLUMN_LINES) : index], spans[index : index + _COLUMN_LINES]
-            if is_prose(before) or is_prose(after):
+            before = (
+                span for span in spans[max(start, index - _COLUMN_SPANS) : index] if span.baseline >= first.baseline
+            )
+            after = (span for span in spans[index : index + _COLUMN_SPANS] if span.baseline <= last.baseline)
+            if _is_column(before) or _is_column(after):
                 yield spans[start:index]
                 start = index
     yield spans[start:]
 
 
 def _arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
-    rows = [_with_marker_joined(row) if len(row) > 1 else row for row in rows_of(spans)]
+    rows = [_with_text_joined(row) if len(row) > 1 else row for row in rows_of(spans)]
     lines: list[Span] = []
     stretches: list[tuple[float, Sequence[Element]]] = []
     start = 0
     while start < len(rows):
-        stop, gutters = _shared_gutters(rows, start)
+        stop, gutters = _shared_gutters(rows, start) if len(rows[start]) > 1 else (start + 1, [])
         if stop == start + 1:
             row = rows[start]
             lines.append(joined(row[::-1] if len(row) > 1 and _RIGHT_TO_LEFT.search(row[0].text) else row))
@@ -68,8 +72,12 @@ def _arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
     return [element for _, stretch in sorted(stretches, key=lambda pair: pair[0]) for element in stretch]
 
 
-def _with_marker_joined(row: list[Span]) -> list[Span]:
-    """Join a list item's bullet or number to its text, so that a list does not look like a table."""
+def _with_text_joined(row: list[Span]) -> list[Span]:
+    """Join the words of a loosely justified line, and a list item's marker to its text, as they are no table cells."""
+    gaps = [after.left - before.right for before, after in pairwise(row)]
+    is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 1.5 and row[-1].order - row[0].order == len(gaps)
+    if is_even and 2 * sum(span.text[0].islower() for span in row) > len(row):
+        return [joined(row)]
     marker, text = row[:2]
     if LIST_MARKER.fullmatch(marker.text) and text.left - marker.right < _MAX_MARKER_GAP * text.size:
         return [joined(row[:2]), *row[2:]]
@@ -84,8 +92,6 @@ def _hangs_over(line: Span, row: Sequence[Span]) -> bool:
 
 def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
     """Return where the rows from `start` on stop having a gutter in common, and the middle of each such gutter."""
-    if len(rows[start]) == 1:
-        return start + 1, []
     inked: list[tuple[float, float]] = []
     stop = start
     for row in rows[start:]:
@@ -109,15 +115,16 @@ def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Rules) -> list[E
         if _are_line_numbers(numbers, text):
             return _arrange([span for strip in strips if strip is not numbers for span in strip], rules)
     for gutter, (before, after) in zip(gutters, pairwise(strips), strict=True):
+        left, right = [span for span in spans if span.left < gutter], [span for span in spans if span.left > gutter]
+        is_drawn_apart = len(before) > 2 and max(span.order for span in left) < min(span.order for span in right)
         # A rule across the gutter marks a table whose cells have wrapped text.
-        if _is_column(before) and _is_column(after) and not rules.borders(rows, gutter):
-            left, right = [span for span in spans if span.left < gutter], [s for s in spans if s.left > gutter]
+        if (any if is_drawn_apart else all)(map(_is_column, (before, after))) and not rules.borders(rows, gutter):
             first, second = (right, left) if _RIGHT_TO_LEFT.search(before[0].text) else (left, right)
             return _arrange(first, rules) + _arrange(second, rules)
     return []
 
 
-def _is_column(spans: Sequence[Span]) -> bool:
+def _is_column(spans: Iterable[Span]) -> bool:
     return is_prose([joined(row) for row in rows_of(spans)])
 
 

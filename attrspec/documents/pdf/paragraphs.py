@@ -160,6 +160,8 @@ def _starts_paragraph(paragraph: _Paragraph, line: Span, marker: str, body: Body
     step = (line.baseline - above.baseline) / max(above.size, line.size)
     if line.page != above.page or line.is_aside or above.is_aside or not 0 < step < 1.2 * body.leading:
         return True
+    if above.is_monospaced and line.is_monospaced and not body.is_monospaced:
+        return False
     if marker:
         # A dash or a number may also be the next word of a sentence.
         is_bullet = marker[-1] not in "-–.)"
@@ -167,10 +169,8 @@ def _starts_paragraph(paragraph: _Paragraph, line: Span, marker: str, body: Body
             return True
         if line.left > above.left + line.size / 2 and len(paragraph.lines) > 1 or _ends_early(paragraph, line):
             return True
-    if above.is_monospaced and line.is_monospaced and not body.is_monospaced:
-        return False
     if runs_on(above, line):
-        return above.size > 1.2 * line.size
+        return above.size > 1.3 * line.size
     if not _same_size(above, line) and above.is_monospaced == line.is_monospaced:
         return True
     if (above is first and above.is_bold and not line.is_bold) or line.text[0] in SUPERSCRIPTS:
@@ -199,6 +199,8 @@ def _rejoined(blocks: list[_Block], body: BodyStyle) -> Iterator[_Block]:
         if index in taken:
             continue
         for later in range(index + 1, len(blocks)):
+            if isinstance(block, _Paragraph) and not _is_unfinished(block):
+                break
             other = blocks[later]
             if later in taken:
                 continue
@@ -214,12 +216,11 @@ def _rejoined(blocks: list[_Block], body: BodyStyle) -> Iterator[_Block]:
 def _can_interrupt(block: _Block, other: _Block, body: BodyStyle) -> bool:
     """Return whether `other` is a running header, a footnote, a caption or a table that floats in a paragraph."""
     if isinstance(other, Table):
-        return isinstance(block, _Paragraph) and _is_unfinished(block)
+        return isinstance(block, _Paragraph)
     first = other.lines[0]
     if isinstance(block, Table):
         return first.is_aside or first.size < 0.93 * body.size
-    is_float = first.is_aside or first.size < 0.93 * block.lines[-1].size or bool(_NOTE_OR_CAPTION.match(first.text))
-    return is_float and _is_unfinished(block)
+    return first.is_aside or first.size < 0.93 * block.lines[-1].size or bool(_NOTE_OR_CAPTION.match(first.text))
 
 
 def _is_unfinished(paragraph: _Paragraph) -> bool:
@@ -230,12 +231,10 @@ def _absorb(block: _Block, other: _Block, body: BodyStyle) -> bool:
     """Append `other` to the block if it is the block's continuation, and return whether it was."""
     if isinstance(block, Table) and isinstance(other, Table):
         return _absorb_table(block, other)
-    if isinstance(block, Table) or isinstance(other, Table) or not _is_unfinished(block):
+    if isinstance(block, Table) or isinstance(other, Table):
         return False
     last, first = block.lines[-1], other.lines[0]
     if first.is_aside or other.marker or _NOTE_OR_CAPTION.match(first.text) or not _same_size(last, first):
-        return False
-    if {_kind(block, body), _kind(other, body)} & {"heading", "code"}:
         return False
     is_after_break = first.page != last.page or first.baseline < last.baseline
     if first.text[0].islower():
@@ -243,9 +242,10 @@ def _absorb(block: _Block, other: _Block, body: BodyStyle) -> bool:
         continues = is_after_break or (is_next_line and len(last.text) > 30 and not _ends_early(block, first))
     else:
         continues = is_after_break and len(last.text) > 20 and not _ends_early(block, first)
-    if continues:
-        block.lines += other.lines
-    return continues
+    if not continues or {_kind(block, body), _kind(other, body)} & {"heading", "code"}:
+        return False
+    block.lines += other.lines
+    return True
 
 
 def _absorb_table(table: Table, other: Table) -> bool:

@@ -14,7 +14,7 @@ _MIN_LINE_CHARACTERS = 20
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_STOP.search(text[-20:]))
+    return not text[-1].isalpha() and bool(_STOP.search(text[-20:]))
 
 
 def runs_on(above: Span, below: Span) -> bool:

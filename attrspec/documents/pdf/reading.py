@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import Any, NamedTuple
 
@@ -44,7 +43,9 @@ def read_pages(file: DataFile) -> DocumentText:
         with _LIBRARIES:
             _require_small_streams(file)
             with closing(pypdfium2.PdfDocument(file.path)) as document:
-                pages = list(_read_pages(document))
+                # Ghostscript draws some spaces as letter spacing, and some kerns as spaces.
+                has_true_spaces = "Ghostscript" not in _producer(document)
+                pages = [_read_page(document, number, has_true_spaces) for number in range(1, len(document) + 1)]
     except (pypdfium2.PdfiumError, OSError) as error:
         raise file.damaged("PDF", error) from None
     builder = DocumentBuilder()
@@ -83,19 +84,19 @@ def _require_small_streams(file: DataFile) -> None:
         pikepdf.settings.set_qpdf_limits(**earlier)
 
 
-def _read_pages(document: Any) -> Iterator[_Page]:
-    lacks_spaces = False
-    for number in range(1, len(document) + 1):
-        page, lacks_spaces = _read_page(document, number, lacks_spaces)
-        yield page
+def _producer(document: Any) -> str:
+    try:
+        return str(document.get_metadata_value("Producer"))
+    except UnicodeError:
+        return ""
 
 
-def _read_page(document: Any, number: int, lacks_spaces: bool) -> tuple[_Page, bool]:
+def _read_page(document: Any, number: int, has_true_spaces: bool) -> _Page:
     with ExitStack() as stack:
         try:
             page = stack.enter_context(closing(document[number - 1]))
         except pypdfium2.PdfiumError:
-            return _Page([], Rules(), "a damaged page"), lacks_spaces
+            return _Page([], Rules(), "a damaged page")
         strikes, may_show_text = inspect_annotations(page)
         if may_show_text:
             # What was typed into a form or onto the page becomes part of its text, once the page is loaded again.
@@ -103,14 +104,14 @@ def _read_page(document: Any, number: int, lacks_spaces: bool) -> tuple[_Page, b
             page.close()
             page = stack.enter_context(closing(document[number - 1]))
         graphics, (left, bottom, right, top) = hide_unseen_text(page), page.get_bbox()
-        characters = PageCharacters(page.get_textpage(), lacks_spaces)
+        characters = PageCharacters(page.get_textpage(), has_true_spaces)
         spans = join_runs(characters.runs((left, bottom, right, top), np.vstack([graphics.rules, strikes])), number)
     add_drawn_bullets(spans, characters.upright(graphics.dots).tolist())
     rules = Rules.of(characters.upright(graphics.rules).tolist())
     if characters.has_unmapped_font:
-        return _Page(spans, rules, "a font with no Unicode map"), characters.lacks_spaces
+        return _Page(spans, rules, "a font with no Unicode map")
     is_scan = _is_scan(spans, graphics, (right - left) * (top - bottom))
-    return _Page(spans, rules, "a scan or picture with no text layer" if is_scan else ""), characters.lacks_spaces
+    return _Page(spans, rules, "a scan or picture with no text layer" if is_scan else "")
 
 
 def _is_scan(spans: list[Span], graphics: Graphics, page_area: float) -> bool:

@@ -6,27 +6,27 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from attrspec.documents.pdf.characters import REMOVED, Run
+from attrspec.documents.typography import END, LOWERED, RAISED, resolve_marks
 from attrspec.text.citation_markers import SUPERSCRIPTS
 
 WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
-_RAISED = str.maketrans("0123456789+-−–=()", f"{SUPERSCRIPTS}⁺⁻⁻⁻⁼⁽⁾")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_ORDINAL = re.compile(r"st|nd|rd|th|er?|[èe]?[rm]e|o")
 _SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
+_RAISED_NUMBER = re.compile(f"[{SUPERSCRIPTS}]+")
+_POSSIBLE_MARK = re.compile(
+    rf"(?: |(?<=[^\W\d{SUPERSCRIPTS}]{{3}})|(?<=[a-z][a-z)])(?![²³](?![{SUPERSCRIPTS}])))[{SUPERSCRIPTS}]++(?!\w)"
+)
+"""A raised number after a space or a word. After two letters or a bracket, a 2 or a 3 is more likely a power."""
 _LETTER = re.compile(r"[^\W\d_]")
 _REPLACEMENTS = {
-    **dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True)),
+    **dict(zip("ﬀﬁﬂﬃﬄﬅﬆˆ˜", ["ff", "fi", "fl", "ffi", "ffl", "st", "st", "^", "~"], strict=True)),
     # TeX's bitmap fonts have their ligatures at these codes, in the encodings OT1 and T1.
-    **dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "ffi", "ffl", "ff", "fi", "fl", "ffi", "ffl"], strict=True)),
-    # PDFium's two marks for a hyphen at the end of a line.
-    **dict.fromkeys("\x02\ufffe", "-"),
-    "ˆ": "^",
-    "˜": "~",
+    **dict(zip("\x0b\x0c\x0e\x0f", ["ff", "fi", "ffi", "ffl"], strict=True)),
+    **dict(zip("\x1b\x1c\x1d\x1e\x1f", ["ff", "fi", "fl", "ffi", "ffl"], strict=True)),
     REMOVED: "",
-}  # fmt: skip
-_REPLACED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufb00-\ufb06\ufffeˆ˜]")
+}
+_REPLACED = re.compile("[\0\x0b\x0c\x0e-\x1f\ufb00-\ufb06ˆ˜]")
 
 
 @dataclass(slots=True, eq=False)
@@ -48,7 +48,7 @@ class Span:
 
 
 def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
-    """Return the spans in the order of drawing. Raised digits become superscripts, so they never join a number."""
+    """Return the spans in the order of drawing."""
     spans: list[Span] = []
     longest = 0
     for run in runs:
@@ -62,13 +62,22 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
         # TeX spaces out the dots of an ellipsis.
         text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
         span.text = text if text.isascii() and text.isprintable() and "  " not in text else _cleaned(text)
+    _remove_footnote_marks(spans)
     return [span for span in spans if span.text]
 
 
+def _remove_footnote_marks(spans: Sequence[Span]) -> None:
+    """Remove the raised numbers that start one of the page's footnotes, where they cannot be exponents."""
+    spans = [span for span in spans if not span.text.isascii()]
+    if labels := {match[0] for span in spans if (match := _RAISED_NUMBER.match(span.text))}:
+        for span in spans:
+            span.text = _POSSIBLE_MARK.sub(lambda mark: "" if mark[0].lstrip() in labels else mark[0], span.text)
+
+
 def _cleaned(text: str) -> str:
-    """Return the text with single spaces, its ligatures spelled out, and its surrogate pairs decoded."""
+    """Return the text with single spaces, and its ligatures, surrogate pairs and superscripts resolved."""
     text = _REPLACED.sub(lambda match: _REPLACEMENTS.get(match[0], "\ufffd"), text)
-    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+    return " ".join(resolve_marks(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).split())
 
 
 def _continues(span: Span, run: Run) -> bool:
@@ -85,27 +94,21 @@ def _is_drop_cap(span: Span, run: Run) -> bool:
 
 def _extend(span: Span, run: Run, longest: int) -> int:
     """Append the run to the span, and return the length of the span's longest run that is on its baseline."""
-    text, rise = run.text, span.baseline - run.baseline
-    is_smaller = run.size < 0.9 * span.size
-    if rise < -0.2 * run.size and span.size < 0.9 * run.size:
-        # The line starts with a footnote's mark.
-        span.text, span.is_bold, span.is_monospaced, longest = _raised(span.text, ""), True, True, 0
-    elif _is_drop_cap(span, run):
-        span.text, text, longest = span.text.strip(), text.lstrip(), 0
-    elif rise > 0.2 * span.size and (is_smaller or not text[0].isspace()):
-        if run.left - span.right < 0.15 * span.size:
-            span.text, text = span.text.rstrip(), text.lstrip()
-        span.text, span.right = span.text + _raised(text, span.text[-1:]), max(span.right, run.right)
-        return longest
-    elif rise < -0.1 * span.size and is_smaller:
-        span.text += text.translate(_LOWERED) if span.text[-1:].isdigit() else text
-        span.right = max(span.right, run.right)
-        return longest
-    elif text[0] in "\r\n" and run.left - span.right < 0.15 * span.size:
-        # PDFium takes the return from a raised or lowered run for a new line.
-        span.text, text = span.text.rstrip(), text.lstrip()
-    span.text += text
+    text, rise, is_smaller = run.text, span.baseline - run.baseline, run.size < 0.9 * span.size
+    # PDFium takes a step up or down for a new line.
+    if text[0] == "\r" and run.left - span.right < 0.15 * span.size:
+        text = text.lstrip()
     span.left, span.right = min(span.left, run.left), max(span.right, run.right)
+    is_raised = rise > 0.2 * span.size and (is_smaller or not text[0].isspace())
+    if _is_drop_cap(span, run):
+        text, longest = text.lstrip(), 0
+    elif is_raised or (rise < -0.05 * span.size and is_smaller):
+        span.text += _marked(text, RAISED if is_raised else LOWERED)
+        return longest
+    elif rise < -0.2 * run.size and span.size < 0.9 * run.size:
+        # The line starts with a footnote's mark.
+        span.text, span.is_bold, span.is_monospaced, longest = _marked(span.text, RAISED), True, True, 0
+    span.text += text
     span.is_bold &= run.is_bold or not _LETTER.search(text)
     span.is_monospaced &= run.is_monospaced
     if len(text) > longest:
@@ -113,11 +116,8 @@ def _extend(span: Span, run: Run, longest: int) -> int:
     return max(longest, len(text))
 
 
-def _raised(text: str, character_before: str) -> str:
-    if not _LETTER.search(text):
-        return text.translate(_RAISED)
-    is_exponent = character_before.isdigit() and text[0].isalnum() and not _ORDINAL.fullmatch(text.strip())
-    return f"^{text}" if is_exponent else text
+def _marked(text: str, mark: str) -> str:
+    return f"{' ' if text[0].isspace() else ''}{mark}{text.strip()}{END}"
 
 
 def add_drawn_bullets(spans: Sequence[Span], dots: Sequence[Sequence[float]]) -> None:
@@ -143,7 +143,7 @@ def joined(spans: Sequence[Span]) -> Span:
     """Return one span with the text of several, which are on one line."""
     if len(spans) == 1:
         return spans[0]
-    longest = max(spans, key=lambda span: len(span.text))
+    longest = max(spans, key=lambda span: (not span.is_monospaced, len(span.text)))
     return Span(
         text=" ".join(span.text for span in spans),
         left=min(span.left for span in spans),

@@ -102,8 +102,7 @@ def _is_foreign(row: Sequence[Span], table: _Rows, step: float) -> bool:
 
 def read_table(rows: _Rows, rules: Rules) -> Table | None:
     """Return the table, or None if the rows are code, a list of definitions, or text with wide spaces."""
-    spans = list(chain.from_iterable(rows))
-    if len(rows) < 2 or all(span.is_monospaced for span in spans):
+    if len(rows) < 2:
         return None
     rows = [_with_currency_joined(row) for row in rows]
     walls = list(map(rules.walls, rows))
@@ -114,7 +113,7 @@ def read_table(rows: _Rows, rules: Rules) -> Table | None:
     if not 2 <= len(columns) <= _MAX_COLUMNS:
         return None
     borders = rules.borders(rows, sum(columns[-1]) / 2)
-    is_marked = is_grid or bool(borders) or all(span.is_bold for span in rows[0])
+    is_marked = is_grid or bool(borders) or all(span.is_bold and not span.is_monospaced for span in rows[0])
     if not is_marked and _is_text(rows, columns):
         return None
     extents = rooms if is_grid else [[(span.left, span.right) for span in row] for row in rows]
@@ -127,8 +126,10 @@ def read_table(rows: _Rows, rules: Rules) -> Table | None:
 
 
 def _is_text(rows: _Rows, columns: Sequence[_Extent]) -> bool:
-    """Return whether the rows are terms with wrapped definitions, or justified lines whose wide spaces line up."""
+    """Return whether the rows are code, terms with wrapped definitions, or justified lines whose wide spaces line up."""
     spans = list(chain.from_iterable(rows))
+    if sum(len(span.text) for span in spans if span.is_monospaced) > 0.7 * sum(len(span.text) for span in spans):
+        return True
     if len(columns) == 2 and is_prose([span for span in spans if span.left >= columns[1][0] - 1]):
         return True
     return sum(len(row) > 1 for row in rows) < 4 and 2 * sum(span.text[0].islower() for span in spans) > len(spans)
@@ -217,10 +218,13 @@ def _continues_row(row: Sequence[CellLines], line: Sequence[CellLines]) -> bool:
     if len(row) == 1 and row[0].first == 0:
         # A long label has its values beside its last line.
         return line[0].first == 0 and texts[0][0].islower()
+    phrases = {cell.first for cell in row if " " in cell.lines[-1].text}
+    if not phrases.issuperset(cell.first for cell in line):
+        return False
+    are_lowercase = all(text[0].islower() for text in texts)
     if line[0].first == 0:
-        return all(text[0].islower() for text in texts) and (len(line) < len(row) or row[0].lines[0].text[0].isupper())
-    is_one_long_cell = len(line) == 1 and any(c.last >= line[0].first and " " in c.lines[-1].text for c in row)
-    return len(row) > 1 and (is_one_long_cell or all(text[0].islower() for text in texts))
+        return are_lowercase and (len(line) < len(row) or row[0].lines[0].text[0].isupper())
+    return are_lowercase or len(line) == 1
 
 
 def _widen_group_headers(rows: Sequence[list[CellLines]], columns: Sequence[_Extent]) -> None:
