@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import matching_spec, run, sources, write
-from documents.test_documents import pdf, printed
+from documents.pdf_files import pdf, printed
 
 import attrspec
 from attrspec.claims.plain import plain_text

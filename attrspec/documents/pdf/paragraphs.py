@@ -22,6 +22,7 @@ _HEADING_SIZE = 1.12
 _MAX_HEADING_CHARACTERS = 160
 _MAX_FLOATS = 30
 _NOTE_OR_CAPTION = re.compile(rf"[{SUPERSCRIPTS}†‡]|(?:Figure|Fig\.|Table|Listing) [\dIVX][\d.IVX]*[.:]")
+_OPEN_END = re.compile(r" (?:an?|the|of|in|to|by|for|with|and|or)$")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -167,7 +168,7 @@ def _starts_paragraph(paragraph: _Paragraph, line: Span, marker: str, body: Body
         is_bullet = marker[-1] not in "-–.)"
         if is_bullet or ends_sentence(above.text) or (paragraph.marker and line.left < first.left + line.size / 2):
             return True
-        if line.left > above.left + line.size / 2 and len(paragraph.lines) > 1 or _ends_early(paragraph, line):
+        if (line.left > above.left + line.size / 2 and len(paragraph.lines) > 1) or _ends_early(paragraph, line):
             return True
     if runs_on(above, line):
         return above.size > 1.3 * line.size
@@ -185,11 +186,11 @@ def _same_size(first: Span, second: Span) -> bool:
 
 
 def _ends_early(paragraph: _Paragraph, following: Span) -> bool:
-    """Return whether the first word of the following line would have fitted at the end of the paragraph."""
+    """Return whether the first word of the following line would have fitted on the last line, which can end there."""
     last = paragraph.lines[-1]
     width = max(following.right - following.left, *(line.right - last.left for line in paragraph.lines[-3:]))
     word = len(following.text.partition(" ")[0]) / len(following.text) * (following.right - following.left)
-    return last.right - last.left + 1.3 * word + 3 * last.size < width
+    return last.right - last.left + 1.3 * word + 3 * last.size < width and not _OPEN_END.search(last.text[-6:])
 
 
 def _rejoined(blocks: list[_Block], body: BodyStyle) -> Iterator[_Block]:
