@@ -1,4 +1,4 @@
-"""Measures how many of the sentences that a reader sees in real documents `exact_match` finds, and how fast they are read.
+"""Measures how many of a real document's sentences `exact_match` finds, and how fast the document is read.
 
 The documents come from Debian's packages, and some are converted by LibreOffice or printed by Chromium. The sentences
 come from Chromium's `innerText` of an HTML twin, or of the page from which the file was made. The script needs
@@ -130,7 +130,8 @@ def write_slides(sentences, target):
     slides = (
         "".join(f"<text:p>{html.escape(s)}</text:p>" for s in sentences[i : i + 4]) for i in range(0, len(sentences), 4)
     )
-    frame = '<draw:frame svg:x="2cm" svg:y="2cm" svg:width="24cm" svg:height="14cm"><draw:text-box>{}</draw:text-box></draw:frame>'
+    place = 'svg:x="2cm" svg:y="2cm" svg:width="24cm" svg:height="14cm"'
+    frame = f"<draw:frame {place}><draw:text-box>{{}}</draw:text-box></draw:frame>"
     body = "".join(f"<draw:page>{frame.format(slide)}</draw:page>" for slide in slides)
     kind = 'office:mimetype="application/vnd.oasis.opendocument.presentation"'
     source = target.with_suffix(".fodp")
@@ -145,7 +146,7 @@ def write_slides(sentences, target):
 def prepare(line, share, made, page):
     """Return the path of a line's document, which is made if need be, and its sentences."""
     name, pattern = line.split()
-    twins = sorted(share.glob(pattern))
+    twins = [twin for twin in sorted(share.glob(pattern)) if b'http-equiv="refresh"' not in twin.read_bytes().lower()]
     # TeX and FOP print a link in other words than the HTML has, as in "see Section 2 [Setup], page 4".
     sentences = seen_sentences(page, twins, with_links=not (name.endswith(".pdf") and "/" in name))
     target = made / f"{twins[0].stem}.{name}"

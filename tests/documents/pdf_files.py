@@ -4,8 +4,10 @@ from conftest import write
 
 SCAN = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 FONTS = {"F": "Helvetica", "Bold": "Helvetica-Bold", "Code": "Courier"}
-UNMAPPED = """/Unmapped << /Type /Font /Subtype /Type0 /BaseFont /X /Encoding /Identity-H /DescendantFonts [<< /Type /Font
-/Subtype /CIDFontType2 /BaseFont /X /DW 500 /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) >> >>] >>"""
+ODD_FONTS = f"""/Unmapped << /Type /Font /Subtype /Type0 /BaseFont /X /Encoding /Identity-H /DescendantFonts [<<
+/Type /Font /Subtype /CIDFontType2 /BaseFont /X /DW 500 /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) >>
+>>] >> /Bitmap << /Type /Font /Subtype /Type3 /FontMatrix [1 0 0 1 0 0] /FontBBox [0 0 40 60] /FirstChar 0
+/LastChar 127 /Widths [{"45 " * 128}] /CharProcs << /g 3 0 R >> /Encoding << /Differences [0 {"/g " * 128}] >> >>"""
 
 
 def printed(*lines, top=700, left=72, size=11, font="F"):
@@ -26,11 +28,12 @@ def rule(x1, y1, x2, y2):
     return f"0.5 w {x1} {y1} m {x2} {y2} l S "
 
 
-def pdf(*pages, name="a.pdf", form="", annotation="", settings="", producer=""):
-    """`form` is the content of the XObject `/Form`, which is object 3. Every page gets `annotation` and `settings`."""
+def pdf(*pages, name="a.pdf", form="", annotation="", producer=""):
+    """`form` is the content of the XObject `/Form`, which is object 3. Every page gets `annotation`."""
     kind = "/Type /Font /Subtype /Type1 /Encoding /WinAnsiEncoding"
     fonts = " ".join(f"/{key} << {kind} /BaseFont /{font} >>" for key, font in FONTS.items())
-    resources = f"/Resources << /Font << {fonts} {UNMAPPED} >> /XObject << /Form 3 0 R >> /ExtGState << /Clear << /ca 0 >> >> >>"
+    others = "/XObject << /Form 3 0 R >> /ExtGState << /Clear << /ca 0 >> >>"
+    resources = f"/Resources << /Font << {fonts} {ODD_FONTS} >> {others} >>"
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -39,7 +42,7 @@ def pdf(*pages, name="a.pdf", form="", annotation="", settings="", producer=""):
         f"<< /Producer ({producer}) >>",
     ]
     for page in pages:
-        entries = f"/MediaBox [0 0 600 800] {resources} /Annots [{annotation}] {settings}"
+        entries = f"/MediaBox [0 0 600 800] {resources} /Annots [{annotation}]"
         objects.append(f"<< /Type /Page /Parent 2 0 R {entries} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(page)} >> stream\n{page}\nendstream")
     body = "".join(f"{number} 0 obj {content} endobj\n" for number, content in enumerate(objects, 1))

@@ -169,6 +169,11 @@ def test_the_spaces_that_ghostscript_draws_as_letter_spacing():
     assert text_of(pdf(printed(line), producer="GPL Ghostscript 10")) == "When they are given."
 
 
+def test_a_bitmap_font_of_tex():
+    page = printed(r"the \014rst 12 kilns were \034red", "with wood", font="Bitmap", size=0.12)
+    assert text_of(pdf(page, form="45 0 0 0 40 60 d1 0 0 40 60 re f")) == "the first 12 kilns were fired with wood"
+
+
 SECRET = printed("Secret", top=600)
 
 
@@ -206,7 +211,11 @@ def test_only_the_struck_characters_are_left_out():
     assert text_of(pdf(page + rule(96, 703, 108, 703))) == text_of(pdf(page, annotation=strike)) == "Pay 45 days late."
 
 
-LEFT = ["The north gate opens at six and stays", "open until the last of the carts has left", "the yard. Visitors sign the book at the"]  # fmt: skip
+LEFT = [
+    "The north gate opens at six and stays",
+    "open until the last of the carts has left",
+    "the yard. Visitors sign the book at the",
+]
 RIGHT = ["lodge and wear a badge at all times while", "they are on the site. Children must stay", "with an adult."]
 BOTH = " ".join(LEFT + RIGHT)
 

@@ -28,7 +28,7 @@ def addresses(function: Any, *arguments: Iterable[Any]) -> list[int]:
 
 
 def written(function: Any, *arguments: Sequence[Any]) -> NDArray[np.float64]:
-    """Call a function whose remaining parameters are outputs. Return a row of those, or of their fields, for each call."""
+    """Call a function whose other parameters are outputs, and return a row of those or their fields for each call."""
     buffer, pointers = _outputs(function.__name__, len(arguments))
     result = np.empty((len(arguments[0]), buffer.shape[1]))
     for start in range(0, len(result), _BATCH):

@@ -29,6 +29,7 @@ REMOVED = "\0"
 """Takes the place of a character that is left out, so that the others keep their indexes."""
 
 _MIN_FONT_SIZE = 2
+_MAX_APPARENT_SIZE = 5
 _BASELINE_TOLERANCE = 0.3
 _MIN_SPACE = 0.17
 _FIRST_UNSPACED_CODE = 0x2E80
@@ -36,7 +37,9 @@ _IS_BLANK = np.array([chr(code) in " \t\r\n\xa0" for code in range(256)])
 _IS_BOLD, _IS_MONOSPACED = 1, 2
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
-_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))  # fmt: skip
+_ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
+"""The combining form of each accent that takes a place of its own."""
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
 _TURNS = list(np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float))
@@ -61,6 +64,7 @@ class PageCharacters:
 
     def __init__(self, text_page: Any, has_true_spaces: bool) -> None:
         self._has_true_spaces = has_true_spaces
+        """If not, every character is located, to tell the spaces by the gaps."""
         self._text_page = text_page
         """PDFium frees the text page, and so invalidates the handle, once nothing refers to it."""
         self._handle = ctypes.byref(text_page.raw.contents)
@@ -93,6 +97,10 @@ class PageCharacters:
         starts = np.append(0, stops[:-1])
         samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
         sizes, is_bold, is_monospaced, is_turned = self._styles(samples)
+        # In a bitmap font, as dvips embeds it, the size is a scale for pixels. A character is about half a size wide.
+        apparent = 2 * (rights - lefts) / (lasts - firsts + 1)
+        if (is_scaled := (sizes > 0) & (apparent > _MAX_APPARENT_SIZE * sizes)).any():
+            sizes[is_scaled] *= np.median(apparent[is_scaled] / sizes[is_scaled])
         if len(rules):
             self._remove_struck(self.upright(rules), starts, stops, np.array([lefts, rights, baselines, sizes]))
         text = self._text()
@@ -101,7 +109,8 @@ class PageCharacters:
             texts[run] = f" {texts[run]}"
         area = self.upright([visible_area])[0]
         is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
-        is_seen &= (sizes >= _MIN_FONT_SIZE) & ~self._is_unmapped(samples[:, 1], texts)
+        is_seen &= np.isfinite(rights - lefts + sizes) & (sizes >= _MIN_FONT_SIZE)
+        is_seen &= ~self._is_unmapped(samples[:, 1], texts)
         fields = (field.tolist() for field in (lefts, rights, baselines, sizes, is_bold, is_monospaced, is_turned))
         return list(compress(map(Run._make, zip(texts, *fields, strict=True)), is_seen.tolist()))
 
@@ -122,9 +131,8 @@ class PageCharacters:
         codes, steps, is_tight = self._codes[inked], np.diff(inked, prepend=-1), np.abs(gaps) < _MIN_SPACE / 3
         self._codes[inked[(steps == 2) & is_tight] - 1] = ord(REMOVED)
         is_digit = codes - ord("0") < 10
-        is_gap = (
-            (steps == 1) & (gaps > _MIN_SPACE) & ~(is_digit & np.roll(is_digit, 1)) & (codes < _FIRST_UNSPACED_CODE)
-        )
+        may_start_word = ~(is_digit & np.roll(is_digit, 1)) & (codes < _FIRST_UNSPACED_CODE)
+        is_gap = (steps == 1) & (gaps > _MIN_SPACE) & may_start_word
         # Among letters that are spaced out, no pair is tight.
         return is_gap & (np.convolve((steps == 1) & is_tight, np.ones(5))[2:-2] > 1)
 
@@ -142,12 +150,9 @@ class PageCharacters:
         is_break[candidates[1:]] |= (following - right[:-1] > 0.6 * height) | (left[:-1] - following > 1.5 * height)
         breaks = np.flatnonzero(is_break)
         rights = np.maximum.reduceat(right, np.flatnonzero(is_break[candidates]))
-        return (
-            probes[breaks],
-            np.minimum.reduceat(x, breaks),
-            np.maximum(rights, np.maximum.reduceat(x, breaks)),
-            y[breaks],
-        )
+        # In a script that runs to the left, the rightmost character of a word is its first.
+        rights = np.maximum(rights, np.maximum.reduceat(x, breaks))
+        return probes[breaks], np.minimum.reduceat(x, breaks), rights, y[breaks]
 
     def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
         """Return each run's font size, and whether it is bold, monospaced and turned, from three of its characters."""
@@ -162,12 +167,8 @@ class PageCharacters:
         is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
         is_code, sizes = flags & _IS_MONOSPACED, np.sort(sizes.reshape(-1, 3))
         # Code is often smaller than the text around it.
-        return (
-            np.where(is_code.any(axis=1), sizes[:, 2], sizes[:, 1]),
-            is_bold,
-            is_code.all(axis=1),
-            across > 0.2 * along,
-        )
+        size = np.where(is_code.any(axis=1), sizes[:, 2], sizes[:, 1])
+        return size, is_bold, is_code.all(axis=1), across > 0.2 * along
 
     def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
         """Return which runs are glyph numbers rather than text.
@@ -207,7 +208,7 @@ class PageCharacters:
             self._codes[index] = ord(table.get(self._codes[index], chr(self._codes[index])))
 
     def _raise_superior_digits(self) -> None:
-        """Turn the digits whose glyphs are drawn high above their baseline, as a font's superior figures are, into superscripts."""
+        """Turn a font's superior figures, which are drawn high above their baseline, into superscripts."""
         digits = np.flatnonzero(self._codes - ord("0") < 10)
         _, top, _, bottom = self.upright(self._written(raw.FPDFText_GetCharBox, digits)[:, [0, 2, 1, 3]]).T
         baselines = self._written(raw.FPDFText_GetCharOrigin, digits) @ self._turn[:, 1]

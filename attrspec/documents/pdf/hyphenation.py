@@ -15,7 +15,7 @@ _TIGHT_JOIN = regex.compile(rf"\S[–—/]\n|[^\w\s-]-\n|\n—\w|[{UNSPACED}、�
 
 
 class Hyphens:
-    """Decides whether a hyphen at the end of a line belongs to its word: by the document's spelling, or a dictionary."""
+    """Decides whether a line's last hyphen belongs to its word, by the document's spelling or else a dictionary."""
 
     def __init__(self, document: str) -> None:
         self.document = document

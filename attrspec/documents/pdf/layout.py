@@ -129,7 +129,7 @@ def _is_column(spans: Iterable[Span]) -> bool:
 
 
 def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
-    """Return whether the spans count the lines of the text. The number of a paragraph or row starts no line mid-sentence."""
+    """Return whether the spans count the text's lines. Unlike the numbers of rows, some then fall within a sentence."""
     if len(numbers) < 2 or not all(span.text.isdecimal() and len(span.text) < 6 for span in numbers):
         return False
     steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}

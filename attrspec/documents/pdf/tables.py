@@ -85,7 +85,7 @@ def count_table_rows(rows: _Rows, rules: Rules) -> int:
 
 
 def _is_foreign(row: Sequence[Span], table: _Rows, step: float) -> bool:
-    """Return whether a row below a table with no walls is a heading, a sentence, code or the top of another table."""
+    """Return whether a row below a table with no walls is a heading, a sentence, code or another table's top."""
     first = table[0][0]
     if row[0].size > 1.15 * max(span.size for span in table[0]):
         return True
@@ -154,7 +154,7 @@ def _with_currency_joined(row: Sequence[Span]) -> list[Span]:
 
 
 def _columns(rows: _Rows) -> list[_Extent]:
-    """Return the extent of each column. The fullest rows define them, and other rows may widen them or add outer ones."""
+    """Return the columns of the fullest rows. Other rows may widen them, or add one at either side."""
     most = max(map(len, rows))
     fullest = [row for row in rows if len(row) == most]
     columns = [(min(s.left for s in spans), max(s.right for s in spans)) for spans in zip(*fullest, strict=True)]
