@@ -75,7 +75,9 @@ doc/debian-policy/policy.html/_sources/ch-opersys.rst.txt doc/debian-policy/poli
 LINK = "\ue000"
 # Code and footnote marks are not part of any sentence, and innerText would join a raised digit to its number.
 VISIBLE_TEXT = f"""() => {{
-  for (const e of document.querySelectorAll("pre, a:has(sup), sup:has(a), a.footnote-reference")) e.remove();
+  for (const e of document.querySelectorAll("a:has(sup), sup:has(a), a.footnote-reference")) e.remove();
+  for (const e of document.querySelectorAll("pre")) e.replaceWith(document.createElement("br"));
+  for (const e of document.querySelectorAll("section")) e.style.contentVisibility = "visible";
   for (const [tag, digits] of [["sup", "⁰¹²³⁴⁵⁶⁷⁸⁹"], ["sub", "₀₁₂₃₄₅₆₇₈₉"]])
     for (const e of document.querySelectorAll(tag)) e.textContent = e.textContent.replace(/\\d/g, d => digits[d]);
   for (const e of document.querySelectorAll("a[href]")) e.append("{LINK}");
@@ -85,7 +87,8 @@ ODF = " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
     for prefix, name in {"office": "office", "draw": "drawing", "text": "text", "svg": "svg-compatible"}.items()
 )
-NUMBER = re.compile(r"[\d⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉¼-¾]+(?:[.,]\d+)*")
+DIGITS = r"\d⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉¼-¾"
+NUMBER = re.compile(rf"[{DIGITS}]+(?:[.,]\d+)*")
 
 
 def fetch(folder):
@@ -219,9 +222,7 @@ def with_changed_numbers(sentences, text):
     """Return the sentences whose words the text has in order, but nowhere with the same numbers between them."""
     changed = []
     for sentence in sentences:
-        pattern = r"[\W\d_]*+".join(re.findall(r"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉¼-¾]+", sentence)).replace(
-            r"\d_", r"\d_⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉¼-¾"
-        )
+        pattern = rf"[\W_{DIGITS}]*+".join(re.findall(rf"[^\W_{DIGITS}]+", sentence))
         core = re.search(pattern, sentence)[0]
         readings = re.findall(pattern, text)
         if readings and all(NUMBER.findall(reading) != NUMBER.findall(core) for reading in readings):

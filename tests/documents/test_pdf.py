@@ -158,9 +158,12 @@ def raised(text):
         (f"On the 2{raised('nd')}, take 2{raised('n')} steps.", "On the 2nd, take 2^n steps."),
         ("Add CO) Tj /F 7 Tf -2 Ts (2) Tj /F 11 Tf 0 Ts ( and ½ of 5 µg.", "Add CO₂ and ½ of 5 µg."),
         ("A caf) Tj [-111 (´) 444 (e)] TJ ( in K) Tj [-111 (¨) 444 (oln, a ` b.)] TJ (", "A café in Köln, a ` b."),
+        ("If x ) Tj [(6) 556 (= 16 = y.)] TJ (", "If x ≠ 16 = y."),
+        (r"Use ) Tj /Code 11 Tf (v1.) Tj T* (4) Tj /F 11 Tf ( now.", "Use v1.4 now."),
+        (") Tj /F 16 Tf -4 Ts (•) Tj /F 11 Tf 0 Ts ( 250 kg", "- 250 kg"),
     ],
 )
-def test_raised_text_and_accents(line, text):
+def test_raised_text_accents_and_broken_code(line, text):
     assert text_of(pdf(printed(line))) == text
 
 

@@ -40,7 +40,8 @@ _MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt
 _ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛"}
 _ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
 """The combining form of each accent that takes a place of its own."""
-_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+# PDFium reads the slash that TeX draws over a relation as a 6.
+_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]|6(?= ?[=∈≡⊂⊆])")
 _SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
 _TURNS = list(np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float))
 """For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
@@ -55,6 +56,8 @@ class Run(NamedTuple):
     size: float
     is_bold: bool
     is_monospaced: bool
+    starts_as_code: bool
+    ends_as_code: bool
     is_turned: bool
     """Whether it runs in another direction than most of the page, as a watermark or an axis label does."""
 
@@ -96,7 +99,7 @@ class PageCharacters:
         stops = inked[lasts] + 1
         starts = np.append(0, stops[:-1])
         samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
-        sizes, is_bold, is_monospaced, is_turned = self._styles(samples)
+        sizes, is_bold, is_code, is_turned = self._styles(samples)
         # In a bitmap font, as dvips embeds it, the size is a scale for pixels. A character is about half a size wide.
         apparent = 2 * (rights - lefts) / (lasts - firsts + 1)
         if (is_scaled := (sizes > 0) & (apparent > _MAX_APPARENT_SIZE * sizes)).any():
@@ -111,7 +114,8 @@ class PageCharacters:
         is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
         is_seen &= np.isfinite(rights - lefts + sizes) & (sizes >= _MIN_FONT_SIZE)
         is_seen &= ~self._is_unmapped(samples[:, 1], texts)
-        fields = (field.tolist() for field in (lefts, rights, baselines, sizes, is_bold, is_monospaced, is_turned))
+        styles = is_bold, is_code.all(axis=1), is_code[:, 0], is_code[:, 2], is_turned
+        fields = (field.tolist() for field in (lefts, rights, baselines, sizes, *styles))
         return list(compress(map(Run._make, zip(texts, *fields, strict=True)), is_seen.tolist()))
 
     def upright(self, corners: Any) -> Boxes:
@@ -155,7 +159,7 @@ class PageCharacters:
         return probes[breaks], np.minimum.reduceat(x, breaks), rights, y[breaks]
 
     def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
-        """Return each run's font size, and whether it is bold, monospaced and turned, from three of its characters."""
+        """From three characters of each run, return its size, if it is bold, which are code, and if it is turned."""
         indexes = samples.ravel()
         matrices = self._written(raw.FPDFText_GetMatrix, indexes)
         sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
@@ -165,10 +169,10 @@ class PageCharacters:
         flags = np.array([styles[font] for font in fonts]).reshape(-1, 3)
         # Code in a heading is often not bold.
         is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
-        is_code, sizes = flags & _IS_MONOSPACED, np.sort(sizes.reshape(-1, 3))
+        is_code, sizes = flags & _IS_MONOSPACED > 0, np.sort(sizes.reshape(-1, 3))
         # Code is often smaller than the text around it.
         size = np.where(is_code.any(axis=1), sizes[:, 2], sizes[:, 1])
-        return size, is_bold, is_code.all(axis=1), across > 0.2 * along
+        return size, is_bold, is_code, across > 0.2 * along
 
     def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
         """Return which runs are glyph numbers rather than text.
@@ -188,7 +192,7 @@ class PageCharacters:
             position = int(inked.searchsorted(match.start()))
             before, after = inked[max(position - 1, 0)], inked[min(position + 1, len(inked) - 1)]
             for side, letter in ((2, after), (0, before)):
-                joined = unicodedata.normalize("NFC", text[letter].replace("ı", "i") + _ACCENTS[match[0]])
+                joined = unicodedata.normalize("NFC", text[letter].replace("ı", "i") + _ACCENTS.get(match[0], "\u0338"))
                 if len(joined) > 1 or letter == match.start():
                     continue
                 boxes = self._boxes(np.array([before, match.start(), after]))

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import regex
 
+from attrspec.documents.pdf.spans import Span
 from attrspec.text.languages import language_of
 from attrspec.text.segmentation import UNSPACED
 
@@ -20,9 +21,13 @@ class Hyphens:
     def __init__(self, document: str) -> None:
         self.document = document
 
-    def before(self, line: str, following: str) -> str:
-        """Return the line with what joins it to the following one."""
-        if line[-1] in ".?=_-" and following[0].islower() and _ADDRESS.search(line.rpartition(" ")[2]):
+    def before(self, above: Span, below: Span) -> str:
+        """Return the line's text with what joins it to the line below."""
+        line, following = above.text, below.text
+        is_within_code = above.ends_as_code and below.starts_as_code and not above.is_monospaced
+        if line[-1] == "_" or (is_within_code and line[-1] in "./"):
+            return line
+        if line[-1] in ".?=-" and following[0].islower() and _ADDRESS.search(line.rpartition(" ")[2]):
             return line
         if line[-1].isascii() and line[-1] not in "-/" and following[0] != "—":
             return f"{line} "

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from operator import attrgetter
 from typing import TypeAlias
 
-from attrspec.documents.pdf.prose import LIST_MARKER, is_prose, runs_on
+from attrspec.documents.pdf.prose import LIST_MARKER, count_wraps, is_prose, runs_on
 from attrspec.documents.pdf.spans import Span, joined, rows_of
 from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, read_table
 
@@ -21,7 +21,7 @@ _MIN_GUTTER = 0.6
 _MAX_MARKER_GAP = 3
 _COLUMN_LINES = 8
 """A jump up by this many font sizes, and to the right, starts a new column."""
-_COLUMN_SPANS = 60
+_COLUMN_SPANS, _MIN_COLUMN_WRAPS = 100, 3
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -41,7 +41,7 @@ def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
                 span for span in spans[max(start, index - _COLUMN_SPANS) : index] if span.baseline >= first.baseline
             )
             after = (span for span in spans[index : index + _COLUMN_SPANS] if span.baseline <= last.baseline)
-            if _is_column(before) or _is_column(after):
+            if count_wraps(_lines(before)) + count_wraps(_lines(after)) >= _MIN_COLUMN_WRAPS:
                 yield spans[start:index]
                 start = index
     yield spans[start:]
@@ -118,14 +118,16 @@ def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Rules) -> list[E
         left, right = [span for span in spans if span.left < gutter], [span for span in spans if span.left > gutter]
         is_drawn_apart = len(before) > 2 and max(span.order for span in left) < min(span.order for span in right)
         # A rule across the gutter marks a table whose cells have wrapped text.
-        if (any if is_drawn_apart else all)(map(_is_column, (before, after))) and not rules.borders(rows, gutter):
+        if (any if is_drawn_apart else all)(is_prose(_lines(strip)) for strip in (before, after)) and not rules.borders(
+            rows, gutter
+        ):
             first, second = (right, left) if _RIGHT_TO_LEFT.search(before[0].text) else (left, right)
             return _arrange(first, rules) + _arrange(second, rules)
     return []
 
 
-def _is_column(spans: Iterable[Span]) -> bool:
-    return is_prose([joined(row) for row in rows_of(spans)])
+def _lines(spans: Iterable[Span]) -> list[Span]:
+    return [joined(row) for row in rows_of(spans)]
 
 
 def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
@@ -135,8 +137,7 @@ def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
     steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}
     if len(steps) > 1 or steps.pop() not in (1, 2, 3, 5, 10):
         return False
-    lines = [joined(row) for row in rows_of(text)]
-    continuations = [below for above, below in pairwise(lines) if runs_on(above, below) and len(above.text) > 30]
+    continuations = [below for above, below in pairwise(_lines(text)) if runs_on(above, below) and len(above.text) > 30]
     numbered = sum(any(abs(line.baseline - n.baseline) < line.size / 2 for n in numbers) for line in continuations)
     return 5 * numbered >= len(numbers)
 

@@ -95,7 +95,7 @@ def write_blocks(elements: Sequence[Element], spans: Sequence[Span], body: BodyS
 
 def _parts(lines: Sequence[Span], hyphens: Hyphens) -> list[str]:
     """Return each line's text, with what joins it to the next."""
-    return [*(hyphens.before(a.text, b.text) for a, b in pairwise(lines)), *(line.text for line in lines[-1:])]
+    return [*(hyphens.before(a, b) for a, b in pairwise(lines)), *(line.text for line in lines[-1:])]
 
 
 def _indented(lines: Sequence[Span]) -> list[str]:

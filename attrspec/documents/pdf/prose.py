@@ -22,12 +22,15 @@ def runs_on(above: Span, below: Span) -> bool:
     return below.text[0].islower() and not ends_sentence(above.text)
 
 
-def is_prose(lines: Sequence[Span]) -> bool:
-    """Return whether these lines, in this order, are wrapped text: many are long and run on into the next."""
-    wraps = sum(
+def count_wraps(lines: Sequence[Span]) -> int:
+    """Return how many of these lines, in this order, are long and run on into the next."""
+    return sum(
         len(above.text) >= _MIN_LINE_CHARACTERS
         and 0.7 * above.size < below.baseline - above.baseline < 3 * above.size
         and not (below.text[0].isupper() or below.text[0].isdigit() or ends_sentence(above.text))
         for above, below in pairwise(lines)
     )
-    return wraps > 0 and 4 * wraps >= len(lines) - 1
+
+
+def is_prose(lines: Sequence[Span]) -> bool:
+    return 4 * count_wraps(lines) >= max(len(lines) - 1, 1)

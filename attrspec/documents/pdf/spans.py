@@ -12,8 +12,11 @@ from attrspec.text.citation_markers import SUPERSCRIPTS
 WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
+_MAX_SCRIPT_CHARACTERS, _MAX_MARK_CHARACTERS = 20, 4
 _SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
-_RAISED_NUMBER = re.compile(f"[{SUPERSCRIPTS}]+")
+_TO_RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
+_RAISED_DIGIT = re.compile(f"[{SUPERSCRIPTS}]")
+_LABEL = re.compile(rf"[{SUPERSCRIPTS}]+|\d+(?=\.? |\.$)")
 _POSSIBLE_MARK = re.compile(
     rf"(?: |(?<=[^\W\d{SUPERSCRIPTS}]{{3}})|(?<=[a-z][a-z)])(?![²³](?![{SUPERSCRIPTS}])))[{SUPERSCRIPTS}]++(?!\w)"
 )
@@ -40,6 +43,9 @@ class Span:
     """The font size of its longest run."""
     is_bold: bool
     is_monospaced: bool
+    starts_as_code: bool
+    ends_as_code: bool
+    """Whether its last character is monospaced."""
     page: int
     order: int
     """Its position in the order in which the page is drawn."""
@@ -55,7 +61,7 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
         if spans and _continues(spans[-1], run):
             longest = _extend(spans[-1], run, longest)
         else:
-            spans.append(Span(*run[:7], page, len(spans), run.is_turned))
+            spans.append(Span(*run[:-1], page, len(spans), run.is_turned))
             longest = len(run.text)
     for span in spans:
         text = span.text.strip(" \r\n")
@@ -68,10 +74,13 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
 
 def _remove_footnote_marks(spans: Sequence[Span]) -> None:
     """Remove the raised numbers that start one of the page's footnotes, where they cannot be exponents."""
-    spans = [span for span in spans if not span.text.isascii()]
-    if labels := {match[0] for span in spans if (match := _RAISED_NUMBER.match(span.text))}:
-        for span in spans:
-            span.text = _POSSIBLE_MARK.sub(lambda mark: "" if mark[0].lstrip() in labels else mark[0], span.text)
+    for span in spans:
+        if not span.text.isascii() and _RAISED_DIGIT.search(span.text, 1):
+            notes = (note for note in spans if note.size < 0.93 * span.size or _RAISED_DIGIT.match(note.text))
+            labels = {label[0].translate(_TO_RAISED) for note in notes if (label := _LABEL.match(note.text))}
+            for mark in reversed(list(_POSSIBLE_MARK.finditer(span.text))):
+                if mark[0].lstrip() in labels:
+                    span.text = span.text[: mark.start()] + span.text[mark.end() :]
 
 
 def _cleaned(text: str) -> str:
@@ -97,20 +106,22 @@ def _extend(span: Span, run: Run, longest: int) -> int:
     text, rise, is_smaller = run.text, span.baseline - run.baseline, run.size < 0.9 * span.size
     # PDFium takes a step up or down for a new line.
     if text[0] == "\r" and run.left - span.right < 0.15 * span.size:
-        text = text.lstrip()
+        text = text.lstrip(" \r\n")
     span.left, span.right = min(span.left, run.left), max(span.right, run.right)
     is_raised = rise > 0.2 * span.size and (is_smaller or not text[0].isspace())
+    is_lowered = rise < -0.05 * span.size and is_smaller and not text[0].isspace()
     if _is_drop_cap(span, run):
         text, longest = text.lstrip(), 0
-    elif is_raised or (rise < -0.05 * span.size and is_smaller):
+    elif (is_raised or is_lowered) and len(text) <= _MAX_SCRIPT_CHARACTERS and any(map(str.isalnum, span.text)):
         span.text += _marked(text, RAISED if is_raised else LOWERED)
         return longest
-    elif rise < -0.2 * run.size and span.size < 0.9 * run.size:
+    elif rise < -0.2 * run.size and span.size < 0.9 * run.size and len(span.text.strip()) <= _MAX_MARK_CHARACTERS:
         # The line starts with a footnote's mark.
         span.text, span.is_bold, span.is_monospaced, longest = _marked(span.text, RAISED), True, True, 0
     span.text += text
     span.is_bold &= run.is_bold or not _LETTER.search(text)
     span.is_monospaced &= run.is_monospaced
+    span.ends_as_code = run.ends_as_code
     if len(text) > longest:
         span.baseline, span.size = run.baseline, run.size
     return max(longest, len(text))
@@ -152,6 +163,8 @@ def joined(spans: Sequence[Span]) -> Span:
         size=longest.size,
         is_bold=all(span.is_bold for span in spans),
         is_monospaced=all(span.is_monospaced for span in spans),
+        starts_as_code=spans[0].starts_as_code,
+        ends_as_code=spans[-1].ends_as_code,
         page=longest.page,
         order=min(span.order for span in spans),
         is_aside=longest.is_aside,

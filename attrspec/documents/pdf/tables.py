@@ -126,7 +126,7 @@ def read_table(rows: _Rows, rules: Rules) -> Table | None:
 
 
 def _is_text(rows: _Rows, columns: Sequence[_Extent]) -> bool:
-    """Return whether the rows are code, terms with wrapped definitions, or justified lines whose wide spaces line up."""
+    """Return whether the rows are code, terms with wrapped definitions, or loose lines whose spaces line up."""
     spans = list(chain.from_iterable(rows))
     if sum(len(span.text) for span in spans if span.is_monospaced) > 0.7 * sum(len(span.text) for span in spans):
         return True
