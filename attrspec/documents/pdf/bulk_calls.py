@@ -41,7 +41,7 @@ def written(function: Any, *arguments: Sequence[Any]) -> NDArray[np.float64]:
 @cache
 def _unchecked(name: str, result_type: Any = None) -> Any:
     checked = getattr(raw, name)
-    function = ctypes.cast(checked, ctypes.PYFUNCTYPE(result_type or checked.restype))  # type: ignore[type-var]
+    function = ctypes.cast(checked, ctypes.PYFUNCTYPE(result_type or checked.restype))
     function.argtypes = None  # type: ignore[assignment]
     return function
 

@@ -43,7 +43,9 @@ _ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": 
 # PDFium reads the slash that TeX draws over a relation as a 6.
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]|6(?= ?[=∈≡⊂⊆])")
 _SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
-_TURNS = list(np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float))
+_TURNS: list[Values] = list(
+    np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float)
+)
 """For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
 
 
@@ -138,7 +140,7 @@ class PageCharacters:
         may_start_word = ~(is_digit & np.roll(is_digit, 1)) & (codes < _FIRST_UNSPACED_CODE)
         is_gap = (steps == 1) & (gaps > _MIN_SPACE) & may_start_word
         # Among letters that are spaced out, no pair is tight.
-        return is_gap & (np.convolve((steps == 1) & is_tight, np.ones(5))[2:-2] > 1)
+        return np.asarray(is_gap & (np.convolve((steps == 1) & is_tight, np.ones(5))[2:-2] > 1))
 
     def _split(self, inked: Indexes, lacks_space: Flags) -> tuple[Indexes, Values, Values, Values]:
         """Return each run's first position in `inked`, its left and right edge, and its baseline."""
@@ -180,8 +182,8 @@ class PageCharacters:
         For a font with no Unicode map, PDFium gives the glyphs' codes. TeX's bitmap fonts use ASCII for those, and a
         few symbols in a formula are no reason to doubt the page.
         """
-        has_no_map = np.array(self._returned(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
-        codes = "".join("".join(texts[index].split()) for index in np.flatnonzero(has_no_map))
+        has_no_map: Flags = np.array(self._returned(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
+        codes = "".join("".join(compress(texts, has_no_map.tolist())).split())
         self.has_unmapped_font = len(codes) > 20 and 2 * len(re.findall("[a-z]", codes)) < len(codes)
         return has_no_map & self.has_unmapped_font
 
@@ -249,7 +251,7 @@ class PageCharacters:
         """Return the one of `_TURNS` in which most of the page's text runs."""
         x, y = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1])[:, :2].T
         votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
-        return _TURNS[int(np.argmax(votes))]
+        return _TURNS[votes.index(max(votes))]
 
 
 def _font_name(address: int) -> bytes:

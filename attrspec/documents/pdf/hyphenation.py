@@ -25,7 +25,7 @@ class Hyphens:
         """Return the line's text with what joins it to the line below."""
         line, following = above.text, below.text
         is_within_code = above.ends_as_code and below.starts_as_code and not above.is_monospaced
-        if line[-1] == "_" or (is_within_code and line[-1] in "./"):
+        if line[-1] == "_" or (is_within_code and line[-1] in "./" and line[-2:] != ".."):
             return line
         if line[-1] in ".?=-" and following[0].islower() and _ADDRESS.search(line.rpartition(" ")[2]):
             return line
