@@ -27,13 +27,30 @@ def _used_by_builtin(noun: str, key: str) -> Any:
     return one_of(noun, sorted({name for case in _BUILTIN for name in getattr(case, key)}))
 
 
+_SetKind = Annotated[str, _used_by_builtin("kind of set", "needs")]
+
+
+class _TeamHarm(BaseModel, extra="forbid"):
+    name: Text
+    has: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
+    lacks: Annotated[tuple[_SetKind, ...], BeforeValidator(as_list)] = ()
+
+    @model_validator(mode="after")
+    def _check_possible(self) -> Self:
+        if not self.has and not self.lacks:
+            raise invalid("a harm needs `has` or `lacks`", "add one, such as `lacks: [supports]`")
+        if self.lacks and set(self.lacks) <= set(self.has):
+            raise invalid("no unit can both have and lack such a source", "name other kinds of set", key="lacks")
+        return self
+
+
 class TeamUseCase(BaseModel, extra="forbid"):
     """The schema of a team's use case file. `UseCase` documents the keys."""
 
     title: Text
     extends: Annotated[str, one_of("built-in use case", use_case_names())] = "custom"
     finding: Annotated[str, one_of("finding", _BY_FINDING)] = "sets"
-    needs: dict[Annotated[str, _used_by_builtin("kind of set", "needs")], Text] = {}
+    needs: dict[_SetKind, Text] = {}
     training: bool = False
     trusted: bool = False
     joined: str = ""
@@ -41,6 +58,7 @@ class TeamUseCase(BaseModel, extra="forbid"):
     rules: Annotated[list[Annotated[str, _used_by_builtin("optional rule", "rules")]], BeforeValidator(as_list)] = []
     defaults: dict[Annotated[str, one_of("option", _OVERRIDABLE_OPTIONS)], Any] = {}
     skips: bool = True
+    harm: _TeamHarm | None = None
 
     def named(self, name: str) -> UseCase:
         """Return the use case under this name, merged with the built-in one that it extends."""
@@ -70,6 +88,9 @@ class TeamUseCase(BaseModel, extra="forbid"):
             raise invalid("`trusted` is about the sets in `needs`, and there are none", "add one", key="trusted")
         if case.joined and len(case.needs) < 2:
             raise invalid("`joined` takes two kinds of set in `needs`", "add another, or remove it", key="joined")
+        if case.harm and (missing := sorted({*case.harm.get("has", ()), *case.harm.get("lacks", ())} - {*case.needs})):
+            message = "the harm is about sets that the use case does not need"
+            raise invalid(message, f"add {format_names(missing)} to `needs`", key="harm")
         if missing := sorted(_BY_FINDING[case.finding].needs.keys() - case.needs.keys()):
             message = f"the finding `{case.finding}` is read from sets that the use case does not need"
             raise invalid(message, f"add {format_names(missing)} to `needs`", key="finding")
@@ -83,4 +104,4 @@ def read_use_case(name: str, document: Document) -> UseCase:
     if "use_case" in document.entries:
         help = "a use case has a `title` and its `needs`; to start from a spec, write `extends`"
         raise SpecError([document.entries["use_case"].key.diagnose("invalid-value", "this file is a spec", help)])
-    return validate_node(TeamUseCase, document.root).named(name)
+    return validate_node(TeamUseCase, document.root, _TeamHarm).named(name)
