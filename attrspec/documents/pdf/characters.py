@@ -1,0 +1,266 @@
+"""Reads a page's characters from PDFium, as runs that share a baseline and have no wide gap.
+
+A call into PDFium costs more than the rest of a character's handling, so the letters within a word are not located.
+"""
+
+import ctypes
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress, repeat
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from attrspec.documents.pdf.bulk_calls import addresses, returned, written
+from attrspec.documents.typography import SYMBOL_FONTS
+from attrspec.text.citation_markers import SUPERSCRIPTS
+
+Indexes: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+Values: TypeAlias = NDArray[np.float64]
+Boxes: TypeAlias = Values
+"""A row for each box: left, top, right and bottom. The text runs to the right, and y grows downward."""
+
+REMOVED = "\0"
+"""Takes the place of a character that is left out, so that the others keep their indexes."""
+
+_MIN_FONT_SIZE = 2
+_MAX_APPARENT_SIZE = 5
+_BASELINE_TOLERANCE = 0.3
+_MIN_SPACE = 0.17
+_FIRST_UNSPACED_CODE = 0x2E80
+_IS_BLANK = np.array([chr(code) in " \t\r\n\xa0" for code in range(256)])
+_IS_BOLD, _IS_MONOSPACED = 1, 2
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
+_MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
+_ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛"}
+_ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
+"""The combining form of each accent that takes a place of its own."""
+# PDFium reads the slash that TeX draws over a relation as a 6.
+_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]|6(?= ?[=∈≡⊂⊆])")
+_SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
+_TURNS: list[Values] = list(
+    np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float)
+)
+"""For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
+
+
+class Run(NamedTuple):
+    text: str
+    """It starts with a space if one comes before the run."""
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_bold: bool
+    is_monospaced: bool
+    starts_as_code: bool
+    ends_as_code: bool
+    is_turned: bool
+    """Whether it runs in another direction than most of the page, as a watermark or an axis label does."""
+
+
+class PageCharacters:
+    """The characters of one page, which must stay open while this is used."""
+
+    def __init__(self, text_page: Any, has_true_spaces: bool) -> None:
+        self._has_true_spaces = has_true_spaces
+        """If not, every character is located, to tell the spaces by the gaps."""
+        self._text_page = text_page
+        """PDFium frees the text page, and so invalidates the handle, once nothing refers to it."""
+        self._handle = ctypes.byref(text_page.raw.contents)
+        count = text_page.count_chars()
+        buffer = np.zeros(2 * count + 1, np.uint16)
+        length = raw.FPDFText_GetText(text_page, 0, count, buffer.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) - 1
+        # PDFium's text leaves out control characters, and then its indexes are not those of the characters.
+        codes = buffer[:count] if length == count else self._returned(raw.FPDFText_GetUnicode, np.arange(count))
+        self._codes = np.minimum(np.array(codes, np.uint32), 0x10FFFF)
+        self._codes[(self._codes == 2) | (self._codes == 0xFFFE)] = ord("-")  # PDFium's marks for a line's last hyphen
+        self._codes[self._codes < ord("\t")] = ord("\ufffd")
+        self._inked = np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
+        """The indexes of the characters that are not white space."""
+        self._turn = self._main_direction()
+        self.has_unmapped_font = False
+        """Whether `runs` left out text because its font does not say which characters its glyphs are."""
+
+    def runs(self, visible_area: Sequence[float], rules: Values) -> list[Run]:
+        """Return the runs in the order of drawing, without what is tiny, off the page or struck out by a rule."""
+        self._compose_accents()
+        self._translate_symbol_fonts()
+        inked = self._inked[self._codes[self._inked] != ord(REMOVED)]
+        if not len(inked):
+            return []
+        self._raise_superior_digits()
+        lacks_space = np.zeros(len(inked), bool) if self._has_true_spaces else self._correct_spaces(inked)
+        firsts, lefts, rights, baselines = self._split(inked, lacks_space)
+        lasts = np.append(firsts[1:], len(inked)) - 1
+        stops = inked[lasts] + 1
+        starts = np.append(0, stops[:-1])
+        samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
+        sizes, is_bold, is_code, is_turned = self._styles(samples)
+        # In a bitmap font, as dvips embeds it, the size is a scale for pixels. A character is about half a size wide.
+        apparent = 2 * (rights - lefts) / (lasts - firsts + 1)
+        if (is_scaled := (sizes > 0) & (apparent > _MAX_APPARENT_SIZE * sizes)).any():
+            sizes[is_scaled] *= np.median(apparent[is_scaled] / sizes[is_scaled])
+        if len(rules):
+            self._remove_struck(self.upright(rules), starts, stops, np.array([lefts, rights, baselines, sizes]))
+        text = self._text()
+        texts = [text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+        for run in np.flatnonzero(lacks_space[firsts]):
+            texts[run] = f" {texts[run]}"
+        area = self.upright([visible_area])[0]
+        is_seen = (rights > area[0]) & (baselines > area[1]) & (lefts < area[2]) & (baselines - sizes < area[3])
+        is_seen &= np.isfinite(rights - lefts + sizes) & (sizes >= _MIN_FONT_SIZE)
+        is_seen &= ~self._is_unmapped(samples[:, 1], texts)
+        styles = is_bold, is_code.all(axis=1), is_code[:, 0], is_code[:, 2], is_turned
+        fields = (field.tolist() for field in (lefts, rights, baselines, sizes, *styles))
+        return list(compress(map(Run._make, zip(texts, *fields, strict=True)), is_seen.tolist()))
+
+    def upright(self, corners: Any) -> Boxes:
+        """Convert boxes, each given by two opposite corners on the page, to the coordinates of the runs."""
+        if not len(corners):
+            return np.empty((0, 4))
+        x1, y1, x2, y2 = (np.asarray(corners, float).reshape(-1, 2) @ self._turn).reshape(-1, 4).T
+        return np.array([np.minimum(x1, x2), np.minimum(y1, y2), np.maximum(x1, x2), np.maximum(y1, y2)]).T
+
+    def _text(self) -> str:
+        return self._codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+    def _correct_spaces(self, inked: Indexes) -> Flags:
+        """Remove the spaces that leave no gap, and return which characters follow a gap that has no space."""
+        left, top, right, bottom = self._boxes(inked).T
+        gaps = np.append(0, left[1:] - right[:-1]) / np.maximum(bottom - top, 1)
+        codes, steps, is_tight = self._codes[inked], np.diff(inked, prepend=-1), np.abs(gaps) < _MIN_SPACE / 3
+        self._codes[inked[(steps == 2) & is_tight] - 1] = ord(REMOVED)
+        is_digit = codes - ord("0") < 10
+        may_start_word = ~(is_digit & np.roll(is_digit, 1)) & (codes < _FIRST_UNSPACED_CODE)
+        is_gap = (steps == 1) & (gaps > _MIN_SPACE) & may_start_word
+        # Among letters that are spaced out, no pair is tight.
+        return np.asarray(is_gap & (np.convolve((steps == 1) & is_tight, np.ones(5))[2:-2] > 1))
+
+    def _split(self, inked: Indexes, lacks_space: Flags) -> tuple[Indexes, Values, Values, Values]:
+        """Return each run's first position in `inked`, its left and right edge, and its baseline."""
+        is_letter = (self._codes[inked] | 32) - ord("a") < 26
+        follows_space = np.append(True, np.diff(inked) > 1) | lacks_space
+        probes = np.flatnonzero(follows_space | ~is_letter | np.append(True, ~is_letter[:-1]))
+        x, y = (self._written(raw.FPDFText_GetCharOrigin, inked[probes]) @ self._turn).T
+        is_break = np.append(True, np.abs(np.diff(y)) > _BASELINE_TOLERANCE) | lacks_space[probes]
+        # Only these can start a run. The box of the character before each gives the gap, and the last run's end.
+        candidates = np.flatnonzero(is_break | follows_space[probes])
+        left, top, right, bottom = self._boxes(inked[np.append(probes[candidates[1:]], len(inked)) - 1]).T
+        following, height = x[candidates[1:]], (bottom - top)[:-1]
+        is_break[candidates[1:]] |= (following - right[:-1] > 0.6 * height) | (left[:-1] - following > 1.5 * height)
+        breaks = np.flatnonzero(is_break)
+        rights = np.maximum.reduceat(right, np.flatnonzero(is_break[candidates]))
+        # In a script that runs to the left, the rightmost character of a word is its first.
+        rights = np.maximum(rights, np.maximum.reduceat(x, breaks))
+        return probes[breaks], np.minimum.reduceat(x, breaks), rights, y[breaks]
+
+    def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
+        """From three characters of each run, return its size, if it is bold, which are code, and if it is turned."""
+        indexes = samples.ravel()
+        matrices = self._written(raw.FPDFText_GetMatrix, indexes)
+        sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
+        along, across = np.abs(matrices[1::3, :2] @ self._turn).T
+        fonts = self._fonts(indexes)
+        styles = {font: _font_style(_font_name(font)) for font in set(fonts)}
+        flags = np.array([styles[font] for font in fonts]).reshape(-1, 3)
+        # Code in a heading is often not bold.
+        is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
+        is_code, sizes = flags & _IS_MONOSPACED > 0, np.sort(sizes.reshape(-1, 3))
+        # Code is often smaller than the text around it.
+        size = np.where(is_code.any(axis=1), sizes[:, 2], sizes[:, 1])
+        return size, is_bold, is_code, across > 0.2 * along
+
+    def _is_unmapped(self, indexes: Indexes, texts: Sequence[str]) -> Flags:
+        """Return which runs are glyph numbers rather than text.
+
+        For a font with no Unicode map, PDFium gives the glyphs' codes. TeX's bitmap fonts use ASCII for those, and a
+        few symbols in a formula are no reason to doubt the page.
+        """
+        has_no_map: Flags = np.array(self._returned(raw.FPDFText_HasUnicodeMapError, indexes)) == 1
+        codes = "".join("".join(compress(texts, has_no_map.tolist())).split())
+        self.has_unmapped_font = len(codes) > 20 and 2 * len(re.findall("[a-z]", codes)) < len(codes)
+        return has_no_map & self.has_unmapped_font
+
+    def _compose_accents(self) -> None:
+        """Join each accent that is drawn over or under a letter, as TeX does, to that letter."""
+        text, inked = self._text(), self._inked
+        for match in _ACCENT.finditer(text):
+            position = int(inked.searchsorted(match.start()))
+            before, after = inked[max(position - 1, 0)], inked[min(position + 1, len(inked) - 1)]
+            for side, letter in ((2, after), (0, before)):
+                joined = unicodedata.normalize("NFC", text[letter].replace("ı", "i") + _ACCENTS.get(match[0], "\u0338"))
+                if len(joined) > 1 or letter == match.start():
+                    continue
+                boxes = self._boxes(np.array([before, match.start(), after]))
+                accent, (left, top, right, bottom) = boxes[1], boxes[side]
+                if left < (accent[0] + accent[2]) / 2 < right and accent[1] < bottom and accent[3] > top:
+                    # PDFium may take the accent's jumps for spaces.
+                    if abs(boxes[2, 0] - boxes[0, 2]) < 0.12 * (bottom - top):
+                        self._codes[before + 1 : after] = ord(REMOVED)
+                    self._codes[[match.start(), letter]] = ord(REMOVED), ord(joined)
+                    break
+
+    def _translate_symbol_fonts(self) -> None:
+        """Replace the private codes that Office gives to the glyphs of Symbol and Wingdings, such as µ and ≥."""
+        indexes = np.flatnonzero(self._codes - 0xF000 < 256)
+        for index, font in zip(indexes, self._fonts(indexes), strict=True):
+            table = SYMBOL_FONTS.get(re.split("MT|[-,]", _font_name(font).decode("latin-1"))[0].lower(), {})
+            self._codes[index] = ord(table.get(self._codes[index], chr(self._codes[index])))
+
+    def _raise_superior_digits(self) -> None:
+        """Turn a font's superior figures, which are drawn high above their baseline, into superscripts."""
+        digits = np.flatnonzero(self._codes - ord("0") < 10)
+        _, top, _, bottom = self.upright(self._written(raw.FPDFText_GetCharBox, digits)[:, [0, 2, 1, 3]]).T
+        baselines = self._written(raw.FPDFText_GetCharOrigin, digits) @ self._turn[:, 1]
+        superior = digits[(bottom > top) & (baselines - bottom > 0.4 * (bottom - top))]
+        self._codes[superior] = _SUPERSCRIPT_CODES[self._codes[superior] - ord("0")]
+
+    def _remove_struck(self, rules: Boxes, starts: Indexes, stops: Indexes, runs: Boxes) -> None:
+        """Remove the characters that a rule strikes out. A rule that goes on past the text is part of a chart."""
+        lefts, rights, baselines, sizes = runs
+        lowest, highest = baselines - 0.15 * sizes, baselines - 0.5 * sizes
+        for left, top, right, bottom in rules[rules[:, 2] - rules[:, 0] > rules[:, 3] - rules[:, 1]].tolist():
+            middle = (top + bottom) / 2
+            crossed = np.flatnonzero((highest < middle) & (middle < lowest) & (lefts < right) & (rights > left))
+            if len(crossed) and (lefts - sizes)[crossed].min() < left and right < (rights + sizes)[crossed].max():
+                indexes = np.concatenate([np.arange(starts[run], stops[run]) for run in crossed])
+                boxes = self._boxes(indexes)
+                centers = (boxes[:, 0] + boxes[:, 2]) / 2
+                is_struck = (left < centers) & (centers < right) & (self._codes[indexes] > ord(" "))
+                self._codes[indexes[is_struck]] = ord(REMOVED)
+
+    def _fonts(self, indexes: Indexes) -> list[int]:
+        return addresses(raw.FPDFTextObj_GetFont, self._returned(raw.FPDFText_GetTextObject, indexes))
+
+    def _boxes(self, indexes: Indexes) -> Boxes:
+        return self.upright(self._written(raw.FPDFText_GetLooseCharBox, indexes))
+
+    def _written(self, function: Any, indexes: Indexes) -> Values:
+        return written(function, [self._handle] * len(indexes), indexes.tolist())
+
+    def _returned(self, function: Any, indexes: Indexes) -> list[Any]:
+        return returned(function, repeat(self._handle), indexes.tolist())
+
+    def _main_direction(self) -> Values:
+        """Return the one of `_TURNS` in which most of the page's text runs."""
+        x, y = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1])[:, :2].T
+        votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
+        return _TURNS[votes.index(max(votes))]
+
+
+def _font_name(address: int) -> bytes:
+    buffer = ctypes.create_string_buffer(256)
+    returned(raw.FPDFFont_GetBaseFontName, [ctypes.c_void_p(address)], [buffer], [ctypes.c_size_t(len(buffer))])
+    return buffer.value.rpartition(b"+")[2]
+
+
+@lru_cache(maxsize=1024)
+def _font_style(name: bytes) -> int:
+    """Return the flags that a font's name implies. Few PDFs describe their fonts truly in any other way."""
+    return (_IS_BOLD if _BOLD.search(name) else 0) | (_IS_MONOSPACED if _MONOSPACED.search(name) else 0)
