@@ -68,7 +68,7 @@ def auc(truths, scores):
 
 
 def claims(arguments, system):
-    """Print each set's balanced accuracy, false claims accepted, and supported claims on which `contradiction` fires."""
+    """Print each set's balanced accuracy, false claims accepted, and true claims on which `contradiction` fires."""
     rows, units = {}, {"kind": "output", "skip": False}
     for name, labelled in SETS.items():
         cases = labelled.sample(arguments.data, "test", arguments.size)

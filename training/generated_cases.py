@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from attrspec.claims.plain import plain_text
@@ -37,7 +38,7 @@ def copied_sentences(data: Path) -> Iterator[Case]:
     """Yield sentences of Wikipedia paragraphs, each with itself and the next sentence as its source."""
     for title, text, _ in xquad_paragraphs(data):
         spans = sentences(text) if split_of(title, trained=True) == "train" else []
-        for (start, end), (_, source_end) in zip(spans, spans[1:], strict=False):
+        for (start, end), (_, source_end) in pairwise(spans):
             if 40 < end - start < 200:
                 yield Case(plain_text(text[start:end]), (text[start:source_end],), SUPPORTED, title)
 
