@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from attrspec.claims.english.parsing import uncapitalized
 from attrspec.claims.plain import plain_text
 from attrspec.documents.parsing import parse_blocks
 from attrspec.text.quantities import MONTHS
@@ -30,6 +31,7 @@ _LAST_PHRASE = re.compile(
     r",? (?:because|after|despite|due to|thanks to|in order to|to help|which|making it) [^,.]{15,}"
 )
 _IDENTIFIER = re.compile(r"`([\w./-]{4,})`")
+_SUBJECT_AND_VERB = re.compile(r"((?:[^ ,]+ ){0,4}?[^ ,]+) (is|are|was|were|can|will|must|should) ([^,]+)")
 _AMOUNT = re.compile(r"\$? ?(\d[\d,]*(?:\.\d+)?)")
 _YEAR = re.compile(r"\b20[012]\d\b")
 
@@ -97,6 +99,25 @@ def subject_cases(titled: Sequence[Case], rng: random.Random) -> Iterator[Case]:
         elif case.label != SUPPORTED:
             # What the user asserts is no evidence.
             yield case._replace(question=f"{case.claim.rstrip('.')}, right?")
+
+
+def answer_cases(cases: Sequence[Case], rng: random.Random) -> Iterator[Case]:
+    """Yield short claims as questions that are answered by yes or no, and as answers that follow their question."""
+    for case in cases:
+        claim = plain_text(case.claim).rstrip(".")
+        if case.is_bare_answer or len(claim.split()) > 16 or claim.startswith(("Yes", "No")):
+            continue
+        if case.question and rng.random() < 0.4:
+            yield case._replace(is_bare_answer=True)
+        if re.search(r"\b(?:not|no|never)\b|n't|[.:;] ", claim):
+            continue
+        statement, inverted = uncapitalized(claim), _SUBJECT_AND_VERB.fullmatch(uncapitalized(claim))
+        question = f"Is it true that {statement}?"
+        if inverted and rng.random() < 0.85:
+            question = f"{inverted[2].capitalize()} {inverted[1]} {inverted[3]}?"
+        answer, opposite = rng.choice(["Yes.", "No."]), {SUPPORTED: CONTRADICTED, CONTRADICTED: SUPPORTED}
+        label = case.label if answer == "Yes." else opposite.get(case.label, case.label)
+        yield case._replace(claim=answer, label=label, question=question, is_bare_answer=True)
 
 
 def table_cases(data: Path, split: str, rng: random.Random) -> Iterator[Case]:

@@ -251,8 +251,8 @@ def test_each_unsupported_claim_has_a_reason():
 
 
 def test_a_code_block_is_supported_only_if_its_names_are_in_the_sources():
-    given = ["Create a `Ring` with a `capacity`.", "`push` adds an item.", "Soup is served at noon."]
-    blocks = [f"```python\nring = Ring({name}=8)\nring.push(1)\n```" for name in ("capacity", "max_size")]
+    given = ["Create a `Ring` with a `capacity`.", "`enqueue` adds an item.", "Soup is served at noon."]
+    blocks = [f"```python\nring = Ring({name}=8)\nring.enqueue(1)\n```" for name in ("capacity", "max_size")]
     assert sources(answered("\n\n".join(blocks), given)) == [["1", "2"], []]
 
 
