@@ -18,6 +18,7 @@ from attrspec.data.sources import Source, group, sources_in_files, sources_in_re
 from attrspec.data.stored_corpus import ProgressCallback, StoredCorpus
 from attrspec.data.training_rows import has_training_target
 from attrspec.data.values import as_flag, as_text, as_time
+from attrspec.documents.web.html import style_sheets_changed
 from attrspec.errors import RunError
 from attrspec.files.listing import Listing, spec_files
 from attrspec.files.opening import UNREAD, DataFile
@@ -71,19 +72,34 @@ class OpenDomain:
             read_options = self.domain.model_dump(exclude=applied_later), needs_metadata(self.domain)
             content = [(file.name, self.hashes[str(file.path)]) for file in listing.files]
             self._array_cache = ArrayCache.of(cache_folder, (Path(self._root).resolve(), read_options), content)
+        self._load()
+        # A page's style sheets are known only once it has been read, so they cannot be part of the cache's key.
+        if self._array_cache and style_sheets_changed(listing.files):
+            self._array_cache = self._array_cache.emptied()
+            self._load()
+
+    def _load(self) -> None:
+        for file in self.listing.files:
+            file.remarks.clear()
+            file.style_sheets.clear()
         self._was_read = False
         self._documents = cache(lambda: self._stored("documents", self._read))
         self.shared = self._corpus(self._documents) if self.domain.path else None
         """The corpus that all records share, or None if each record has its own sources."""
         if self._array_cache:
-            remarks = unpack(self._array_cache.arrays("remarks", self._remarks)["remarks"].data)
-            for file, file_remarks in zip(listing.files, remarks, strict=True):
-                file.remarks.update(file_remarks)
+            stored = unpack(self._array_cache.arrays("remarks", self._remarks)["remarks"].data)
+            for file, (remarks, style_sheets) in zip(self.listing.files, stored, strict=True):
+                file.remarks.update(remarks)
+                file.style_sheets.update(style_sheets)
+
+    @property
+    def all_files(self) -> list[DataFile]:
+        return [*self.listing.files, *self.listing.unopened]
 
     @cached_property
     def unread(self) -> list[str]:
         """The files that could not be read in full, each with the part and the reason."""
-        return [file.remarks[UNREAD] for file in self.listing.files if UNREAD in file.remarks]
+        return [file.remarks[UNREAD] for file in self.all_files if UNREAD in file.remarks]
 
     def view(self, record: Record) -> View:
         """Return the record's sources, after `split`, `where`, `as_of` and `group_by`."""
@@ -135,10 +151,11 @@ class OpenDomain:
         self._was_read = True
 
     def _remarks(self) -> Iterator[tuple[str, NDArray[np.uint8]]]:
-        """Yield the warnings from reading the files, so that a run that uses the cache can report them too."""
+        """Yield the files' warnings and style sheets, so that a run that uses the cache has them too."""
         if not self._was_read:
             deque(self._read(), maxlen=0)
-        yield "remarks", np.frombuffer(pack([file.remarks for file in self.listing.files]), np.uint8)
+        found = [[file.remarks, file.style_sheets] for file in self.listing.files]
+        yield "remarks", np.frombuffer(pack(found), np.uint8)
 
     def _stored(self, step: object, sources: Callable[[], Iterable[Source]]) -> Corpus:
         """Return the sources as a corpus, on disk if the domain is large. `sources` is not called on a cache hit."""
@@ -219,7 +236,12 @@ class Domains:
             data = parent_training_domain(self.spec, name)
             training = self.open(data).shared if data else None
             listing, domain = self._files(name), self._reusable.get(name)
-            if domain is None or domain.listing != listing or domain.training is not training:
+            if (
+                domain is None
+                or domain.listing != listing
+                or domain.training is not training
+                or style_sheets_changed(domain.listing.files)
+            ):
                 domain = self._reusable[name] = OpenDomain(
                     self.spec, name, listing, training, self.cache, self.on_progress
                 )
@@ -265,4 +287,4 @@ class Domains:
         domain, key_path, origin = self.spec.domains[name], ("domains", name, "path"), self.spec.origin
         if domain.path is None:
             return Listing([], [])
-        return spec_files(origin, key_path, domain.path, domain.encoding)
+        return spec_files(origin, key_path, domain.path, domain.encoding, lenient=not domain.trained_on)

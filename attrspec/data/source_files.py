@@ -13,6 +13,7 @@ from attrspec.errors import NotAvailableError, RunError
 from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain
 
+_JSON_LINES = (".jsonl", ".ndjson")
 _READS_METADATA = re.compile(r"\bsource\W(?!(?:id|path|text)\b)")
 
 
@@ -26,7 +27,7 @@ def file_contents(
     files: Sequence[DataFile], domain: Domain, key_fields: Sequence[str]
 ) -> Iterator[tuple[DataFile, Row | DocumentText]]:
     """Yield each row and document with its file. Raises RunError for a file that was named, or if none can be read."""
-    among_documents = any(file.extension in DOCUMENT_READERS for file in files) and not domain.fields.text
+    among_documents = not all(map(is_table, files))
     first_error, has_content = None, False
     for file in files:
         if file.in_folder and may_be_secret(file):
@@ -52,26 +53,35 @@ def file_contents(
 def _contents(
     file: DataFile, domain: Domain, key_fields: Sequence[str], among_documents: bool
 ) -> Iterator[Row | DocumentText]:
+    is_training_table = domain.trained_on and file.extension in _JSON_LINES
+    may_be_other_data = among_documents and not domain.fields.text and not is_training_table
     if file.extension in DOCUMENT_READERS:
         yield read_document(file)
-    elif not is_table(file) or (among_documents and is_other_data(file, key_fields)):
-        document = DocumentText(file.text(), {}) if file.extension == ".json" else read_code(file)
+    elif not is_table(file) or (may_be_other_data and is_other_data(file, key_fields)):
+        document = DocumentText(file.text(), {}) if file.extension in (".json", *_JSON_LINES) else read_code(file)
         if file.in_folder and needs_metadata(domain):
             raise RunError(str(file.path), "as plain text, it lacks the fields that the domain reads")
         file.remarks["files that were read as plain text"] = file.name
         yield document
     elif first := next(rows := read_table(file, key_fields), None):
-        yield from chain([first], rows)
+        for row in chain([first], rows):
+            if among_documents and not domain.trained_on and _lacks(row, [*key_fields, "url"]):
+                row.read(key_fields[0], str)  # This raises an error that names the row's fields.
+            yield row
     else:
         file.remarks["tables with no rows"] = file.name
 
 
 def is_other_data(file: DataFile, key_fields: Sequence[str]) -> bool:
     """Return whether a JSON or CSV file is something other than a table of sources, as `package.json` is."""
-    if file.extension not in (".json", ".csv", ".tsv"):
+    if file.extension not in (".json", *_JSON_LINES, ".csv", ".tsv"):
         return False
     try:
         first = next(read_table(file, key_fields), None)
     except RunError:
-        return True
-    return first is not None and all(first.get(field) is MISSING for field in key_fields)
+        return file.extension not in _JSON_LINES
+    return first is not None and _lacks(first, key_fields)
+
+
+def _lacks(row: Row, fields: Sequence[str]) -> bool:
+    return all(row.get(field) is MISSING for field in fields)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from attrspec.documents.archive import Element, local_name
-from attrspec.documents.typography import GAP, operand, subscript, superscript
+from attrspec.text.typography import GAP, operand, subscript, superscript
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

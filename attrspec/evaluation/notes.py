@@ -130,7 +130,7 @@ class RunNotes:
                 yield f"`{name}` has no sources for {self._with_units - count} of {self._with_units} records"
             if domain.listing.images:
                 yield f"pictures in `{name}`, which were not read: {_Examples(domain.listing.images)}"
-        files = [file for domain in domains.opened.values() for file in domain.listing.files]
+        files = [file for domain in domains.opened.values() for file in domain.all_files]
         yield from file_notes([*files, *(file for table in tables for file in table.files)])
         for name, ids in domains.unknown_ids.items():
             yield f"sources of `{name}` that the recipe does not train on, and so have no effect: {_Examples(ids)}"

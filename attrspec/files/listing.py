@@ -1,6 +1,7 @@
 """Expands a path, folder or glob into the files to read, without leaving the folders that a spec may access."""
 
 import codecs
+import errno
 import glob
 import mimetypes
 import os
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from attrspec.diagnostics import closest_match
 from attrspec.errors import RunError
-from attrspec.files.opening import DataFile
+from attrspec.files.opening import DataFile, FileStamp
 from attrspec.spec.origin import Origin
 from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.tree import KeyPath
@@ -35,11 +36,14 @@ class Listing(NamedTuple):
     files: list[DataFile]
     images: list[str]
     """The names of image files among the documents. They have no text, so they are only reported in the notes."""
+    unopened: Sequence[DataFile] = ()
+    """The files that cannot be opened, such as broken links, each with the reason in its remarks."""
 
 
-def spec_files(origin: Origin, key_path: KeyPath, pattern: str, encoding: str | None) -> Listing:
+def spec_files(origin: Origin, key_path: KeyPath, pattern: str, encoding: str | None, lenient: bool = False) -> Listing:
     """List the files that a spec names at this key."""
-    return list_files(origin.folder(key_path), pattern, encoding, origin.place(key_path), origin.boundary_at(key_path))
+    place, boundary = origin.place(key_path), origin.boundary_at(key_path)
+    return list_files(origin.folder(key_path), pattern, encoding, place, boundary, lenient)
 
 
 def given_files(origin: Origin, pattern: str, encoding: str | None) -> Listing:
@@ -48,12 +52,18 @@ def given_files(origin: Origin, pattern: str, encoding: str | None) -> Listing:
 
 
 def list_files(
-    folder: Path, pattern: str, encoding: str | None, place: str | None, boundary: Boundary | None = None
+    folder: Path,
+    pattern: str,
+    encoding: str | None,
+    place: str | None,
+    boundary: Boundary | None = None,
+    lenient: bool = False,
 ) -> Listing:
     """List one file, all files below a folder, or the matches of a glob. Folders and globs exclude hidden files.
 
     `book.xlsx#May` names one sheet of a workbook. Raises RunError for a path outside the boundary, and for a Git LFS or
     git-annex pointer. With no boundary every link is followed, so a path from a spec must always come with one.
+    If `lenient`, a file that cannot be opened is an error only if no other can.
     """
     pattern = os.path.expanduser(pattern)  # noqa: PTH111, as Path's raises for an unknown user
     path = folder / pattern
@@ -67,13 +77,24 @@ def list_files(
         if boundary:
             boundary.require(root)
         if not wildcards and os.path.lexists(path) and not path.is_dir():
-            return Listing([_require_content(_listed_file(path, path.name, encoding, sheet, False))], [])
+            return Listing([_listed_file(path, path.name, encoding, sheet, False)], [])
         search = _FolderSearch(boundary and boundary.searching(root, folder))
         matches = list(search.matches(root, wildcards)) if root.is_dir() else []
         paths = sorted({file for match in matches for file in search.walk(match)})
-        files = [_listed_file(file, file.relative_to(root).as_posix(), encoding, sheet, True) for file in paths]
-        images = {file.name for file in files if (mimetypes.guess_type(file.path)[0] or "").startswith("image/")}
-        documents = [_require_content(file) for file in files if file.name not in images]
+        files, images, unopened, errors = [], [], [], []
+        for found in paths:
+            name = found.relative_to(root).as_posix()
+            if (mimetypes.guess_type(found)[0] or "").startswith("image/"):
+                images.append(name)
+                continue
+            try:
+                files.append(_listed_file(found, name, encoding, sheet, True))
+            except OSError as error:
+                errors.append(error)
+                unopened.append(DataFile(found, name, encoding, FileStamp(0, 0, 0)))
+                unopened[-1].mark_unread(f"({error.strerror})")
+        if errors and not (lenient and files):
+            raise errors[0]
     except OSError as error:
         raise RunError(place, f"cannot read `{error.filename}`: {error.strerror}") from None
     if not matches:
@@ -81,7 +102,7 @@ def list_files(
         guess = closest_match(path.name, [sibling.name for sibling in path.parent.glob("*")]) if may_list else None
         help = f"did you mean `{guess}`?" if guess else f"paths are relative to `{folder.resolve()}`"
         raise RunError(place, f"no file, folder or match for `{path}`", help)
-    return Listing(documents, sorted(images))
+    return Listing(files, sorted(images), unopened)
 
 
 def split_glob(pattern: str) -> tuple[str, list[str]]:
@@ -128,8 +149,8 @@ class _FolderSearch(NamedTuple):
                     yield from self.matches(self._checked(path / name), parts[1:])
 
     def walk(self, path: Path) -> Iterator[Path]:
-        """Yield the path itself, or the files below it if it is a folder."""
-        if not path.is_dir():
+        """Yield the path itself, or the files below it if it is a folder that can be listed."""
+        if not (path.is_dir() and os.access(path, os.R_OK | os.X_OK)):
             yield path
             return
         for child in path.iterdir():
@@ -149,22 +170,15 @@ def _is_link_loop(child: Path) -> bool:
 
 
 def _listed_file(path: Path, name: str, encoding: str | None, sheet: str | None, in_folder: bool) -> DataFile:
-    try:
-        return DataFile.at(path, name, encoding, sheet, in_folder)
-    except FileNotFoundError:
-        if not path.is_symlink():
-            raise
+    """Raise OSError if the file cannot be opened, and RunError if it only points to content that was not fetched."""
+    if path.is_symlink() and not path.exists():
         if "annex/objects/" in path.readlink().as_posix():
-            raise RunError(str(path), *_NOT_FETCHED["git-annex"]) from None
-        help = "restore its target; if the data is kept apart from git, fetch it, as with `git lfs pull` or `dvc pull`"
-        raise RunError(str(path), "this is a link to a file that does not exist", help) from None
-
-
-def _require_content(file: DataFile) -> DataFile:
-    """Raise RunError if the file is only the pointer that a checkout has until the content is fetched."""
-    if file.stamp.size <= _MAX_POINTER_BYTES:
-        head = file.path.read_bytes().removeprefix(codecs.BOM_UTF8)
-        for tool, pointer in _POINTERS.items():
-            if pointer.match(head):
-                raise RunError(str(file.path), *_NOT_FETCHED[tool])
+            raise RunError(str(path), *_NOT_FETCHED["git-annex"])
+        raise OSError(errno.ENOENT, "it is a link to a file that does not exist", str(path))
+    file = DataFile.at(path, name, encoding, sheet, in_folder)
+    with path.open("rb") as raw:
+        head = raw.read().removeprefix(codecs.BOM_UTF8) if file.stamp.size <= _MAX_POINTER_BYTES else b""
+    for tool, pointer in _POINTERS.items():
+        if pointer.match(head):
+            raise RunError(str(path), *_NOT_FETCHED[tool])
     return file

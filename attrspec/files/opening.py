@@ -54,6 +54,8 @@ class DataFile:
     """Whether the file was found in a folder or by a glob, and not named."""
     remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Warnings from reading the file, for the run's notes. Each maps to the part of the file that it concerns."""
+    style_sheets: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """For a page that has been read, a checksum of each style sheet that it links to, by name."""
 
     @classmethod
     def at(
@@ -89,6 +91,16 @@ class DataFile:
             raise self.damaged("gzip", error) from None
         except OSError as error:
             raise self._unreadable(error) from None
+
+    def unpacked(self) -> Path | io.BytesIO:
+        """Return what a library for a binary format can open: the path, or the content if the file is gzipped."""
+        if not self._gzipped:
+            return self.path
+        try:
+            with self._open_bytes() as raw:
+                return io.BytesIO(raw.read())
+        except (EOFError, zlib.error, OSError) as error:
+            raise self.damaged("gzip", error) from None
 
     def head(self) -> bytes:
         """Return the first bytes of the file, by which its kind can be told, or none if it cannot be opened."""

@@ -16,7 +16,7 @@ from attrspec.indexes.visible_text import VisibleTextIndex, build_visible_arrays
 from attrspec.scorers.base import Request, Score, ScorerContext, SparseScorer
 from attrspec.spec.design import ScorerUse
 from attrspec.text.markup import visible_text
-from attrspec.text.normalization import Normalizer, get_normalizer
+from attrspec.text.normalization import Normalizer, get_normalizer, has_unit_marks, unit_marks_differ
 from attrspec.text.segmentation import TextSpan
 
 MAX_EVIDENCE = 10
@@ -138,7 +138,14 @@ def _search(corpus: Corpus, query: _Query, include_row: Callable[[int], bool] | 
         arrays = corpus.arrays(key, lambda: build_visible_arrays(corpus.texts(), normalization))
         return VisibleTextIndex(substring_index(corpus, normalization), arrays)
 
-    return corpus.derived((VisibleTextIndex, normalization), load).find(phrase, include_hidden, include_row)
+    matches = corpus.derived((VisibleTextIndex, normalization), load).find(phrase, include_hidden, include_row)
+    # In the index, all quote marks are the same.
+    for row, spans in matches.items() if has_unit_marks(phrase) else ():
+        text = corpus.sources[row].text
+        matches[row] = [
+            (start, end) for start, end in spans if not unit_marks_differ(phrase, visible_text(text[start:end]))
+        ]
+    return {row: spans for row, spans in matches.items() if spans}
 
 
 def _membership_test(rows: Rows) -> Callable[[int], bool]:

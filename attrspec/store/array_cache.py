@@ -86,6 +86,15 @@ class ArrayCache(NamedTuple):
             _write(file, build)
             return _map(file)
 
+    def emptied(self) -> "ArrayCache":
+        """Remove the arrays of this version, and return a cache that has none: a temporary one if this is read-only."""
+        try:
+            for path in self.folder.glob(f"{self.version}-*") if self.folder else ():
+                path.unlink(missing_ok=True)
+        except OSError:
+            return ArrayCache(None)
+        return self
+
     def _evict(self, folder: Path) -> None:
         """Remove this dataset's other versions, and all long-unused files. A run that has mapped one can go on."""
         name = f"{_HASH_GLOB}-{_HASH_GLOB}*"

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from attrspec.text.citation_markers import SUPERSCRIPTS
 from attrspec.text.markdown import code_spans
 from attrspec.text.segmentation import TextSpan
+from attrspec.text.typography import is_reference_mark, subscript, superscript
 
 REST_COMMENT = r"\.\.(?= (?![_\[|]|[\w:+-]+ ?::)|\n[ \t]+\S)[^\n]*+(?:\n++[ \t]+\S[^\n]*+)*+"
 """A pattern for an unindented comment in reST, with the indented lines that continue it."""
@@ -26,6 +27,7 @@ _BLOCK_TAGS = (
     "blockquote br caption dd details div dl dt h[1-6] hr li ol p pre summary table tbody td tfoot th thead tr ul"
 )
 _ATTRIBUTES = r"(?:\s+[\w-]+=[^<>]{0,1000}+|\s*/)?"
+_HIDES = r"(?:\shidden(?=[=>]|\s+[\w-]+=)|display: ?none|visibility: ?hidden|: ?line-through)"
 # Finding a character that may start markup is much faster than trying every kind of markup at every position.
 _MAY_START_MARKUP = re.compile(
     rf"[*_`~<\[\\&{SUPERSCRIPTS}\n:](?:(?<![\n:_])|(?<=\n)(?=[ \t]*>|\n\.\.)|(?<=:)(?=:\n|: \d)"
@@ -35,7 +37,8 @@ _MARKUP = re.compile(
     rf"(?P<code>(?<!`)(?P<ticks>`{{1,3}}+)(?!`)(?P<content>{_IN_PARAGRAPH}{{1,1000}}?)(?<!`)(?P=ticks)(?!`)(?P<link>__?\b)?)"
     r"|(?P<emphasis>\*++|_++)"
     rf"|(?P<hidden>(?<!~)~~(?=[^\s~])(?:(?!~~){_IN_PARAGRAPH})++(?<=\S)~~(?!~)|<!--(?:(?!<!--)[\s\S])*?-->"
-    rf"|<(?P<struck>del|s|strike){_ATTRIBUTES}>(?:(?!<(?P=struck)\b)[\s\S])*?</(?P=struck)>|\n\n{REST_COMMENT})"
+    rf"|<(?P<unseen>(?:del|s|strike)(?={_ATTRIBUTES}>)|\w++(?=[^<>]{{0,1000}}?{_HIDES}))[^<>]*+>"
+    rf"(?:(?!<(?P=unseen)\b)[\s\S])*?</(?P=unseen)>|\n\n{REST_COMMENT})"
     r"|(?P<script><(?P<position>sup|sub)>(?P<digits>[-−+]?\d{1,4})</(?P=position)>)"
     rf"|(?P<inline_tag></?(?:{_INLINE_TAGS.replace(' ', '|')}){_ATTRIBUTES}>)"
     rf"|(?P<block_tag></?(?:{_BLOCK_TAGS.replace(' ', '|')}){_ATTRIBUTES}>)"
@@ -47,7 +50,7 @@ _MARKUP = re.compile(
     rf"|(?P<raised>[{SUPERSCRIPTS}]++(?:,[{SUPERSCRIPTS}]++)*+)"
     r"|(?P<entity>&(?:[a-zA-Z][a-zA-Z\d]{1,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});)"
     r"|(?P<json_escape>(?:\\u[\da-fA-F]{4})++|\\[nrt](?![a-z])|(?<=[.,!?])\\n|(?<=\\[nr])\\n)"
-    r"""|(?P<escape>\\[*_`#|$\[\]<>~"'/.!+&-]|\\(?=\n)|(?<=[`*])\\ |\\ (?=[:`*]))"""
+    r"""|(?P<escape>\\[*_`#|$\[\]<>~"'/.!+&-]|\\(?=\n)|(?<=[^\s:\\])\\ |\\ (?=[:`*]|https?:))"""
     r"|(?P<quote>\n[ \t]*+(?:>[ \t]?)++)"
     r"|(?P<version>:: (?P<number>\d[\w.]*+))"
     r"|(?P<colons>::(?=\n[ \t]*\n))"
@@ -57,15 +60,7 @@ _TITLED_TARGET = re.compile(r"\s+<[^<>]+>\Z")
 _ROLE_PREFIXES = {"pep": "PEP ", "rfc": "RFC "}
 _LITERAL_ROLES = ("file", "samp", "code", "literal", "math", "command", "kbd")
 _VERSION_NOTES = {"versionadded": "Added in", "versionchanged": "Changed in", "deprecated": "Deprecated since"}
-_SCRIPTS = {
-    "sup": str.maketrans("0123456789-−+", f"{SUPERSCRIPTS}⁻⁻⁺"),
-    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
-}
-# What a raised number follows if it is a reference mark and not a power: punctuation, a price, a year or a word.
-_BEFORE_RAISED_MARK = re.compile(
-    r"(?:[.,;:!?”’\"%]|[$€£¥] ?\d[\d,.]*|\b(?:19|20)\d\d|[^\W\d_]{4}"
-    r"(?<!metre)(?<!meter)(?<!etres)(?<!eters)(?<!mile)(?<!miles)(?<!inch)(?<!nches)(?<!feet)(?<!foot)(?<!yard)(?<!yards))\Z"
-)
+_SCRIPTS = {"sup": superscript, "sub": subscript}
 # What a number in brackets follows if it is an index, a list or an interval.
 _BEFORE_VALUE = re.compile(
     r"(?:^|\n|[:=(\[]|\b(?:is|are|be|of|in|to|or|and|range|interval|returns?))[ \t]*\Z|\b\w\w?\Z|_\w*\Z"
@@ -162,11 +157,11 @@ def _edits_of(match: re.Match[str]) -> Iterator[_Edit]:
             yield _removal(text, start, end)
         case "numbers" if not _BEFORE_VALUE.search(before) or before[-2:].isdigit():
             yield _removal(text, start, end)
-        case "raised" if _BEFORE_RAISED_MARK.search(before):
+        case "raised" if is_reference_mark(match[0], before):
             yield _Edit(start, end)
         case "script":
-            is_mark = match["position"] == "sup" and match["digits"].isdigit() and _BEFORE_RAISED_MARK.search(before)
-            yield _Edit(start, end, "" if is_mark else match["digits"].translate(_SCRIPTS[match["position"]]))
+            is_mark = match["position"] == "sup" and is_reference_mark(match["digits"], before)
+            yield _Edit(start, end, "" if is_mark else _SCRIPTS[match["position"]](match["digits"]))
         case "inline_tag":
             yield _Edit(start, end)
         case "block_tag":
@@ -209,7 +204,7 @@ def _code(match: re.Match[str], before: str) -> Iterator[_Edit]:
     name = role[1].lower() if role else ""
     start -= len(role[0]) if role else 0
     if name in _SCRIPTS and content.lstrip("-−").isdecimal():
-        yield _Edit(start, match.end(), content.translate(_SCRIPTS[name]))
+        yield _Edit(start, match.end(), _SCRIPTS[name](content))
         return
     if (role or match["link"]) and (target := _TITLED_TARGET.search(content)):
         content_end, name = content_start + target.start(), ""

@@ -20,10 +20,12 @@ _ASCII_REDUNDANT_SPACE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
 # Some presentation forms decompose into a space.
 _LETTER_PAIR = regex.compile(r"[[\p{Ll}\p{Lu}\p{Lo}\p{Nd}]--[\ufb00-\uffff]]{2}", regex.V1)
 _EQUIVALENTS = {
-    **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ', "'"),
+    **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ′″', "'"),
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
+_QUOTATION = re.compile(r"""(?<!\w)['"‘“„‚].{1,500}?['"’”](?!\w)""", re.DOTALL)
+_UNIT_MARK = re.compile(r"""(?<=[\d¼-¾⅐-⅞])(?:['’′]|(["”″]))""")
 _NUMERIC_FORMS = ("<super>", "<sub>", "<fraction>", "<circle>")
 _AFTER_DIGIT = re.compile("[²³¹¼-¾⁰-₉⅐-⅞](?<=[0-9].)")
 
@@ -52,7 +54,7 @@ class _TranslationTable(dict[int, str]):
     def __missing__(self, code: int) -> str:
         text = chr(code).casefold() if self.ignore_case else chr(code)
         if self.normalize:
-            text = _decomposed(text)
+            text = _decomposed(_EQUIVALENTS.get(text, text))
             text = "".join(" " if part.isspace() else _EQUIVALENTS.get(part, part) for part in text)
             text = text.casefold() if self.ignore_case else text
         self[code] = text
@@ -95,6 +97,17 @@ class Normalizer:
 @cache
 def get_normalizer(normalize: bool, ignore_case: bool) -> Normalizer:
     return Normalizer(normalize, ignore_case)
+
+
+def has_unit_marks(text: str) -> bool:
+    """Return whether a quote mark follows a number and closes no quotation, so that it may mean feet or inches."""
+    return bool(_UNIT_MARK.search(_QUOTATION.sub(" ", text)))
+
+
+def unit_marks_differ(first: str, second: str) -> bool:
+    """Return whether two texts with the same normal form have 5' in one and 5" in the other."""
+    marks = zip(_UNIT_MARK.findall(first), _UNIT_MARK.findall(second), strict=False)
+    return any(bool(double) != bool(other_double) for double, other_double in marks)
 
 
 class _Stemmers(threading.local):

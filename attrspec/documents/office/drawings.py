@@ -9,7 +9,7 @@ from attrspec.documents.equations import OMML, omml_text
 from attrspec.documents.flow import FlowCell, Part, integer, numeral, one_line, table_parts
 from attrspec.documents.office.package import RELATIONSHIP, PackagePart, is_on
 from attrspec.documents.tables import TableCell
-from attrspec.documents.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
+from attrspec.text.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
@@ -87,7 +87,11 @@ def graphic_parts(graphic: Element, part: PackagePart) -> list[Part]:
         if content.tag == f"{A}tbl":
             return table_parts(list(_table_rows(content)))
         if content.tag == f"{_CHART}chart":
-            return _chart_parts(part.linked(content.get(f"{RELATIONSHIP}id")).xml())
+            chart = part.linked(content.get(f"{RELATIONSHIP}id"))
+            root = chart.xml()
+            boxes = (body for shapes in chart.related("chartUserShapes") for body in shapes.xml().iter("{*}txBody"))
+            labels = root.iterfind(f".//{_CHART}dLbl/{_CHART}tx/{_CHART}rich")
+            return _chart_parts(root) + [text for body in (*labels, *boxes) for text in text_parts(body)]
         if content.tag == f"{_DIAGRAM}relIds":
             diagram = part.linked(content.get(f"{RELATIONSHIP}dm")).xml()
             return [text for body in diagram.iter(f"{_DIAGRAM}t") for text in text_parts(body)]
@@ -116,6 +120,7 @@ def _table_rows(table: Element) -> Iterator[list[FlowCell]]:
 def _chart_parts(chart: Element) -> list[Part]:
     """Return a chart's stored data as a table with a column for each series, under the titles of it and its axes."""
     titles = [one_line(text_parts(body)) for body in chart.iterfind(f".//{_CHART}title/{_CHART}tx/{_CHART}rich")]
+    titles += [value.text or "" for value in chart.iterfind(f".//{_CHART}title//{_CHART}v")]
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
     for series in chart.iter(f"{_CHART}ser"):
         name = " ".join(value.text or "" for value in series.iterfind(f"{_CHART}tx//{_CHART}v"))

@@ -21,19 +21,22 @@ def read_pptx(file: DataFile) -> DocumentText:
         size: Element = next(root.iterchildren(f"{_P}sldSz"), {})
         slide_size = integer(size.get("cx"), 2**31), integer(size.get("cy"), 2**31)
         seen = set()
+        templates: dict[str, Element] = {}
         for number, entry in enumerate(root.iterfind(f"{_P}sldIdLst/{_P}sldId"), 1):
             try:
                 slide = presentation.linked(entry.get(f"{RELATIONSHIP}id"))
                 if slide.name in seen:
                     raise PartError("it repeats the part of an earlier slide")
                 seen.add(slide.name)
-                _write_slide(builder, slide, number, slide_size)
+                _write_slide(builder, slide, number, slide_size, templates)
             except PartError as error:
                 builder.unread(f"slide {number}", str(error))
     return builder.finish()
 
 
-def _write_slide(builder: DocumentBuilder, slide: PackagePart, number: int, size: tuple[int, int]) -> None:
+def _write_slide(
+    builder: DocumentBuilder, slide: PackagePart, number: int, size: tuple[int, int], templates: dict[str, Element]
+) -> None:
     root = slide.xml()
     if not is_on(root.get("show", "1")):
         return
@@ -53,6 +56,10 @@ def _write_slide(builder: DocumentBuilder, slide: PackagePart, number: int, size
     if not title and not body and root.find(f".//{A}blip") is not None:
         builder.unread(f"slide {number}", "a picture with no text")
     try:
+        body += _template_parts(slide, root, size, templates)
+    except PartError as error:
+        builder.unread(f"the layout of slide {number}", str(error))
+    try:
         body += _notes(slide)
     except PartError as error:
         builder.unread(f"the notes of slide {number}", str(error))
@@ -61,6 +68,24 @@ def _write_slide(builder: DocumentBuilder, slide: PackagePart, number: int, size
         # Without a heading of its own, the slide would be read as part of the one before it.
         builder.heading(one_line(title).replace("\n", " ") or f"Slide {number}", 1)
         write_parts(builder, body)
+
+
+def _template_parts(
+    part: PackagePart, root: Element, size: tuple[int, int], seen: dict[str, Element]
+) -> Iterator[Part]:
+    """Yield what a slide shows of its layout and master, unless an earlier slide did. Placeholders only hold prompts."""
+    for kind in ("slideLayout", "slideMaster"):
+        if not is_on(root.get("showMasterSp", "1")) or not (template := next(part.related(kind), None)):
+            return
+        if template.name not in seen:
+            seen[template.name] = template.xml()
+            for shape in _shapes(seen[template.name].iterfind(f"{_SHAPES}/*")):
+                if not _role(shape) and not _is_beside_slide(shape, *size):
+                    for text in shape.iterchildren(f"{_P}txBody"):
+                        yield from text_parts(text)
+                    for graphic in shape.iterfind(f"{A}graphic/{A}graphicData"):
+                        yield from graphic_parts(graphic, template)
+        part, root = template, seen[template.name]
 
 
 def _shapes(elements: Iterator[Element]) -> Iterator[Element]:

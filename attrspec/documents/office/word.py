@@ -12,8 +12,8 @@ from attrspec.documents.flow import FlowCell, Part, integer, table_parts, write_
 from attrspec.documents.office.drawings import A, graphic_parts
 from attrspec.documents.office.package import RELATIONSHIP, PackagePart, is_on, main_part
 from attrspec.documents.office.word_styles import VALUE, Numbering, Properties, Styles, W, parse_styles, properties_of
-from attrspec.documents.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 from attrspec.files.opening import DataFile
+from attrspec.text.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 
 _COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _PARAGRAPH, _RUN, _TEXT, _RUN_SETTINGS, _PARAGRAPH_SETTINGS = (W + name for name in ("p", "r", "t", "rPr", "pPr"))

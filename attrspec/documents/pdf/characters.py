@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from attrspec.documents.pdf.bulk_calls import addresses, returned, written
-from attrspec.documents.typography import SYMBOL_FONTS
 from attrspec.text.citation_markers import SUPERSCRIPTS
+from attrspec.text.typography import SYMBOL_FONTS
 
 Indexes: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -207,10 +207,16 @@ class PageCharacters:
                     break
 
     def _translate_symbol_fonts(self) -> None:
-        """Replace the private codes that Office gives to the glyphs of Symbol and Wingdings, such as µ and ≥."""
-        indexes = np.flatnonzero(self._codes - 0xF000 < 256)
+        """Replace the codes of the glyphs of Symbol and Wingdings, such as µ and ≥.
+
+        Office gives them private codes, but LibreOffice may give the µ of a unit as the `m` that was typed.
+        """
+        codes = self._codes[self._inked]
+        starts_unit = ((codes | 32) - ord("a") < 26) & np.roll(codes - ord("0") < 10, 1)
+        indexes = self._inked[starts_unit | (codes - 0xF000 < 256)]
         for index, font in zip(indexes, self._fonts(indexes), strict=True):
-            table = SYMBOL_FONTS.get(re.split("MT|[-,]", _font_name(font).decode("latin-1"))[0].lower(), {})
+            name = re.split("MT|[-,]", _font_name(font).decode("latin-1"))[0]
+            table = SYMBOL_FONTS.get(name.lower().removeprefix("open"), {})
             self._codes[index] = ord(table.get(self._codes[index], chr(self._codes[index])))
 
     def _raise_superior_digits(self) -> None:

@@ -57,11 +57,14 @@ def _arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
         if stop == start + 1:
             row = rows[start]
             lines.append(joined(row[::-1] if len(row) > 1 and _RIGHT_TO_LEFT.search(row[0].text) else row))
-        elif in_columns := _read_columns(rows[start:stop], gutters, rules):
-            stretches.append((rows[start][0].baseline, in_columns))
+        elif in_columns := _read_columns(rows[(top := _top_of_columns(rows, start, lines)) : stop], gutters, rules):
+            stretches.append((rows[top][0].baseline, in_columns))
+            del lines[len(lines) - (start - top) :]
         else:
             stop = start + count_table_rows(rows[start:stop], rules)
-            is_heading_row = start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start])
+            is_heading_row = (
+                start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start:stop])
+            )
             if table := read_table(rows[start - bool(is_heading_row) : stop], rules):
                 stretches.append((rows[start][0].baseline, [table]))
                 del lines[len(lines) - bool(is_heading_row) :]
@@ -84,9 +87,21 @@ def _with_text_joined(row: list[Span]) -> list[Span]:
     return row
 
 
-def _hangs_over(line: Span, row: Sequence[Span]) -> bool:
-    """Return whether a line is just above the row's later cells, as a header that spans them is."""
-    is_near = line.left > row[0].right - line.size and row[0].baseline - line.baseline < 2 * line.size
+def _top_of_columns(rows: _Rows, start: int, lines: Sequence[Span]) -> int:
+    """Return the first row of the columns that are side by side from `start` on, as a later one may begin higher."""
+    first = rows[start][0]
+    for line in reversed(lines):
+        if rows[start - 1] != [line] or line.left < first.right or line.order < first.order:
+            break
+        start -= 1
+    return start
+
+
+def _hangs_over(line: Span, rows: _Rows) -> bool:
+    """Return whether a line is just above the table's later columns, as a header that spans them is."""
+    first, last = rows[0][0], rows[-1][0]
+    labels_end = last.right if first.left > last.right else first.right - line.size
+    is_near = line.left > labels_end and first.baseline - line.baseline < 2 * line.size
     return is_near and not line.text[0].islower() and line.text[-1] != "."
 
 
@@ -135,9 +150,13 @@ def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
     if len(numbers) < 2 or not all(span.text.isdecimal() and len(span.text) < 6 for span in numbers):
         return False
     steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}
-    if len(steps) > 1 or steps.pop() not in (1, 2, 3, 5, 10):
+    if len(steps) > 1 or (step := steps.pop()) not in (1, 2, 3, 5, 10):
         return False
-    continuations = [below for above, below in pairwise(_lines(text)) if runs_on(above, below) and len(above.text) > 30]
+    lines = _lines(text)
+    counted = sum(numbers[0].baseline < line.baseline - line.size / 2 < numbers[-1].baseline for line in lines)
+    if step >= 5 and counted == step * (len(numbers) - 1):
+        return True
+    continuations = [below for above, below in pairwise(lines) if runs_on(above, below) and len(above.text) > 30]
     numbered = sum(any(abs(line.baseline - n.baseline) < line.size / 2 for n in numbers) for line in continuations)
     return 5 * numbered >= len(numbers)
 

@@ -109,7 +109,7 @@ def _table_rows(table: Table, hyphens: Hyphens, builder: DocumentBuilder) -> Ite
     for index, row in enumerate(table.rows):
         builder.page(_lines_of(row)[0].page)
         is_header = index == 0 and bold[0] and not all(bold)
-        yield [TableCell("".join(_parts(c.lines, hyphens)), 1, c.last - c.first + 1, is_header) for c in row]
+        yield [TableCell("".join(_parts(c.lines, hyphens)), c.rowspan, c.last - c.first + 1, is_header) for c in row]
 
 
 def _lines_of(row: Sequence[CellLines]) -> list[Span]:
@@ -238,7 +238,7 @@ def _absorb(block: _Block, other: _Block, body: BodyStyle) -> bool:
     if first.is_aside or other.marker or _NOTE_OR_CAPTION.match(first.text) or not _same_size(last, first):
         return False
     is_after_break = first.page != last.page or first.baseline < last.baseline
-    if first.text[0].islower():
+    if first.text[0].islower() or (first.text[0].isdigit() and _OPEN_END.search(last.text[-6:])):
         is_next_line = first.baseline - last.baseline < 3 * last.size
         continues = is_after_break or (is_next_line and len(last.text) > 30 and not _ends_early(block, first))
     else:

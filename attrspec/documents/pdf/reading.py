@@ -42,7 +42,7 @@ def read_pages(file: DataFile) -> DocumentText:
     try:
         with _LIBRARIES:
             _require_small_streams(file)
-            with closing(pypdfium2.PdfDocument(file.path)) as document:
+            with closing(pypdfium2.PdfDocument(file.unpacked())) as document:
                 # Ghostscript draws some spaces as letter spacing, and some kerns as spaces.
                 has_true_spaces = "Ghostscript" not in _producer(document)
                 pages = [_read_page(document, number, has_true_spaces) for number in range(1, len(document) + 1)]
@@ -73,7 +73,7 @@ def _require_small_streams(file: DataFile) -> None:
     earlier: Any = pikepdf.settings.set_qpdf_limits(**bounds)
     try:
         # Whether a damaged file can be read is for PDFium to say.
-        with suppress(pikepdf.PikepdfError), pikepdf.open(file.path, inherit_page_attributes=False) as pdf:
+        with suppress(pikepdf.PikepdfError), pikepdf.open(file.unpacked(), inherit_page_attributes=False) as pdf:
             for stream in (item for item in pdf.objects if isinstance(item, pikepdf.Stream)):
                 with suppress(pikepdf.PikepdfError):
                     if stream.get("/Subtype") != "/Image":

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from attrspec.documents.pdf.characters import REMOVED, Run
-from attrspec.documents.typography import END, LOWERED, RAISED, resolve_marks
 from attrspec.text.citation_markers import SUPERSCRIPTS
+from attrspec.text.typography import END, LOWERED, RAISED, resolve_marks, superscript
 
 WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
 _MAX_SCRIPT_CHARACTERS, _MAX_MARK_CHARACTERS = 20, 4
 _SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
-_TO_RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 _RAISED_DIGIT = re.compile(f"[{SUPERSCRIPTS}]")
 _LABEL = re.compile(rf"[{SUPERSCRIPTS}]+|\d+(?=\.? |\.$)")
 _POSSIBLE_MARK = re.compile(
@@ -77,7 +76,11 @@ def _remove_footnote_marks(spans: Sequence[Span]) -> None:
     for span in spans:
         if not span.text.isascii() and _RAISED_DIGIT.search(span.text, 1):
             notes = (note for note in spans if note.size < 0.93 * span.size or _RAISED_DIGIT.match(note.text))
-            labels = {label[0].translate(_TO_RAISED) for note in notes if (label := _LABEL.match(note.text))}
+            labels = {
+                superscript(label[0]) if label[0].isascii() else label[0]
+                for note in notes
+                if (label := _LABEL.match(note.text))
+            }
             for mark in reversed(list(_POSSIBLE_MARK.finditer(span.text))):
                 if mark[0].lstrip() in labels:
                     span.text = span.text[: mark.start()] + span.text[mark.end() :]

@@ -2,14 +2,14 @@
 
 import math
 import re
-from bisect import bisect
-from collections.abc import Iterable, Sequence
+from bisect import bisect, insort
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
 from attrspec.documents.pdf.prose import is_prose
-from attrspec.documents.pdf.spans import Span, joined
+from attrspec.documents.pdf.spans import Span, joined, rows_of
 from attrspec.documents.scales import CURRENCY
 
 _Rows: TypeAlias = Sequence[Sequence[Span]]
@@ -60,6 +60,15 @@ class CellLines:
     first: int
     last: int
     lines: list[Span] = field(default_factory=list)
+    rowspan: int = 1
+
+
+class _MergedCell(NamedTuple):
+    """A cell that covers the rows whose baselines are between two heights."""
+
+    cell: CellLines
+    top: float
+    bottom: float
 
 
 class Table(NamedTuple):
@@ -117,12 +126,22 @@ def read_table(rows: _Rows, rules: Rules) -> Table | None:
     if not is_marked and _is_text(rows, columns):
         return None
     extents = rooms if is_grid else [[(span.left, span.right) for span in row] for row in rows]
-    table = _with_wrapped_lines_joined([_cells(*pair, columns) for pair in zip(rows, extents, strict=True)], borders)
+    lines = [_cells(*pair, columns) for pair in zip(rows, extents, strict=True)]
+    if is_grid:
+        edges = [_distinct(rules.borders(rows, left + 1.5)) for left, _ in columns]
+        borders = _distinct(chain(borders, *edges))
+        merged = _cells_across_borders(lines, edges)
+    else:
+        merged = list(_centered_labels(lines))
+    taken = {span for cell, _, _ in merged for span in cell.lines}
+    lines = [rest for line in lines if (rest := [cell for cell in line if cell.lines[0] not in taken])]
+    table = _with_wrapped_lines_joined(lines, borders) if lines else []
+    covering = _add_merged_cells(table, merged)
     if sum(len(row) > 1 for row in table) < 2:
         return None
     if not is_grid:
         _widen_group_headers(table, columns)
-    return Table([_with_empty_cells(row, len(columns)) for row in table], len(columns))
+    return Table([_with_empty_cells(*pair, len(columns)) for pair in zip(table, covering, strict=True)], len(columns))
 
 
 def _is_text(rows: _Rows, columns: Sequence[_Extent]) -> bool:
@@ -190,6 +209,45 @@ def _cells(row: Sequence[Span], extents: Sequence[_Extent], columns: Sequence[_E
     return cells
 
 
+def _cells_across_borders(lines: Sequence[list[CellLines]], edges: Sequence[list[float]]) -> list[_MergedCell]:
+    """Return the cells of a grid that another column's border would cross. `edges` has each column's borders."""
+    borders = _distinct(chain.from_iterable(edges))
+    merged: dict[tuple[int, int], _MergedCell] = {}
+    for cell in chain.from_iterable(lines):
+        index = bisect(edges[cell.first], cell.lines[0].baseline)
+        top, bottom = [-math.inf, *edges[cell.first], math.inf][index : index + 2]
+        if bisect(borders, top + _DOUBLE_RULE_POINTS) < bisect(borders, bottom - _DOUBLE_RULE_POINTS):
+            empty = _MergedCell(CellLines(cell.first, cell.last), top, bottom)
+            merged.setdefault((cell.first, index), empty).cell.lines.extend(cell.lines)
+    return list(merged.values())
+
+
+def _centered_labels(lines: Sequence[list[CellLines]]) -> Iterator[_MergedCell]:
+    """Yield the labels that are centered on the whole rows that are drawn between them and the next label."""
+    drawn = sorted(chain.from_iterable(lines), key=lambda cell: cell.lines[0].order)
+    starts = [index for index, cell in enumerate(drawn) if cell.last == 0]
+    for start, stop in pairwise([*starts, len(drawn)]):
+        label, values = drawn[start].lines[0], [cell.lines[0] for cell in drawn[start + 1 : stop]]
+        if values and values[0].baseline < label.baseline - label.size / 3:
+            rows, top, bottom = rows_of(values), values[0].baseline, values[-1].baseline
+            is_row_by_row = list(chain.from_iterable(rows)) == values and min(map(len, rows)) > 1
+            if is_row_by_row and abs((top + bottom) / 2 - label.baseline) < label.size / 2:
+                yield _MergedCell(CellLines(0, 0, drawn[start].lines), top - 1, bottom + 1)
+
+
+def _add_merged_cells(rows: Sequence[list[CellLines]], merged: Iterable[_MergedCell]) -> list[list[CellLines]]:
+    """Put each cell in the first row that it covers, and return for each row the merged cells that cover it."""
+    heights = [row[0].lines[0].baseline for row in rows]
+    covering: list[list[CellLines]] = [[] for _ in rows]
+    for cell, top, bottom in merged if rows else ():
+        first = min(bisect(heights, top), len(rows) - 1)
+        cell.rowspan = max(bisect(heights, bottom) - first, 1)
+        insort(rows[first], cell, key=lambda cell: cell.first)
+        for others in covering[first : first + cell.rowspan]:
+            others.append(cell)
+    return covering
+
+
 def _with_wrapped_lines_joined(lines: Sequence[list[CellLines]], borders: Sequence[float]) -> list[list[CellLines]]:
     """Return the table's rows, each of which may take several lines."""
     orders = [[span.order for cell in line for span in cell.lines] for line in lines]
@@ -244,7 +302,7 @@ def _widen_group_headers(rows: Sequence[list[CellLines]], columns: Sequence[_Ext
         start = cell.last + 1
 
 
-def _with_empty_cells(row: Sequence[CellLines], width: int) -> list[CellLines]:
-    covered = {column for cell in row for column in range(cell.first, cell.last + 1)}
+def _with_empty_cells(row: Sequence[CellLines], merged: Sequence[CellLines], width: int) -> list[CellLines]:
+    covered = {column for cell in (*row, *merged) for column in range(cell.first, cell.last + 1)}
     empty = [CellLines(column, column) for column in range(width) if column not in covered]
     return sorted([*row, *empty], key=lambda cell: cell.first)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from attrspec.documents.archive import linked_part
-from attrspec.documents.typography import LOWERED, RAISED, SYMBOL_FONTS
+from attrspec.text.typography import LOWERED, RAISED, SYMBOL_FONTS
 
 Effects: TypeAlias = dict[str, str]
 """What a style does to text. An empty value turns an effect off.

@@ -5,7 +5,7 @@ Nothing is dropped as boilerplate, since the evidence may be in a footer or a no
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -19,10 +19,11 @@ from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.document import DocumentText
 from attrspec.documents.equations import mathml_text
 from attrspec.documents.flow import FlowCell, Part, integer, numeral, one_line, table_parts, write_parts
-from attrspec.documents.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 from attrspec.documents.web.css import Effects, StyleSheetLoader, computed_styles
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
+from attrspec.store.checksums import checksum
+from attrspec.text.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 
 _Visit: TypeAlias = Iterator[bool]
 """A generator for one element. The element's children are read when it yields, and skipped if it never does."""
@@ -45,8 +46,7 @@ def read_html(file: DataFile) -> DocumentText:
     builder, html = DocumentBuilder(), _decoded(file)
     if file.extension == ".xhtml" or html.startswith("<?xml"):
         html = xhtml_as_html(html)
-    folder = file.path.absolute().parents[file.name.count("/")].resolve()
-    title, parts = page_parts(html, file.name, partial(_read_style_sheet, file, folder), builder)
+    title, parts = page_parts(html, file.name, partial(_load_style_sheet, file), builder)
     if not any(part.kind == "heading" and part.text == title for part in parts):
         builder.heading(title, 0)
     write_parts(builder, parts)
@@ -84,19 +84,33 @@ def _decoded(file: DataFile) -> str:
     return file.text()
 
 
-def _read_style_sheet(page: DataFile, folder: Path, name: str) -> str:
-    """Return a style sheet from the folder that the spec names. Nothing outside that folder is opened."""
+def style_sheets_changed(pages: Iterable[DataFile]) -> bool:
+    """Return whether a style sheet differs from what it was when these files, which share a folder, were read."""
+    links = {link: page for page in pages for link in page.style_sheets.items()}
+    return any(_style_sheet(page, name)[1] != digest for (name, digest), page in links.items())
+
+
+def _load_style_sheet(page: DataFile, name: str) -> str:
+    text, page.style_sheets[name] = _style_sheet(page, name)
+    if not page.style_sheets[name]:
+        page.remarks["pages that link to a style sheet that could not be read, so hidden text may count"] = page.name
+    return text
+
+
+def _style_sheet(page: DataFile, name: str) -> tuple[str, str]:
+    """Return a style sheet and its checksum, or empty strings. Nothing outside the domain's folder is opened."""
     with suppress(OSError, ValueError, RunError):
+        folder = page.path.absolute().parents[page.name.count("/")].resolve()
         if "//" not in name and (path := Path(os.path.realpath(folder / name))).is_relative_to(folder):
-            return _style_sheet_text(DataFile.at(path, name, "latin-1"))
-    page.remarks["pages that link to a style sheet that could not be read, so hidden text may count"] = page.name
-    return ""
+            return _read_style_sheet(DataFile.at(path, name, "latin-1"))
+    return "", ""
 
 
 @lru_cache(maxsize=32)
-def _style_sheet_text(file: DataFile) -> str:
-    """Return a style sheet as UTF-8. A stray byte in it, usually in a comment, does not matter to the text."""
-    return file.text().encode("latin-1").decode("utf-8-sig", "replace")
+def _read_style_sheet(file: DataFile) -> tuple[str, str]:
+    """Read a style sheet as UTF-8. A stray byte in it, usually in a comment, does not matter to the text."""
+    content = file.text().encode("latin-1")
+    return content.decode("utf-8-sig", "replace"), checksum([content]).hex()
 
 
 @dataclass

@@ -7,12 +7,15 @@ the whole paragraph in view.
 
 import re
 
+from attrspec.text.citation_markers import SUPERSCRIPTS
+
 RAISED, LOWERED, END = "\x02", "\x03", "\x04"
 """A superscript is `RAISED + text + END`, and a subscript is `LOWERED + text + END`."""
 GAP = "\x05"
 """The edge of a box in a line, or the place of a removed mark. It becomes a space where two values would fuse."""
 
-_TO_SUPERSCRIPT = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_TO_SUPERSCRIPT = str.maketrans("0123456789+-−–", f"{SUPERSCRIPTS}⁺⁻⁻⁻")
+_FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 _TO_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _UNMARKED = f"[^{RAISED}{LOWERED}{END}]*+"
 _SCRIPT = re.compile(f"([{RAISED}{LOWERED}])({_UNMARKED}){END}")
@@ -30,8 +33,8 @@ _ALWAYS_A_REFERENCE = re.compile(rf"(?:\[[^\[\]]{{1,30}}\][-–, ]*)+|(?:\({_LAB
 _CURRENCY = "[$€£¥₹₩₽]"
 # What cannot be raised to a power: punctuation, an amount of money, a percentage, a year, a formatted number or a word.
 _TAKES_NO_EXPONENT = re.compile(
-    rf"(?:[.,;:!?%”’\"。，]|{_CURRENCY} ?(?:[0-9][0-9.,]*(?:[kKmMB]|bn)?)?"
-    r"|(?<![0-9.])(?:19|20)[0-9]{2}|[0-9],[0-9]{3}"
+    rf"(?:[.,;:!?”’\"。，]|(?:%|{_CURRENCY} ?\(?(?:[0-9][0-9.,]*(?:[kKmMB]|bn)?)?"
+    r"|(?<![0-9.])(?:19|20)[0-9]{2}|[0-9],[0-9]{3})\)?"
     r"|(?<![^\W\d_])(?!(?i:[a-z]*met(?:er|re)s?|inch(?:es)?|f(?:ee|oo)t|(?:mile|yard|second)s?|(?:sin|cos|tan)h)$)"
     r"[^\W\d_][a-zß-ÿа-я]{3,})$"
 )
@@ -70,6 +73,16 @@ def subscript(text: str) -> str:
     return text.translate(_TO_SUBSCRIPT)
 
 
+def is_reference_mark(raised: str, before: str) -> bool:
+    """Return whether a superscript after this text refers to a note, and is not an exponent or the cents of a price."""
+    if not before.strip() or (len(raised) == 2 and raised.isdigit() and _WHOLE_PRICE.search(before)):
+        return False
+    label = raised.translate(_FROM_SUPERSCRIPT)
+    return bool(
+        _ALWAYS_A_REFERENCE.fullmatch(label) or (_LABELS.fullmatch(label) and _TAKES_NO_EXPONENT.search(before))
+    )
+
+
 def resolve_marks(text: str) -> str:
     """Return a paragraph without the marks `RAISED`, `LOWERED`, `END` and `GAP`."""
     if END in text or RAISED in text or LOWERED in text:
@@ -94,13 +107,8 @@ def _resolve_script(script: re.Match[str]) -> str:
 
 def _raised_text(text: str, before: str) -> str:
     """Return what a superscript adds to the text before it. A reference mark adds nothing."""
-    if len(text) == 2 and text.isdecimal() and _WHOLE_PRICE.search(before):
-        return superscript(text)  # These may be cents.
-    if before.strip() and (
-        _ALWAYS_A_REFERENCE.fullmatch(text) or (_LABELS.fullmatch(text) and _TAKES_NO_EXPONENT.search(before))
-    ):
-        return GAP
-    if text in (",", ";"):  # It separated two marks that have been removed.
+    # A comma or a semicolon separated two marks that have been removed.
+    if text in (",", ";") or is_reference_mark(text, before):
         return GAP
     if _SIGNED_INTEGER.fullmatch(text):
         return superscript(text)
