@@ -45,7 +45,9 @@ def table_parts(rows: Sequence[Sequence[FlowCell]], is_layout: bool = False) -> 
     """Return the table as one part or, if it only lays out text, the parts in its cells."""
     if is_layout or _is_layout(rows):
         return [part for row in rows for cell in row for part in cell.parts]
-    cells = [[TableCell(one_line(cell.parts), *cell[1:]) for cell in row] for row in rows]
+    cells = [
+        [TableCell(one_line(parts), down, across, is_header) for parts, down, across, is_header in row] for row in rows
+    ]
     return [Part("table", "", rows=cells)]
 
 
@@ -66,7 +68,7 @@ def one_line(parts: Sequence[Part]) -> str:
     """Return the text of several blocks as that of one cell or title."""
     if len(parts) == 1 and parts[0].kind == "paragraph":
         return parts[0].text
-    return " ".join(filter(None, _texts(parts)))
+    return " ".join(filter(None, _texts(parts))) if parts else ""
 
 
 def _texts(parts: Sequence[Part]) -> Iterator[str]:

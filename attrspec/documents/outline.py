@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from attrspec.documents.blocks import Block
 from attrspec.documents.scales import is_scale_note
@@ -57,6 +58,7 @@ class Outline:
         self._lines_above, self._open_items = [], []
 
 
+@lru_cache(maxsize=16)  # Every item of a list has the same introduction.
 def _introduction(text: str) -> str:
     """Return the end of a paragraph, if it can introduce the list or table that follows it."""
     sentence = " ".join(_SENTENCE_END.split(text[-4 * _MAX_CAPTION :])[-1].split())

@@ -1,8 +1,10 @@
 """Finds the notes that scale a table's amounts, such as "in millions", "$'000" and "€m"."""
 
 import re
+from functools import lru_cache
 
-CURRENCY = r"(?:[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|SGD|HKD|INR|SEK|NOK|DKK|Rs\.?))"
+_CODES = "USD|EUR|GBP|CHF|JPY|RMB|CNY|CAD|AUD|SGD|HKD|INR|SEK|NOK|DKK|Rs"
+CURRENCY = rf"(?:[$€£¥₹]|(?<![A-Za-z])(?:Rs\.|{_CODES}))"
 _WORD = r"(?:thousand|million|billion)"
 _COUNTED = (
     rf"(?:[\w.]+ ){{0,3}}(?:dollars|euros?|pounds|yen|yuan|francs|rupees|shares|units|ton(?:ne)?s|[A-Z]*{CURRENCY})"
@@ -15,6 +17,8 @@ _SCALE = re.compile(
     r"|(?:(?<![\d\w])['’‘]|\(|\bin |^)(000)(?:['’]?s)?(?![\w,.])",
     re.IGNORECASE,
 )
+# Every note has one of these, which are much faster to find.
+_IN_EVERY_SCALE = re.compile(rf"thousand|illion|000|\$|€|£|¥|₹|{_CODES.lower()}")
 _BY_INITIAL = {"t": "thousand", "k": "thousand", "0": "thousand", "m": "million", "b": "billion"}
 _FILLER = re.compile(
     rf"{CURRENCY}|\b(?:all|amounts?|figures|are|in|of|u\.?s|canadian|dollars|euros?|pounds|unaudited)\b|\bexcept\b.*|\W",
@@ -24,11 +28,11 @@ _FILLER = re.compile(
 
 def scale_in(text: str) -> str:
     """Return `thousand`, `million` or `billion` for the first note of a scale in the text, or "" if it has none."""
-    match = _SCALE.search(text)
+    match = _IN_EVERY_SCALE.search(text.lower()) and _SCALE.search(text)
     return _BY_INITIAL[match[match.lastindex or 0][0].lower()] if match else ""
 
 
+@lru_cache(maxsize=256)  # Every row of a table asks about the same headers.
 def is_scale_note(text: str) -> bool:
     """Return whether the text gives a scale and nothing else, as "(Dollars in millions, except per share)" does."""
-    rest, count = _SCALE.subn(" ", text)
-    return count > 0 and len(_FILLER.sub("", rest)) <= 2
+    return bool(scale_in(text)) and len(_FILLER.sub("", _SCALE.sub(" ", text))) <= 2

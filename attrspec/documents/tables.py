@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile, zip_longest
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from attrspec.documents.blocks import Block, Cell
@@ -56,6 +57,7 @@ class _Column(NamedTuple):
 
 
 _EMPTY = TableCell("")
+_IS_HEADER = attrgetter("is_header")
 _GridRow: TypeAlias = list[TableCell]
 """The cell in each column. A merged cell is repeated in every place that it covers."""
 
@@ -80,8 +82,8 @@ def row_blocks(rows: Sequence[TableRow], headings: tuple[str, ...], caption: str
     for value, row_headers, column_headers, scale in _labelled_values(header_rows, body, label_count, table_scale):
         # A value that is merged over several rows is given once for each, in the block that has its text.
         index = bisect_right(starts, value.start) - 1
-        spans = (value.start, value.end), *value.continued
-        cells[index] += (Cell(start, end, row_headers, column_headers, scale) for start, end in spans)
+        for start, end in ((value.start, value.end), *value.continued):
+            cells[index].append(Cell(start, end, row_headers, column_headers, scale))
         if _is_bare_number(value.text):
             scales[index].add(scale)
     return [
@@ -111,14 +113,14 @@ def _labelled_values(
             section_labels = sections.labels_for("".join(labels[:1]))
             row_headers = _row_headers(section_labels, columns, labels)
             row_scale = _first_scale([*labels, *reversed(section_labels)])
-            is_ratio = any(_is_ratio(label) for label in (*section_labels[-1:], *labels))
             for value, covered in _values(row, label_count):
                 column = columns[covered[0]]
                 headers = (
                     column.headers if len(covered) == 1 else _distinct(chain(*(columns[at].headers for at in covered)))
                 )
                 scale = row_scale or column.scale or table_scale
-                is_scaled = scale and not (is_ratio or column.is_ratio) and _is_bare_number(value.text)
+                is_scaled = scale and not column.is_ratio and _is_bare_number(value.text)
+                is_scaled = is_scaled and not any(map(_is_ratio, (*section_labels[-1:], *labels)))
                 yield value, row_headers, headers, scale if is_scaled else ""
 
 
@@ -128,6 +130,9 @@ def _expand_spans(rows: Sequence[Sequence[TableCell]]) -> list[_GridRow]:
     from_above: dict[int, tuple[TableCell, int]] = {}
     for number, cells in enumerate(rows):
         places = {column: cell for column, (cell, stop) in from_above.items() if number < stop}
+        if not places and all(cell.rowspan == cell.colspan == 1 for cell in cells):
+            grid.append(list(cells) or [_EMPTY])
+            continue
         column = 0
         for cell in cells:
             while column in places:
@@ -169,7 +174,7 @@ def _is_title(row: _GridRow) -> bool:
 
 
 def _is_marked(row: _GridRow) -> bool:
-    return any(cell.is_header for cell in row[len(row) > 1 :]) and all(cell.is_header for cell in row[1:] if cell.text)
+    return any(map(_IS_HEADER, row[len(row) > 1 :])) and all(cell.is_header for cell in row[1:] if cell.text)
 
 
 def _count_header_rows(grid: Sequence[_GridRow]) -> int:
@@ -229,11 +234,11 @@ def _repeats_header(row: _GridRow, below: _GridRow, header_rows: Sequence[_GridR
     """Return whether a row in the body is a new header, as when a second year's figures follow the first's."""
     if _is_marked(row):
         return not _has_amounts(row)
-    names = _texts(row[1:])
-    if row[0].text or not names or _has_amounts(row):
+    if row[0].text or not (names := _texts(row[1:])):
         return False
     known = {cell.text for header in header_rows for cell in header}
-    return all(name in known or _PERIOD.search(name) or is_scale_note(name) for name in names) and any(_texts(below))
+    are_headers = all(name in known or _PERIOD.search(name) or is_scale_note(name) for name in names)
+    return are_headers and not _has_amounts(row) and any(_texts(below))
 
 
 def _with_header_replaced(header_rows: Sequence[_GridRow], new: _GridRow) -> list[_GridRow]:

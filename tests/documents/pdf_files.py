@@ -3,7 +3,7 @@
 from conftest import write
 
 SCAN = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
-FONTS = {"F": "Helvetica", "Bold": "Helvetica-Bold", "Code": "Courier"}
+FONTS = {"F": "Helvetica", "Bold": "Helvetica-Bold", "Code": "Courier", "Symbol": "OpenSymbol"}
 ODD_FONTS = f"""/Unmapped << /Type /Font /Subtype /Type0 /BaseFont /X /Encoding /Identity-H /DescendantFonts [<<
 /Type /Font /Subtype /CIDFontType2 /BaseFont /X /DW 500 /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) >>
 >>] >> /Bitmap << /Type /Font /Subtype /Type3 /FontMatrix [1 0 0 1 0 0] /FontBBox [0 0 40 60] /FirstChar 0

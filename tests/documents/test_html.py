@@ -81,6 +81,7 @@ def test_a_rule_that_does_not_hide_text_on_a_screen(style):
         ("up 12%<sup>1,3</sup> in 2021<sup>4</sup>.", "up 12% in 2021."),
         ("Net revenue<sup>(a)</sup> rose.<sup>12</sup> Costs fell.", "Net revenue rose. Costs fell."),
         ("Ask us <sup>[2]</sup>, please.", "Ask us, please."),
+        ("(4,100)<sup>2</sup> or (x+1)<sup>2</sup>", "(4,100) or (x+1)²"),
         ("$19<sup>99</sup>", "$19⁹⁹"),
         ("10<sup>2</sup> m<sup>2</sup>, 5 metres<sup>3</sup>, H<sub>2</sub>O", "10² m², 5 metres³, H₂O"),
         ("$3 × 10<sup>−</sup><sup>6</sup>", "$3 × 10⁻⁶"),

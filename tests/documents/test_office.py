@@ -242,6 +242,19 @@ def test_each_slide_is_a_page_with_its_title_and_notes():
     assert [part.partition(" (")[0] for part in document.unread] == ["slide 3", "slide 4"]
 
 
+@pytest.mark.parametrize(("attributes", "text"), [("", "\n\nPrices exclude tax"), ('showMasterSp="0"', "")])
+def test_the_text_that_a_slide_shows_of_its_layout(attributes, text):
+    layout = slide(shape(lines("Click to add a title"), "title"), shape(lines("Prices exclude tax")))
+    document = deck(slide(shape(lines("Fees"), "title"), attributes=attributes), slideLayout=layout)
+    assert (document.text, document.unread) == (f"Fees{text}", ())
+
+
+def test_the_linked_title_and_typed_labels_of_a_chart():
+    label = f"<c:dLbl><c:tx><c:rich>{lines('Record high')}</c:rich></c:tx></c:dLbl>"
+    chart = xml("c:chart", f"<c:title><c:tx><c:strRef><c:v>Sales</c:v></c:strRef></c:tx></c:title>{label}")
+    assert deck(slide(graphic('<c:chart r:id="chart"/>')), chart=chart).text == "Slide 1\n\nSales\n\nRecord high"
+
+
 def test_the_tables_and_charts_of_a_slide():
     def row(*cells):
         return f"<a:tr>{''.join(f'<a:tc {a}><a:txBody>{lines(text)}</a:txBody></a:tc>' for text, a in cells)}</a:tr>"

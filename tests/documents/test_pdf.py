@@ -1,5 +1,6 @@
 """PDF documents."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -138,6 +139,10 @@ def test_what_was_typed_into_a_form_is_read():
     assert text_of(pdf(printed("Name:"), form=printed("Ada", left=200), annotation=field)) == "Name: Ada"
 
 
+def test_a_gzipped_pdf():
+    assert text_of(write("a.pdf.gz", gzip.compress(pdf(printed("Packed")).read_bytes()))) == "Packed"
+
+
 def test_a_locked_file_is_named():
     with pikepdf.open(pdf(printed("Secret"))) as document:
         document.save("b.pdf", encryption=pikepdf.Encryption(owner="a", user="b"))
@@ -158,6 +163,7 @@ def raised(text):
         (f"On the 2{raised('nd')}, take 2{raised('n')} steps.", "On the 2nd, take 2^n steps."),
         ("Add CO) Tj /F 7 Tf -2 Ts (2) Tj /F 11 Tf 0 Ts ( and ½ of 5 µg.", "Add CO₂ and ½ of 5 µg."),
         ("A caf) Tj [-111 (´) 444 (e)] TJ ( in K) Tj [-111 (¨) 444 (oln, a ` b.)] TJ (", "A café in Köln, a ` b."),
+        ("Add 5 ) Tj /Symbol 11 Tf (m) Tj /F 11 Tf (g to 2 ml.", "Add 5 µg to 2 ml."),
         ("If x ) Tj [(6) 556 (= 16 = y.)] TJ (", "If x ≠ 16 = y."),
         (r"Use ) Tj /Code 11 Tf (v1.) Tj T* (4) Tj /F 11 Tf ( now.", "Use v1.4 now."),
         (") Tj /F 16 Tf -4 Ts (•) Tj /F 11 Tf 0 Ts ( 250 kg", "- 250 kg"),
@@ -229,14 +235,23 @@ BOTH = " ".join(LEFT + RIGHT)
         printed(*LEFT) + printed(*RIGHT, left=300),
         printed(*RIGHT, left=300) + printed(*LEFT),
         rows(*zip(LEFT, RIGHT, strict=True), lefts=(72, 300)),
+        printed(*LEFT[:2]) + printed(LEFT[2], *RIGHT, left=300, top=714),
         rows(*zip(range(11, 17), LEFT + RIGHT, strict=True), lefts=(40, 72)),
         printed(*LEFT, *RIGHT) + printed(1, 2, 3, 4, 5, 6, left=400),
         "0 1 -1 0 800 0 cm " + printed(*LEFT, *RIGHT),
     ],
-    ids=["by column", "right first", "by row", "line numbers", "line numbers drawn last", "turned"],
+    ids=["by column", "right first", "by row", "right higher", "line numbers", "line numbers drawn last", "turned"],
 )
 def test_reading_order(page):
     assert blocks_of(pdf(page)) == [("paragraph", BOTH)]
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_line_numbers_that_are_drawn_after_the_text(step):
+    lines = [LEFT[1]] * 11
+    page = printed(*lines) + printed(*lines, left=320) * (step == 5)
+    page += "".join(printed(10 + row, left=40, top=700 - 14 * row) for row in range(0, 11, step))
+    assert text_of(pdf(page)) == " ".join(lines * (1 + (step == 5)))
 
 
 def test_numbers_that_count_rows_are_kept():
@@ -294,6 +309,37 @@ def test_a_ruled_table_with_wrapped_cells():
         (" ".join(LEFT[:2]), "Remedy"): " ".join(RIGHT[:2]),
         ("Noise", "Remedy"): "Oil it",
     }
+
+
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_label_that_is_centered_on_several_rows(is_ruled):
+    lefts = (72, 200, 300)
+    page = rows(("Kiln", "Ware", "Heat"), lefts=lefts, top=720, font="Bold")
+    page += printed("Gas", top=680) + rows(("Cups", "900"), ("Jugs", "950"), ("Pots", "980"), lefts=lefts[1:], step=20)
+    page += printed("Wood", top=630) + rows(("Cups", "700"), ("Urns", "750"), lefts=lefts[1:], top=640, step=20)
+    if is_ruled:
+        page += "".join(rule(x, 614, x, 734) for x in (68, 196, 296, 400))
+        page += "".join(rule(68 if y in (734, 714, 654, 614) else 196, y, 400, y) for y in range(614, 735, 20))
+    document = read(pdf(page))
+    cells = [cell for block in document.blocks for cell in block.cells]
+    assert [(*cell.row_headers[1::2], document.text[cell.start : cell.end]) for cell in cells] == [
+        ("Gas", "Cups", "900"),
+        ("Gas", "Jugs", "950"),
+        ("Gas", "Pots", "980"),
+        ("Wood", "Cups", "700"),
+        ("Wood", "Urns", "750"),
+    ]
+
+
+def test_a_header_above_years_that_have_no_label():
+    page = printed("Year to June", left=218, top=714)
+    page += rows(("", "2023", "2024"), ("Tiles", "10", "20"), ("Bricks", "50", "60"), lefts=(72, 200, 280))
+    assert values_of(pdf(page))["Bricks", "Year to June", "2024"] == "60"
+
+
+def test_a_number_after_a_taller_line_continues_its_sentence():
+    page = printed(*LEFT) + printed("2nd gate.", top=654)
+    assert blocks_of(pdf(page)) == [("paragraph", " ".join([*LEFT, "2nd gate."]))]
 
 
 @pytest.mark.parametrize("repeats", [0, 1])

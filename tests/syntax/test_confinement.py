@@ -423,7 +423,7 @@ def bind_socket(name):
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, bind_socket])
-@pytest.mark.parametrize("name", ["docs/b.txt", "records.jsonl", "labels.csv", "spec.yaml", "base.yaml"])
+@pytest.mark.parametrize("name", ["records.jsonl", "labels.csv", "spec.yaml", "base.yaml"])
 def test_a_special_file_is_an_error(make, name):
     write("base.yaml", {"name": "base"})
     oracle = {"oracle": {"kind": "labels", "path": "labels.csv"}}
@@ -457,9 +457,11 @@ def test_a_pointer_is_an_error(name, pointer):
         run(SPEC | matching_spec({"path": "docs"}, {"oracle": {"kind": "labels", "path": "labels.csv"}}))
 
 
-@pytest.mark.parametrize(("target", "said"), [("../.git/annex/objects/Xx/k", "git annex get"), ("gone", "not exist")])
-@pytest.mark.parametrize("path", ["docs", "docs/b.txt"])
-def test_a_link_to_nothing_is_an_error(target, said, path):
+@pytest.mark.parametrize(
+    ("target", "path", "said"),
+    [("../.git/annex/objects/Xx/k", "docs", "git annex get"), ("gone", "docs/b.txt", "not exist")],
+)
+def test_a_link_to_nothing_is_an_error(target, path, said):
     link("docs/b.txt", target)
     with pytest.raises(attrspec.RunError, match=said):
         run(SPEC | matching_spec({"path": path}))

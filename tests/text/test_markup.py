@@ -1,5 +1,5 @@
 import pytest
-from conftest import matching_spec, run
+from conftest import matching_spec, run, sources, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +13,9 @@ RENDERED = [
     ("Take ~~ten~~ <del>3</del><ins>5</ins> days<!-- check\n\nthis -->.", "Take 5 days."),
     ("It opened in 1932,[1][2] and grew[^a] fast [3, 4].", "It opened in 1932, and grew fast."),
     ("It cost $40² in May,¹ said Ann<sup>3</sup>.", "It cost $40 in May, said Ann³."),
+    (r"See https://a.org/\ . Open C:\ now.", r"See https://a.org/. Open C:\ now."),
+    ('It is <span style="display: none">not </span>open<p hidden>Draft</p>.', "It is open."),
+    ("It costs $19⁹⁹.", "It costs $19⁹⁹."),
     ("Use 10<sup>2</sup> m<sup>3</sup> of H<sub>2</sub>O &amp; salt.", "Use 10² m³ of H₂O & salt."),
     ("Call :func:`~os.path.join` or :ref:`this <a-b>` [#f1]_.", "Call join or this."),
     ("Read `the guide <https://a.org>`_ and :pep:`8`::\n\n  x", "Read the guide and PEP 8:\n\n  x"),
@@ -116,3 +119,19 @@ def test_each_visible_letter_maps_to_itself_in_order(stored):
     assert visible.text == visible_text(stored)
     assert spans == sorted(spans)
     assert all(stored[start:end] in (seen, "&amp;") for seen, (start, end) in zip(visible.text, spans, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("output", "source", "is_found"),
+    [
+        ("It is 5' long.", 'It is 5" long.', False),
+        ('It is 5" long.', "It is 5’ long.", False),
+        ("It is 5′ long.", "It is 5″ long.", False),
+        ("It is 5' long.", "It is **5**&quot; long.", False),
+        ("""It is 5'2" long.""", "It is 5′2″ long.", True),
+        ("They chose 'Plan 9' today.", "They chose “Plan 9” today.", True),
+    ],
+)
+def test_feet_are_not_inches(output, source, is_found):
+    write("a.md", source)
+    assert sources(run(matching_spec({"path": "a.md"}), [{"output": output}])) == [["a.md"] * is_found]

@@ -73,7 +73,7 @@ def _write_slide(
 def _template_parts(
     part: PackagePart, root: Element, size: tuple[int, int], seen: dict[str, Element]
 ) -> Iterator[Part]:
-    """Yield what a slide shows of its layout and master, unless an earlier slide did. Placeholders only hold prompts."""
+    """Yield what a slide shows of its layout and master, unless an earlier slide did. Placeholders are not shown."""
     for kind in ("slideLayout", "slideMaster"):
         if not is_on(root.get("showMasterSp", "1")) or not (template := next(part.related(kind), None)):
             return

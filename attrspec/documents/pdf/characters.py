@@ -162,13 +162,11 @@ class PageCharacters:
 
     def _styles(self, samples: Indexes) -> tuple[Values, Flags, Flags, Flags]:
         """From three characters of each run, return its size, if it is bold, which are code, and if it is turned."""
-        indexes = samples.ravel()
+        indexes, fonts, of_sample = self._text_objects(samples.ravel())
         matrices = self._written(raw.FPDFText_GetMatrix, indexes)
         sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
-        along, across = np.abs(matrices[1::3, :2] @ self._turn).T
-        fonts = self._fonts(indexes)
-        styles = {font: _font_style(_font_name(font)) for font in set(fonts)}
-        flags = np.array([styles[font] for font in fonts]).reshape(-1, 3)
+        along, across = np.abs(matrices[of_sample[1::3], :2] @ self._turn).T
+        flags, sizes = np.array(list(map(_font_style, fonts)))[of_sample].reshape(-1, 3), sizes[of_sample]
         # Code in a heading is often not bold.
         is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
         is_code, sizes = flags & _IS_MONOSPACED > 0, np.sort(sizes.reshape(-1, 3))
@@ -214,9 +212,11 @@ class PageCharacters:
         codes = self._codes[self._inked]
         starts_unit = ((codes | 32) - ord("a") < 26) & np.roll(codes - ord("0") < 10, 1)
         indexes = self._inked[starts_unit | (codes - 0xF000 < 256)]
-        for index, font in zip(indexes, self._fonts(indexes), strict=True):
-            name = re.split("MT|[-,]", _font_name(font).decode("latin-1"))[0]
-            table = SYMBOL_FONTS.get(name.lower().removeprefix("open"), {})
+        _, fonts, of_character = self._text_objects(indexes)
+        tables = list(map(_symbol_table, fonts))
+        for index, table in (
+            zip(indexes, map(tables.__getitem__, of_character.tolist()), strict=True) if any(tables) else ()
+        ):
             self._codes[index] = ord(table.get(self._codes[index], chr(self._codes[index])))
 
     def _raise_superior_digits(self) -> None:
@@ -231,7 +231,11 @@ class PageCharacters:
         """Remove the characters that a rule strikes out. A rule that goes on past the text is part of a chart."""
         lefts, rights, baselines, sizes = runs
         lowest, highest = baselines - 0.15 * sizes, baselines - 0.5 * sizes
-        for left, top, right, bottom in rules[rules[:, 2] - rules[:, 0] > rules[:, 3] - rules[:, 1]].tolist():
+        middles = (rules[:, 1] + rules[:, 3]) / 2
+        is_at_text = np.sort(highest).searchsorted(middles) > np.sort(lowest).searchsorted(middles)
+        for left, top, right, bottom in rules[
+            is_at_text & (rules[:, 2] - rules[:, 0] > rules[:, 3] - rules[:, 1])
+        ].tolist():
             middle = (top + bottom) / 2
             crossed = np.flatnonzero((highest < middle) & (middle < lowest) & (lefts < right) & (rights > left))
             if len(crossed) and (lefts - sizes)[crossed].min() < left and right < (rights + sizes)[crossed].max():
@@ -241,8 +245,13 @@ class PageCharacters:
                 is_struck = (left < centers) & (centers < right) & (self._codes[indexes] > ord(" "))
                 self._codes[indexes[is_struck]] = ord(REMOVED)
 
-    def _fonts(self, indexes: Indexes) -> list[int]:
-        return addresses(raw.FPDFTextObj_GetFont, self._returned(raw.FPDFText_GetTextObject, indexes))
+    def _text_objects(self, indexes: Indexes) -> tuple[Indexes, list[bytes], Indexes]:
+        """Return a character and the font name of each object that draws these characters, and each one's object."""
+        objects = addresses(raw.FPDFText_GetTextObject, repeat(self._handle), indexes.tolist())
+        distinct, firsts, inverse = np.unique(objects, return_index=True, return_inverse=True)
+        fonts = addresses(raw.FPDFTextObj_GetFont, map(ctypes.c_void_p, distinct.tolist()))
+        names = {font: _font_name(font) for font in set(fonts)}
+        return indexes[firsts], [names[font] for font in fonts], inverse
 
     def _boxes(self, indexes: Indexes) -> Boxes:
         return self.upright(self._written(raw.FPDFText_GetLooseCharBox, indexes))
@@ -264,6 +273,11 @@ def _font_name(address: int) -> bytes:
     buffer = ctypes.create_string_buffer(256)
     returned(raw.FPDFFont_GetBaseFontName, [ctypes.c_void_p(address)], [buffer], [ctypes.c_size_t(len(buffer))])
     return buffer.value.rpartition(b"+")[2]
+
+
+@lru_cache(maxsize=1024)
+def _symbol_table(name: bytes) -> dict[int, str]:
+    return SYMBOL_FONTS.get(re.split("MT|[-,]", name.decode("latin-1"))[0].lower().removeprefix("open"), {})
 
 
 @lru_cache(maxsize=1024)

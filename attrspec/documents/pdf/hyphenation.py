@@ -43,16 +43,22 @@ class Hyphens:
             return True
         starts_a_name = rest.istitle() or start[-1].isupper() != rest[0].isupper()
         start, rest = start.lower(), rest.lower()
-        if (hyphenated := f"{start}-{rest}" in self._spellings) or start + rest in self._spellings:
+        if (hyphenated := self._has_word(f"{start}-{rest}")) or self._has_word(start + rest):
             return hyphenated
         words = _dictionary(self._language)
         return starts_a_name or (start + rest not in words and start in words and rest in words)
 
+    def _has_word(self, word: str) -> bool:
+        """Return whether the document has the word within one line."""
+        text, start = self._spellings, -1
+        while (start := text.find(word, start + 1)) > 0:
+            if not (text[start - 1].isalnum() or text[start + len(word)].isalnum()):
+                return True
+        return False
+
     @cached_property
-    def _spellings(self) -> set[str]:
-        """The document's words, and each two that a hyphen joins within a line."""
-        text = " ".join(set(self.document.lower().split()))
-        return {*re.findall(r"\w+", text), *re.findall(r"\b(?=(\w+-\w+))", text)}
+    def _spellings(self) -> str:
+        return f" {' '.join(set(self.document.lower().split()))} "
 
     @cached_property
     def _language(self) -> str:

@@ -5,6 +5,7 @@ between stretches, and wherever consecutive rows share a gutter: a vertical stri
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import attrgetter
@@ -18,7 +19,7 @@ Element: TypeAlias = Span | Table
 _Rows: TypeAlias = Sequence[list[Span]]
 
 _MIN_GUTTER = 0.6
-_MAX_MARKER_GAP = 3
+_MAX_MARKER_GAP, _MAX_NUMBER_GAP = 3, 12
 _COLUMN_LINES = 8
 """A jump up by this many font sizes, and to the right, starts a new column."""
 _COLUMN_SPANS, _MIN_COLUMN_WRAPS = 100, 3
@@ -27,9 +28,24 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 def arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
     """Return the page's lines and tables in reading order, followed by its asides."""
-    columns = _columns_as_drawn([span for span in spans if not span.is_aside])
+    numbers = set(_every_fifth_line_number(spans))
+    columns = _columns_as_drawn([span for span in spans if not span.is_aside and span not in numbers])
     asides = map(joined, rows_of(span for span in spans if span.is_aside))
     return [*chain.from_iterable(_arrange(column, rules) for column in columns), *asides]
+
+
+def _every_fifth_line_number(spans: Sequence[Span]) -> Iterator[Span]:
+    """Yield the multiples of 5 that count the lines of the text to their right. They may be drawn far from it."""
+    aligned = defaultdict(list)
+    for span in spans:
+        if span.text.isdecimal() and len(span.text) < 6:
+            aligned[round(span.right / span.size)].append(span)
+    for numbers in (group for group in aligned.values() if len(group) > 1):
+        first, last = numbers[0], numbers[-1]
+        beside = (span for span in spans if 0 < span.left - first.right < _MAX_NUMBER_GAP * first.size)
+        lines = _lines(span for span in beside if first.baseline < span.baseline - span.size / 2 < last.baseline)
+        if len(lines) == int(last.text) - int(first.text) == 5 * (len(numbers) - 1) and is_prose(lines):
+            yield from numbers
 
 
 def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
@@ -150,13 +166,9 @@ def _are_line_numbers(numbers: Sequence[Span], text: Sequence[Span]) -> bool:
     if len(numbers) < 2 or not all(span.text.isdecimal() and len(span.text) < 6 for span in numbers):
         return False
     steps = {int(below.text) - int(above.text) for above, below in pairwise(numbers)}
-    if len(steps) > 1 or (step := steps.pop()) not in (1, 2, 3, 5, 10):
+    if len(steps) > 1 or steps.pop() not in (1, 2, 3, 5, 10):
         return False
-    lines = _lines(text)
-    counted = sum(numbers[0].baseline < line.baseline - line.size / 2 < numbers[-1].baseline for line in lines)
-    if step >= 5 and counted == step * (len(numbers) - 1):
-        return True
-    continuations = [below for above, below in pairwise(lines) if runs_on(above, below) and len(above.text) > 30]
+    continuations = [below for above, below in pairwise(_lines(text)) if runs_on(above, below) and len(above.text) > 30]
     numbered = sum(any(abs(line.baseline - n.baseline) < line.size / 2 for n in numbers) for line in continuations)
     return 5 * numbered >= len(numbers)
 

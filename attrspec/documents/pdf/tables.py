@@ -129,8 +129,8 @@ def read_table(rows: _Rows, rules: Rules) -> Table | None:
     lines = [_cells(*pair, columns) for pair in zip(rows, extents, strict=True)]
     if is_grid:
         edges = [_distinct(rules.borders(rows, left + 1.5)) for left, _ in columns]
-        borders = _distinct(chain(borders, *edges))
-        merged = _cells_across_borders(lines, edges)
+        if merged := _cells_across_borders(lines, edges):
+            borders = _distinct(chain(borders, *edges))
     else:
         merged = list(_centered_labels(lines))
     taken = {span for cell, _, _ in merged for span in cell.lines}
@@ -211,6 +211,8 @@ def _cells(row: Sequence[Span], extents: Sequence[_Extent], columns: Sequence[_E
 
 def _cells_across_borders(lines: Sequence[list[CellLines]], edges: Sequence[list[float]]) -> list[_MergedCell]:
     """Return the cells of a grid that another column's border would cross. `edges` has each column's borders."""
+    if len({cell.first for line in lines for cell in line}) < len(edges):
+        return []  # An empty column may be the gap between two tables, whose borders are unrelated.
     borders = _distinct(chain.from_iterable(edges))
     merged: dict[tuple[int, int], _MergedCell] = {}
     for cell in chain.from_iterable(lines):

@@ -120,12 +120,12 @@ class _List:
     """That of `numeral`, or empty for bullets."""
 
 
-@dataclass
+@dataclass(slots=True)
 class _Flow:
     """The content of the page, or of one cell or heading, so far."""
 
-    parts: list[Part] = field(default_factory=list)
-    lists: list[_List] = field(default_factory=list)
+    parts: list[Part]
+    lists: list[_List]
     marker: str | None = None
     """In a list item, the marker of its next paragraph, which is empty after the first."""
 
@@ -133,7 +133,7 @@ class _Flow:
 class _PageReader:
     def __init__(self, styles: dict[int, Effects], builder: DocumentBuilder) -> None:
         self.styles, self.builder = styles, builder
-        self.flow = _Flow()
+        self.flow = _Flow([], [])
         self.pieces: list[str] = []
         """The text of the open paragraph."""
         self.rows: list[list[FlowCell]] = []
@@ -152,7 +152,7 @@ class _PageReader:
                     if (pieces or not text.isspace() or self.in_code) and self.is_visible and not self.is_struck:
                         pieces.append(text)
                 else:
-                    if node.mem_id in styles:
+                    if styles and node.mem_id in styles:
                         visit: _Visit | None = self._styled(node, tag, styles[node.mem_id])
                     else:
                         visit = visitors[tag](self, node) if tag in visitors else None
@@ -199,7 +199,7 @@ class _PageReader:
     def _separately(self, parts: list[Part]) -> _Visit:
         """Read an element's content into `parts`, apart from the text around it."""
         self._end_paragraph()
-        outer, self.flow = self.flow, _Flow(parts)
+        outer, self.flow = self.flow, _Flow(parts, [])
         yield True
         self._end_paragraph()
         self.flow = outer
@@ -314,9 +314,11 @@ class _PageReader:
 
     def _cell(self, node: LexborNode) -> _Visit:
         parts: list[Part] = []
-        yield from self._separately(parts)
+        if node.first_child is not None:
+            yield from self._separately(parts)
         attributes = node.attributes
-        spans = (integer(attributes.get("rowspan"), 1), integer(attributes.get("colspan"), 1)) if attributes else (1, 1)
+        has_spans = "rowspan" in attributes or "colspan" in attributes
+        spans = (integer(attributes.get("rowspan"), 1), integer(attributes.get("colspan"), 1)) if has_spans else (1, 1)
         if self.rows:
             self.rows[-1].append(FlowCell(parts, *spans, self.in_table_head or node.tag == "th"))
         else:  # In SVG and MathML, a cell can be outside any table.
