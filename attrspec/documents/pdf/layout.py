@@ -5,6 +5,7 @@ between stretches, and wherever consecutive rows share a gutter: a vertical stri
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import attrgetter
@@ -18,7 +19,7 @@ Element: TypeAlias = Span | Table
 _Rows: TypeAlias = Sequence[list[Span]]
 
 _MIN_GUTTER = 0.6
-_MAX_MARKER_GAP = 3
+_MAX_MARKER_GAP, _MAX_NUMBER_GAP = 3, 12
 _COLUMN_LINES = 8
 """A jump up by this many font sizes, and to the right, starts a new column."""
 _COLUMN_SPANS, _MIN_COLUMN_WRAPS = 100, 3
@@ -27,9 +28,24 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 def arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
     """Return the page's lines and tables in reading order, followed by its asides."""
-    columns = _columns_as_drawn([span for span in spans if not span.is_aside])
+    numbers = set(_every_fifth_line_number(spans))
+    columns = _columns_as_drawn([span for span in spans if not span.is_aside and span not in numbers])
     asides = map(joined, rows_of(span for span in spans if span.is_aside))
     return [*chain.from_iterable(_arrange(column, rules) for column in columns), *asides]
+
+
+def _every_fifth_line_number(spans: Sequence[Span]) -> Iterator[Span]:
+    """Yield the multiples of 5 that count the lines of the text to their right. They may be drawn far from it."""
+    aligned = defaultdict(list)
+    for span in spans:
+        if span.text.isdecimal() and len(span.text) < 6:
+            aligned[round(span.right / span.size)].append(span)
+    for numbers in (group for group in aligned.values() if len(group) > 1):
+        first, last = numbers[0], numbers[-1]
+        beside = (span for span in spans if 0 < span.left - first.right < _MAX_NUMBER_GAP * first.size)
+        lines = _lines(span for span in beside if first.baseline < span.baseline - span.size / 2 < last.baseline)
+        if len(lines) == int(last.text) - int(first.text) == 5 * (len(numbers) - 1) and is_prose(lines):
+            yield from numbers
 
 
 def _columns_as_drawn(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
@@ -57,11 +73,14 @@ def _arrange(spans: Sequence[Span], rules: Rules) -> list[Element]:
         if stop == start + 1:
             row = rows[start]
             lines.append(joined(row[::-1] if len(row) > 1 and _RIGHT_TO_LEFT.search(row[0].text) else row))
-        elif in_columns := _read_columns(rows[start:stop], gutters, rules):
-            stretches.append((rows[start][0].baseline, in_columns))
+        elif in_columns := _read_columns(rows[(top := _top_of_columns(rows, start, lines)) : stop], gutters, rules):
+            stretches.append((rows[top][0].baseline, in_columns))
+            del lines[len(lines) - (start - top) :]
         else:
             stop = start + count_table_rows(rows[start:stop], rules)
-            is_heading_row = start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start])
+            is_heading_row = (
+                start and lines and rows[start - 1] == [lines[-1]] and _hangs_over(lines[-1], rows[start:stop])
+            )
             if table := read_table(rows[start - bool(is_heading_row) : stop], rules):
                 stretches.append((rows[start][0].baseline, [table]))
                 del lines[len(lines) - bool(is_heading_row) :]
@@ -84,9 +103,21 @@ def _with_text_joined(row: list[Span]) -> list[Span]:
     return row
 
 
-def _hangs_over(line: Span, row: Sequence[Span]) -> bool:
-    """Return whether a line is just above the row's later cells, as a header that spans them is."""
-    is_near = line.left > row[0].right - line.size and row[0].baseline - line.baseline < 2 * line.size
+def _top_of_columns(rows: _Rows, start: int, lines: Sequence[Span]) -> int:
+    """Return the first row of the columns that are side by side from `start` on, as a later one may begin higher."""
+    first = rows[start][0]
+    for line in reversed(lines):
+        if rows[start - 1] != [line] or line.left < first.right or line.order < first.order:
+            break
+        start -= 1
+    return start
+
+
+def _hangs_over(line: Span, rows: _Rows) -> bool:
+    """Return whether a line is just above the table's later columns, as a header that spans them is."""
+    first, last = rows[0][0], rows[-1][0]
+    labels_end = last.right if first.left > last.right else first.right - line.size
+    is_near = line.left > labels_end and first.baseline - line.baseline < 2 * line.size
     return is_near and not line.text[0].islower() and line.text[-1] != "."
 
 
