@@ -133,9 +133,10 @@ def diff(
 def explain(
     topic: Spec | FilePath | None = None, form: Literal["text", "markdown"] = "text", *, allow_paths: AllowPaths = ()
 ) -> str:
-    """Describe in plain language a spec, a team's use case file, or a rule, use case, scorer or property by name.
+    """Describe in plain language a spec, a team's use case file, or a rule, use case, scorer, property or key.
 
-    The spec may have errors. With no topic, the result lists the names. Raises RunError for an unknown topic.
+    A term from another tool, such as `faithfulness`, also works. The spec may have errors.
+    With no topic, the result lists the names. Raises RunError for an unknown topic.
     """
     from attrspec.review.explain import blocks, topics
 

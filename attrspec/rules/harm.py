@@ -1,26 +1,32 @@
 """Rules that check that a pass rules out the harm that the use case is about."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from attrspec.diagnostics import Level, format_names
+from attrspec.rules.proofs.conditions import is_never_true, where_of
 from attrspec.rules.proofs.diagrams import UndecidedError
 from attrspec.rules.proofs.examples import describe
-from attrspec.rules.proofs.prover import UNITS, Goal, Prover, prover_of
+from attrspec.rules.proofs.prover import UNITS, Example, Goal, Prover, prover_of
 from attrspec.rules.proofs.sets import HARM, SLIGHT_HARM, clear_scores
 from attrspec.rules.registry import EVERYTHING, SETS, rule
+from attrspec.rules.relevance import value_range
 from attrspec.rules.use_case import SET_KINDS, final_sets
-from attrspec.spec.design import Comparison, Design, Measure
+from attrspec.spec.design import Comparison, Design, Measure, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr, parse_expression
 
 LARGE_RUN = 100
 """From this many units, a count that lets all of them be harmful is no longer a small allowance."""
+NEARLY_ALL = 0.99
+_MAX_SOURCES = 10
+"""A run that passes only because one harmless unit has more sources than this is too contrived for a warning."""
 
 # The mistakes that these report would also let the harm pass.
 _CAUSES = (
     *(kind.rule for kind in SET_KINDS.values()),
     *("needs-intersection", "needs-requirement", "not-an-evaluator", "cutoff-range", "disjoint-domains"),
-    *("missing-oracle", "unsatisfiable"),
+    *("missing-oracle", "unsatisfiable", "relevance-range"),
 )
 
 
@@ -32,97 +38,151 @@ def harm_passes(design: Design) -> Iterator[Violation]:
         return
     prover = prover_of(design)
     is_large = prover.goal(Comparison(Measure(UNITS, HARM), ">=", LARGE_RUN))
-    try:
-        violation = _hole(prover, HARM)
-    except UndecidedError:
-        return
-    if violation and not prover.is_impossible(*prover.passing, _everywhere(prover), is_large):
-        yield violation
+    with suppress(UndecidedError):
+        example = prover.example(*prover.passing, _shown(prover))
+        if example and not prover.is_impossible(*prover.passing, _shown(prover), is_large):
+            yield _hole(prover, example, HARM)
 
 
 @rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes", "raised-cutoff"))
 def harm_may_pass(design: Design) -> Iterator[Violation]:
-    """Every unit can show the use case's harm and pass, but only in a run of fewer than 100 units, as with
-    `count(memorized) <= 5`, or only if the effects are between the default cutoff and the spec's higher one. It is also
-    reported if `check` could neither prove nor disprove that the harm can pass, or if the design cannot observe it."""
+    """A run can pass when 99% of its units show the use case's harm, as with only a bound on `precision`. Or every unit
+    can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only if the effects are between
+    the default cutoff and the spec's higher one. It is also reported if `check` could neither prove nor disprove that
+    the harm can pass, or if a `where` or a relevance filter hides even a clear case."""
     harm = design.use_case.harm
     if not (harm and design.requirements) or "harm-passes" in design.spec.waive:
         return
     prover = prover_of(design)
     try:
-        violation = _hole(prover, HARM, "a small run of ")
-        effects = (judged.evaluator for judged in design.judged if "contributive" in judged.evaluator.traits)
-        is_raised = any(use.cutoff != use.declaration.default_cutoff for use in effects)
-        if not violation and is_raised and "raised-cutoff" not in design.spec.waive:
-            violation = _hole(prover, SLIGHT_HARM)
+        violation = next(_blind_spots(prover, harm["name"]), None) or _lesser_hole(prover)
     except UndecidedError:
         message = f"it is not proved that a run fails when every unit is {harm['name']}\nthe search was inconclusive"
         violation = Violation(("require",), message, "simplify the requirements, or state the main one on its own")
-    if not violation and prover.is_empty(HARM):
-        message = f"no unit can be {harm['name']} in this design\nits domains or filters exclude every such source"
-        violation = Violation(("require",), message, "correct the `where` or the `relevance` that does so")
     if violation:
         yield violation
 
 
-def _everywhere(prover: Prover, harm: Expr = HARM) -> Goal:
-    return prover.goal(Comparison(Measure("coverage", harm), "==", 1))
-
-
-def _hole(prover: Prover, harm: Expr, size: str = "") -> Violation | None:
-    """Return the violation for a passing run in which every unit shows the harm, if there is such a run."""
+def _blind_spots(prover: Prover, name: str) -> Iterator[Violation]:
+    """Yield what keeps a design from seeing a clear case, although the proofs assume that its filters keep one."""
     design = prover.sets.design
-    if not (design.use_case.harm and (example := prover.example(*prover.passing, _everywhere(prover, harm)))):
-        return None
-    name = design.use_case.harm["name"]
+    for judged in (judged for judged in design.judged if judged.name in prover.sets.harm_searches):
+        for ranking in judged.rankings:
+            uses = {node: use for node, use in ranking.scorers.items() if "timed" not in use.traits}
+            # A harmful source need not be cited.
+            clear = {node: 0 if "cited" in use.traits else clear_scores(use)[1] for node, use in uses.items()}
+            best = value_range(ranking.function, ranking, clear)[1]
+            unrelated = value_range(ranking.function, ranking, dict.fromkeys(uses, 0))[0]
+            is_dropped = best < (ranking.min or 0) or (ranking.top and best < unrelated)
+            if is_dropped and not prover.is_impossible(*_independent_goals(prover, judged.name), _shown(prover)):
+                message = (
+                    f"`{judged.name}` can miss a unit that is clearly {name}\n"
+                    f"`{ranking.function}` is at most {best:.3g} for an uncited source that matches the unit closely"
+                )
+                help = "remove the filter, or use one that keeps such a source"
+                yield Violation((*ranking.path, "function"), message, help)
+    if prover.is_empty(HARM):
+        empty = (
+            ("domains", name, "where") for name in design.spec.domains if is_never_true(where_of(design.spec, name))
+        )
+        message = f"no unit can be {name} in this design\nits domains or filters exclude every such source"
+        yield Violation(next(empty, ("require",)), message, "correct the `where` or the `relevance` that does so")
+
+
+def _independent_goals(prover: Prover, name: str) -> Iterator[Goal]:
+    """Yield the requirements that do not depend on the named set."""
+    facts = prover.sets.design.facts
+    for goal in prover.passing:
+        sets = (measure.set for measure, _, _ in iter_comparisons(goal.condition) if measure.set)
+        if not any(name in facts[set_expr].reads for set_expr in sets):
+            yield goal
+
+
+def _lesser_hole(prover: Prover) -> Violation | None:
+    """Return the first hole that is only a warning. Raises UndecidedError if it is open whether all units can pass."""
+    design = prover.sets.design
+    if example := prover.example(*prover.passing, _shown(prover)):
+        return _hole(prover, example, HARM, is_small=True)
+    effects = (judged.evaluator for judged in design.judged if "contributive" in judged.evaluator.traits)
+    is_raised = any(use.cutoff != use.declaration.default_cutoff for use in effects)
+    is_raised = is_raised and "raised-cutoff" not in design.spec.waive
+    if is_raised and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
+        return _hole(prover, example, SLIGHT_HARM)
+    goals = [*prover.passing, _shown(prover, HARM, NEARLY_ALL)]
+    all_but_one = prover.goal(Comparison(Measure(UNITS, HARM), "==", 99))
+    with suppress(UndecidedError):
+        for question in () if prover.is_impossible(*goals) else ([*goals, all_but_one], goals):
+            example = prover.example(*question)
+            if example and all(len(unit.sources) <= _MAX_SOURCES for unit, _ in example.run):
+                return _hole(prover, example, HARM, NEARLY_ALL)
+    return None
+
+
+def _shown(prover: Prover, harm: Expr = HARM, share: float = 1) -> Goal:
+    """Return the goal that at least this share of the units show the harm."""
+    return prover.goal(Comparison(Measure("coverage", harm), ">=", share))
+
+
+def _hole(prover: Prover, example: Example, harm: Expr, share: float = 1, is_small: bool = False) -> Violation:
+    """Return the violation for a passing run in which this share of the units show the harm."""
+    design = prover.sets.design
+    declared = design.use_case.harm
+    assert declared
+    name, kinds = declared["name"], [*declared.get("has", ()), *declared.get("lacks", ())]
+    units = "every unit is" if share == 1 else f"{share:.0%} of the units are"
     message = (
-        f"{design.use_case.title} can pass when every unit is {name}\n"
-        f"{size}{describe(example, {'': prover.sets})}: every requirement holds"
+        f"{design.use_case.title} can pass when {units} {name}\n"
+        f"{'a small run of ' if is_small else ''}{describe(example, {'': prover.sets})}: every requirement holds"
     )
-    if closing := _closing_requirement(prover, harm):
-        text, goal = closing
-        conflicts = [
-            requirement
-            for requirement, other in zip(design.requirements, prover.passing, strict=True)
-            if prover.is_impossible(goal, other)
-        ]
-        if conflicts:
-            replaced = format_names(requirement.text for requirement in conflicts)
-            return Violation(conflicts[0].path, message, f"replace {replaced} with `{text}`")
-        return Violation(design.requirements[0].path, message, f"add `{text}` to `require`")
-    for use in (judged.evaluator for judged in design.judged):
+    for use in (judged.evaluator for judged in design.judged if judged.evaluator.traits.intersection(kinds)):
         (lowest, highest), default = clear_scores(use), use.declaration.default_cutoff
         highest = round(default, 1) if harm == SLIGHT_HARM and "contributive" in use.traits else highest
-        if use.cutoff not in (None, default) and not lowest <= (use.cutoff or 0) <= highest:
+        too_high = (use.cutoff or 0) > highest and use.traits.intersection(declared.get("has", ()))
+        too_low = (use.cutoff or 0) < lowest and use.traits.intersection(declared.get("lacks", ()))
+        if use.cutoff not in (None, default) and (too_high or too_low):
             help = f"remove the cutoff of `{use.path[1]}` to use the default, {default:.3g}"
             return Violation((*use.path[:-1], "cutoff"), message, help)
-    kinds = [*design.use_case.harm.get("has", ()), *design.use_case.harm.get("lacks", ())]
+    for comparison in _usual_bounds(design, is_small):
+        goal = prover.goal(comparison)
+        if prover.is_impossible(goal, _shown(prover, harm, NEARLY_ALL)) and not prover.is_impossible(goal):
+            measure, operator, bound = comparison
+            text = f"{measure} {operator} {bound:g}"
+            # A requirement points the wrong way if it fails the best possible run.
+            best = prover.goal(Comparison(measure, "==", int(operator[0] == ">")), "no fail")
+            wrong = [
+                requirement
+                for requirement, other in zip(design.requirements, prover.passing, strict=True)
+                if prover.is_impossible(best, other)
+            ]
+            if wrong:
+                replaced = format_names(requirement.text for requirement in wrong)
+                return Violation(wrong[0].path, message, f"replace {replaced} with `{text}`")
+            return Violation(design.requirements[0].path, message, f"add `{text}` to `require`")
     evaluators = format_names(SET_KINDS[kind].usual_evaluator for kind in kinds)
     help = f"no bound on these sets shows whether a unit is {name}; add and bound a set that uses only {evaluators}"
     return Violation(design.requirements[0].path, message, help)
 
 
-def _closing_requirement(prover: Prover, harm: Expr) -> tuple[str, Goal] | None:
-    """Return a usual requirement that some run meets, and that no run meets if all of its units are harmful."""
-    design = prover.sets.design
+def _usual_bounds(design: Design, allows_some: bool) -> Iterator[Comparison]:
+    """Yield the comparisons that may close a hole, starting with the spec's own, which an `or` may make optional."""
     declared = design.use_case.harm
     assert declared
-    for kinds, property_name, relation, bound in (
-        (declared.get("has"), "count", "==", 0),
+    for requirement in design.requirements:
+        own = (part for part in iter_comparisons(requirement.condition) if part.measure.property == "coverage")
+        yield from (part for part in own if part.operator not in ("==", "!="))
+    for kinds, property_name, operator, bound in (
+        (declared.get("has"), *(("coverage", "<=", 0.01) if allows_some else ("count", "==", 0))),
         (declared.get("lacks"), "coverage", ">=", 0.8),
     ):
-        if not kinds:
-            continue
-        suitable = [expr for expr, facts in design.facts.items() if facts.traits >= set(kinds)]
-        names = [str(expr) for expr in suitable if expr.kind == "name"]
+        suitable = [expr for expr, facts in design.facts.items() if kinds and facts.traits >= set(kinds)]
+        names = [expr for expr in suitable if expr.kind == "name"]
         # The harm may be in any of several domains, each with a set of its own.
-        union = [parse_expression(" or ".join(names))] if 1 < len(names) < 10 else []
-        for expr in (*suitable, *union):
-            goal = prover.goal(Comparison(Measure(property_name, expr), relation, bound))
-            closes = prover.is_impossible(goal, _everywhere(prover, harm))
-            if closes and not prover.is_impossible(goal):
-                return f"{property_name}({expr}) {relation} {bound}", goal
-    return None
+        union = [parse_expression(" or ".join(map(str, names)))] if 1 < len(names) < 10 else []
+        for expr in dict.fromkeys([*names, *suitable, *union]):
+            yield Comparison(Measure(property_name, expr), operator, bound)
+    if declared.get("lacks"):
+        audited = (expr for expr, facts in design.facts.items() if facts.oracle)
+        yield from (Comparison(Measure("valid_coverage", expr), ">=", 0.8) for expr in audited)
 
 
 @rule("equal-shares", Level.ERROR, relies_on=SETS)

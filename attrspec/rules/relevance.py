@@ -1,11 +1,12 @@
 """Rules for `relevance`, the function φ that ranks and filters the sources before the evaluator sees them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 
 from attrspec.diagnostics import Level
+from attrspec.rules.proofs.conditions import is_never_true
 from attrspec.rules.registry import ORACLES, REQUIREMENTS, SETS, rule
-from attrspec.rules.use_case import contributive_sets, requires_bound
+from attrspec.rules.use_case import contributive_sets, requires_bound, search_everything
 from attrspec.spec.design import Design, RankingStage
 from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr
@@ -47,6 +48,8 @@ def lossy_filter(design: Design) -> Iterator[Violation]:
                 f"{design.use_case.title} must not miss a source that influenced an output without sharing its words"
             )
             help = f"filter by `influence`, or require `recall({set_expr}) >= 0.95` against a contributive oracle"
+            if "empty" in design.use_case.requires:
+                help = search_everything(design, set_expr)
             yield Violation(facts.word_filter, message, help)
 
 
@@ -62,6 +65,8 @@ def approximate_search(design: Design) -> Iterator[Violation]:
             if use.options.get("approximate") and not any(judged.name in facts.reads for facts in bounded):
                 message = f"`{judged.name}` is searched approximately\nnothing measures how many sources this misses"
                 help = f"require `recall({judged.name}) >= 0.95` against an oracle, or remove `approximate`"
+                if requires_bound(design, Expr("name", judged.name), "empty"):
+                    help = "remove `approximate`, because a set that must be empty has no recall to measure"
                 yield Violation(use.path, message, help)
 
 
@@ -90,11 +95,14 @@ def relevance_range(design: Design) -> Iterator[Violation]:
             yield Violation(path, message, f"rescale it, or clamp it: `min(1, max(0, {unbounded}))`")
         elif ranking.min is not None and not 0 <= ranking.min <= high + _TOLERANCE:
             message = f"`min` is {ranking.min:g}, but the relevance function ranges from {low:g} to {high:g}"
-            yield Violation((*ranking.path, "min"), message, f"use a value from 0 to {high:g}")
+            help = f"use a value from 0 to {high:g}" if high else "correct the function, which is always 0"
+            yield Violation((*ranking.path, "min"), message, help)
 
 
-def value_range(expr: Expr, ranking: RankingStage) -> tuple[float, float]:
-    """Return a lower and an upper bound on the expression's value, by interval arithmetic."""
+def value_range(expr: Expr, ranking: RankingStage, scores: Mapping[Expr, float] = {}) -> tuple[float, float]:
+    """Return a lower and an upper bound on the expression's value, by interval arithmetic. `scores` are known."""
+    if expr in scores:
+        return scores[expr], scores[expr]
     if expr.number is not None:
         return expr.number, expr.number
     if expr in ranking.scorers:
@@ -104,8 +112,8 @@ def value_range(expr: Expr, ranking: RankingStage) -> tuple[float, float]:
         return -inf, inf
     operator = expr.text if expr.kind == "call" else expr.kind
     if operator not in ("+", "-", "*", "/", "sign", "if", "min", "max"):
-        return 0, 1  # A condition is 0 or 1.
-    lows, highs = zip(*(value_range(arg, ranking) for arg in expr.args), strict=True)
+        return 0, int(not is_never_true(expr))  # A condition is 0 or 1.
+    lows, highs = zip(*(value_range(arg, ranking, scores) for arg in expr.args), strict=True)
     match operator:
         case "+":
             return lows[0] + lows[1], highs[0] + highs[1]
@@ -114,7 +122,8 @@ def value_range(expr: Expr, ranking: RankingStage) -> tuple[float, float]:
         case "sign":
             return (-highs[0], -lows[0]) if expr.text == "-" else (lows[0], highs[0])
         case "if":
-            return min(lows[0], lows[2]), max(highs[0], highs[2])
+            is_never = lows[1] == highs[1] == 0
+            return (lows[2], highs[2]) if is_never else (min(lows[0], lows[2]), max(highs[0], highs[2]))
         case "min":
             return min(lows), min(highs)
         case "max":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrspec.diagnostics import Level, format_names
 from attrspec.rules.proofs.prover import Goal, Outcome, prover_of
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
-from attrspec.rules.use_case import BOUND_KINDS, requires_bound, sets_for_need
+from attrspec.rules.use_case import BOUND_KINDS, requires_bound, search_everything, sets_for_need
 from attrspec.spec.design import Comparison, Condition, Design, Measure, Requirement, is_tested_bound, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.spec.properties import PROPERTIES
@@ -50,9 +50,19 @@ def _conflicts(design: Design, outcome: Outcome) -> Iterator[Violation]:
             )
             why = "a run is at best inconclusive" if outcome == "pass" else "no run can pass"
             message = f"`{text}` contradicts {conflicts or 'the requirements above it'}\n{why}"
-            yield Violation(path, message, "loosen or remove one of them")
+            yield Violation(path, message, _help_for_conflict(design))
         else:
             accepted[goal] = text
+
+
+def _help_for_conflict(design: Design) -> str:
+    prover = prover_of(design)
+    for measure, requirement in design.measures if "recall" in design.use_case.requires else ():
+        if measure.set and measure.property == "recall":
+            has_pairs = prover.goal(Comparison(Measure("count", measure.set), ">", 0))
+            if any(prover.is_impossible(goal, has_pairs) for goal in prover.passing):
+                return f"remove `{requirement.text}`, and {search_everything(design, measure.set)}"
+    return "loosen or remove one of them"
 
 
 def _why_constant(design: Design, condition: Condition) -> str:
@@ -86,7 +96,7 @@ def no_requirements(design: Design) -> Iterator[Violation]:
         yield Violation(("use_case",), "nothing is required\nany result will pass", help)
 
 
-@rule("loose-requirement", Level.WARNING, relies_on=REQUIREMENTS)
+@rule("loose-requirement", Level.WARNING, relies_on=REQUIREMENTS, yields_to=("needs-requirement",))
 def loose_requirement(design: Design) -> Iterator[Violation]:
     """The use case depends on recall or stability, but the bound on it would pass a run that misses half of the
     sources, or whose reruns disagree on half of them."""
@@ -110,7 +120,8 @@ def vacuous_requirement(design: Design) -> Iterator[Violation]:
         why = _why_constant(design, requirement.condition) or "it tests nothing"
         if is_tested_bound(requirement.condition):
             why = "it lets the other requirements pass however few records were tested"
-        yield Violation(requirement.path, f"`{requirement.text}` is always true\n{why}", "tighten it, or remove it")
+        help = "correct the set, or remove the requirement" if why.endswith("empty") else "tighten it, or remove it"
+        yield Violation(requirement.path, f"`{requirement.text}` is always true\n{why}", help)
 
 
 @rule(

@@ -162,7 +162,8 @@ def needs_intersection(design: Design) -> Iterator[Violation]:
 def needs_requirement(design: Design) -> Iterator[Violation]:
     """The use case depends on a property of its contributive set, but the requirements do not bound it. All bounds
     must be on the same set. A bound does not count if it is always true, or if an `or` makes it optional. An unfiltered
-    set with measured scores has recall 1, and needs no bound on recall."""
+    set with measured scores has recall 1, and needs no bound on recall. A set that must be empty has to be such a set,
+    because it has no recall to measure."""
     case = design.use_case
     if not case.requires:
         return
@@ -172,10 +173,25 @@ def needs_requirement(design: Design) -> Iterator[Violation]:
     required = {measure.set for measure, _ in design.measures}
     closest = min(missing, key=lambda set_expr: (len(missing[set_expr]), set_expr not in required))
     for kind in missing[closest]:
+        if kind == "recall" and "empty" in case.requires:
+            message = f"{case.title} must measure every source\n{case.requires[kind]}"
+            yield Violation(("use_case",), message, search_everything(design, closest))
+            continue
         oracle = ", and give the set an `oracle`" if kind == "recall" and not design.facts[closest].oracle else ""
         message = f"{case.title} must require {BOUND_KINDS[kind].description}\n{case.requires[kind]}"
         help = f"add `{BOUND_KINDS[kind].template.format(closest)}` to `require`{oracle}"
         yield Violation(("use_case",), message, help)
+
+
+def search_everything(design: Design, set_expr: Expr) -> str:
+    """Return how to give a set that must be empty a recall of 1. A bound on its recall could never pass."""
+    facts = design.facts[set_expr]
+    if not facts.filtered:
+        return f"measure `{set_expr}` with `counterfactual_loss`, without `method`, `together` or an `oracle`"
+    return (
+        f"search all of `{facts.domains[0]}` for `{set_expr}`, with no `relevance`, other filter or `oracle`; "
+        "its recall is then 1, and needs no bound"
+    )
 
 
 def _missing_bounds(design: Design, set_expr: Expr) -> list[str]:

@@ -1,10 +1,13 @@
-"""Help for a key that is in the wrong place, and for a value that has the wrong shape."""
+"""Help for a key that is in the wrong place, an unknown evaluator, and a value that has the wrong shape."""
+
+import re
 
 from attrspec.diagnostics import closest_match, format_names, suggestion
 from attrspec.spec.json_schema import key_schemas, schema_at
 from attrspec.spec.model import Domain
 from attrspec.spec.registry import all_scorers
 from attrspec.syntax.dsl_reader import DOMAIN_KINDS, EXAMPLES
+from attrspec.syntax.expressions import QUOTED
 from attrspec.syntax.files import is_dsl
 from attrspec.syntax.tree import KeyPath, Node
 
@@ -46,6 +49,20 @@ def _keys_at(root: Node, path: KeyPath) -> list[str]:
     existing, kind = root.find((*path, "kind"))
     scorer = kind.value if isinstance(kind.value, str) and existing[: len(path)] == path else ""
     return list(key_schemas(schema_at(path), scorer))
+
+
+def help_for_evaluator(name: str, in_dsl: bool) -> str:
+    """Return the help for an unknown evaluator, which may be a model's name or a call in the DSL's notation."""
+    evaluators = [known for known, scorer in all_scorers().items() if scorer.family != "relevance"]
+    if not in_dsl and (call := re.fullmatch(r"(\w+)\s*\((.+)\)", name)):
+        options = re.sub(rf"({QUOTED})|\s*=\s*", lambda match: match[1] or ": ", call[2])
+        return f"in YAML, write `{{kind: {call[1]}, {options}}}`"
+    if "/" not in name and closest_match(name, evaluators):
+        return suggestion(name, evaluators)
+    if re.search(r"[-/:]", name):
+        judge = f'judge(model = "{name}")' if in_dsl else f"{{kind: judge, model: {name}}}"
+        return f"to ask a language model, write `{judge}`"
+    return f"{suggestion(name, evaluators)}, or install the package that adds it"
 
 
 def help_for_shape(path: KeyPath, node: Node) -> str | None:

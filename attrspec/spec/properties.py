@@ -57,14 +57,18 @@ PROPERTIES = {
 }
 
 
-def read_condition(expr: Expr, report: ErrorReporter) -> Condition | None:
+def read_condition(expr: Expr, report: ErrorReporter, set_names: Collection[str]) -> Condition | None:
     """Return the condition that a requirement's expression states, or report its errors and return None."""
     if expr.kind in ("and", "or"):
-        left, right = (read_condition(arg, report) for arg in expr.args)
+        left, right = (read_condition(arg, report, set_names) for arg in expr.args)
         return CompoundCondition(expr.kind, (left, right)) if left and right else None
     if expr.kind in COMPARISONS:
         for operator, (subject, bound) in ((expr.kind, expr.args), (FLIPPED_OPERATORS[expr.kind], expr.args[::-1])):
             if subject.kind in ("name", "call") and bound.number is not None:
+                if str(subject) in set_names and subject.text not in PROPERTIES:
+                    help = f"write `{'count' if bound.number > 1 else 'coverage'}({subject}) {operator} {bound}`"
+                    report("unknown-name", f"`{subject}` is a set, not a property", help, subject.text)
+                    return None
                 measure = _read_measure(subject, bound, report)
                 return Comparison(measure, operator, bound.number) if measure else None
     message = f"`{expr}` does not compare a property with a number"

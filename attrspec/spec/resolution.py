@@ -5,7 +5,7 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from attrspec.diagnostics import Diagnostic, Level, closest_match, suggestion
+from attrspec.diagnostics import Diagnostic, Level, suggestion
 from attrspec.errors import RunError, SpecError
 from attrspec.spec.design import (
     CombinedSet,
@@ -28,7 +28,7 @@ from attrspec.spec.registry import all_scorers, find_scorer
 from attrspec.spec.scorers import ScorerDeclaration
 from attrspec.spec.use_cases import UseCase, builtin_use_case, is_use_case_path, use_case_names
 from attrspec.syntax.expressions import Expr, is_name, parse_expression
-from attrspec.syntax.files import DocumentReader
+from attrspec.syntax.files import DocumentReader, is_dsl
 from attrspec.syntax.tree import KeyPath
 
 SET_OPERATORS = ("and", "or", "-", "unless")
@@ -97,6 +97,10 @@ class _SpecResolver:
     def is_dropped(self, *path: str) -> bool:
         return any(overlaps(dropped, path) for dropped in self.dropped_paths)
 
+    def is_dsl(self, path: KeyPath) -> bool:
+        span = self.spec.origin.span(path)
+        return bool(span and is_dsl(span.file.path))
+
     def check_name(self, path: KeyPath, noun: str, name: str, choices: Collection[str], section: str = "") -> bool:
         """Return whether `name` is defined. If not, report it, unless its entry in `section` may have been dropped."""
         if name not in choices and not (section and self.is_dropped(section, name)):
@@ -115,12 +119,18 @@ class _SpecResolver:
 
     def check_domains(self) -> None:
         spec = self.spec
+        path: KeyPath
         for name, domain in spec.domains.items():
             if domain.where:
                 report = partial(self.report, ("domains", name, "where"))
                 check_formula(parse_expression(domain.where), "condition", report)
         if spec.records and spec.records.from_:
-            self.check_shared_domain(("records", "from"), spec.records.from_)
+            path, name = ("records", "from"), spec.records.from_
+            if name not in spec.domains and ("." in name or "/" in name):
+                help = f'write `records "{name}"`' if self.is_dsl(path) else f"write `path: {name}`"
+                self.report(path, "unknown-name", f"`from` names a domain, and `{name}` is a path", help, name)
+            else:
+                self.check_shared_domain(path, name)
         if spec.model and spec.model.training:
             path, data = ("model", "training", "data"), spec.model.training.data
             if self.check_shared_domain(path, data) and not spec.domains[data].trained_on:
@@ -178,6 +188,11 @@ class _SpecResolver:
             if expr.text in self.spec.domains and expr.text not in self.spec.attributions:
                 help = f"name a set, such as one with `domain: {expr.text}` and an `evaluator`"
                 self.report(path, "unknown-name", f"`{expr.text}` is a domain, not a set", help, expr.text)
+            elif expr.text not in self.spec.attributions and path[-1] == "set" and expr.text in all_scorers():
+                message = f"`{expr.text}` is an evaluator, and needs a domain"
+                scorer, domain = expr.text, next(iter(self.spec.domains), "DOMAIN")
+                form = f"{scorer} over {domain}" if self.is_dsl(path) else f"{{domain: {domain}, evaluator: {scorer}}}"
+                self.report(path, "unknown-name", message, f"define the set as `{form}`", scorer)
             else:
                 self.check_name(path, "set", expr.text, self.spec.attributions, "attributions")
             return self.facts.get(expr)
@@ -202,10 +217,9 @@ class _SpecResolver:
             self.report((*path, "kind"), "invalid-value", error.message, error.help)
             return None
         if declaration is None:
-            evaluators = [name for name, candidate in all_scorers().items() if candidate.family != "relevance"]
-            help = suggestion(scorer.kind, evaluators)
-            if not closest_match(scorer.kind, evaluators):
-                help += ", or install the package that adds it"
+            from attrspec.spec.hints import help_for_evaluator
+
+            help = help_for_evaluator(scorer.kind, self.is_dsl(path))
             self.report((*path, "kind"), "unknown-name", f"unknown evaluator `{scorer.kind}`", help, scorer.kind)
             return None
         cutoff = declaration.default_cutoff if cutoff is None else cutoff
@@ -241,7 +255,7 @@ class _SpecResolver:
         return self.scorers[-1]
 
     def requirement(self, path: KeyPath, text: str) -> Requirement | None:
-        condition = read_condition(parse_expression(text), partial(self.report, path))
+        condition = read_condition(parse_expression(text), partial(self.report, path), self.spec.attributions)
         if condition is None:
             return None
         sets_resolved = True

@@ -206,6 +206,16 @@ def test_inherited_records_labels_and_checkpoints_are_followed(file):
     assert edited_files(spec) == [f"store/{file}"]
 
 
+def test_a_deleted_checkpoint_is_not_taken_for_a_hub_model():
+    write("spec.yaml", matching_spec(model="ckpt"))
+    write("ckpt/config.json", "{}")
+    commit()
+    assert marks("main:spec.yaml", "spec.yaml") == []
+    git("rm", "-r", "ckpt")
+    (change,) = attrspec.diff("main:spec.yaml", "spec.yaml")
+    assert (change.mark, change.key, change.new) == ("weaker", "model.name", "ckpt, with edits to ckpt/config.json")
+
+
 @pytest.mark.parametrize("tracked", [True, False])
 def test_a_spec_cannot_move_to_other_data_unseen(tracked):
     write(".gitignore", "" if tracked else "rows.txt")

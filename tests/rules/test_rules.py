@@ -108,6 +108,7 @@ name: b
     [
         ("count(copied - caused) == 0", "add `count(caused) == 0` to `require`"),
         ("count(caused) > 0", "replace `count(caused) > 0` with `count(caused) == 0`"),
+        ("coverage(caused) <= 0.2 or count(copied) > 5", "add `coverage(caused) <= 0.2` to `require`"),
     ],
 )
 def test_a_hole_is_shown_in_the_specs_names_with_the_requirement_that_closes_it(require, help):
@@ -120,6 +121,40 @@ def test_a_hole_is_shown_in_the_specs_names_with_the_requirement_that_closes_it(
     ]
     waived = write("audit.yaml", f"{design}require: [{require}]\nwaive: {{harm-passes: a canary must be found}}")
     assert [found.level for found in attrspec.compile(waived).diagnostics] == ["waived"]
+
+
+@pytest.mark.parametrize(
+    ("require", "run"),
+    [
+        ("coverage(supported) <= 0.8", "1 unit with no source in `supported` or `cites`"),
+        ("coverage(cites) >= 0.9", "1 unit with a source of `docs` in `cites`, and none in `supported`"),
+        ("count(cites - supported) == 0", "99 units with no source in `supported` or `cites`; 1 unit with"),
+        ("coverage(supported) > 0 or seconds < 5", "1 unit with no source in `supported` or `cites`, where"),
+    ],
+)
+def test_following_the_advice_closes_the_hole_and_lets_a_perfect_run_pass(require, run):
+    sets = {"supported": "entailment", "cites": "cited"}
+    sets = {name: {"domain": "docs", "evaluator": evaluator} for name, evaluator in sets.items()}
+    spec = matching_spec(use_case="question_answering") | {"attributions": sets}
+
+    def findings(*requirements):
+        diagnostics = attrspec.check(write("spec.yaml", spec | {"require": list(requirements)}))
+        return [found for found in diagnostics if found.rule != "unused"]
+
+    (hole,) = findings(require)
+    assert hole.message.splitlines()[1].startswith(run)
+    verb, advised = re.fullmatch(r"(add|replace) .*?`([^`]*)`(?: to `require`)?", hole.help).groups()
+    assert findings(advised, "coverage(supported) == 1", *([require] if verb == "add" else [])) == []
+
+
+@pytest.mark.parametrize("require", ["", "\n  - recall(caused) >= 0.95"])
+@pytest.mark.parametrize("function", ["influence", "bm25"])
+def test_a_filtered_erasure_check_is_only_told_to_search_every_source(function, require):
+    text = cases("never-conclusive")[0][2].partition("\n  - recall")[0].replace("influence", function)
+    diagnostics = attrspec.check(write("spec.yaml", text + require))
+    assert diagnostics
+    assert all("search all of `rows` for `caused`, with no `relevance`" in found.help for found in diagnostics)
+    assert attrspec.check(write("spec.yaml", re.sub(r" *(relevance|oracle):.*\n", "", text))) == []
 
 
 @pytest.mark.parametrize(

@@ -113,13 +113,14 @@ def _diagnostic_counts(diagnostics: Collection[Diagnostic], files: set[str]) -> 
 
 
 @click.command()
-@click.argument("topic", required=False, metavar="[RULE|USE_CASE|SCORER|PROPERTY|FILE]")
+@click.argument("topic", required=False, metavar="[RULE|USE_CASE|SCORER|PROPERTY|KEY|TERM|FILE]")
 @format_option("markdown")
 @allow_path_option
 def explain(topic: str | None, form: Literal["text", "markdown"], allow_paths: tuple[Path, ...]) -> None:
-    """Explain a spec, a use case, a rule, a scorer or a property.
+    """Explain a spec, a use case, a rule, a scorer, a property or a key.
 
-    Without an argument, list the names that can be explained.
+    A term from another tool, such as `faithfulness`, leads to its equivalent here. Without an argument, list the
+    names that can be explained.
     """
     try:
         text = attrspec.explain(topic, form, allow_paths=allow_paths)

@@ -3,14 +3,11 @@
 The form is a tree of dicts and lists with all defaults filled in, whose leaves are equal if they mean the same.
 """
 
-import fnmatch
-import glob
 import json
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.spec.design import Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.model import CLEAN_RUNS, MAX_NEW_TOKENS, PASSAGE_WORDS, Records
@@ -39,8 +36,15 @@ class CanonicalPath:
         return self.text
 
 
+ChangedFiles: TypeAlias = Callable[[CanonicalPath, CanonicalPath], set[Path]]
+"""A function that returns the files that make the data at an old and a new path differ."""
+
+
 class HubName(str):
-    """The name of a model on the hub, as opposed to a local folder."""
+    """The name of a model that is not a folder on disk, and so is taken to be on the hub."""
+
+    path: CanonicalPath
+    """The folder that it would name, which a git revision may have."""
 
 
 class CanonicalFormula:
@@ -168,9 +172,12 @@ def _canonical_scorer(design: Design, use: ScorerUse, **extra: Any) -> _Canonica
 def _canonical_model(design: Design, key: KeyPath, name: str | None) -> CanonicalPath | HubName | None:
     if not name:
         return None
-    if ModelName.parse(name, design.spec.origin.folder(key)).folder:
-        return CanonicalPath(design, key, name)
-    return HubName(name.removesuffix("@main"))
+    path = CanonicalPath(design, key, name)
+    if ModelName.parse(name, path.folder).folder:
+        return path
+    hub_name = HubName(name.removesuffix("@main"))
+    hub_name.path = path
+    return hub_name
 
 
 def format_value(value: Any) -> str | None:
@@ -217,63 +224,23 @@ def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[Difference]:
         yield Difference(path, old, new)
 
 
-class FileEdit(NamedTuple):
-    """A file that differs between two git revisions. Each side is its real path, or None if it does not exist."""
-
-    old: Path | None
-    new: Path | None
-    only_moved: bool = False
-
-    def inverse(self) -> "FileEdit":
-        return FileEdit(self.new, self.old, self.only_moved)
-
-
-def file_differences(old: Any, new: Any, edits: Sequence[FileEdit]) -> Iterator[Difference]:
+def file_differences(old: Any, new: Any, changed_files: ChangedFiles) -> Iterator[Difference]:
     """Yield the paths that are equal in two canonical forms, but whose files differ."""
     old_paths = dict(_paths_in(old, ()))
     for key, new_path in _paths_in(new, ()):
         old_path = old_paths.get(key)
-        if old_path and old_path == new_path and (note := _describe_edits(old_path, new_path, edits)):
-            yield Difference(key[:-1], old_path, f"{new_path}, {note}")
+        if old_path and old_path == new_path and (changed := changed_files(old_path, new_path)):
+            more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+            yield Difference(key[:-1], old_path, f"{new_path}, with edits to {os.path.relpath(min(changed))}{more}")
 
 
 def _paths_in(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, CanonicalPath]]:
     """Yield each path with its key. The key ends in an index, because a relevance function may name several files."""
-    if isinstance(value, CanonicalPath):
-        yield (*key, 0), value
+    if isinstance(value, CanonicalPath | HubName):
+        yield (*key, 0), value.path if isinstance(value, HubName) else value
     elif isinstance(value, CanonicalFormula):
-        options = (option for scorer in value.scorers.values() for option in scorer.values())
-        paths = (option for option in options if isinstance(option, CanonicalPath))
-        yield from (((*key, index), path) for index, path in enumerate(paths))
+        paths = _paths_in(list(value.scorers.values()), ())
+        yield from (((*key, index), path) for index, (_, path) in enumerate(paths))
     elif isinstance(value, dict | list):
         for step, child in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _paths_in(child, (*key, step))
-
-
-def _describe_edits(old: CanonicalPath, new: CanonicalPath, edits: Sequence[FileEdit]) -> str:
-    """Return how the files at a path changed, or "" if they did not, or only moved along with their spec."""
-    moved, changed = old.absolute != new.absolute, []
-    old_files, new_files = _FileMatcher(old), _FileMatcher(new)
-    for edit in edits:
-        in_old, in_new = old_files.matches(edit.old), new_files.matches(edit.new)
-        if (in_old or in_new) and not (moved and in_old and in_new and edit.only_moved):
-            changed.append(str(edit.new if in_new else edit.old))
-    if changed:
-        more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-        return f"with edits to {os.path.relpath(changed[0])}{more}"
-    return "in another folder" if moved and glob.glob(old_files.pattern) else ""  # noqa: PTH207, as it is absolute
-
-
-class _FileMatcher:
-    """Matches what a path in a spec covers: a file, a folder's contents, a glob, or a parent such as a submodule."""
-
-    def __init__(self, path: CanonicalPath) -> None:
-        folder = path.folder.resolve()
-        targets = Path(os.path.normpath(folder / path.written)), Path(os.path.realpath(path.absolute))
-        self.pattern = os.path.normpath(Path(glob.escape(str(folder)), path.written))
-        globs = [self.pattern.replace(f"**{os.sep}", "*"), *(glob.escape(str(target)) for target in targets)]
-        self.regex = re.compile("|".join(fnmatch.translate(stem + end) for stem in globs for end in ("", f"{os.sep}*")))
-        self.parents = {parent for target in targets for parent in target.parents}
-
-    def matches(self, file: Path | None) -> bool:
-        return file is not None and bool(file in self.parents or self.regex.match(str(file)))

@@ -1,14 +1,14 @@
 """Compares two designs: finds their differences, assesses each one, and reports them in the specs' own terms."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from attrspec.diagnostics import Level
 from attrspec.review.diff.canonical import (
+    ChangedFiles,
     Difference,
-    FileEdit,
     canonical_form,
     differences,
     file_differences,
@@ -34,17 +34,19 @@ _MAX_EXAMPLES = 5
 _UNIT_OPTIONS = {("units", key) for key in ("size", "stride", "field", "skip")}
 
 
-def compare(old: Design, new: Design, edits: Sequence[FileEdit] = ()) -> list[Change]:
+def compare(old: Design, new: Design, changed_files: ChangedFiles | None = None) -> list[Change]:
     """Return the changes from `old` to `new`, weaker first. An edit to a file that both read counts as a new path."""
     old = with_new_names(old, new)
-    assessed = list(_assess_differences(old, new, edits))
+    assessed = list(_assess_differences(old, new, changed_files))
     if not assessed:
         return []
     changes = weaker_first([*_as_changes(old, new, assessed), *_new_errors(old, new)])
     return _with_examples(changes, old, new) if _tests_same_pairs(assessed) else changes
 
 
-def _assess_differences(old: Design, new: Design, edits: Sequence[FileEdit]) -> Iterator[tuple[Difference, Assessment]]:
+def _assess_differences(
+    old: Design, new: Design, changed_files: ChangedFiles | None
+) -> Iterator[tuple[Difference, Assessment]]:
     """Check that the new requirements imply the old ones, and that no other change makes an old one easier to meet."""
     if old.use_case != new.use_case:
         difference = Difference(("use_case",), old.use_case.name, new.use_case.name)
@@ -52,7 +54,7 @@ def _assess_differences(old: Design, new: Design, edits: Sequence[FileEdit]) -> 
     bounds, requirements = BoundAnalysis(old, new), RequirementDiff(old, new)
     sets = SetAssessor(bounds, requirements)
     forms = canonical_form(old), canonical_form(new)
-    all_differences = [*differences(*forms), *(file_differences(*forms, edits) if edits else ())]
+    all_differences = [*differences(*forms), *(file_differences(*forms, changed_files) if changed_files else ())]
     unit_kind_changed = any(difference.path == ("units", "kind") for difference in all_differences)
     for difference in all_differences:
         if difference.path[0] == "attributions":

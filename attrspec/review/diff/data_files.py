@@ -8,20 +8,29 @@ import glob
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
-from attrspec.review.diff.canonical import CanonicalPath, FileEdit
-from attrspec.spec.design import Design
-from attrspec.syntax.tree import KeyPath
+from attrspec.review.diff.canonical import CanonicalPath
 
 _SHEET = re.compile(r"(.*\.xls[xm])#.+", re.IGNORECASE)
 _ADAPTER_CONFIG = "adapter_config.json"
 _MAX_LINK_DEPTH = 40
+
+
+class FileEdit(NamedTuple):
+    """A file that differs between two git revisions. Each side is its real path, or None if it does not exist."""
+
+    old: Path | None
+    new: Path | None
+    only_moved: bool = False
+
+    def inverse(self) -> "FileEdit":
+        return FileEdit(self.new, self.old, self.only_moved)
 
 
 @dataclass
@@ -113,20 +122,7 @@ class FileTree:
         return path
 
 
-def data_edits(designs: Sequence[Design], trees: Sequence[FileTree], edits: Sequence[FileEdit]) -> list[FileEdit]:
-    """Return the edits to the data of each path that the old and the new design share.
-
-    An edit is named relative to that path, as in `book.xlsx#May/../book.xlsx`, by which `compare` finds its key.
-    """
-    names: set[Path] = set()
-    for old, new in product(*map(_named_paths, designs)):
-        if old == new:
-            path = os.path.normpath(new.folder.resolve() / new.written)
-            names |= {Path(path, os.path.relpath(file, path)) for file in _changed_files(old, new, trees, edits)}
-    return [FileEdit(None, name) for name in sorted(names, key=os.path.normpath)]
-
-
-def _changed_files(
+def changed_files(
     old: CanonicalPath, new: CanonicalPath, trees: Sequence[FileTree], edits: Sequence[FileEdit]
 ) -> set[Path]:
     """Return the files that make the data at two paths differ. Those that only moved along with their spec do not."""
@@ -138,19 +134,3 @@ def _changed_files(
     edited = {file for edit in edits for file in (edit.old, edit.new) if file in old_files or file in new_files}
     lost = {file for file in old_files - new_files if file in trees[0].tracked or os.path.lexists(file)}
     return {*filter(None, edited), *lost, *((new_files - old_files) & trees[1].tracked)}
-
-
-def _named_paths(design: Design) -> Iterator[CanonicalPath]:
-    """Yield the paths of the records, sources and labels, and the models, each of which may be a folder."""
-    spec, model = design.spec, design.spec.model
-    texts: list[tuple[KeyPath, str | None]] = [
-        (("records", "path"), spec.records.path if spec.records else None),
-        (("model", "name"), model.name if model else None),
-        (("model", "training", "base"), model.training.base if model and model.training else None),
-        (("units", "model"), spec.units.model),
-        *((("domains", name, "path"), domain.path) for name, domain in spec.domains.items()),
-    ]
-    for use in design.scorers:
-        keys = [key for key, option in use.declaration.options.items() if key == "path" or option.type == "model"]
-        texts += [((*use.path, key), use.options[key]) for key in keys]
-    return (CanonicalPath(design, key, text) for key, text in texts if text)

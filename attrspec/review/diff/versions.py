@@ -5,14 +5,14 @@ import io
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from attrspec.errors import RunError, SpecError
-from attrspec.review.diff.canonical import FileEdit
 from attrspec.review.diff.changes import Change, Mark, weaker_first
 from attrspec.review.diff.compare import compare
-from attrspec.review.diff.data_files import FileTree, data_edits
+from attrspec.review.diff.data_files import FileEdit, FileTree, changed_files
 from attrspec.spec.design import Design
 from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec
@@ -155,7 +155,7 @@ def diff_specs(
         return compare(*designs)
     edits = old_revision.edits(new_revision) if old_revision else [edit.inverse() for edit in repository.edits()]
     trees = [side.tree() if side else repository.work_tree() for side in (old_revision, new_revision)]
-    return compare(*designs, data_edits(designs, trees, edits))
+    return compare(*designs, partial(changed_files, trees=trees, edits=edits))
 
 
 def diff_since_revision(revision: str, paths: Iterable[Path], allow_paths: AllowPaths = ()) -> list[Change]:
@@ -181,7 +181,7 @@ def _changes_under(path: Path, revision_name: str, allow_paths: AllowPaths) -> I
         new_design = _load_design(spec, None, allow_paths)
         if old:
             designs = _load_design(Path(os.path.relpath(old)), revision, allow_paths), new_design
-            yield from compare(*designs, data_edits(designs, trees, edits))
+            yield from compare(*designs, partial(changed_files, trees=trees, edits=edits))
         else:
             yield Change(Mark.NEUTRAL, "spec", None, str(spec), "it is new; review it with `explain`", str(spec), 1)
     below_top = (file for file in unmatched if file.is_relative_to(top))

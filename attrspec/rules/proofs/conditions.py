@@ -45,6 +45,11 @@ def condition_implies(narrow: Expr | None, wide: Expr | None) -> bool:
     return _is_empty(Diagrams.without, narrow, wide)
 
 
+def is_never_true(condition: Expr | None) -> bool:
+    """Return whether it is proved that no source meets a condition. None is no condition."""
+    return _is_empty(Diagrams.both, condition, None)
+
+
 def where_of(spec: Spec, name: str) -> Expr | None:
     where = spec.domains[name].where
     return parse_expression(where) if where else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from attrspec.rules.proofs.diagrams import Source, Variable
 from attrspec.rules.proofs.prover import Example
 from attrspec.rules.proofs.runs import Unit
-from attrspec.rules.proofs.sets import SetDiagrams
+from attrspec.rules.proofs.sets import SetDiagrams, clear_scores
 from attrspec.spec.design import JudgedSet
 from attrspec.syntax.expressions import Expr
 
@@ -44,7 +44,12 @@ def _describe_unit(unit: Unit, versions: Mapping[str, SetDiagrams]) -> str:
         f"{'a source' if count == 1 else f'{count:,} sources'} {text}" for text, count in sources.items() if text
     ]
     names = dict.fromkeys(f"`{judged.name}`" for sets in versions.values() for judged in sets.design.judged)
-    return _listed(phrases) if phrases else f"no source in {_listed(list(names), 'or')}"
+    if not phrases:
+        return f"no source in {_listed(list(names), 'or')}"
+    (sets, *other_versions) = versions.values()
+    judged_names = () if other_versions else (judged.name for judged in sets.design.judged)
+    empty = [f"`{name}`" for name in judged_names if not unit.count(sets.pairs(Expr("name", name)))]
+    return _listed(phrases) + (f", and none in {_listed(empty, 'or')}" if 0 < len(empty) < len(names) else "")
 
 
 def _describe_source(unit: Unit, source: Source, versions: Mapping[str, SetDiagrams]) -> str:
@@ -75,7 +80,7 @@ def _describe_source(unit: Unit, source: Source, versions: Mapping[str, SetDiagr
 def _notes(unit: Unit, source: Source, sets: SetDiagrams, judged: JudgedSet, is_member: bool) -> Iterator[str]:
     """Yield what a source's membership in a set does not show."""
     score = value_of(unit, source, sets.score_variables(judged.evaluator))
-    if score is not None and not is_member:
+    if score is not None and (not is_member or score < clear_scores(judged.evaluator)[0]):
         yield f"`{judged.evaluator.name}` scores it {score:.3g}"
     for ranking in judged.rankings if score is not None else ():
         relevance = value_of(unit, source, sets.relevance_variables(judged, ranking))

@@ -28,18 +28,22 @@ def solve(
         branch = branches.pop()
         if (relaxed := _minimize(costs, branch, budget)) is None:
             continue
-        unmet = (index for index, others in needs.items() if relaxed[index] and not any(relaxed[i] for i in others))
-        if (index := next(unmet, None)) is not None:
+        if (index := _unmet_need(relaxed, needs)) is not None:
             branches += [[*branch, (dict.fromkeys(needs[index], 1), 1)], [*branch, ({index: -1}, 0)]]
             continue
-        # Shares stay the same when all unknowns are multiplied, so this fails only at an upper bound on a count.
+        # Rounding gives the smaller example. Multiplying keeps all shares, so it fails only at a bound on a count.
         scale = math.lcm(*(value.denominator for value in relaxed))
-        scaled = [int(value * scale) for value in relaxed]
-        if all(sum(factor * scaled[i] for i, factor in row.items()) >= constant for row, constant in inequalities):
-            return scaled
+        for point in ([round(value) for value in relaxed], [int(value * scale) for value in relaxed]):
+            is_met = all(sum(a * point[i] for i, a in row.items()) >= constant for row, constant in inequalities)
+            if is_met and _unmet_need(point, needs) is None:
+                return point
         index, value = next((index, value) for index, value in enumerate(relaxed) if value.denominator > 1)
         branches += [[*branch, ({index: 1}, math.ceil(value))], [*branch, ({index: -1}, -math.floor(value))]]
     return None
+
+
+def _unmet_need(point: Sequence[Fraction | int], needs: Mapping[int, Sequence[int]]) -> int | None:
+    return next((index for index, others in needs.items() if point[index] and not any(point[i] for i in others)), None)
 
 
 def _minimize(costs: Sequence[int], inequalities: Sequence[Inequality], budget: Budget) -> list[Fraction] | None:
