@@ -31,7 +31,7 @@ def needs_model(design: Design) -> Iterator[Violation]:
         # The model under audit is never called if the records have outputs and no scorer needs it.
         if path != ("model", "name") and _is_hosted(design, path, name):
             yield _missing_endpoint(path, name, takes_endpoint)
-    if spec.records and spec.records.from_ and not can_generate:
+    if spec.records and spec.records.from_ in spec.domains and not can_generate:
         message = "records that are made from a domain need a model to continue them"
         help = "give `model` an `endpoint`" if is_hosted else "add `model: {name: ORG/MODEL}`"
         yield Violation(("records", "from"), message, help)

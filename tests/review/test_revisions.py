@@ -207,7 +207,7 @@ def test_inherited_records_labels_and_checkpoints_are_followed(file):
 
 
 def test_a_deleted_checkpoint_is_not_taken_for_a_hub_model():
-    write("spec.yaml", matching_spec(model="ckpt"))
+    write("spec.yaml", matching_spec(model="ckpt", **BASE))
     write("ckpt/config.json", "{}")
     commit()
     assert marks("main:spec.yaml", "spec.yaml") == []
