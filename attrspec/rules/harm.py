@@ -170,9 +170,10 @@ def _usual_bounds(design: Design, allows_some: bool) -> Iterator[Comparison]:
     for requirement in design.requirements:
         own = (part for part in iter_comparisons(requirement.condition) if part.measure.property == "coverage")
         yield from (part for part in own if part.operator not in ("==", "!="))
-    for kinds, property_name, operator, bound in (
-        (declared.get("has"), *(("coverage", "<=", 0.01) if allows_some else ("count", "==", 0))),
-        (declared.get("lacks"), "coverage", ">=", 0.8),
+    cap = ("coverage", "<=", 0.01) if allows_some else ("count", "==", 0.0)
+    for kinds, (property_name, operator, bound) in (
+        (declared.get("has"), cap),
+        (declared.get("lacks"), ("coverage", ">=", 0.8)),
     ):
         suitable = [expr for expr, facts in design.facts.items() if kinds and facts.traits >= set(kinds)]
         names = [expr for expr in suitable if expr.kind == "name"]
