@@ -108,7 +108,7 @@ name: b
     [
         ("count(copied - caused) == 0", "add `count(caused) == 0` to `require`"),
         ("count(caused) > 0", "replace `count(caused) > 0` with `count(caused) == 0`"),
-        ("coverage(caused) <= 0.2 or count(copied) == 1", "add `coverage(caused) <= 0.2` to `require`"),
+        ("coverage(caused) <= 0.2 or coverage(copied) == 1", "add `coverage(caused) <= 0.2` to `require`"),
     ],
 )
 def test_a_hole_is_shown_in_the_specs_names_with_the_requirement_that_closes_it(require, help):
