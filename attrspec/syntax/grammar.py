@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from attrspec.syntax.descent import DeclinedError, grammar_text, parse_quickly
+from attrspec.installation import bundled_folder
 
 MAX_LENGTH = 50_000
 """The maximum number of characters in an expression or a statement, not counting white space."""
 
+_GRAMMAR_FILES = {"expression": ["expression.lark"], "statement": ["expression.lark", "attr.lark"]}
 _LEXEME = re.compile(r"\w+|[<>=!]=|\S")
 _HELP_FOR_UNEXPECTED = {
     "&": "write `and`",
@@ -57,15 +57,14 @@ class Lexeme(NamedTuple):
 
 @cache
 def _parser(rule: str) -> Lark:
-    return Lark(grammar_text(rule), parser="lalr", start=rule, propagate_positions=rule == "statement")
+    grammar = "\n".join((bundled_folder("grammar") / name).read_text("utf-8") for name in _GRAMMAR_FILES[rule])
+    return Lark(grammar, parser="lalr", start=rule, propagate_positions=rule == "statement")
 
 
 def parse(text: str, rule: str) -> Tree[Token]:
     """Parse a text as the grammar rule `expression` or `statement`. Raises ParseError."""
     if len(text) > MAX_LENGTH and sum(map(len, text.split())) > MAX_LENGTH:
         raise ParseError(f"the {rule} has more than {MAX_LENGTH:,} characters", "move long lists into the data", 0, 1)
-    with suppress(DeclinedError, RecursionError):
-        return parse_quickly(text, rule)
     try:
         return _parser(rule).parse(text)
     except (UnexpectedCharacters, UnexpectedToken) as error:
