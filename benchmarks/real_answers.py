@@ -1,12 +1,12 @@
 """Reads real answers from RAGTruth, ExpertQA and BEGIN, in two halves that share no question or document."""
 
-import gzip
-import json
 import re
 import zlib
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from benchmarks.labelled import read_rows
 
 
 class RealAnswer(NamedTuple):
@@ -18,11 +18,6 @@ class RealAnswer(NamedTuple):
     claim_spans: list[tuple[int, int]]
     """What the dataset's annotators took for a claim: RAGTruth's unsupported spans, ExpertQA's cite-worthy sentences
     and BEGIN's supported turns."""
-
-
-def read_rows(path):
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def real_answers(data, half):

@@ -1,4 +1,7 @@
-"""What is skipped and what is judged in real answers, and how many short answers keep their question."""
+"""What is skipped and what is judged in real answers, and how many short answers keep their question.
+
+Run it as `python -m benchmarks.skipping`.
+"""
 
 import argparse
 import json
@@ -6,12 +9,11 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from real_answers import label_of, real_answers
-
 from attrspec.claims.units import split_into_units
 from attrspec.data.records import Record
 from attrspec.spec.model import Units
 from attrspec.text.segmentation import sentences
+from benchmarks.real_answers import label_of, real_answers
 
 FRAMING = re.compile(r"\bpassages?\b|\b(?:provided|given|structured) (?:data|context|information)\b", re.IGNORECASE)
 

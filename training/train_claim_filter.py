@@ -18,7 +18,8 @@ from attrspec.claims.claim_filter import CLASSES, WEIGHTS, features, has_specifi
 from attrspec.claims.framing import without_framing
 from attrspec.claims.plain import plain_text
 from attrspec.text.segmentation import sentences
-from benchmarks.real_answers import label_of, read_rows, real_answers
+from benchmarks.labelled import read_rows
+from benchmarks.real_answers import label_of, real_answers
 
 LABELS = ("claim", *CLASSES)
 EXPANSIONS = 140

@@ -63,9 +63,7 @@ def test_a_value_of_json_is_read_with_its_keys_and_the_name_of_its_object():
 
 def test_a_line_keeps_its_headings_and_lead_in():
     source = f"# Orlo kettle\n\n{FILLER}\n\n## Cleaning\n\nNever use:\n\n- bleach\n- steel wool\n\n{FILLER}"
-    assert (
-        "Orlo kettle > Cleaning > Never use: bleach." in read("Clean it with bleach.", source, budget=12)[0]
-    )
+    assert "Orlo kettle > Cleaning > Never use: bleach." in read("Clean it with bleach.", source, budget=12)[0]
 
 
 def test_evidence_fits_its_budget_and_covers_distant_sentences():

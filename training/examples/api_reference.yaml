@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Tessel > io > read_grid
   question: What happens if the file is missing?
   source: |

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - source: |
     Mia: are we still on for dinner at 7?
     Josh: stuck at work, can we do 8?

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Drovik CLI > sync
   question: How do I preview a sync?
   source: |

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Brantley Foods third-quarter results
   source: |
     Revenue rose 6% to $2.41 billion, but net profit fell 12% as cocoa costs climbed. "Shoppers have stayed with us," chief executive Mara Quill said. Finance chief Devin Osei told analysts that further price rises were possible next spring, though nothing had been decided. Shares closed down 4%.

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Larkmoor Outfitters > Returns
   question: Can I send back a jacket I bought three weeks ago?
   source: |

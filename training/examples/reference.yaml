@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Edda Marlowe
   source: |
     Edda Marlowe (4 May 1891 – 12 January 1967) was a Scottish botanist. Born in Perth, she studied at Aberdeen under Hugh Rennie.[1] In 1923 she joined an expedition to Patagonia, where she collected over 900 mosses. She directed the Calder Herbarium from 1938 until retiring in 1956.[2]

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - question: Does zinc help with colds?
   source: |
     We randomised 412 adults within 24 hours of cold onset to zinc acetate lozenges or placebo. Median time to recovery was 7.1 days with zinc and 7.0 days with placebo (p = 0.81). An unpleasant taste was reported by 46% of the zinc group and 12% of controls.

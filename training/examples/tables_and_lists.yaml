@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Notewell > Pricing
   question: Which plan has SSO?
   source: |

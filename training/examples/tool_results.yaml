@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - question: Where is my order?
   source: |
     {"order_id": "A-77120", "status": "shipped", "carrier": "Pelican Post", "shipped_at": "2026-05-11T14:20:00Z", "estimated_delivery": "2026-05-15", "signature_required": false, "items": [{"name": "Linen apron", "qty": 2, "unit_price": 18.00}, {"name": "Oak spoon", "qty": 1, "unit_price": 6.50}], "currency": "USD"}

@@ -1,3 +1,4 @@
+# Invented sources and claims, written and labelled by a language model.
 - title: Halvard DW60 dishwasher > Error codes
   question: What does E4 mean?
   source: |
