@@ -100,7 +100,7 @@ class PluginScores(Job[_PluginItem, Score]):
         def invalid(what: str) -> _PluginError:
             return _PluginError(f"gave {what}\n  for the source `{pair.source_id}` and the claim {pair.claim[:80]!r}")
 
-        (low, high), (value, evidence) = self.score_range, score if isinstance(score, Score) else (score, ())
+        (low, high), (value, evidence) = self.score_range, score[:2] if isinstance(score, Score) else (score, ())
         try:
             number = float(value) if isinstance(value, SupportsFloat) else math.nan
             spans = [(index(start), index(end)) for start, end in evidence]

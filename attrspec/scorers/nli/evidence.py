@@ -177,7 +177,7 @@ def premise_of(evidence: Evidence, claim: str, words: Sequence[ContentWord], con
     """
     text = _written(evidence.read)
     missing = _missing(words, match_keys(text))
-    questions = []
+    questions: list[str] = []
     while conversation and len(questions) < _MAX_QUESTIONS:
         best = min(reversed(conversation), key=lambda sentence: len(_missing(missing, match_keys(sentence))))
         if len(still_missing := _missing(missing, match_keys(best))) == len(missing):

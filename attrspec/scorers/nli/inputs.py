@@ -119,4 +119,4 @@ def _cosines(
     vectors = encoder.vectors_by_text([text[:limit] for text in texts], exact=True)
     for index, lines in new.items():
         index.vectors = np.array([vectors[text[:limit]] for text in lines])
-    return {(text, index): (index.vectors @ vectors[text[:limit]]).tolist() for text, index in searches}
+    return {(text, index): (np.asarray(index.vectors) @ vectors[text[:limit]]).tolist() for text, index in searches}
