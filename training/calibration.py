@@ -13,7 +13,7 @@ from training.mix import inputs_of
 
 CASES_PER_CLASS = {True: 30, False: 50}
 """How many supported cases, and as many unsupported, are taken from a set that is trained on, and from another."""
-MAX_FALSE_CONTRADICTIONS = 0.025
+MAX_FALSE_CONTRADICTIONS = 0.03
 """The share of supported cases that may be called contradicted."""
 _CANDIDATES = np.arange(3, -3, -0.1).round(1)
 

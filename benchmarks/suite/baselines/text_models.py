@@ -1,4 +1,4 @@
-"""Each reads the checkpoint that attrspec has as its default, in fp32."""
+"""Each reads in fp32 the checkpoint that attrspec has as its default, or for NLI a three-class one of that size."""
 
 from suite.baselines.reading import best_first, containing_output, sources_in
 
