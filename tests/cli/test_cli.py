@@ -74,7 +74,7 @@ def test_convert_both_ways():
 def test_question_answering_then_again_with_no_model():
     done = cli("run", QA)
     assert done.returncode == 0
-    assert "✗ Return shipping is free.  [unsupported]" in done.stdout
+    assert "✗ Return shipping is free.  [unsupported: contradicted]" in done.stdout
     assert "warranty.md  The warranty lasts two years" in done.stdout
     first = read_jsonl("attrspec-results/support-bot/attributions.jsonl")
     assert [line["text"] for line in first if not line["sets"]["supported"]] == [

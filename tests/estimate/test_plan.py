@@ -196,8 +196,7 @@ def test_too_much_work_is_priced_by_a_sample_or_a_formula(monkeypatch):
 @pytest.mark.parametrize(
     ("evaluator", "calls", "retrainings"),
     [
-        # The outputs are bare answers, so the QA reader checks each pair too.
-        ("entailment", 6 + 6, 0),
+        ("entailment", 6, 0),
         # Each claim is also compared with one passage, in the other direction.
         ("paraphrase", 6 + 2, 0),
         # Besides the gradients, the target model and its base each measure the two losses.
@@ -214,7 +213,7 @@ def test_a_scorer_is_priced_by_the_jobs_that_it_plans(evaluator, calls, retraini
 
 def test_the_comparison_of_outputs_is_priced_before_they_are_generated():
     estimate = compiled(retraining(SMALL_LM, kind="counterfactual_output")).estimate(RECORDS)
-    assert (estimate.work.retrainings, len(estimate.models)) == (4, 3)
+    assert (estimate.work.retrainings, len(estimate.models)) == (4, 4)
 
 
 def test_rewritten_claims_are_counted_and_then_read_from_the_cache(server):

@@ -233,7 +233,7 @@ def test_a_completion_replaces_the_word_and_none_is_offered_in_a_comment(editor)
         ("trusted", "vouch"),
         ("context", "prompt"),
         ("entailment", "supports the claim"),
-        ("joint", "only together"),
+        ("joint", "those that do together"),
         ("half_life", "The default is `365d`."),
         ("coverage", "at least one source"),
         ("unless", "whose unit has no source"),

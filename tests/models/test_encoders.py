@@ -71,7 +71,7 @@ def test_missing_or_damaged_weights_are_an_error():
         Embedder(checkpoint_of(folder), "cpu").vectors(TEXTS, exact=True)
 
 
-@pytest.mark.parametrize("option", ["model", "encoder", "reader"])
+@pytest.mark.parametrize("option", ["model", "encoder"])
 def test_a_default_tokenizer_is_that_of_transformers(option):
     checkpoint, pair = (
         checkpoint_of(builtin_scorers()["entailment"].options[option].default),

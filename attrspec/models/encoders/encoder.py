@@ -7,7 +7,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
@@ -58,6 +58,8 @@ class EncoderModel:
         self.max_tokens: int = min(self._vocabulary.max_tokens, positions - 2)
         self.max_pair_tokens: int = self.max_tokens - self.tokenizer.num_special_tokens_to_add(True)
         """How many tokens two texts may have together."""
+        self.lengths = partial(_token_counts, self.tokenizer)
+        """Counts each text's tokens. Unlike a method, it can be a key of a cache without keeping the weights."""
         self._networks: dict[torch.dtype, Network] = {}
 
     @classmethod
@@ -68,10 +70,6 @@ class EncoderModel:
     def is_exact(self, exact: bool) -> bool:
         """Return whether a call with this value of `exact` runs in fp32."""
         return exact or self.fast_dtype == torch.float32
-
-    def lengths(self, texts: Sequence[str]) -> list[int]:
-        """Return the number of tokens in each text, without special tokens."""
-        return list(map(len, self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)))
 
     def _load_vocabulary(self) -> "Vocabulary":
         return load_vocabulary(self.checkpoint)
@@ -127,6 +125,10 @@ class EncoderModel:
         if exact:
             raise RunError(None, f"the model `{self.checkpoint.location}` gives NaN or infinite scores")
         return self._forward(inputs, exact=True, pool=pool)
+
+
+def _token_counts(tokenizer: Tokenizer, texts: Sequence[str]) -> list[int]:
+    return list(map(len, tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)))
 
 
 @lru_cache(maxsize=6)

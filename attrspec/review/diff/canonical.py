@@ -165,6 +165,8 @@ def _canonical_scorer(design: Design, use: ScorerUse, **extra: Any) -> _Canonica
         checks_erasure = use.erases and use.role != "relevance" and retrains
         scorer["runs"] = max(scorer["runs"] or CLEAN_RUNS, 2) if checks_erasure else scorer["runs"] or 1
     overrides = {key: scorer[key] for key in use.options if not use.is_default(key)}
+    if "joint" in scorer and not use.declaration.plugin:
+        scorer["joint"] = use.reads_jointly
     scorer.short_text = (_format_in_full({"kind": use.name, **overrides}) or "") if overrides else use.name
     return scorer
 

@@ -72,7 +72,7 @@ class SetAssessor:
                 return effect_of_candidates(effect, old_set, old_set.rankings[index + 1 :])
             case ("evaluator", str(key)) if not old_set.evaluator.declaration.plugin:
                 if old_set.evaluator.declaration.options[key].widens:
-                    return GAINS if new or (new is None and new_set.evaluator.reads_jointly) else LOSES
+                    return GAINS if new else LOSES
                 if key == "remove" or (key == "control" and new is None):
                     return GAINS | Effect(rescores=True)
                 if key == "control" and old is None:

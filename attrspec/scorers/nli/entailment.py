@@ -74,8 +74,8 @@ class Nli(BaseScorer):
         remaining = iter(self._verdicts(_inputs(requests)))
         verdicts = [{row: next(remaining) for row in request.rows.tolist()} for request in requests]
         scores = [{row: verdict.score for row, verdict in by_row.items()} for by_row in verdicts]
-        if self.use.reads_jointly:
-            self._credit_joint_sources(requests, verdicts, scores)
+        if self.use.reads_jointly and self.use.cutoff is not None:
+            self._credit_joint_sources(requests, verdicts, scores, self.use.cutoff)
         return list(map(Scores.of, scores))
 
     def score_texts(self, pairs: Sequence[NliInput]) -> list[Score]:
@@ -163,10 +163,9 @@ class Nli(BaseScorer):
         requests: Sequence[Request],
         verdicts: Sequence[Mapping[int, _Verdict]],
         scores: Sequence[dict[int, Score]],
+        cutoff: float,
     ) -> None:
         """For each unit that no source decides alone, give their joint score to those that decide it together."""
-        cutoff = self.use.cutoff
-        assert cutoff is not None
 
         def score(groups: Sequence[tuple[int, Sequence[Premise]]]) -> list[float]:
             inputs = [NliInput.of(requests[position].unit, *joined_source(premises)) for position, premises in groups]

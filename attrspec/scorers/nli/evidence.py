@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.nli.arithmetic import derivations
 from attrspec.scorers.nli.lines import Line
 from attrspec.scorers.windows import Lengths
@@ -53,8 +54,8 @@ class SourceIndex:
             if line.row is not None:
                 self.row_keys[line.row] |= keys
         self.tokens = sum(self.lengths) + sum(self.context_lengths.values())
-        self.vectors: NDArray[np.float32] | None = None
-        """The embeddings of the lines, once a search has needed them."""
+        self.vectors: dict[Checkpoint, NDArray[np.float32]] = {}
+        """The embeddings of the lines, by encoder, once a search has needed them."""
 
     def has_in_context(self, number: int, keys: Keys) -> bool:
         line = self.lines[number]
@@ -173,11 +174,15 @@ def premise_of(evidence: Evidence, claim: str, words: Sequence[ContentWord], con
     """Write the evidence for the checker, with its quantities worded as in the claim.
 
     It is preceded by the sentences of the conversation that have words of the claim which the evidence lacks, such as
-    the name of the product that the source describes.
+    the name of the product that the source describes. A question is no evidence, so it may supply words other than
+    names only if the evidence has more of the claim than it does.
     """
     text = _written(evidence.read)
     missing = _missing(words, match_keys(text))
     questions: list[str] = []
+    in_conversation = len(missing) - len(_missing(missing, match_keys(" ".join(conversation))))
+    if in_conversation >= len(words) - len(missing):
+        missing = [word for word in missing if word.is_specific]
     while conversation and len(questions) < _MAX_QUESTIONS:
         best = min(reversed(conversation), key=lambda sentence: len(_missing(missing, match_keys(sentence))))
         if len(still_missing := _missing(missing, match_keys(best))) == len(missing):

@@ -12,7 +12,7 @@ from attrspec.data.records import Record
 from attrspec.documents.blocks import Block, Cell
 from attrspec.scorers.nli.evidence import NEAREST, Evidence, Search, SourceIndex, premise_of
 from attrspec.scorers.nli.lines import lines_of
-from attrspec.scorers.windows import pack_pieces, pieces, window_size
+from attrspec.scorers.windows import Lengths, pack_pieces, pieces, window_size
 from attrspec.text.content_words import canonical_text, content_words_of
 from attrspec.text.segmentation import TextSpan, sentences
 
@@ -78,7 +78,7 @@ def checker_inputs(
     """
     window, parts = window_size(model.max_pair_tokens), []
     for number, item in enumerate(items):
-        index, claim = _source_index(item.source, item.blocks, model, window), item.claim
+        index, claim = _source_index(item.source, item.blocks, model.lengths, window), item.claim
         part_tokens = window if item.is_bare_answer else min(_CLAIM_PART_TOKENS, window)
         for start, end in pack_pieces(pieces(claim, model.lengths, window, canonical_text), part_tokens):
             hypothesis = canonical_text(claim[start:end])
@@ -99,10 +99,10 @@ def checker_inputs(
 
 
 @lru_cache(maxsize=64)
-def _source_index(text: str, encoded_blocks: str, model: "PairClassifier", window: int) -> SourceIndex:
+def _source_index(text: str, encoded_blocks: str, lengths: Lengths, window: int) -> SourceIndex:
     decoded = (Block(*fields) for fields in json.loads(encoded_blocks))
     blocks = [block._replace(cells=tuple(Cell(*fields) for fields in block.cells)) for block in decoded]
-    return SourceIndex(lines_of(text, blocks, model.lengths, window // 2), model.lengths)
+    return SourceIndex(lines_of(text, blocks, lengths, window // 2), lengths)
 
 
 def _cosines(
@@ -112,11 +112,12 @@ def _cosines(
     if not searches:
         return {}
     encoder = load_encoder()
-    new = {index: [line.text for line in index.lines] for _, index in searches if index.vectors is None}
+    name = encoder.checkpoint
+    new = {index: [line.text for line in index.lines] for _, index in searches if name not in index.vectors}
     texts = [*(hypothesis for hypothesis, _ in searches), *(text for lines in new.values() for text in lines)]
     # A text has no more tokens than characters, and the start of a sentence is enough to find it.
     limit = encoder.max_pair_tokens - 1
     vectors = encoder.vectors_by_text([text[:limit] for text in texts], exact=True)
     for index, lines in new.items():
-        index.vectors = np.array([vectors[text[:limit]] for text in lines])
-    return {(text, index): (np.asarray(index.vectors) @ vectors[text[:limit]]).tolist() for text, index in searches}
+        index.vectors[name] = np.array([vectors[text[:limit]] for text in lines])
+    return {(text, index): (index.vectors[name] @ vectors[text[:limit]]).tolist() for text, index in searches}

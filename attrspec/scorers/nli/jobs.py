@@ -27,7 +27,7 @@ MARGIN = 0.6
 UNRELATED = 0.2
 """Below this cosine, with a default encoder, evidence that shares no content word with a claim is not classified."""
 
-UNCERTAIN_SUPPORT, UNCERTAIN_CONTRADICTION = (-1.5, 2.0), (-2.5, 3.0)
+UNCERTAIN_SUPPORT, UNCERTAIN_CONTRADICTION = (-1.5, 2.0), (-3.0, 3.0)
 """The large model also reads a pair for which the small one's log odds are in one of these ranges."""
 LARGE_WEIGHT = 0.75
 """The large model's weight in the mean of the two models' logits."""
@@ -144,7 +144,7 @@ class ClassifyEvidence(ClassifyWindows):
     english: bool
     skips_unrelated: bool
 
-    version = 7
+    version = 8
     batch_characters = 1_000_000
     item_overhead = 3_000
 

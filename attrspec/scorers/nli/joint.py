@@ -8,6 +8,8 @@ from attrspec.scorers.nli.inputs import encode_blocks
 from attrspec.text.content_words import canonical_text, content_words_of, match_keys
 
 MAX_JOINT_SOURCES = 5
+_ODDS_MARGIN = 2.5
+"""A group is a second try, which noise alone would often pass. So its odds must be this many times the cutoff's."""
 
 Premise: TypeAlias = Sequence[Sequence[str]]
 """The lines that the checker read of one source. Each is the labels of its context, and then its text."""
@@ -36,14 +38,15 @@ def needed_together(
     """Return, by the claim's position, the sources whose premises reach the cutoff together.
 
     `premises` has each claim's premises by row, the best first. A greedy set cover of the claim's words proposes a
-    group. If that reaches the cutoff, backward elimination drops each source that is not needed.
+    group. If that passes, backward elimination drops each source that is not needed.
     """
+    required = _ODDS_MARGIN * cutoff / (_ODDS_MARGIN * cutoff + 1 - cutoff)
 
     def passing(groups: Mapping[int, list[int]]) -> dict[int, JointSources]:
         several = {position: rows for position, rows in groups.items() if len(rows) > 1}
         values = score([(position, [premises[position][row] for row in rows]) for position, rows in several.items()])
         scored = zip(several.items(), values, strict=True)
-        return {position: JointSources(rows, value) for (position, rows), value in scored if value >= cutoff}
+        return {position: JointSources(rows, value) for (position, rows), value in scored if value >= required}
 
     passed = passing({position: _cover(claims[position], by_row) for position, by_row in premises.items()})
     members = {position: joint.rows for position, joint in passed.items()}
@@ -59,11 +62,15 @@ def needed_together(
 
 
 def _cover(claim: str, premises: Mapping[int, Premise]) -> list[int]:
-    """Choose sources for as long as one adds a content word of the claim."""
+    """Choose sources for as long as one adds a content word of the claim.
+
+    If that gives a single source, the best other one that shares a word joins it, since it may reword what is missing.
+    """
     if len(premises) < 2:
         return []
     keys = {row: match_keys(" ".join(part for line in premise for part in line)) for row, premise in premises.items()}
-    uncovered, chosen = content_words_of(canonical_text(claim)), list[int]()
+    words = content_words_of(canonical_text(claim))
+    uncovered, chosen = words, list[int]()
     while len(chosen) < MAX_JOINT_SOURCES:
         best = max(keys, key=lambda row: sum(not word.keys.isdisjoint(keys[row]) for word in uncovered))
         remaining = [word for word in uncovered if word.keys.isdisjoint(keys[best])]
@@ -71,4 +78,7 @@ def _cover(claim: str, premises: Mapping[int, Premise]) -> list[int]:
             break
         uncovered = remaining
         chosen.append(best)
+    if len(chosen) == 1 and uncovered:
+        related = [row for row in keys if any(not word.keys.isdisjoint(keys[row]) for word in words)]
+        chosen += [row for row in related if row not in chosen][:1]
     return chosen
