@@ -148,7 +148,8 @@ class _StatementExtractor:
         sentence = Statement(start, end, claim or plain or self.text[start:end], self.output.within(start, end))
         reason = self._reason_to_skip(plain)
         # "Excellent." is no courtesy as an item of a list, or as the whole answer to a question.
-        may_be_answer = starts_item or (is_whole_output and self.question.kind == "open" and len(words(claim)) <= 2)
+        was_asked = self.question.kind in ("open", "yes-no", "other")
+        may_be_answer = starts_item or (is_whole_output and was_asked and len(words(claim)) <= 2)
         if answer := self._yes_or_no(claim):
             self.statements.append(sentence._replace(claim=answer.claim, question=answer.question))
         elif reason and not (reason == "courtesy" and may_be_answer):

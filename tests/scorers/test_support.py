@@ -193,6 +193,11 @@ def test_joint_credits_the_sources_that_are_needed_together():
     assert result.units[0].sets["found"][0].details == {"together_with": ["2"]}
 
 
+def test_joint_takes_no_number_from_a_source_about_something_else():
+    given = ["The number of attached databases is limited to 10 by default.", "`ttl` may be between 1 and 255."]
+    assert accepted(["Attached databases: 10 by default, and the limit can't go higher than 255."], given) == []
+
+
 def test_a_paraphrase_says_neither_more_nor_less():
     source = "The shop is old. The boat sank in a storm in 1987, but the crew survived. Ann bought a red bicycle."
     claims = [

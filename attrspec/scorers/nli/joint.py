@@ -68,17 +68,19 @@ def _cover(claim: str, premises: Mapping[int, Premise]) -> list[int]:
     """
     if len(premises) < 2:
         return []
-    keys = {row: match_keys(" ".join(part for line in premise for part in line)) for row, premise in premises.items()}
     words = content_words_of(canonical_text(claim))
+    # A source that shares only a number with the claim is about something else.
+    stems = {key for word in words for key in word.keys if isinstance(key, str) and not key[0].isdigit()}
+    keys = {row: match_keys(" ".join(part for line in premise for part in line)) for row, premise in premises.items()}
+    related = [row for row in keys if not stems.isdisjoint(keys[row])]
     uncovered, chosen = words, list[int]()
-    while len(chosen) < MAX_JOINT_SOURCES:
-        best = max(keys, key=lambda row: sum(not word.keys.isdisjoint(keys[row]) for word in uncovered))
+    while related and len(chosen) < MAX_JOINT_SOURCES:
+        best = max(related, key=lambda row: sum(not word.keys.isdisjoint(keys[row]) for word in uncovered))
         remaining = [word for word in uncovered if word.keys.isdisjoint(keys[best])]
         if len(remaining) == len(uncovered):
             break
         uncovered = remaining
         chosen.append(best)
     if len(chosen) == 1 and uncovered:
-        related = [row for row in keys if any(not word.keys.isdisjoint(keys[row]) for word in words)]
         chosen += [row for row in related if row not in chosen][:1]
     return chosen
