@@ -1,7 +1,7 @@
 """What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
 
 import pytest
-from conftest import matching_spec, run, sources
+from conftest import matching_spec, run, sources, write
 
 from attrspec.models.encoders import encoder as encoders
 from attrspec.models.encoders.heads import PairClassifier
@@ -87,6 +87,18 @@ def test_a_reworded_claim_fails_by_a_denial_or_a_name_that_the_source_lacks(wron
     assert accepted(claims, source) == claims[:1]
 
 
+def test_a_cell_keeps_a_label_that_spans_several_rows():
+    table = (
+        "<table><tr><th>Plan</th><th>Billing</th><th>Price</th></tr>"
+        '<tr><td rowspan="2">Solo</td><td>Monthly</td><td>$9</td></tr><tr><td>Yearly</td><td>$90</td></tr>'
+        '<tr><td rowspan="2">Team</td><td>Monthly</td><td>$25</td></tr><tr><td>Yearly</td><td>$240</td></tr></table>'
+    )
+    write("docs/prices.html", table)
+    spec = matching_spec({"path": "docs"}, {"evaluator": "entailment"})
+    records = [{"output": f"The Solo plan costs {price} with yearly billing."} for price in ("$90", "$240")]
+    assert sources(run(spec, records)) == [["prices.html"], []]
+
+
 def test_the_words_of_a_question_are_no_evidence():
     given = ["Press the button once to switch the lantern on.", "The lantern withstands rain and splashes."]
     result = judged(["The lantern can stand up to rain."], given, input="Is it all right to leave it out in the rain?")
@@ -140,6 +152,11 @@ def test_contradiction_needs_a_source_that_speaks_of_the_same_thing():
         ["The main mirror is 90 centimetres wide.", *SAME[:3]], [PAGE, FILLER, "A man sleeps."], "contradiction"
     )
     assert sources(result) == [["1"], [], [], []]
+
+
+def test_contradiction_in_german_needs_the_same_subject_too():
+    given = ["Das Museum ist am Montag geschlossen.", "Ein Mann schläft allein in seinem Bett."]
+    assert sources(judged(["Das Museum ist am Montag geöffnet."], given, "contradiction")) == [["1"]]
 
 
 def test_a_bare_answer_must_answer_the_question():

@@ -22,6 +22,8 @@ ENTAILS = ("entailment", "entails", "entailed", "supports", "supported")
 CONTRADICTS = ("contradiction", "contradicts", "contradicted", "refutes", "refuted")
 
 _UNRELATED_LOG_ODDS = -6
+_SAME_SUBJECT = 0.55
+"""The multilingual default calls unrelated sentences contradictory, so it is believed only from this cosine."""
 
 
 class Prediction(NamedTuple):
@@ -105,4 +107,7 @@ class Checker:
             _UNRELATED_LOG_ODDS if output.logits is None else log_odds(output.logits, column)
             for column in self._columns
         )
+        is_multilingual_default = not self.english and self.use.is_default("model") and self.use.is_default("encoder")
+        if is_multilingual_default and output.similarity is not None and output.similarity < _SAME_SUBJECT:
+            contradicts = min(contradicts, _UNRELATED_LOG_ODDS)
         return Prediction(output.claim, output.evidence, output.premise, entails, contradicts, output.exact)

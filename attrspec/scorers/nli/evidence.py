@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -48,11 +48,13 @@ class SourceIndex:
         self.keys = [match_keys(line.text) for line in lines]
         self.postings: dict[Hashable, list[int]] = defaultdict(list)
         self.row_keys: dict[int | None, set[Hashable]] = defaultdict(set)
+        self.cells_by_label: dict[str, list[int]] = defaultdict(list)
         for number, (line, keys) in enumerate(zip(lines, self.keys, strict=True)):
             for key in keys:
                 self.postings[key].append(number)
             if line.row is not None:
                 self.row_keys[line.row] |= keys
+                self.cells_by_label[line.text.partition(": ")[0]].append(number)
         self.tokens = sum(self.lengths) + sum(self.context_lengths.values())
         self.vectors: dict[Checkpoint, NDArray[np.float32]] = {}
         """The embeddings of the lines, by encoder, once a search has needed them."""
@@ -93,18 +95,35 @@ class Search:
 
     def evidence(self, budget: int, nearest: Sequence[int] = ()) -> Evidence:
         """Choose up to `budget` tokens. `nearest` are the lines that a search by embedding proposes."""
-        index, chosen = self.index, _Selection(self.index, budget)
+        index, chosen = self.index, _Selection(self.index, budget, self._cells_of_other_rows())
         for number in nearest:
             chosen.add(number)
         self._cover(chosen)
         quoted = self._quoted(chosen.numbers)
         if index.tokens <= min(READ_WHOLE, budget):
-            return Evidence(list(index.lines), quoted)
+            return Evidence([line for number, line in enumerate(index.lines) if number not in chosen.excluded], quoted)
         # The line before may name a pronoun's referent, and the line after may take a statement back.
         for number in [number + step for number in chosen.numbers[:2] for step in (-1, 1)]:
             if 0 <= number < len(index.lines) and index.lines[number].row is None:
                 chosen.add(number, min(READ_WHOLE, budget))
         return Evidence([index.lines[number] for number in sorted(chosen.numbers)], quoted)
+
+    def _cells_of_other_rows(self) -> set[int]:
+        """Return the cells for which another with the same label has outer labels that the claim names better.
+
+        A model that reads "Saturday" under both "Leeds" and "Bristol" takes either value for a claim about Leeds.
+        """
+        index, excluded = self.index, set[int]()
+        for numbers in index.cells_by_label.values():
+            contexts = {index.lines[number].context for number in numbers}
+            named = {
+                context: frozenset(self.words).difference(_missing(self.words, index.context_keys[context]))
+                for context in (contexts if len(contexts) > 1 else ())
+            }
+            distinct = set(named.values())
+            weaker = {context for context, words in named.items() if any(words < other for other in distinct)}
+            excluded.update(number for number in numbers if index.lines[number].context in weaker)
+        return excluded
 
     def _cover(self, chosen: "_Selection") -> None:
         index, remaining, near, first_gain = self.index, list(self.weights), set[int](), 0.0
@@ -150,14 +169,14 @@ class Search:
 class _Selection:
     """The lines chosen so far, within a budget of tokens. The first line always fits."""
 
-    def __init__(self, index: SourceIndex, budget: int) -> None:
-        self.index, self.budget, self.tokens = index, budget, 0
+    def __init__(self, index: SourceIndex, budget: int, excluded: Container[int]) -> None:
+        self.index, self.budget, self.excluded, self.tokens = index, budget, excluded, 0
         self.numbers: list[int] = []
         self._contexts: set[tuple[str, ...]] = set()
 
     def fits(self, number: int, budget: int = 0) -> bool:
         is_in_budget = self.tokens + self._cost(number) <= (budget or self.budget)
-        return not self.numbers or (is_in_budget and number not in self.numbers)
+        return number not in self.excluded and (not self.numbers or (is_in_budget and number not in self.numbers))
 
     def add(self, number: int, budget: int = 0) -> None:
         if self.fits(number, budget):

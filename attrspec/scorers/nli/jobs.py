@@ -47,6 +47,8 @@ class NliOutput(NamedTuple):
     """None if the evidence was too unrelated to classify."""
     exact: bool = True
     """Whether the logits were computed in fp32."""
+    similarity: float | None = None
+    """The highest cosine of the claim and a line of the source, if embeddings were used."""
 
 
 class AnswerInText(NamedTuple):
@@ -144,7 +146,7 @@ class ClassifyEvidence(ClassifyWindows):
     english: bool
     skips_unrelated: bool
 
-    version = 8
+    version = 9
     batch_characters = 1_000_000
     item_overhead = 3_000
 
@@ -181,7 +183,8 @@ class ClassifyEvidence(ClassifyWindows):
 
     def _case(self, item: int, part: CheckerInput) -> _NliCase:
         read, quoted = part.evidence
-        output = NliOutput(part.claim, [line.span for line in quoted], [(*line.context, line.text) for line in read])
+        premise = [(*line.context, line.text) for line in read]
+        output = NliOutput(part.claim, [line.span for line in quoted], premise, similarity=part.similarity)
         is_unrelated = self.skips_unrelated and not part.shares_words and (part.similarity or 0) < UNRELATED
         return _NliCase(item, output, None if is_unrelated or not read else (part.premise, part.hypothesis))
 
