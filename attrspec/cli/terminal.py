@@ -183,9 +183,9 @@ def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterat
     for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
         if entries and (expected := entries[0].details.get("expected")):
             yield style(f"      {name}, against the expected: {_shortened(expected, width // 2)}", dim=True)
-        refuting = (
-            [] if entries else [pair for pair in unit.scored[name] if pair.details.get("reason") == "contradicted"]
-        )
+        listed = {entry.source for others in unit.sets.values() for entry in others}
+        unlisted = [] if entries else [pair for pair in unit.scored[name] if pair.source not in listed]
+        refuting = [pair for pair in unlisted if pair.details.get("reason") == "contradicted"]
         shown, more = abridged(entries or refuting[:1], _SOURCES_SHOWN)
         for entry in shown:
             basis = f" ({entry.basis})" if entry.basis else ""

@@ -154,6 +154,11 @@ def test_contradiction_needs_a_source_that_speaks_of_the_same_thing():
     assert sources(result) == [["1"], [], [], []]
 
 
+def test_another_number_is_a_contradiction_only_of_the_same_thing():
+    given = ["The flat has three bedrooms.", "The flat has two balconies."]
+    assert sources(judged(["The flat has five bedrooms."], given, "contradiction")) == [["1"]]
+
+
 def test_contradiction_in_german_needs_the_same_subject_too():
     given = ["Das Museum ist am Montag geschlossen.", "Ein Mann schläft allein in seinem Bett."]
     assert sources(judged(["Das Museum ist am Montag geöffnet."], given, "contradiction")) == [["1"]]

@@ -12,7 +12,7 @@ from attrspec.cost.meter import CostMeter, token_count
 from attrspec.models.adapters import SMALL
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.job import Item, Job, Result
-from attrspec.scorers.nli.evidence import READ_WHOLE
+from attrspec.scorers.nli.evidence import READ_WHOLE, differs_in_one_number
 from attrspec.scorers.nli.inputs import CheckerInput, ClaimInSource, checker_inputs
 from attrspec.scorers.windows import WINDOW_TOKENS, every_window, windowed_tokens
 from attrspec.text.content_words import canonical_text, phrase_spans
@@ -49,6 +49,8 @@ class NliOutput(NamedTuple):
     """Whether the logits were computed in fp32."""
     similarity: float | None = None
     """The highest cosine of the claim and a line of the source, if embeddings were used."""
+    has_other_number: bool = False
+    """Whether the evidence says what the claim does, but with another number."""
 
 
 class AnswerInText(NamedTuple):
@@ -146,7 +148,7 @@ class ClassifyEvidence(ClassifyWindows):
     english: bool
     skips_unrelated: bool
 
-    version = 9
+    version = 10
     batch_characters = 1_000_000
     item_overhead = 3_000
 
@@ -185,6 +187,7 @@ class ClassifyEvidence(ClassifyWindows):
         read, quoted = part.evidence
         premise = [(*line.context, line.text) for line in read]
         output = NliOutput(part.claim, [line.span for line in quoted], premise, similarity=part.similarity)
+        output = output._replace(has_other_number=differs_in_one_number(part.hypothesis, part.evidence))
         is_unrelated = self.skips_unrelated and not part.shares_words and (part.similarity or 0) < UNRELATED
         return _NliCase(item, output, None if is_unrelated or not read else (part.premise, part.hypothesis))
 
