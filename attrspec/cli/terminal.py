@@ -180,10 +180,10 @@ def _skipped_lines(spans: list[Skipped], width: int) -> Iterator[str]:
 
 def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterator[str]:
     # A set without an evaluator only repeats the entries of the sets that it combines.
+    listed = {entry.source for entries in unit.sets.values() for entry in entries}
     for name, entries in ((name, entries) for name, entries in unit.sets.items() if name in unit.scored):
         if entries and (expected := entries[0].details.get("expected")):
             yield style(f"      {name}, against the expected: {_shortened(expected, width // 2)}", dim=True)
-        listed = {entry.source for others in unit.sets.values() for entry in others}
         unlisted = [] if entries else [pair for pair in unit.scored[name] if pair.source not in listed]
         refuting = [pair for pair in unlisted if pair.details.get("reason") == "contradicted"]
         shown, more = abridged(entries or refuting[:1], _SOURCES_SHOWN)

@@ -59,7 +59,7 @@ class EncoderModel:
         self.max_pair_tokens: int = self.max_tokens - self.tokenizer.num_special_tokens_to_add(True)
         """How many tokens two texts may have together."""
         self.lengths = partial(_token_counts, self.tokenizer)
-        """Counts each text's tokens. Unlike a method, it can be a key of a cache without keeping the weights."""
+        """Counts each text's tokens. A bound method in a cache key would keep the model's weights in memory."""
         self._networks: dict[torch.dtype, Network] = {}
 
     @classmethod

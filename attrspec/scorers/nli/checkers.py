@@ -23,7 +23,7 @@ CONTRADICTS = ("contradiction", "contradicts", "contradicted", "refutes", "refut
 
 _UNRELATED_LOG_ODDS = -6
 _SAME_SUBJECT = 0.55
-"""The multilingual default calls unrelated sentences contradictory, so it is believed only from this cosine."""
+"""The minimum cosine for a contradiction by the multilingual default, which often finds one in unrelated text."""
 
 
 class Prediction(NamedTuple):
@@ -56,9 +56,11 @@ class Checker:
         """`scored_class` is `ENTAILS` or `CONTRADICTS`."""
         self.use, self.context, self.english = use, context, english
         self._is_default = english and use.is_default("model")
+        self._has_default_models = use.is_default("model") and use.is_default("encoder")
+        """Whether the cosine thresholds apply, since they suit only the default classifiers and encoders."""
         self._checkpoint, config = context.checkpoint(use, "model", english)
-        names = dict(enumerate(CLASSES)) if self._is_default else config.get("id2label", {})
-        classes = {str(name).casefold(): int(index) for index, name in names.items()}
+        id2label = dict(enumerate(CLASSES)) if self._is_default else config.get("id2label", {})
+        classes = {str(name).casefold(): int(index) for index, name in id2label.items()}
         label = use.options["label"]
         aliases = [[label.casefold()] if label and names is scored_class else names for names in (ENTAILS, CONTRADICTS)]
         self._columns = [next((classes[name] for name in names if name in classes), None) for names in aliases]
@@ -79,8 +81,7 @@ class Checker:
         settings = self._checkpoint, self.context.jobs.device, exact or not self._is_default, self._adapters
         if self.use.options["plain"]:
             return JobCall(ClassifyWindows(*settings), items)
-        skips_unrelated = self.use.is_default("model") and self.use.is_default("encoder")
-        return JobCall(ClassifyEvidence(*settings, self._encoder, self.english, skips_unrelated), items)
+        return JobCall(ClassifyEvidence(*settings, self._encoder, self.english, self._has_default_models), items)
 
     def answer_check_call(self, answers: Sequence[AnswerInText]) -> JobCall[AnswerInText, float | None]:
         return JobCall(CheckAnswers(self._reader, self.context.jobs.device), answers)
@@ -110,7 +111,7 @@ class Checker:
         if self._is_default and output.has_other_number:
             # The source does mention the matter, so whatever is not support is contradiction.
             contradicts = -entails
-        is_multilingual_default = not self.english and self.use.is_default("model") and self.use.is_default("encoder")
+        is_multilingual_default = not self.english and self._has_default_models
         if is_multilingual_default and output.similarity is not None and output.similarity < _SAME_SUBJECT:
             contradicts = min(contradicts, _UNRELATED_LOG_ODDS)
         return Prediction(output.claim, output.evidence, output.premise, entails, contradicts, output.exact)

@@ -45,11 +45,11 @@ class SourceIndex:
         contexts = list({line.context for line in lines})
         self.context_lengths = dict(zip(contexts, lengths(list(map(" > ".join, contexts))), strict=True))
         self.context_keys = {context: match_keys(" ".join(context)) for context in contexts}
-        self.keys = [match_keys(line.text) for line in lines]
         self.postings: dict[Hashable, list[int]] = defaultdict(list)
         self.row_keys: dict[int | None, set[Hashable]] = defaultdict(set)
         self.cells_by_label: dict[str, list[int]] = defaultdict(list)
-        for number, (line, keys) in enumerate(zip(lines, self.keys, strict=True)):
+        for number, line in enumerate(lines):
+            keys = match_keys(line.text)
             for key in keys:
                 self.postings[key].append(number)
             if line.row is not None:
@@ -109,9 +109,10 @@ class Search:
         return Evidence([index.lines[number] for number in sorted(chosen.numbers)], quoted)
 
     def _cells_of_other_rows(self) -> set[int]:
-        """Return the cells for which another with the same label has outer labels that the claim names better.
+        """Return the cells that have the right label, but belong to another group of rows than the claim is about.
 
-        A model that reads "Saturday" under both "Leeds" and "Bristol" takes either value for a claim about Leeds.
+        A model that reads "Saturday" under both "Leeds" and "Bristol" takes either value for a claim about Leeds. So a
+        cell is left out if the claim's words in its context are a strict subset of those for a cell with its label.
         """
         index, excluded = self.index, set[int]()
         for numbers in index.cells_by_label.values():

@@ -32,8 +32,8 @@ UNCERTAIN_SUPPORT, UNCERTAIN_CONTRADICTION = (-1.5, 2.0), (-3.0, 3.0)
 LARGE_WEIGHT = 0.75
 """The large model's weight in the mean of the two models' logits."""
 
-# These are for estimates.
 _ESCALATED_SHARE, _EMBEDDED_SHARE = 0.5, 0.15
+"""For cost estimates: the share of pairs that the large model reads, and the share of English text that is embedded."""
 
 
 class NliOutput(NamedTuple):
