@@ -36,12 +36,23 @@ def show(browser):
         opened.append(shown.resolve().as_uri())
         page.goto("about:blank")
         page.goto(opened[-1] + address)
-        return page
+        return drawn(page)
 
     visit.faults = faults
     yield visit
     page.close()
     assert faults == []
+
+
+def drawn(page):
+    """Waits for a report's script, which may end after the page has loaded, or for a notebook's frame."""
+    page.wait_for_selector("main > *, iframe", state="attached")
+    return page
+
+
+def reload(page):
+    page.reload()
+    drawn(page)
 
 
 def texts(page, selector):

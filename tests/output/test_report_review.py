@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pypdfium2
 import pytest
-from chromium import ODD, browser, press, show, texts  # noqa: F401
+from chromium import ODD, browser, drawn, press, reload, show, texts  # noqa: F401
 from conftest import matching_spec, run, write
 from fixed_scores import WrittenScores
 
@@ -147,7 +147,7 @@ def test_where_a_source_is_the_fault_a_statement_without_one_needs_no_attention(
 def test_marks_survive_a_reload_and_an_edit_and_are_the_next_runs_oracle(show):
     page = show(graded(use_case="question_answering"), "")
     press(page, "j", "r", "j", "w", "w", "j", "w")
-    page.reload()
+    reload(page)
     assert (texts(page, ".chosen"), texts(page, ".row .marked")) == ([CLAIMS[1]], ["marked right"])
     page.get_by_role("link", name="2 supported").click()
     press(page, "j", "w", "j", "r")
@@ -203,7 +203,7 @@ def test_a_reviewer_can_say_which_source_supports_a_statement(show):
     page.get_by_label("battery supports it").uncheck()
     page.get_by_label("care supports it").check()
     page.get_by_label("Another source").press_sequentially("returns")
-    page.reload()
+    reload(page)
     assert cells(download(page), "source", "label") == [("battery", "0"), ("care", "1"), ("returns", "1")]
 
 
@@ -222,7 +222,7 @@ def test_any_text_stays_text_in_the_labels_and_in_the_address(show, text):
     keys = {"units": {"kind": "output", "skip": False}}
     page = show(run(matching_spec(**keys), records))
     press(page, "j")
-    page.reload()
+    reload(page)
     press(page, "w")
     (row,) = download(page)
     assert cells([row], "record", "source") == [(escape_cell(text),) * 2] and row["claim"][0] == row["record"][0]
@@ -315,12 +315,13 @@ def test_links_back_and_reload_keep_the_filter_and_the_open_statement(show):
         return [*values, *texts(page, "#open h3, .chosen")]
 
     opened = ["verdict:supported", "q 2", "q 24&x=#", CLAIMS[0]]
-    page.reload()
+    reload(page)
     assert state() == opened
     for earlier in (opened[:2], ["attention", "q 2"], ["attention", ""]):
         page.go_back()
         assert state() == earlier
     page.goto(link)
+    drawn(page)
     assert state() == opened
     for address in ("#record=q+23%26x%3D%23&unit=2", "#show=verdict:supported&q=gone&record=q+23%26x%3D%23&unit=2"):
         show(Path("out/report.html"), address)

@@ -56,6 +56,9 @@ class Marks extends EventTarget {
     return data.records.flatMap((record) => record.units.filter((unit) => this.of(unit)).map((unit) => [record, unit]));
   }
 }
+// In about one load of 100, Chromium gives a file's first script a storage that is empty and keeps nothing. A round trip
+// to the browser's main process, which any query of locks is, avoids that. A notebook's frame refuses the query.
+await navigator.locks?.query().catch(() => null);
 const marks = new Marks();
 
 const sourceId = (source) => data.sources[source][0];
