@@ -63,7 +63,7 @@ def kronfluence(arguments, scratch, of_itself=False):
     if arguments.setting != "default":
         scores.damping_factor = None
     task = LanguageModelling()
-    analyzer = Analyzer("peer", prepare_model(model, task), task, cpu=True, disable_tqdm=True, output_dir=scratch)
+    analyzer = Analyzer("peer", prepare_model(model, task), task, disable_tqdm=True, output_dir=scratch)
     analyzer.set_dataloader_kwargs(DataLoaderKwargs(collate_fn=collate))
     rows, queries = read_jsonl(arguments.rows), read_jsonl(arguments.queries)
     analyzer.fit_all_factors("factors", rows, per_device_batch_size=16, factor_args=factors)

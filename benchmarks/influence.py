@@ -11,13 +11,12 @@ from timing import ATTRSPEC, metered, write_jsonl
 
 import attrspec
 
-MODEL = "EleutherAI/pythia-70m"
 SOURCES, UNITS, WORDS = 256, 16, 56
 PEERS = ("kronfluence:reference", "kronfluence:default", "kronfluence:fastest", "bergson:default", "bergson:fastest")
 
 
-def spec(folder, layers, **options):
-    return spec_of(folder, MODEL, evaluator={"kind": "influence", "layers": layers, **options})
+def spec(folder, arguments, **options):
+    return spec_of(folder, arguments.model, evaluator={"kind": "influence", "layers": arguments.layers, **options})
 
 
 def command(title, folder, design, records, cache):
@@ -27,9 +26,11 @@ def command(title, folder, design, records, cache):
     print(f"{title:46} {used}", flush=True)
 
 
-def signed(folder, layers, records):
+def signed(folder, arguments, records):
     def raw(**options):
-        result = attrspec.compile(attrspec.Spec(**spec(folder, layers, **options)), cache=folder / "small").run(records)
+        result = attrspec.compile(attrspec.Spec(**spec(folder, arguments, **options)), cache=folder / "small").run(
+            records
+        )
         return matrix(result, SOURCES, lambda entry: entry.score * entry.details["strongest"])
 
     return raw() - raw(opposing=True)
@@ -38,6 +39,7 @@ def signed(folder, layers, records):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with wikitext2/valid.txt")
+    parser.add_argument("--model", default="EleutherAI/pythia-70m")
     parser.add_argument("--layers", choices=["mlp", "all"], default="mlp")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--larger", action="store_true", help="also ten times the sources")
@@ -49,20 +51,20 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_rows(folder, texts[:SOURCES])
-        design = spec(folder, layers)
+        design = spec(folder, arguments)
         command("attrspec", folder, design, first, "small")
         command("attrspec, other units", folder, design, second, "small")
         command("attrspec, the same units", folder, design, first, "small")
-        ours = signed(folder, layers, first)
+        ours = signed(folder, arguments, first)
         for name in arguments.peers:
-            seconds, theirs = peer(*name.split(":"), MODEL, layers, folder, texts[:SOURCES], first)
+            seconds, theirs = peer(*name.split(":"), arguments.model, layers, folder, texts[:SOURCES], first)
             print(
                 f"{name:46} {seconds:6.1f} s  rank correlation with attrspec {spearman(ours, theirs):.4f}", flush=True
             )
         if arguments.larger:
             write_rows(folder, texts)
             command("attrspec, ten times the sources", folder, design, first, "large")
-            screened = spec_of(folder, MODEL, evaluator="exact_match")
+            screened = spec_of(folder, arguments.model, evaluator="exact_match")
             found = screened["attributions"]["found"]
             found["relevance"] = {"function": f'influence(index=true, layers="{layers}")', "top": 3}
             command("attrspec, building the index", folder, screened, second, "large")

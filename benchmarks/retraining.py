@@ -1,7 +1,7 @@
 """Times an audit by retraining beside a loop of the Hugging Face Trainer that leaves out each row once.
 
 pythia-70m trains on passages of a novel. Each record is a passage, or the same text from a place that is in no row.
-Both sides run in this process, after its imports, and are timed in CPU seconds.
+Both sides run in this process, after its imports, on a GPU if there is one.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from timing import write_jsonl
 
 import attrspec
 
-BASE = "EleutherAI/pythia-70m"
 PREFIX, IGNORED = 5, -100
 LORA = {"r": 8, "alpha": 16, "dropout": 0}
 AUDITS = {
@@ -31,16 +30,16 @@ AUDITS = {
 
 def trainer_loop(folder, texts, records, training):
     """Return each row's effect on each record, and how much the training on all rows lowers each record's loss."""
-    tokenizer = hf.AutoTokenizer.from_pretrained(BASE, pad_token="<|padding|>")
-    base = hf.AutoModelForCausalLM.from_pretrained(BASE, dtype=torch.float32)
+    tokenizer = hf.AutoTokenizer.from_pretrained(training["base"], pad_token="<|padding|>")
+    base = hf.AutoModelForCausalLM.from_pretrained(training["base"], dtype=torch.float32)
     rows = [tokenizer(text + tokenizer.eos_token).input_ids for text in texts]
 
     @torch.no_grad()
     def losses(model):
         for record in records:
             prompt, output = (tokenizer(record[key]).input_ids for key in ("input", "output"))
-            labels = torch.tensor([[IGNORED] * len(prompt) + output])
-            yield model.eval()(torch.tensor([prompt + output]), labels=labels).loss.item() * len(output)
+            ids, labels = torch.tensor([[prompt + output], [[IGNORED] * len(prompt) + output]], device=model.device)
+            yield model.eval()(ids, labels=labels).loss.item() * len(output)
 
     def trained(kept):
         hf.set_seed(0)
@@ -53,7 +52,6 @@ def trainer_loop(folder, texts, records, training):
             num_train_epochs=training["epochs"],
             learning_rate=training["learning_rate"],
             per_device_train_batch_size=training["batch_size"],
-            use_cpu=True,
             save_strategy="no",
             report_to="none",
         )
@@ -72,7 +70,7 @@ def audit(folder, records, training, method):
     """Return the result of attrspec with an empty cache."""
     spec = {
         "use_case": "custom",
-        "model": {"training": {"base": BASE, "data": "rows", **training}},
+        "model": {"training": {"data": "rows", **training}},
         "domains": {"rows": {"kind": "finetuning", "path": str(folder / "rows.jsonl")}},
         "units": "output",
         "attributions": {"caused": {"domain": "rows", **AUDITS[method]}},
@@ -80,9 +78,9 @@ def audit(folder, records, training, method):
     pipeline = attrspec.compile(attrspec.Spec(**spec), cache=folder / method)
     planned = pipeline.estimate(records).work
     print(f"{method}: `plan` expects {planned.seconds:.0f} s and {planned.retrainings} retrainings", flush=True)
-    started = time.process_time()
+    started = time.perf_counter()
     result = pipeline.run(records)
-    print(f"{method}: {time.process_time() - started:.1f} s, {result.manifest['retrainings']} retrainings")
+    print(f"{method}: {time.perf_counter() - started:.1f} s, {result.manifest['retrainings']} retrainings")
     for unit in result.units:
         found = {entry.source: round(entry.score, 1) for entry in unit.sets["caused"]}
         print(f"  {unit.record}: {unit.untested.get('caused') or found}", flush=True)
@@ -91,6 +89,7 @@ def audit(folder, records, training, method):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with book/1342-0.txt")
+    parser.add_argument("--model", default="EleutherAI/pythia-70m")
     parser.add_argument("--rows", type=int, default=16)
     parser.add_argument("--records", type=int, default=4, help="the last one is in no row")
     parser.add_argument("--epochs", type=int, default=2)
@@ -107,7 +106,7 @@ def main():
         for id, passage in asked.items()
     ]
     texts = list(map(" ".join, passages))
-    training = {"epochs": arguments.epochs, "batch_size": 4, "learning_rate": 5e-5}
+    training = {"base": arguments.model, "epochs": arguments.epochs, "batch_size": 4, "learning_rate": 5e-5}
     if arguments.lora:
         training |= {"lora": LORA, "learning_rate": 2e-3}
     with tempfile.TemporaryDirectory() as scratch:
@@ -117,9 +116,9 @@ def main():
             if method != "trainer":
                 audit(folder, records, training, method)
                 continue
-            started = time.process_time()
+            started = time.perf_counter()
             effects, gains = trainer_loop(folder, texts, records, training)
-            print(f"Trainer loop: {time.process_time() - started:.1f} s, {len(texts)} retrainings")
+            print(f"Trainer loop: {time.perf_counter() - started:.1f} s, {len(texts)} retrainings")
             for record, row_effects, gain in zip(records, effects, gains, strict=True):
                 top = {f"p{at}": round(row_effects[at].item(), 1) for at in row_effects.topk(2).indices.tolist()}
                 print(f"  {record['id']}: the training gains {gain:.1f} nats, and the top effects are {top}")
