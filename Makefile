@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs grammar
 
 demo: .venv/.installed
 	$(BIN)/attrspec check specs/question_answering/spec.yaml
@@ -18,6 +18,9 @@ lint: .venv/.installed
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py
+
+grammar: .venv/.installed
+	$(BIN)/python -c "from attrspec.syntax.grammar import write_tables; write_tables()"
 
 .venv/.installed: pyproject.toml .ci/constraints.txt
 	$(PYTHON) -m venv .venv

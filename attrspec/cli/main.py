@@ -11,7 +11,6 @@ import click
 
 from attrspec.cli.options import COULD_NOT_RUN, FAILED, INTERRUPTED
 from attrspec.cli.printing import guard_standard_streams, print_diagnostics, print_error
-from attrspec.engine.resource_use import keep_freed_memory
 from attrspec.errors import RunError, SpecError, out_of_memory_error
 
 # The module of cli/commands that defines each command.
@@ -84,7 +83,11 @@ def main() -> None:
     # Otherwise pydantic reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     guard_standard_streams()
-    keep_freed_memory()
+    # Only a run has large arrays, and this imports ctypes.
+    if sys.argv[1:] and _MODULES.get(sys.argv[1]) in ("run", "prune"):
+        from attrspec.engine.resource_use import keep_freed_memory
+
+        keep_freed_memory()
     try:
         commands(prog_name="attrspec")
     finally:

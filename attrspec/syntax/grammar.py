@@ -1,10 +1,12 @@
 """Parses an expression or a DSL statement with the Lark grammars in grammar/, and splits it into lexemes."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import lark
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from attrspec.installation import bundled_folder
@@ -55,10 +57,34 @@ class Lexeme(NamedTuple):
     """The space that the formatter puts before it, unless it starts a line."""
 
 
+def grammar_text(rule: str) -> str:
+    return "\n".join((bundled_folder("grammar") / name).read_text("utf-8") for name in _GRAMMAR_FILES[rule])
+
+
+def build_parser(rule: str) -> Lark:
+    return Lark(grammar_text(rule), parser="lalr", start=rule, propagate_positions=rule == "statement")
+
+
+def write_tables() -> None:
+    """Save each parser's LALR tables, which load ten times as fast as they are built. `make grammar` calls this."""
+    for rule in _GRAMMAR_FILES:
+        data, memo = build_parser(rule).memo_serialize([lark.lexer.TerminalDef, lark.grammar.Rule])
+        tables = {"lark": lark.__version__, "grammar": grammar_text(rule), "data": data, "memo": memo}
+        (bundled_folder("grammar") / f"{rule}.json").write_text(json.dumps(tables, separators=(",", ":")) + "\n")
+
+
+def read_tables(rule: str) -> Any:
+    def restore_int_keys(pairs: list[tuple[str, Any]]) -> dict[int | str, Any]:
+        return {int(key) if key.isdigit() else key: value for key, value in pairs}
+
+    return json.loads((bundled_folder("grammar") / f"{rule}.json").read_bytes(), object_pairs_hook=restore_int_keys)
+
+
 @cache
 def _parser(rule: str) -> Lark:
-    grammar = "\n".join((bundled_folder("grammar") / name).read_text("utf-8") for name in _GRAMMAR_FILES[rule])
-    return Lark(grammar, parser="lalr", start=rule, propagate_positions=rule == "statement")
+    tables = read_tables(rule)
+    is_current = tables["lark"] == lark.__version__ and tables["grammar"] == grammar_text(rule)
+    return Lark.load(tables) if is_current else build_parser(rule)
 
 
 def parse(text: str, rule: str) -> Tree[Token]:

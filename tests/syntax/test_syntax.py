@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import attrspec
+from attrspec.syntax import grammar
 from attrspec.syntax.expressions import parse_expression
 
 YAML = """\
@@ -42,6 +43,18 @@ supported = entailment over manuals at 0.5
 
 require coverage(supported) >= 0.8
 """
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("expression", 'min(1, -a.b * 2d) if not x in [1, "y"] else a unless b'),
+        ("statement", "a = entailment(plain = true) over docs at 0.5 ranked by bm25 top 3"),
+    ],
+)
+def test_the_saved_tables_are_those_of_the_grammar(rule, text):
+    assert grammar.read_tables(rule)["grammar"] == grammar.grammar_text(rule), "run `make grammar`"
+    assert grammar.parse(text, rule) == grammar.build_parser(rule).parse(text)
 
 
 def test_both_forms_load_to_one_spec():
