@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from attrspec.diagnostics import Diagnostic, format_names, suggestion
 from attrspec.errors import SpecError
 from attrspec.spec.origin import format_key_path
+from attrspec.syntax.boundary import Boundary
 from attrspec.syntax.expressions import format_expression, is_duration, parse_expression
 from attrspec.syntax.grammar import ParseError
 from attrspec.syntax.tree import Node
@@ -46,7 +47,9 @@ class ModelName(NamedTuple):
     def parse(cls, text: str, relative_to: Path) -> "ModelName":
         # Path's own methods raise for an unknown user, and for a name that is too long.
         folder = relative_to / os.path.expanduser(text)  # noqa: PTH111
-        if text.startswith((".", "~")) or Path(text).is_absolute() or os.path.isdir(folder):  # noqa: PTH112
+        is_path = text.startswith((".", "~")) or Path(text).is_absolute() or ".." in Path(text).parts
+        # Only a name that stays in its work tree is looked up, or a spec could learn what exists outside.
+        if is_path or not Boundary().contains(folder) or os.path.isdir(folder):  # noqa: PTH112
             return cls(text, folder=folder)
         repository, _, revision = text.partition("@")
         return cls(repository, revision or None)

@@ -6,7 +6,7 @@ request cannot change: where `.git` is, and what the person who runs attrspec al
 
 import errno
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -28,11 +28,13 @@ class Boundary(NamedTuple):
     """The other folders that the user has allowed."""
     searched: tuple[Path, ...] = ()
     """While a folder is listed: where its links may lead when no work tree applies."""
+    passed: tuple[Path, ...] = ()
+    """The folders that the user's own path to the spec leaves with `..`."""
 
     @classmethod
     def around(cls, spec: Path, allow_paths: AllowPaths = ()) -> "Boundary":
         """Return the boundary of the spec at this path."""
-        return cls(work_tree(spec)).allowing(allow_paths)
+        return cls().of_base(spec).allowing(allow_paths)
 
     def allowing(self, allow_paths: AllowPaths) -> "Boundary":
         """Add these paths and those of the environment variable. Raises RunError if one of them cannot be trusted."""
@@ -42,7 +44,10 @@ class Boundary(NamedTuple):
 
     def of_base(self, base: Path) -> "Boundary":
         """Return the boundary of a file that the spec extends, which may be in a work tree when the spec is not."""
-        return self if self.tree else self._replace(tree=work_tree(base))
+        if self.tree:
+            return self
+        tree = work_tree(base)
+        return self._replace(tree=tree, passed=tuple(_left_by_parent_step(base, tree)))
 
     def searching(self, *folders: Path) -> "Boundary":
         """Return the boundary for files that nobody named, but that are found by listing a folder."""
@@ -51,11 +56,19 @@ class Boundary(NamedTuple):
     def contains(self, path: Path) -> bool:
         """Return whether the path is inside once its links are resolved. It need not exist."""
         tree = self.tree or work_tree(path)
-        roots = (tree,) if tree else self.searched
+        roots: tuple[Path, ...] = (tree,) if tree else self.searched
         if not roots:
             return True
         real = _real_path(path)
-        return real is not None and any(_is_inside(real, root) for root in (*roots, *self.allowed))
+        roots += self.allowed
+        if real is None or not any(_is_inside(real, root) for root in roots):
+            return False
+        # A path that leaves and comes back can be opened only if the folders on its way exist, which it would reveal.
+        known = (*roots, *self.passed, Path.cwd())
+        return all(
+            any(map(folder.is_relative_to, roots)) or any(other.is_relative_to(folder) for other in known)
+            for folder in _left_by_parent_step(path, self.tree)
+        )
 
     def require(self, path: Path) -> None:
         """Raise PermissionError unless the path is inside. The message is the same whatever is at the path."""
@@ -107,6 +120,20 @@ def _allowed_root(allowed: FilePath) -> Path:
         message = "cannot allow this path: it goes through a link in a git work tree, which a pull request can change"
         raise RunError(str(path), message, "give `--allow-path` the folder that the link leads to")
     return real
+
+
+def _left_by_parent_step(path: Path, tree: Path | None) -> Iterator[Path]:
+    """Yield each folder that a `..` leaves, in the path and in the targets of the work tree's links on its way."""
+    pending, seen = [path.absolute()], set()
+    while tree and pending:
+        target = pending.pop()
+        for step in (target, *target.parents):
+            folder = Path(os.path.realpath(step.parent))
+            if step.name == "..":
+                yield folder
+            elif folder.is_relative_to(tree) and (link := folder / step.name) not in seen and os.path.islink(link):  # noqa: PTH114
+                seen.add(link)
+                pending.append(folder / link.readlink())
 
 
 def _has_git(folder: Path) -> bool:

@@ -108,6 +108,23 @@ def test_the_refusal_is_the_same_whether_or_not_the_file_exists():
     assert refusal("hunter2.txt") == refusal("hunter3.txt")
 
 
+@pytest.mark.parametrize("is_link", [False, True])
+def test_a_path_that_leaves_and_returns_reveals_no_folder(is_link):
+    for name in ("docs", "missing"):
+        path = f"../outside/{name}/../../repo/spec.yaml"
+        link("base.yaml", path)
+        assert_refused(invoke("check", write("child.yaml", {"extends": "base.yaml" if is_link else path})))
+    assert invoke("run", "../outside/docs/../../repo/spec.yaml").exit_code == 0
+
+
+@pytest.mark.parametrize("folder", ["docs/../../outside", "linked"])
+def test_a_models_name_reveals_no_folder(folder):
+    link("linked", "../outside")
+    specs = (SPEC | {"model": f"{folder}/{name}"} for name in ("docs", "missing"))
+    present, absent = ([found.rule for found in attrspec.check(write("spec.yaml", spec))] for spec in specs)
+    assert present == absent
+
+
 def test_no_name_is_suggested_from_beside_an_allowed_path():
     write("spec.yaml", SPEC | matching_spec({"path": "../outside/docs/hunter3.txt"}))
     assert "hunter2" not in invoke("run", "spec.yaml", "--allow-path", "../outside/docs/hunter3.txt").output
