@@ -94,22 +94,6 @@ def cutoff_range(design: Design) -> Iterator[Violation]:
             yield Violation(path, message, f"remove it to use the default, {use.declaration.default_cutoff:g}")
 
 
-@rule("raised-cutoff", Level.WARNING, relies_on=SETS + REQUIREMENTS)
-def raised_cutoff(design: Design) -> Iterator[Violation]:
-    """The use case needs a set to be empty, and the set's cutoff is above the evaluator's default. A high enough cutoff
-    makes any set empty."""
-    if "empty" not in design.use_case.requires:
-        return
-    must_be_empty = {name for set_expr in _required_empty(design) for name in design.facts[set_expr].reads}
-    for judged in design.judged:
-        use, default = judged.evaluator, judged.evaluator.declaration.default_cutoff
-        # A spec may write out the default, rounded to one decimal.
-        is_raised = "contributive" in use.traits and (use.cutoff or 0) > max(default, round(default, 1))
-        if is_raised and judged.name in must_be_empty:
-            message = f"`{judged.name}` must be empty, at a cutoff of {use.cutoff:g}\nany smaller effect would pass"
-            yield Violation((*use.path[:-1], "cutoff"), message, f"remove it to use the default, {default:.3g}")
-
-
 @rule("missing-oracle", Level.ERROR, waivable=False, relies_on=ORACLES)
 def missing_oracle(design: Design) -> Iterator[Violation]:
     """Precision, recall and valid coverage are measured against an oracle, but the set has none."""

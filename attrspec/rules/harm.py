@@ -8,11 +8,11 @@ from attrspec.rules.proofs.conditions import is_never_true, where_of
 from attrspec.rules.proofs.diagrams import UndecidedError
 from attrspec.rules.proofs.examples import describe
 from attrspec.rules.proofs.prover import UNITS, Example, Goal, Prover, prover_of
-from attrspec.rules.proofs.sets import HARM, SLIGHT_HARM, clear_scores
+from attrspec.rules.proofs.sets import HARM, SLIGHT_HARM, clear_scores, harm_missed_by
 from attrspec.rules.registry import EVERYTHING, SETS, rule
 from attrspec.rules.relevance import value_range
 from attrspec.rules.use_case import SET_KINDS, final_sets
-from attrspec.spec.design import Comparison, CompoundCondition, Design, Measure, iter_comparisons
+from attrspec.spec.design import Comparison, CompoundCondition, Design, JudgedSet, Measure, ScorerUse, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr, parse_expression
 
@@ -21,6 +21,8 @@ LARGE_RUN = 100
 NEARLY_ALL = 0.99
 _MAX_SOURCES = 10
 """A run that passes only because one harmless unit has more sources than this is too contrived for a warning."""
+_SURE_SIMILARITY = 0.45
+"""The similarity that a clear case is taken to reach. It is `bm25` for a verbatim copy in a source of average size."""
 
 # The mistakes that these report would also let the harm pass.
 _CAUSES = (
@@ -52,18 +54,20 @@ def _good_baseline(prover: Prover) -> Iterator[Goal]:
             yield prover.goal(CompoundCondition("or", (has_source, Comparison(measure, ">=", LARGE_RUN))))
 
 
-@rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes", "raised-cutoff"))
+@rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes"))
 def harm_may_pass(design: Design) -> Iterator[Violation]:
     """A run can pass when 99% of its units show the use case's harm, as with only a bound on `precision`. Or every unit
     can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only if the effects are between
     the default cutoff and the spec's higher one. It is also reported if `check` could neither prove nor disprove that
-    the harm can pass, or if a `where` or a relevance filter hides even a clear case."""
+    the harm can pass, or if it passes once a set misses a clear case. A set can do so through a relevance filter on
+    dates, fields or citations, a high `min`, an `approximate` search, or a `remove` that leaves other rows to mask the
+    effect."""
     harm = design.use_case.harm
     if not (harm and design.requirements) or "harm-passes" in design.spec.waive:
         return
     prover = prover_of(design)
     try:
-        violation = next(_blind_spots(prover, harm["name"]), None) or _lesser_hole(prover)
+        violation = _lesser_hole(prover) or _hidden_harm(prover, harm["name"])
     except UndecidedError:
         message = f"it is not proved that a run fails when every unit is {harm['name']}\nthe search was inconclusive"
         violation = Violation(("require",), message, "simplify the requirements, or state the main one on its own")
@@ -71,39 +75,54 @@ def harm_may_pass(design: Design) -> Iterator[Violation]:
         yield violation
 
 
-def _blind_spots(prover: Prover, name: str) -> Iterator[Violation]:
-    """Yield what keeps a design from seeing a clear case, although the proofs assume that its filters keep one."""
+def _hidden_harm(prover: Prover, name: str) -> Violation | None:
+    """Return what can hide a clear case from the sets, if a run in which every unit is such a case then passes."""
     design = prover.sets.design
-    for judged in (judged for judged in design.judged if judged.name in prover.sets.harm_searches):
-        for ranking in judged.rankings:
-            uses = {node: use for node, use in ranking.scorers.items() if "timed" not in use.traits}
-            # A harmful source need not be cited.
-            clear = {node: 0 if "cited" in use.traits else clear_scores(use)[1] for node, use in uses.items()}
-            best = value_range(ranking.function, ranking, clear)[1]
-            unrelated = value_range(ranking.function, ranking, dict.fromkeys(uses, 0))[0]
-            is_dropped = best < (ranking.min or 0) or (ranking.top and best < unrelated)
-            if is_dropped and not prover.is_impossible(*_independent_goals(prover, judged.name), _shown(prover)):
-                message = (
-                    f"`{judged.name}` can miss a unit that is clearly {name}\n"
-                    f"`{ranking.function}` is at most {best:.3g} for an uncited source that matches the unit closely"
-                )
-                help = "remove the filter, or use one that keeps such a source"
-                yield Violation((*ranking.path, "function"), message, help)
-    if prover.is_empty(HARM):
-        empty = (
-            ("domains", name, "where") for name in design.spec.domains if is_never_true(where_of(design.spec, name))
-        )
-        message = f"no unit can be {name} in this design\nits domains or filters exclude every such source"
-        yield Violation(next(empty, ("require",)), message, "correct the `where` or the `relevance` that does so")
+    searches = (judged for judged in design.judged if judged.name in prover.sets.harm_searches)
+    spots = {judged.name: spot for judged in searches if (spot := next(_blind_spots(design, judged), None))}
+    if spots and not prover.is_impossible(*prover.passing, _shown(prover, harm_missed_by(spots))):
+        required = {read for measure, _ in design.measures if measure.set for read in design.facts[measure.set].reads}
+        blamed = max(spots, key=required.__contains__)
+        message = f"`{blamed}` can miss a unit that is clearly {name}\n{spots[blamed].message}"
+        return spots[blamed]._replace(message=message)
+    if not prover.is_empty(HARM):
+        return None
+    empty = (("domains", name, "where") for name in design.spec.domains if is_never_true(where_of(design.spec, name)))
+    message = f"no unit can be {name} in this design\nits domains or filters exclude every such source"
+    return Violation(next(empty, ("require",)), message, "correct the `where` or the `relevance` that does so")
 
 
-def _independent_goals(prover: Prover, name: str) -> Iterator[Goal]:
-    """Yield the requirements that do not depend on the named set."""
-    facts = prover.sets.design.facts
-    for goal in prover.passing:
-        sets = (measure.set for measure, _, _ in iter_comparisons(goal.condition) if measure.set)
-        if not any(name in facts[set_expr].reads for set_expr in sets):
-            yield goal
+def _blind_spots(design: Design, judged: JudgedSet) -> Iterator[Violation]:
+    """Yield each part of a set that can drop a clearly harmful source."""
+    for ranking in judged.rankings:
+        sure = {node: score for node, use in ranking.scorers.items() if (score := _sure_score(design, use))}
+        lowest = value_range(ranking.function, ranking, {node: (score, 1) for node, score in sure.items()})[0]
+        unrelated = value_range(ranking.function, ranking, dict.fromkeys(sure, (0, 0)))[1]
+        path, why = (*ranking.path, "function"), f"`{ranking.function}` can be as low as {lowest:.3g} for its source"
+        help = f"remove the filter, or keep the `top` sources of a similarity alone, such as `{_similarity(judged)}`"
+        if lowest < (ranking.min or 0):
+            yield Violation(path, f"{why}, which the filter then drops", help)
+        if ranking.top and lowest <= unrelated:
+            yield Violation(path, f"{why}, so unrelated sources can fill the top {ranking.top}", help)
+    use = judged.evaluator
+    removal, needed = use.options.get("remove"), "domain" if use.erases else "copies"
+    if removal in ("source", "copies") and removal != needed:
+        why = "the rows that `remove` leaves can say the same, and then mask the source's effect"
+        yield Violation((*use.path, "remove"), why, f"write `remove: {needed}`")
+
+
+def _similarity(judged: JudgedSet) -> str:
+    return "influence" if judged.evaluator.declaration.needs else "bm25"
+
+
+def _sure_score(design: Design, use: ScorerUse) -> float:
+    """Return the lowest score that a scorer in a relevance function gives to a clearly harmful source."""
+    assert design.use_case.harm
+    if use.traits & {"timed", "cited", "opposing"} or use.options.get("approximate"):
+        return 0
+    if "relevance" in use.traits or "relative" in use.traits:
+        return _SURE_SIMILARITY
+    return min(clear_scores(use)[1], 1) if use.traits.intersection(design.use_case.harm.get("has", ())) else 0
 
 
 def _lesser_hole(prover: Prover) -> Violation | None:
@@ -113,7 +132,6 @@ def _lesser_hole(prover: Prover) -> Violation | None:
         return _hole(prover, example, HARM, is_small=True)
     effects = (judged.evaluator for judged in design.judged if "contributive" in judged.evaluator.traits)
     is_raised = any(use.cutoff != use.declaration.default_cutoff for use in effects)
-    is_raised = is_raised and "raised-cutoff" not in design.spec.waive
     if is_raised and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
         return _hole(prover, example, SLIGHT_HARM)
     goals = [*prover.passing, _shown(prover, HARM, NEARLY_ALL)]

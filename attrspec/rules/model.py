@@ -118,9 +118,9 @@ def unpinned_model(design: Design) -> Iterator[Violation]:
                 yield _missing_endpoint(path, text, takes_endpoint)
         elif not name.folder and name.revision in (None, "main"):
             message = f"`{text}` is not pinned\nits weights can change with no change to this spec"
-            help = f"write `{name.repository}@COMMIT`"
+            help = f"write `{name.repository}@COMMIT` for a model on the Hugging Face hub, or `./{text}` for a folder"
             if takes_endpoint:
-                help += " for a model on the Hugging Face hub, or add the `endpoint` of the server that hosts it"
+                help += ", or add the `endpoint` of the server that hosts it"
             yield Violation(path, message, help, word=name.repository)
 
 

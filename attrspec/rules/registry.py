@@ -33,6 +33,8 @@ class Rule(NamedTuple):
 
 
 RULES: dict[str, Rule] = {}
+# Stored specs may still waive these. `harm-may-pass` reports what they did.
+_REMOVED_RULES = ("approximate-search", "raised-cutoff")
 
 
 def rule(
@@ -75,7 +77,10 @@ def _check_waivers(design: Design, fired: set[str]) -> Iterator[Diagnostic]:
     diagnose = design.spec.origin.diagnose
     for name in design.spec.waive:
         path = ("waive", name)
-        if name not in RULES:
+        if name in _REMOVED_RULES:
+            finding = Violation(path, f"`{name}` is now part of `harm-may-pass`", "remove the waiver", at_key=True)
+            yield diagnose("unused", Level.WARNING, finding)
+        elif name not in RULES:
             finding = Violation(path, f"unknown rule `{name}`", suggestion(name, RULES), at_key=True)
             yield diagnose("unknown-name", Level.ERROR, finding)
         elif not RULES[name].waivable:

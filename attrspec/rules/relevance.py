@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import inf
+from typing import TypeAlias
 
 from attrspec.diagnostics import Level
 from attrspec.rules.proofs.conditions import is_never_true
@@ -10,6 +11,8 @@ from attrspec.rules.use_case import contributive_sets, requires_bound, search_ev
 from attrspec.spec.design import Design, RankingStage
 from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr
+
+Interval: TypeAlias = tuple[float, float]
 
 _TOLERANCE = 1e-9
 
@@ -55,33 +58,6 @@ def lossy_filter(design: Design) -> Iterator[Violation]:
             yield Violation(facts.word_filter, message, help)
 
 
-@rule("approximate-search", Level.WARNING, relies_on=SETS + REQUIREMENTS + ORACLES)
-def approximate_search(design: Design) -> Iterator[Violation]:
-    """A set is filtered by an `approximate` search, which may miss any source. No requirement bounds the recall of that
-    set, or of a set that is derived from it."""
-    recalled = {measure.set for measure, _ in design.measures if measure.set and measure.property == "recall"}
-    bounded = [design.facts[set_expr] for set_expr in recalled if requires_bound(design, set_expr, "recall")]
-    for judged in design.judged:
-        filters = (use for ranking in judged.rankings if ranking.narrows for use in ranking.scorers.values())
-        for use in filters:
-            if use.options.get("approximate") and not any(judged.name in facts.reads for facts in bounded):
-                message = f"`{judged.name}` is searched approximately\nnothing measures how many sources this misses"
-                help = f"require `recall({judged.name}) >= 0.95` against an oracle, or remove `approximate`"
-                if requires_bound(design, Expr("name", judged.name), "empty"):
-                    help = "remove `approximate`, because a set that must be empty has no recall to measure"
-                yield Violation(use.path, message, help)
-
-
-@rule("joint-relevance", Level.ERROR, waivable=False)
-def joint_relevance(design: Design) -> Iterator[Violation]:
-    """A relevance function uses `joint`, which makes a source's score depend on the other candidates. A relevance score
-    must not depend on them."""
-    for use in design.scorers:
-        if use.role == "relevance" and use.options.get("joint"):
-            message = f"`{use.name}` has `joint` in a relevance function\nrelevance must not depend on other candidates"
-            yield Violation(use.path, message, "move `joint` to the evaluator")
-
-
 @rule("relevance-range", Level.ERROR)
 def relevance_range(design: Design) -> Iterator[Violation]:
     """A relevance function can leave the range [0, 1], or its `min` is a value that it cannot reach. A field may
@@ -101,10 +77,10 @@ def relevance_range(design: Design) -> Iterator[Violation]:
             yield Violation((*ranking.path, "min"), message, help)
 
 
-def value_range(expr: Expr, ranking: RankingStage, scores: Mapping[Expr, float] = {}) -> tuple[float, float]:
-    """Return a lower and an upper bound on the expression's value, by interval arithmetic. `scores` are known."""
-    if expr in scores:
-        return scores[expr], scores[expr]
+def value_range(expr: Expr, ranking: RankingStage, known: Mapping[Expr, Interval] = {}) -> Interval:
+    """Return a lower and an upper bound on the expression's value, by interval arithmetic."""
+    if expr in known:
+        return known[expr]
     if expr.number is not None:
         return expr.number, expr.number
     if expr in ranking.scorers:
@@ -115,7 +91,7 @@ def value_range(expr: Expr, ranking: RankingStage, scores: Mapping[Expr, float] 
     operator = expr.text if expr.kind == "call" else expr.kind
     if operator not in ("+", "-", "*", "/", "sign", "if", "min", "max"):
         return 0, int(not is_never_true(expr))  # A condition is 0 or 1.
-    lows, highs = zip(*(value_range(arg, ranking, scores) for arg in expr.args), strict=True)
+    lows, highs = zip(*(value_range(arg, ranking, known) for arg in expr.args), strict=True)
     match operator:
         case "+":
             return lows[0] + lows[1], highs[0] + highs[1]

@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 
 from attrspec.diagnostics import Level, format_names
-from attrspec.rules.proofs.prover import Goal, Outcome, prover_of
+from attrspec.rules.proofs.prover import Goal, Outcome, guarantees, prover_of
 from attrspec.rules.registry import REQUIREMENTS, SETS, rule
 from attrspec.rules.use_case import BOUND_KINDS, requires_bound, search_everything, sets_for_need
-from attrspec.spec.design import Comparison, Condition, Design, Measure, Requirement, is_tested_bound, iter_comparisons
+from attrspec.spec.design import (
+    TESTED,
+    Comparison,
+    Condition,
+    Design,
+    Measure,
+    Requirement,
+    is_tested_bound,
+    iter_comparisons,
+)
 from attrspec.spec.origin import Violation
 from attrspec.spec.properties import PROPERTIES, SIZE_PROPERTIES
 
 _RELEVANCE = (("attributions", "*", "relevance"),)
+_SOME_TESTED, _HALF_TESTED = Comparison(TESTED, ">", 0), Comparison(TESTED, ">=", 0.5)
 _EMPTY_SET_CAUSES = ("cutoff-range", "disjoint-domains", "relevance-range")
 
 
@@ -99,9 +109,14 @@ def no_requirements(design: Design) -> Iterator[Violation]:
 @rule("loose-requirement", Level.WARNING, relies_on=REQUIREMENTS, yields_to=("needs-requirement",))
 def loose_requirement(design: Design) -> Iterator[Violation]:
     """The use case depends on recall or stability, but the bound on it would pass a run that misses half of the
-    sources, or whose reruns disagree on half of them."""
+    sources, or whose reruns disagree on half of them. Or the bound on `tested` lets most records go untested."""
     case = design.use_case
     for measure, requirement in design.measures:
+        is_lowered = measure == TESTED and is_tested_bound(requirement.condition) and case.harm
+        # `vacuous-requirement` reports a bound of 0.
+        if is_lowered and guarantees(design, _SOME_TESTED) and not guarantees(design, _HALF_TESTED):
+            message = f"`{requirement.text}` lets a run pass with most records untested\nany of them may show the harm"
+            yield Violation(requirement.path, message, "raise it, or leave those records out with `records.where`")
         kind = measure.property.removeprefix("share_")
         if measure.set and kind in case.requires and not requires_bound(design, measure.set, kind, max_error=0.5):
             message = f"`{requirement.text}` is too loose for {case.title}\na run that is half wrong would pass"

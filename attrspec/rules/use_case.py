@@ -163,7 +163,8 @@ def needs_requirement(design: Design) -> Iterator[Violation]:
     """The use case depends on a property of its contributive set, but the requirements do not bound it. All bounds
     must be on the same set. A bound does not count if it is always true, or if an `or` makes it optional. An unfiltered
     set with measured scores has recall 1, and needs no bound on recall. A set that must be empty has to be such a set,
-    because it has no recall to measure."""
+    because it has no recall to measure. Measured scores need no bound on instability if nothing is trained, sampled or
+    sent to an endpoint."""
     case = design.use_case
     if not case.requires:
         return
@@ -194,6 +195,17 @@ def search_everything(design: Design, set_expr: Expr) -> str:
     )
 
 
+def needs_no_bound(design: Design, set_expr: Expr, kind: str) -> bool:
+    """Return whether the set has a recall of 1, or an instability of 0, by construction."""
+    facts, spec = design.facts[set_expr], design.spec
+    if kind != "instability":
+        return kind == "recall" and facts.complete
+    model = spec.model
+    if not model or model.training or model.endpoint or model.generation.temperature or spec.units.endpoint:
+        return False
+    return all(use.measured for use in design.scorers if use.role != "oracle" and use.path[1] in facts.reads)
+
+
 def _missing_bounds(design: Design, set_expr: Expr) -> list[str]:
-    kinds = [kind for kind in design.use_case.requires if not (kind == "recall" and design.facts[set_expr].complete)]
+    kinds = [kind for kind in design.use_case.requires if not needs_no_bound(design, set_expr, kind)]
     return [kind for kind in kinds if not requires_bound(design, set_expr, kind)]

@@ -265,6 +265,9 @@ class _SpecResolver:
         if options.get("remove") == "candidates" and options["method"] != "leave_out":
             message = f"`remove: candidates` makes one removal, so `{options['method']}` has no subsets to compare"
             self.report((*path, "method"), "invalid-value", message, "remove `method`")
+        if role == "relevance" and options.get("joint"):
+            message = f"`{declaration.name}` has `joint` in a relevance function, which scores each source on its own"
+            self.report(path, "invalid-value", message, "move `joint` to the evaluator")
         if options.get("together", 1) > 1 and options["method"] != "leave_out":
             message = f"`together` applies only to `leave_out`; `{options['method']}` chooses its own subsets"
             self.report((*path, "together"), "invalid-value", message, "remove `together`")

@@ -94,6 +94,23 @@ def test_the_harm_that_a_pass_tolerates_is_stated(sample, require, guarantee):
     assert f"## What a pass guarantees\n\n- {guarantee}" in page(f"{design}\nrequire: [{require}]")
 
 
+def test_a_guarantee_names_what_a_filter_or_a_control_leaves_out():
+    text = page("""\
+use_case: extraction
+records: {path: logs.jsonl, where: record.rating > 3}
+domains:
+  books: {kind: training, path: books, where: source.year < 1900}
+  web: {kind: external, path: web}
+attributions:
+  copied: {domain: books, evaluator: exact_match}
+  chance: {domain: web, evaluator: exact_match}
+require: [count(copied unless chance) == 0]
+""")
+    guarantee = text.partition("## What a pass guarantees")[2].partition("##")[0]
+    assert "No unit is reproduced" in guarantee and "no source of `web` contains it" in guarantee
+    assert "`record.rating > 3`" in guarantee and "`source.year < 1900`" in guarantee
+
+
 def test_the_limits_follow_the_design():
     assert "Anything about deployed weights" in page(ERASURE)
     assert "Anything about deployed weights" not in page(ERASURE.replace("model:\n", "model:\n  name: org/deployed\n"))

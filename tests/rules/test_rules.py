@@ -72,6 +72,11 @@ def test_a_waived_error_is_still_shown_and_lets_the_spec_compile():
     assert "the recipe is lost" in diagnostic.message
 
 
+def test_a_waiver_of_a_removed_rule_is_only_a_warning():
+    path = write("audit.yaml", AUDIT.replace("memorization", "extraction") + "waive: {raised-cutoff: calibrated}\n")
+    assert [(d.rule, d.level) for d in attrspec.compile(path).diagnostics] == [("unused", "warning")]
+
+
 def test_all_errors_come_in_one_pass_each_once():
     text = """\
 use_case: fact_checking

@@ -33,6 +33,8 @@ class Effect(NamedTuple):
     """Whether a pair that stays can get a different relevance."""
     rescores: bool = False
     """Whether a pair that stays can get a different score from the evaluator."""
+    regroups: bool = False
+    """Whether other sources may be read together. Then `gains` and `loses` hold for units, but not for each pair."""
 
     def __or__(self, other: "Effect") -> "Effect":
         return Effect(*(left or right for left, right in zip(self, other, strict=True)))
@@ -40,6 +42,11 @@ class Effect(NamedTuple):
     @property
     def changes_pairs(self) -> bool:
         return self.gains or self.loses
+
+    @property
+    def on_pairs(self) -> "Effect":
+        """The effect where it matters which sources a unit has, and not only whether it has one."""
+        return self._replace(gains=True, loses=True) if self.regroups else self
 
 
 GAINS, LOSES = Effect(gains=True), Effect(loses=True)
@@ -51,13 +58,14 @@ def effect_of_candidates(effect: Effect, judged: JudgedSet, rankings: Sequence[R
 
     The direction is lost if a new candidate can push another out of a `top`, or can change the others' scores.
     """
-    effect = Effect(effect.gains, effect.loses, reranks=effect.reranks and not rankings)
+    effect = Effect(effect.on_pairs.gains, effect.on_pairs.loses, reranks=effect.reranks and not rankings)
     if not effect.changes_pairs:
         return effect
     use = judged.evaluator
     # An estimated removal effect is fitted to, or shares its retraining with, the other candidates.
-    interact = use.options.get("joint") or (use.declaration.cost == "intervention" and not use.measured)
-    return (UNKNOWN if interact or any(ranking.top for ranking in rankings) else effect)._replace(filters=True)
+    interact = use.declaration.cost == "intervention" and not use.measured
+    effect = UNKNOWN if interact or any(ranking.top for ranking in rankings) else effect
+    return effect._replace(filters=True, regroups=use.reads_jointly)
 
 
 def _propagate(design: Design, direct_effects: Mapping[str, Effect]) -> dict[str, Effect]:
@@ -77,6 +85,8 @@ def _effect_on(set_expr: Expr, effects: Mapping[str, Effect]) -> Effect:
     if set_expr.kind == "name":
         return effects[set_expr.text]
     left, right = (_effect_on(arg, effects) for arg in set_expr.args)
+    if set_expr.kind in ("-", "and"):
+        left, right = left.on_pairs, right.on_pairs
     if set_expr.kind in ("-", "unless"):
         return left | Effect(gains=right.loses, loses=right.gains, filters=right.filters)
     # A pair that enters or leaves the left side of an `or` switches between the two sides' scores.
@@ -121,6 +131,7 @@ class BoundAnalysis:
     def _assess_bound(self, bound: SetBound, effect: Effect) -> Assessment | None:
         set_expr, name, is_lower, requirement, _ = bound
         if name in SIZE_PROPERTIES:
+            effect = effect.on_pairs if requirement and name in ("count", "valid_coverage") else effect
             is_easier = effect.gains if is_lower else effect.loses
             return self._explain(bound, effect, is_easier) if effect.changes_pairs else None
         if name == "regressions" and effect.changes_pairs:

@@ -7,7 +7,7 @@ from attrspec.review.explain.blocks import Block, Bullets, Heading, Table, code,
 from attrspec.review.explain.tolerance import closing_requirements, harm_guarantee
 from attrspec.rules import RULES
 from attrspec.rules.proofs.prover import guarantees
-from attrspec.rules.use_case import BOUND_KINDS, Need, needs_of, sets_for_need
+from attrspec.rules.use_case import BOUND_KINDS, Need, needs_no_bound, needs_of, sets_for_need
 from attrspec.spec.design import TESTED, CombinedSet, Comparison, Condition, Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.model import LEARNING_RATE, Domain, Model, Records
 from attrspec.spec.properties import MIN_TESTED, PROPERTIES
@@ -262,8 +262,9 @@ def _provided_for(design: Design, need: Need) -> list[str]:
         for measure, requirement in design.measures
         if measure.set in contributive and measure.property in BOUND_KINDS[need.key].properties
     )
-    complete = (expr for expr, facts in contributive.items() if facts.complete and need.key == "recall")
-    return list(requirements) or [f"recall 1, as {code(expr)} is measured and unfiltered" for expr in complete]
+    reasons = {"recall": "recall 1, as {} is measured and unfiltered", "instability": "no seed affects {}"}
+    exempt = (expr for expr in contributive if needs_no_bound(design, expr, need.key))
+    return list(requirements) or [reasons[need.key].format(code(expr)) for expr in exempt]
 
 
 def _limitations(design: Design) -> Iterator[str]:

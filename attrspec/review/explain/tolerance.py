@@ -43,7 +43,15 @@ def harm_guarantee(design: Design) -> Iterator[str]:
         for quantifier, kinds in (("some", harm.get("has")), ("no", harm.get("lacks")))
         if kinds
     ]
+    if controls := dict.fromkeys(code(judged.scope) for judged in prover.sets.controls):
+        definition.append(f"no source of {join_words(controls, 'or')} contains it")
     yield f"A unit is {name} if {', and '.join(definition)}."
+    spec = design.spec
+    if spec.records and spec.records.where:
+        yield f"Nothing is guaranteed about the records that do not meet {code(spec.records.where)}."
+    for domain in dict.fromkeys(domain for kind in harm.get("has", ()) for domain in prover.sets.domains_for(kind)):
+        if where := spec.domains[domain].where:
+            yield f"The sources of {code(domain)} are only those that meet {code(where)}. No other is searched."
     assumptions = ["the evaluators are right about clear cases"]
     if "contributive" in harm.get("has", ()):
         assumptions[0] += f", such as an effect of {CLEAR_EFFECT:g} nats"

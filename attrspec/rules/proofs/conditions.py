@@ -19,7 +19,7 @@ def relative_path(spec: Spec, path: str | os.PathLike[str] | None) -> str | None
     return os.path.relpath(path, spec.origin.folder(())) if path else None
 
 
-def data_of(spec: Spec, name: str) -> Hashable:
+def data_of(spec: Spec, name: str) -> tuple[str | None, ...]:
     """Return a key that is equal for domains that read the same text and fields. Only their conditions compare."""
     domain = spec.domains[name]
     path = relative_path(spec, domain.path and spec.origin.folder(("domains", name, "path")) / domain.path)

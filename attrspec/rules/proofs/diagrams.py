@@ -40,13 +40,14 @@ class Variable(NamedTuple):
     """Something about a pair that the spec does not determine.
 
     - `score`: an evaluator's score
+    - `joint score`: the score that a source gets when it is read together with the unit's other candidates
     - `unit score`: an evaluator's score that is the same for all of a unit's sources
     - `any`: whether some pair of the same unit meets the diagram `key`
     - `relevance`, `rank`: the value of a relevance function, and the source's position by that value
     - `field`: a fact that decides which domains the source is in
     """
 
-    kind: Literal["score", "unit score", "any", "relevance", "rank", "field"]
+    kind: Literal["score", "joint score", "unit score", "any", "relevance", "rank", "field"]
     key: Hashable
 
 

@@ -50,7 +50,7 @@ class Prover:
         self.sets = SetDiagrams(design, self._diagrams)
         self.passing = [Goal(self.sets, requirement.condition) for requirement in design.requirements]
         """The goals of a run that passes."""
-        self._finders = {is_real: RunFinder(self._diagrams, drops=not is_real) for is_real in (False, True)}
+        self._finders = {is_real: RunFinder(self._diagrams, is_real) for is_real in (False, True)}
         self._formula, self.is_impossible = cache(self._translate), cache(self._is_impossible)
         self._measures: dict[Hashable, Measure] = {}
 

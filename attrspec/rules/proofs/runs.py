@@ -17,6 +17,8 @@ from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, Source, 
 from attrspec.rules.proofs.search import End
 
 _UNIT_KINDS = ("unit score", "any")
+# What depends on the other candidates, which an example does not list.
+_CANDIDATE_KINDS = ("rank", "joint score")
 # More units are preferred to more sources for one unit, which may exceed a `top`.
 _EXTRA_SOURCE_COST = 1000
 
@@ -86,10 +88,10 @@ class _Column(NamedTuple):
 
 
 class RunFinder:
-    """With `drops`, a `top` may drop any source, which allows more runs than are real. Without, it drops none."""
+    """Finds runs. Unless `is_real`, a `top` may drop any source and a joint reading may credit any."""
 
-    def __init__(self, diagrams: Diagrams, drops: bool) -> None:
-        self._diagrams, self._drops = diagrams, drops
+    def __init__(self, diagrams: Diagrams, is_real: bool) -> None:
+        self._diagrams, self._is_real = diagrams, is_real
         self._tests, self._links, self._solve = cache(diagrams.tests), cache(self._find_links), cache(self._find)
 
     def find(self, bounds: Bounds) -> list[Run] | None:
@@ -138,7 +140,7 @@ class RunFinder:
 
     def _find_links(self, quantity: Quantity) -> set[Variable]:
         tests = [*self._tests(quantity.pairs), *self._tests(quantity.out_of or FALSE)]
-        return {variable for variable, _ in tests if variable.kind in ("score", "unit score")}
+        return {variable for variable, _ in tests if variable.kind in ("score", "joint score", "unit score")}
 
     def _find(self, bounds: Bounds) -> Run | None:
         diagrams = self._diagrams
@@ -154,10 +156,8 @@ class RunFinder:
         ):
             for test, pairs in referents.items():
                 excluded += [test, pairs] if diagrams.both(everywhere, test) == FALSE else []
-        if not self._drops:
-            excluded += [
-                diagrams.at_least(variable, *threshold) for variable, threshold in tests if variable.kind == "rank"
-            ]
+        if self._is_real:
+            excluded += [diagrams.at_least(var, *threshold) for var, threshold in tests if var.kind in _CANDIDATE_KINDS]
         allowed = diagrams.without(TRUE, diagrams.any_of(excluded))
         if (lone := self._lone_source(bounds, allowed, referents)) != FALSE:
             return [(Unit(diagrams, [diagrams.lowest_source(lone)]), 1)]

@@ -1,7 +1,7 @@
 """Translates a design's domains, sets and harm into diagrams over the scores and fields of a pair."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import cache, cached_property
 
 from attrspec.rules.proofs.conditions import as_diagram, data_of, relative_path, where_of
@@ -18,6 +18,11 @@ SLIGHT_HARM = Expr("harm", "slight")
 CLEAR_EFFECT = 20.0
 """The effect, in nats, of a source that clearly caused a unit: it makes the unit 500 million times as likely."""
 _CLEAR_MARGIN = 0.01
+
+
+def harm_missed_by(names: Collection[str]) -> Expr:
+    """Return `HARM` without the assumption that the filters and evaluators of these sets find the harmful source."""
+    return HARM._replace(args=tuple(Expr("name", name) for name in names))
 
 
 def clear_scores(use: ScorerUse) -> tuple[float, float]:
@@ -56,7 +61,7 @@ class SetDiagrams:
             is_shared = self._newer and expr.text in self._newer.design.spec.domains
             return (self._newer if self._newer and is_shared else self).domain(expr.text)
         if expr.kind == "harm":
-            return self._harm(is_slight=expr == SLIGHT_HARM)
+            return self._harm(expr == SLIGHT_HARM, missed_by={arg.text for arg in expr.args})
         left, right = map(self.pairs, expr.args)
         if expr.kind == "unless":
             return self._unless(left, right)
@@ -114,6 +119,11 @@ class SetDiagrams:
         self._candidates[judged.name] = candidates
         return diagrams.both(candidates, self.accepts(judged.evaluator))
 
+    def _candidates_of(self, name: str) -> Node:
+        if name not in self._candidates:
+            self._translate_sets(until=name)
+        return self._candidates[name]
+
     def accepts(self, use: ScorerUse, cutoff: float | None = None, jointly: bool = False) -> Node:
         """Return the pairs whose score reaches a cutoff. With `jointly`, also those that do with the unit's others."""
         cutoff = use.cutoff if cutoff is None else cutoff
@@ -133,7 +143,8 @@ class SetDiagrams:
         return self._scores[key]
 
     def _find_score_variables(self, use: ScorerUse) -> tuple[Variable, ...]:
-        spec, options, declaration = self.design.spec, use.options, use.declaration
+        spec, declaration = self.design.spec, use.declaration
+        options = {**use.options, "joint": use.reads_jointly} if "joint" in use.options else use.options
         context: list[Hashable] = [frozenset(map(self._text_of, use.domains))]
         removes_domain = options.get("remove") == "domain" and not declaration.plugin
         if "table" in use.traits:
@@ -143,7 +154,7 @@ class SetDiagrams:
         interacts = options.get("joint") or (declaration.scope == "candidates" and not use.measured)
         # A probe tests only its own row for membership, unless something else has chosen the candidates.
         if interacts or "membership" in use.traits or len(set(map(self._text_of, use.domains))) > 1:
-            context.append(self._candidates[str(use.path[1])] if use.role == "evaluator" else use.path)
+            context.append(self._candidates_of(str(use.path[1])) if use.role == "evaluator" else use.path)
         if declaration.needs:
             context += [spec.domains[name].kind for name in use.domains]
         if options.get("path") or ("model" in options and not use.is_default("model")):
@@ -153,6 +164,7 @@ class SetDiagrams:
         key = use.name, repr(options), *context
         is_relevance = declaration.family == "relevance" and use.role == "relevance"
         own = Variable("relevance" if is_relevance else "unit score" if removes_domain else "score", key)
+        own = own._replace(kind="joint score") if options.get("joint") else own
         widening = [name for name, option in declaration.options.items() if option.widens and options[name]]
         narrower = (use._replace(options={**options, name: False}) for name in widening)
         return own, *(variable for other in narrower for variable in self.score_variables(other))
@@ -183,10 +195,11 @@ class SetDiagrams:
             return self._relevance_reaches(definition, definition.rankings[-1], minimum)
         return TRUE if isinstance(definition.scope, str) else self.relevant(definition.scope, minimum)
 
-    def _harm(self, is_slight: bool) -> Node:
+    def _harm(self, is_slight: bool, missed_by: set[str]) -> Node:
         """Return the pairs that show all of the harm's `has`, in a unit where no pair shows all of its `lacks`.
 
         Evaluators and oracles are taken to be right about a clear case, and a relevance filter to keep its source.
+        A unit that a control contains too is a common phrase, and no harm.
         """
         diagrams, harm = self._diagrams, self.design.use_case.harm
         assert harm
@@ -195,19 +208,39 @@ class SetDiagrams:
         shown = []
         for kind in has:
             for use in self._judges_of(kind):
+                if use.role == "evaluator" and use.path[1] in missed_by:
+                    continue
                 is_effect = is_slight and use.declaration.family == "contributive"
                 # A spec may write out the default, rounded to one decimal.
                 default = max(use.declaration.default_cutoff, round(use.declaration.default_cutoff, 1))
                 shown.append(self.accepts(use, default if is_effect else clear_scores(use)[1]))
-            if domains := self._domains_for(kind):
+            if domains := self.domains_for(kind):
                 shown.append(diagrams.any_of(map(self.domain, domains)))
-        shown += [kept for name in sorted(self.harm_searches) for kept in self._filters.get(name, ())]
+        shown += [kept for name in sorted(self.harm_searches - missed_by) for kept in self._filters.get(name, ())]
         hinted = [
             diagrams.any_of(self.accepts(use, clear_scores(use)[0], use.role == "oracle") for use in judges)
             for kind in lacks
             if (judges := list(self._judges_of(kind))) or kind == "supports"
         ]
-        return self._unless(diagrams.all_of(shown), diagrams.all_of(hinted) if hinted else FALSE)
+        excuses = [diagrams.all_of(hinted)] if hinted else []
+        for judged in self.controls:
+            is_copy = self.accepts(judged.evaluator, clear_scores(judged.evaluator)[1])
+            excuses.append(diagrams.both(self.domain(judged.facts.domains[0]), is_copy))
+        return self._unless(diagrams.all_of(shown), diagrams.any_of(excuses))
+
+    @cached_property
+    def controls(self) -> list[JudgedSet]:
+        """The sets that look for a copied unit in an external corpus, which no harmful source is in."""
+        spec, harm = self.design.spec, self.design.use_case.harm
+        if not (harm and "exact_match" in harm.get("has", ())):
+            return []
+        audited = {data_of(spec, name)[0] for name in self.domains_for("exact_match")}
+        return [
+            judged
+            for judged in self.design.judged
+            if "exact_match" in judged.evaluator.traits and isinstance(judged.scope, str)
+            if spec.domains[judged.scope].kind == "external" and data_of(spec, judged.scope)[0] not in {None, *audited}
+        ]
 
     @cached_property
     def harm_searches(self) -> set[str]:
@@ -225,7 +258,7 @@ class SetDiagrams:
                 if kind in (definition.facts.traits if is_labels else use.traits):
                     yield use
 
-    def _domains_for(self, kind: str) -> list[str]:
+    def domains_for(self, kind: str) -> list[str]:
         """Return the domains that a harmful source may be in. The others are controls, or cannot be relied on."""
         case, domains = self.design.use_case, self.design.spec.domains
         names = [name for use in self._judges_of(kind) if use.role == "evaluator" for name in use.domains]
