@@ -11,7 +11,7 @@ from attrspec.rules.proofs.prover import UNITS, Example, Goal, Prover, prover_of
 from attrspec.rules.proofs.sets import HARM, SLIGHT_HARM, clear_scores, harm_missed_by
 from attrspec.rules.registry import EVERYTHING, SETS, rule
 from attrspec.rules.relevance import value_range
-from attrspec.rules.use_case import SET_KINDS, final_sets
+from attrspec.rules.use_case import SET_KINDS, final_sets, requires_bound
 from attrspec.spec.design import Comparison, CompoundCondition, Design, JudgedSet, Measure, ScorerUse, iter_comparisons
 from attrspec.spec.origin import Violation
 from attrspec.syntax.expressions import Expr, parse_expression
@@ -78,7 +78,11 @@ def harm_may_pass(design: Design) -> Iterator[Violation]:
 def _hidden_harm(prover: Prover, name: str) -> Violation | None:
     """Return what can hide a clear case from the sets, if a run in which every unit is such a case then passes."""
     design = prover.sets.design
-    searches = (judged for judged in design.judged if judged.name in prover.sets.harm_searches)
+    # A bound on recall against an oracle measures what a set misses.
+    recalled = (expr for expr, facts in design.facts.items() if facts.oracle)
+    bounded = (design.facts[expr].reads for expr in recalled if requires_bound(design, expr, "recall", max_error=0.5))
+    unmeasured = prover.sets.harm_searches.difference(*bounded)
+    searches = (judged for judged in design.judged if judged.name in unmeasured)
     spots = {judged.name: spot for judged in searches if (spot := next(_blind_spots(design, judged), None))}
     if spots and not prover.is_impossible(*prover.passing, _shown(prover, harm_missed_by(spots))):
         required = {read for measure, _ in design.measures if measure.set for read in design.facts[measure.set].reads}

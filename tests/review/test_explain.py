@@ -109,6 +109,7 @@ require: [count(copied unless chance) == 0]
     guarantee = text.partition("## What a pass guarantees")[2].partition("##")[0]
     assert "No unit is reproduced" in guarantee and "no source of `web` contains it" in guarantee
     assert "`record.rating > 3`" in guarantee and "`source.year < 1900`" in guarantee
+    assert "Whether part of a unit was copied" in text
 
 
 def test_the_limits_follow_the_design():

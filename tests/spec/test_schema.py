@@ -32,6 +32,7 @@ NOT_STRUCTURAL = {
     "a citation property of another set",
     "a time in bytes",
     "a blank condition",
+    "`joint` in a relevance function",
     "not a number",
 }
 

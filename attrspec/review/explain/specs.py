@@ -324,6 +324,8 @@ def _set_limitations(design: Design, judged: JudgedSet) -> Iterator[str]:
             yield f"Whether a source supports a unit: a match in {name} may differ in a number or a negation."
         if use.audits_privacy:
             yield f"Whether other text was reproduced: {name} looks only for {code(use.options['secret'])}."
+        elif design.spec.units.kind != "window":
+            yield f"Whether part of a unit was copied: {name} matches only whole units, which are not windows."
     elif "membership" in traits:
         yield f"Whether a source outside {name} left no trace: {code(use.name)} is one attack, and can miss one."
         yield f"Whether the model will write a source of {name}: {code(use.name)} reads no output."

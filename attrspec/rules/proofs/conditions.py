@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable
+from fnmatch import fnmatch
 
 from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, UndecidedError, Variable
 from attrspec.spec.formulas import comparable_text
@@ -19,11 +20,23 @@ def relative_path(spec: Spec, path: str | os.PathLike[str] | None) -> str | None
     return os.path.relpath(path, spec.origin.folder(())) if path else None
 
 
-def data_of(spec: Spec, name: str) -> tuple[str | None, ...]:
+def data_of(spec: Spec, name: str) -> Hashable:
     """Return a key that is equal for domains that read the same text and fields. Only their conditions compare."""
     domain = spec.domains[name]
     path = relative_path(spec, domain.path and spec.origin.folder(("domains", name, "path")) / domain.path)
     return path, domain.field, domain.fields.text, domain.fields.prompt, domain.fields.completion
+
+
+def may_share_files(spec: Spec, first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """Return whether the `path` under one key, such as `("domains", "web")`, may cover a file of the other's."""
+    paths = []
+    for key in (first, second):
+        entry = spec.domains[key[1]] if key[0] == "domains" else spec.records
+        if not (entry and entry.path):
+            return False
+        path = spec.origin.folder((*key, "path")) / os.path.expanduser(entry.path)  # noqa: PTH111
+        paths.append(os.path.abspath(path).partition("**")[0].rstrip(os.sep).split(os.sep))  # noqa: PTH100, PTH206
+    return all(a == b or fnmatch(a, b) or fnmatch(b, a) for a, b in zip(*paths, strict=False))
 
 
 def domains_exclusive(spec: Spec, first: str, second: str) -> bool:

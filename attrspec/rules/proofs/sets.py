@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Hashable, Iterator
 from functools import cache, cached_property
 
-from attrspec.rules.proofs.conditions import as_diagram, data_of, relative_path, where_of
+from attrspec.rules.proofs.conditions import as_diagram, data_of, may_share_files, relative_path, where_of
 from attrspec.rules.proofs.diagrams import FALSE, TRUE, Diagrams, Node, Variable
 from attrspec.spec.design import CombinedSet, Design, JudgedSet, RankingStage, ScorerUse
 from attrspec.spec.facts import id_space
@@ -230,16 +230,17 @@ class SetDiagrams:
 
     @cached_property
     def controls(self) -> list[JudgedSet]:
-        """The sets that look for a copied unit in an external corpus, which no harmful source is in."""
+        """The sets that look for a copied unit in external files, which are neither the records nor audited."""
         spec, harm = self.design.spec, self.design.use_case.harm
         if not (harm and "exact_match" in harm.get("has", ())):
             return []
-        audited = {data_of(spec, name)[0] for name in self.domains_for("exact_match")}
+        audited = [("records",), *(("domains", name) for name in self.domains_for("exact_match"))]
         return [
             judged
             for judged in self.design.judged
             if "exact_match" in judged.evaluator.traits and isinstance(judged.scope, str)
-            if spec.domains[judged.scope].kind == "external" and data_of(spec, judged.scope)[0] not in {None, *audited}
+            if spec.domains[judged.scope].kind == "external" and spec.domains[judged.scope].path
+            if not any(may_share_files(spec, ("domains", judged.scope), other) for other in audited)
         ]
 
     @cached_property
