@@ -11,6 +11,7 @@ from timing import ATTRSPEC, metered, write_jsonl
 
 import attrspec
 
+MODEL = "EleutherAI/pythia-70m"
 SOURCES, UNITS, WORDS = 256, 16, 56
 PEERS = ("kronfluence:reference", "kronfluence:default", "kronfluence:fastest", "bergson:default", "bergson:fastest")
 
@@ -39,7 +40,7 @@ def signed(folder, arguments, records):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="a folder with wikitext2/valid.txt")
-    parser.add_argument("--model", default="EleutherAI/pythia-70m")
+    parser.add_argument("--model", default=MODEL)
     parser.add_argument("--layers", choices=["mlp", "all"], default="mlp")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--larger", action="store_true", help="also ten times the sources")

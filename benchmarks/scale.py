@@ -1,18 +1,12 @@
-"""Runs that need no model, from small to a million passages, on generated text whose words follow Zipf's law."""
+"""Runs that need no model, on up to a million passages of generated text whose words follow Zipf's law."""
 
 import argparse
 import json
-import re
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from rank_bm25 import BM25Okapi
 from timing import ATTRSPEC, metered
-
-import attrspec
 
 VOCABULARY, PASSAGE_WORDS, QUERY_WORDS = 500_000, 100, 16
 COMPOSITE = "bm25 * (0.8 + 0.2 * recency(source.date, half_life=365d))"
@@ -75,23 +69,6 @@ def command(spec):
     return metered([ATTRSPEC, "run", spec, "--out", spec.parent / "out"], spec.parent / "cache")[0]
 
 
-def cpu_seconds(work):
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
-def tokens(text):
-    return re.findall(r"\w+", text.lower())
-
-
-def small(folder):
-    """A cold run of 20 records, of which start-up is most."""
-    outputs = quotes(corpus(folder, 200), 20)
-    for name, spec in (("bm25", {"function": "bm25"}), ("windows", {"units": "window"})):
-        print(f"  {name}: {min(command(prepare(folder, outputs, **spec)) for _ in range(5))}")
-
-
 def index(folder):
     """Building BM25 over a million passages, and using it again."""
     sample = corpus(folder, 1_000_000)
@@ -100,54 +77,6 @@ def index(folder):
         print(f"  {function}\n    first run: {command(spec)}\n    second run: {command(spec)}")
         print(f"    200 records: {command(prepare(folder, quotes(sample, 200), function=function))}")
     print(f"  the cache contains {sum(file.stat().st_size for file in folder.glob('cache/indexes/*/*')) / 1e6:.0f} MB")
-
-
-def queries(folder):
-    """CPU time for a warm query with its top 5. That of attrspec includes the evaluator and the result."""
-    query_texts = quotes(corpus(folder, 100_000), 500)
-    pipeline = attrspec.compile(prepare(folder, query_texts, function="bm25"), cache=folder / "cache")
-    pipeline.run()
-    ours = cpu_seconds(pipeline.run) / len(query_texts)
-    print(f"  attrspec: {ours * 1000:.2f} ms")
-    texts = list(passages(100_000))
-    for name, (peer, count) in {
-        "rank-bm25": (with_rank_bm25, 20),
-        "bm25s": (with_bm25s, 500),
-        "tantivy": (with_tantivy, 500),
-    }.items():
-        with suppress(ImportError):
-            started = time.process_time()
-            search = peer(texts)
-            built = time.process_time() - started
-            each = cpu_seconds(lambda: [search(query) for query in query_texts[:count]]) / count  # noqa: B023
-            print(f"  {name}: {each * 1000:.2f} ms, {each / ours:.2f} times that; {built:.1f} s to index")
-
-
-def with_rank_bm25(texts):
-    built = BM25Okapi(list(map(tokens, texts)))
-    return lambda query: built.get_top_n(tokens(query), texts, 5)
-
-
-def with_bm25s(texts):
-    import bm25s
-
-    built = bm25s.BM25(k1=1.2, b=0.75)
-    built.index(list(map(tokens, texts)), show_progress=False)
-    return lambda query: built.retrieve([tokens(query)], k=5, show_progress=False)
-
-
-def with_tantivy(texts):
-    import tantivy
-
-    built = tantivy.Index(tantivy.SchemaBuilder().add_text_field("text", index_option="freq").build())
-    writer = built.writer()
-    for text in texts:
-        writer.add_document(tantivy.Document(text=text))
-    writer.commit()
-    writer.wait_merging_threads()
-    built.reload()
-    searcher = built.searcher()
-    return lambda query: searcher.search(built.parse_query(" ".join(tokens(query)), ["text"]), 5, count=False)
 
 
 def windows(folder):
@@ -171,7 +100,7 @@ def records(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (small, index, queries, windows, records)}
+    parts = {part.__name__: part for part in (index, windows, records)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"some of {', '.join(parts)}; by default, all")
     for name in parser.parse_args().parts:
