@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from attrspec.models.budgets import host_memory
-from attrspec.models.checkpoints import Checkpoint, find_file
+from attrspec.models.checkpoints import Checkpoint, find_file, is_saved_in_16_bits
 from attrspec.models.lm.recipes import LoraSettings, Variant
 
 # The names that architectures give the matrices of a block. A fused matrix is priced as its parts.
@@ -211,7 +211,7 @@ def shape_of(checkpoint: Checkpoint) -> ModelShape:
     embedding_tables = 1 if text_config.get("tie_word_embeddings", True) else 2
     parameters = layers * (attention + experts * mlp) + embedding_tables * vocabulary * width
     has_weights = any(file.exists() for pattern in ("*.safetensors", "*.bin") for file in folder.glob(pattern))
-    bytes_per_weight = 2 if "16" in str(config.get("dtype") or config.get("torch_dtype")) else 4
+    bytes_per_weight = 2 if is_saved_in_16_bits(checkpoint) else 4
     return ModelShape(
         layers=layers,
         width=width,

@@ -19,7 +19,7 @@ from attrspec.cost.hardware import Machine, ModelShape, dimensions, lora_of, mac
 from attrspec.models.budgets import TokenBytes
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.lm.prompts import Prompt
-from attrspec.models.lm.recipes import Example, Recipe, Variant, weights_name
+from attrspec.models.lm.recipes import Example, Recipe, Variant, choose_precision, weights_name
 
 BYTES_PER_TOKEN = 4
 BATCH_TOKENS = 1024
@@ -147,8 +147,8 @@ class CostMeter:
         if checkpoint and checkpoint not in self.shapes:
             self.shapes[checkpoint] = shape_of(checkpoint)
         shape, half = self.shapes[checkpoint], half and bool(self.machine.half_flops)
-        if precision == "auto":
-            precision = "bf16" if self.machine.device == "cuda" else "fp32"
+        if checkpoint:
+            precision = choose_precision(precision, checkpoint, self.machine.device)
         key = checkpoint and checkpoint.frozen_weights, half, precision
         if not resident or key not in self._resident_bytes:
             size = 2 * shape.parameters if half else shape.weight_bytes(precision)

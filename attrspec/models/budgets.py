@@ -33,6 +33,11 @@ def batch_tokens(device_type: str) -> int:
     return 1024 if device_type == "cpu" else 8192
 
 
+def working_bytes(device_type: str, free: float) -> float:
+    """Return the memory budget for computations that can trade memory for time."""
+    return free / 4 if device_type == "cuda" else WORKING_BYTES
+
+
 def default_layers(has_adapter: bool, has_experts: bool) -> str:
     """Return the kind of layers whose gradients are taken, unless the spec chooses `layers`."""
     if has_adapter:

@@ -110,7 +110,9 @@ def _find_base(
     if not (base_name := config.get("base_model_name_or_path")):
         raise RunError(place, f"the adapter `{adapter.repository}` does not name its base model", help)
     folders = [Path(), *(adapter.folder.resolve().parents if adapter.folder else ())]
-    start = next((folder for folder in folders if (folder / base_name / _CONFIG).is_file()), Path())
+    # A folder outside the boundary is not looked at, or a spec could learn that it exists.
+    allowed = (folder for folder in folders if not boundary or boundary.contains(folder / base_name))
+    start = next((folder for folder in allowed if (folder / base_name / _CONFIG).is_file()), Path())
     name = ModelName.parse(base_name, start)
     try:
         name = name._replace(revision=config.get("revision"))
@@ -119,6 +121,13 @@ def _find_base(
         if _LOG_IN in error.help:
             help = f"{error.help}; or {help}"
         raise RunError(place, f"the base of `{adapter.repository}`: {error.message}", help) from None
+
+
+def is_saved_in_16_bits(checkpoint: Checkpoint) -> bool:
+    """Return whether the weights of the model, or of an adapter's base, are in bf16 or fp16."""
+    file = find_file(checkpoint.frozen_weights, _CONFIG, download=False)
+    config = json.loads(file.read_bytes()) if file else {}
+    return (config.get("dtype") or config.get("torch_dtype")) in ("bfloat16", "float16")
 
 
 def tokenizer_source(checkpoint: Checkpoint) -> Checkpoint:

@@ -1,4 +1,4 @@
-"""Chooses a model's device, precision and batch size, and makes its computation deterministic."""
+"""Chooses a model's device, dtype and batch size, and makes its computation deterministic."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,8 +7,7 @@ from pathlib import Path
 import torch
 
 from attrspec.errors import RunError
-from attrspec.installation import require_extra
-from attrspec.models.budgets import WORKING_BYTES, batch_tokens, host_memory
+from attrspec.models.budgets import batch_tokens, host_memory, working_bytes
 from attrspec.models.checkpoints import first_line
 
 _CPU_INFO = Path("/proc/cpuinfo")
@@ -38,15 +37,6 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.float16
 
 
-def choose_precision(precision: str, device: torch.device) -> str:
-    """Return what `auto` means on this device, or else the given precision if it can be used."""
-    if precision == "auto":
-        return "bf16" if device.type == "cuda" and fastest_dtype(device) == torch.bfloat16 else "fp32"
-    if precision == "nf4":
-        require_extra("nf4", "`precision: nf4`")
-    return precision
-
-
 def _cpu_features() -> set[str]:
     """Return the CPU's instruction sets. Older releases of torch have no public call for them, so Linux is asked."""
     if hasattr(torch.cpu, "get_capabilities"):
@@ -72,8 +62,7 @@ def free_memory(device: torch.device) -> int:
 
 
 def working_memory(device: torch.device) -> int:
-    """Return the memory budget, in bytes, for computations that can trade memory for time."""
-    return free_memory(device) // 4 if device.type == "cuda" else WORKING_BYTES
+    return int(working_bytes(device.type, free_memory(device)))
 
 
 @contextmanager

@@ -356,7 +356,7 @@ def _charge_products(
 ) -> None:
     """Charge for the products of queries with rows. Each batch of queries rereads this `share` of the rows."""
     weights, query_bytes = traced.weights, _trace_itemsize(meter) * traced.weights
-    working_bytes = meter.free_bytes / 4 if meter.machine.device == "cuda" else WORKING_BYTES
+    working_bytes = budgets.working_bytes(meter.machine.device, meter.free_bytes)
     batch_size = max(1, int(min(working_bytes / query_bytes, len(queries))))
     meter.keep("queries", query_bytes * batch_size)
     _charge_gradients(meter, traced, queries, rotated=True)

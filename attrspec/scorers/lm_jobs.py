@@ -81,7 +81,7 @@ class ModelEvaluation(ABC, Generic[Item, Result]):
 class TargetModelJob(Job[Item, Result]):
     """These jobs have one version, because it names the folder in which they share the target model's weights."""
 
-    version = 6
+    version = 7
     libraries = LM_LIBRARIES
     batch_characters = None
 

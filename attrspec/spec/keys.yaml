@@ -78,7 +78,7 @@ Model:
   training: The recipe with which the model can be retrained.
   references: For an erasure check, two or more checkpoints that you trained without the erased rows, with different seeds.
   original: For an erasure check, the checkpoint that was trained with the erased rows. Without it, the recipe trains one.
-  precision: How the frozen weights are stored. `auto` is `bf16` on a GPU that has it, and otherwise `fp32`. `nf4` takes 4 bits.
+  precision: How the frozen weights are stored. `auto` keeps their values, in 16 bits on a GPU if they were saved so. `nf4` takes 4 bits.
   prompt: A template with `{input}` and `{context}`, or `alpaca`. The default is the model's chat template.
   generation: The settings for generating an output.
   endpoint: An OpenAI-compatible server. It is enough for scorers that need only generated text.

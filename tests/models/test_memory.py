@@ -22,7 +22,7 @@ from attrspec.models.gradients import traces
 from attrspec.models.lm import losses
 from attrspec.models.lm.generation import generate
 from attrspec.models.lm.prompts import Prompt, Sampling
-from attrspec.models.lm.recipes import Example, LoraSettings, Recipe, Variant
+from attrspec.models.lm.recipes import Example, LoraSettings, Recipe, Variant, choose_precision
 from attrspec.models.lm.tokenization import LossSequence, load_tokenizer
 from attrspec.models.lm.weights import cached_model, make_model, train_further
 from attrspec.spec.values import ModelName
@@ -95,6 +95,14 @@ def test_an_adapter_on_compact_weights(options):
     plain = rounded(adapt(**options), "nf4")
     adapter = variant("./adapter", "nf4")
     assert_same_losses(load_tokenizer(adapter.checkpoint), make_model(adapter, "cpu"), plain)
+
+
+@pytest.mark.parametrize(("dtype", "on_gpu"), [("float32", "fp32"), ("bfloat16", "bf16"), ("float16", "bf16")])
+def test_the_default_precision_never_rounds_a_weight(dtype, on_gpu):
+    name = save()
+    hf.AutoModelForCausalLM.from_pretrained(name, dtype=dtype).save_pretrained(name)
+    checkpoint = variant(name, "auto").checkpoint
+    assert [choose_precision("auto", checkpoint, device) for device in ("cpu", "cuda")] == ["fp32", on_gpu]
 
 
 @pytest.mark.parametrize("precision", ["fp32", "nf4"])

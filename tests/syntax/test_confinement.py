@@ -359,6 +359,19 @@ def test_a_model_reads_nothing_outside(file, content, outside):
         assert checkpoint("./model", allow_paths=[outside]).is_local
 
 
+def test_an_adapters_base_reveals_no_folder(outside):
+    # From the adapter's parent this path leaves the tree, and from the working folder it does not.
+    link("models/base", outside / "model")
+    write("models/adapter/adapter_config.json", json.dumps({"base_model_name_or_path": "./base"}))
+    messages = set()
+    for _ in ("absent", "present"):
+        with pytest.raises(attrspec.RunError) as error:
+            checkpoint("./models/adapter")
+        messages.add(str(error.value))
+        write(outside / "model/config.json", "{}")
+    assert len(messages) == 1
+
+
 def test_an_adapters_base_may_be_in_the_hub_cache(outside, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(outside / "hub"))
     snapshot = outside / "hub/models--org--name/snapshots/abc"

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from attrspec.models.budgets import TEMPORARY_BYTES
-from attrspec.models.checkpoints import Checkpoint
+from attrspec.models.checkpoints import Checkpoint, is_saved_in_16_bits
 from attrspec.models.lm.command import TrainingCommand
 from attrspec.models.lm.prompts import Prompt
 
@@ -114,6 +114,13 @@ class Variant(NamedTuple):
 
 def content_hash(*content: object) -> str:
     return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
+
+
+def choose_precision(precision: str, checkpoint: Checkpoint, device_type: str) -> str:
+    """Resolve `auto`, which never rounds a weight. It saves a GPU's memory, and a CPU's time."""
+    if precision != "auto":
+        return precision
+    return "bf16" if device_type == "cuda" and is_saved_in_16_bits(checkpoint) else "fp32"
 
 
 def weights_name(variant: Variant, device: str | None) -> str:

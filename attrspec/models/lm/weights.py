@@ -17,12 +17,13 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import torch
 from transformers import AutoConfig
 
+from attrspec.installation import require_extra
 from attrspec.models.checkpoints import Checkpoint, saved_checkpoint
-from attrspec.models.devices import choose_device, choose_precision, seeded
+from attrspec.models.devices import choose_device, seeded
 from attrspec.models.lm.command import is_intact
 from attrspec.models.lm.multimodal import language_model_class, restrict_to_text
 from attrspec.models.lm.precision import compact, expand
-from attrspec.models.lm.recipes import LOADED_MODELS, Recipe, Variant, weights_name
+from attrspec.models.lm.recipes import LOADED_MODELS, Recipe, Variant, choose_precision, weights_name
 from attrspec.models.lm.snapshots import take_shared_steps
 from attrspec.models.lm.tokenization import LmTokenizer, load_tokenizer
 from attrspec.models.lm.training import Trainer
@@ -46,8 +47,10 @@ class _Base(NamedTuple):
 
     @classmethod
     def of(cls, variant: Variant, device_name: str | None) -> "_Base":
-        device = choose_device(device_name)
-        return cls(variant.checkpoint.frozen_weights, choose_precision(variant.precision, device), device)
+        device, checkpoint = choose_device(device_name), variant.checkpoint.frozen_weights
+        if variant.precision == "nf4":
+            require_extra("nf4", "`precision: nf4`")
+        return cls(checkpoint, choose_precision(variant.precision, checkpoint, device.type), device)
 
 
 _bases: WeakValueDictionary[_Base, Any] = WeakValueDictionary()
