@@ -9,13 +9,15 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress, repeat
-from typing import Any, NamedTuple, TypeAlias
+from operator import ne
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from attrspec.documents.pdf.bulk_calls import addresses, returned, written
+from attrspec.documents.pdf.spans import REMOVED, Span
 from attrspec.text.citation_markers import SUPERSCRIPTS
 from attrspec.text.typography import SYMBOL_FONTS
 
@@ -25,15 +27,12 @@ Values: TypeAlias = NDArray[np.float64]
 Boxes: TypeAlias = Values
 """A row for each box: left, top, right and bottom. The text runs to the right, and y grows downward."""
 
-REMOVED = "\0"
-"""Takes the place of a character that is left out, so that the others keep their indexes."""
-
 _MIN_FONT_SIZE = 2
 _MAX_APPARENT_SIZE = 5
 _BASELINE_TOLERANCE = 0.3
 _MIN_SPACE = 0.17
 _FIRST_UNSPACED_CODE = 0x2E80
-_IS_BLANK = np.array([chr(code) in " \t\r\n\xa0" for code in range(256)])
+_IS_INKED = np.array([chr(code) not in " \t\r\n\xa0" for code in range(256)])
 _IS_BOLD, _IS_MONOSPACED = 1, 2
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|^(?:cm|sf|ec)(?:ss)?b|^sfsx", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|tt\d", re.IGNORECASE)
@@ -41,27 +40,10 @@ _ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´�
 _ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": "\u030c"}
 """The combining form of each accent that takes a place of its own."""
 # PDFium reads the slash that TeX draws over a relation as a 6.
-_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]|6(?= ?[=∈≡⊂⊆])")
+_ACCENT = re.compile(f"[6{re.escape(''.join(_ACCENTS))}](?<!6(?! ?[=∈≡⊂⊆]))")
 _SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
-_TURNS: list[Values] = list(
-    np.array([[[1, 0], [0, -1]], [[0, 1], [1, 0]], [[-1, 0], [0, 1]], [[0, -1], [-1, 0]]], float)
-)
-"""For text that runs right, up, left and down: the matrix that makes it run right, with y growing downward."""
-
-
-class Run(NamedTuple):
-    text: str
-    """It starts with a space if one comes before the run."""
-    left: float
-    right: float
-    baseline: float
-    size: float
-    is_bold: bool
-    is_monospaced: bool
-    starts_as_code: bool
-    ends_as_code: bool
-    is_turned: bool
-    """Whether it runs in another direction than most of the page, as a watermark or an axis label does."""
+_TURNS = [(0, 1, -1), (1, 1, 1), (0, -1, 1), (1, -1, -1)]
+"""For text that runs right, up, left and down: the page's axis that it follows, and the signs of its own x and y."""
 
 
 class PageCharacters:
@@ -75,20 +57,24 @@ class PageCharacters:
         self._handle = ctypes.byref(text_page.raw.contents)
         count = text_page.count_chars()
         buffer = np.zeros(2 * count + 1, np.uint16)
-        length = raw.FPDFText_GetText(text_page, 0, count, buffer.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) - 1
+        length = raw.FPDFText_GetText(text_page, 0, count, ctypes.c_ushort.from_buffer(buffer.data)) - 1
         # PDFium's text leaves out control characters, and then its indexes are not those of the characters.
         codes = buffer[:count] if length == count else self._returned(raw.FPDFText_GetUnicode, np.arange(count))
         self._codes = np.minimum(np.array(codes, np.uint32), 0x10FFFF)
         self._codes[(self._codes == 2) | (self._codes == 0xFFFE)] = ord("-")  # PDFium's marks for a line's last hyphen
         self._codes[self._codes < ord("\t")] = ord("\ufffd")
-        self._inked = np.flatnonzero(~_IS_BLANK[np.minimum(self._codes, 255)])
+        self._inked = np.flatnonzero(_IS_INKED.take(self._codes, mode="clip"))
         """The indexes of the characters that are not white space."""
         self._turn = self._main_direction()
         self.has_unmapped_font = False
         """Whether `runs` left out text because its font does not say which characters its glyphs are."""
 
-    def runs(self, visible_area: Sequence[float], rules: Values) -> list[Run]:
-        """Return the runs in the order of drawing, without what is tiny, off the page or struck out by a rule."""
+    def runs(self, visible_area: Sequence[float], rules: Values, page: int) -> list[Span]:
+        """Return the runs in the order of drawing, without what is tiny, off the page or struck out by a rule.
+
+        A run's text starts with a space if one comes before it. It is an aside if it runs in another direction than
+        most of the page, as a watermark or an axis label does.
+        """
         self._compose_accents()
         self._translate_symbol_fonts()
         inked = self._inked[self._codes[self._inked] != ord(REMOVED)]
@@ -100,7 +86,7 @@ class PageCharacters:
         lasts = np.append(firsts[1:], len(inked)) - 1
         stops = inked[lasts] + 1
         starts = np.append(0, stops[:-1])
-        samples = inked[np.stack([firsts, (firsts + lasts) // 2, lasts], axis=1)]
+        samples = inked[np.array([firsts, (firsts + lasts) // 2, lasts]).T]
         sizes, is_bold, is_code, is_turned = self._styles(samples)
         # In a bitmap font, as dvips embeds it, the size is a scale for pixels. A character is about half a size wide.
         apparent = 2 * (rights - lefts) / (lasts - firsts + 1)
@@ -118,14 +104,20 @@ class PageCharacters:
         is_seen &= ~self._is_unmapped(samples[:, 1], texts)
         styles = is_bold, is_code.all(axis=1), is_code[:, 0], is_code[:, 2], is_turned
         fields = (field.tolist() for field in (lefts, rights, baselines, sizes, *styles))
-        return list(compress(map(Run._make, zip(texts, *fields, strict=True)), is_seen.tolist()))
+        return list(compress(map(Span, texts, *fields, repeat(page)), is_seen.tolist()))
 
     def upright(self, corners: Any) -> Boxes:
         """Convert boxes, each given by two opposite corners on the page, to the coordinates of the runs."""
         if not len(corners):
             return np.empty((0, 4))
-        x1, y1, x2, y2 = (np.asarray(corners, float).reshape(-1, 2) @ self._turn).reshape(-1, 4).T
+        boxes = np.asarray(corners, float)
+        (x1, y1), (x2, y2) = self._turned(boxes[:, :2]), self._turned(boxes[:, 2:])
         return np.array([np.minimum(x1, x2), np.minimum(y1, y2), np.maximum(x1, x2), np.maximum(y1, y2)]).T
+
+    def _turned(self, points: Values) -> tuple[Values, Values]:
+        """Return the x and the y of points on the page, such that the text runs to the right and y grows downward."""
+        axis, x_sign, y_sign = self._turn
+        return x_sign * points[:, axis], y_sign * points[:, 1 - axis]
 
     def _text(self) -> str:
         return self._codes.tobytes().decode("utf-32-le", "surrogatepass")
@@ -147,7 +139,7 @@ class PageCharacters:
         is_letter = (self._codes[inked] | 32) - ord("a") < 26
         follows_space = np.append(True, np.diff(inked) > 1) | lacks_space
         probes = np.flatnonzero(follows_space | ~is_letter | np.append(True, ~is_letter[:-1]))
-        x, y = (self._written(raw.FPDFText_GetCharOrigin, inked[probes]) @ self._turn).T
+        x, y = self._turned(self._written(raw.FPDFText_GetCharOrigin, inked[probes]))
         is_break = np.append(True, np.abs(np.diff(y)) > _BASELINE_TOLERANCE) | lacks_space[probes]
         # Only these can start a run. The box of the character before each gives the gap, and the last run's end.
         candidates = np.flatnonzero(is_break | follows_space[probes])
@@ -165,7 +157,7 @@ class PageCharacters:
         indexes, fonts, of_sample = self._text_objects(samples.ravel())
         matrices = self._written(raw.FPDFText_GetMatrix, indexes)
         sizes = np.abs(self._returned(raw.FPDFText_GetFontSize, indexes)) * np.hypot(matrices[:, 2], matrices[:, 3])
-        along, across = np.abs(matrices[of_sample[1::3], :2] @ self._turn).T
+        along, across = np.abs(self._turned(matrices[of_sample[1::3]]))
         flags, sizes = np.array(list(map(_font_style, fonts)))[of_sample].reshape(-1, 3), sizes[of_sample]
         # Code in a heading is often not bold.
         is_bold = flags.all(axis=1) & (flags & _IS_BOLD).any(axis=1)
@@ -210,8 +202,10 @@ class PageCharacters:
         Office gives them private codes, but LibreOffice may give the µ of a unit as the `m` that was typed.
         """
         codes = self._codes[self._inked]
-        starts_unit = ((codes | 32) - ord("a") < 26) & np.roll(codes - ord("0") < 10, 1)
-        indexes = self._inked[starts_unit | (codes - 0xF000 < 256)]
+        may_be_symbol = codes - 0xF000 < 256
+        may_be_symbol[1:] |= ((codes[1:] | 32) - ord("a") < 26) & (codes[:-1] - ord("0") < 10)
+        if not len(indexes := self._inked[may_be_symbol]):
+            return
         _, fonts, of_character = self._text_objects(indexes)
         tables = list(map(_symbol_table, fonts))
         for index, table in (
@@ -223,7 +217,7 @@ class PageCharacters:
         """Turn a font's superior figures, which are drawn high above their baseline, into superscripts."""
         digits = np.flatnonzero(self._codes - ord("0") < 10)
         _, top, _, bottom = self.upright(self._written(raw.FPDFText_GetCharBox, digits)[:, [0, 2, 1, 3]]).T
-        baselines = self._written(raw.FPDFText_GetCharOrigin, digits) @ self._turn[:, 1]
+        _, baselines = self._turned(self._written(raw.FPDFText_GetCharOrigin, digits))
         superior = digits[(bottom > top) & (baselines - bottom > 0.4 * (bottom - top))]
         self._codes[superior] = _SUPERSCRIPT_CODES[self._codes[superior] - ord("0")]
 
@@ -248,10 +242,11 @@ class PageCharacters:
     def _text_objects(self, indexes: Indexes) -> tuple[Indexes, list[bytes], Indexes]:
         """Return a character and the font name of each object that draws these characters, and each one's object."""
         objects = addresses(raw.FPDFText_GetTextObject, repeat(self._handle), indexes.tolist())
-        distinct, firsts, inverse = np.unique(objects, return_index=True, return_inverse=True)
-        fonts = addresses(raw.FPDFTextObj_GetFont, map(ctypes.c_void_p, distinct.tolist()))
+        is_first = list(map(ne, objects, [None, *objects]))
+        fonts = addresses(raw.FPDFTextObj_GetFont, map(ctypes.c_void_p, compress(objects, is_first)))
         names = {font: _font_name(font) for font in set(fonts)}
-        return indexes[firsts], [names[font] for font in fonts], inverse
+        flags = np.array(is_first)
+        return indexes[flags], [names[font] for font in fonts], flags.cumsum() - 1
 
     def _boxes(self, indexes: Indexes) -> Boxes:
         return self.upright(self._written(raw.FPDFText_GetLooseCharBox, indexes))
@@ -262,11 +257,10 @@ class PageCharacters:
     def _returned(self, function: Any, indexes: Indexes) -> list[Any]:
         return returned(function, repeat(self._handle), indexes.tolist())
 
-    def _main_direction(self) -> Values:
+    def _main_direction(self) -> tuple[int, int, int]:
         """Return the one of `_TURNS` in which most of the page's text runs."""
-        x, y = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1])[:, :2].T
-        votes = [(x > np.abs(y)).sum(), (y > np.abs(x)).sum(), (-x > np.abs(y)).sum(), (-y > np.abs(x)).sum()]
-        return _TURNS[votes.index(max(votes))]
+        steps = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1]).tolist()
+        return max(_TURNS, key=lambda turn: sum(turn[1] * step[turn[0]] > abs(step[1 - turn[0]]) for step in steps))
 
 
 def _font_name(address: int) -> bytes:

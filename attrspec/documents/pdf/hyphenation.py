@@ -58,7 +58,7 @@ class Hyphens:
 
     @cached_property
     def _spellings(self) -> str:
-        return f" {' '.join(set(self.document.lower().split()))} "
+        return f" {' '.join(set(self.document.split())).lower()} "
 
     @cached_property
     def _language(self) -> str:

@@ -105,7 +105,7 @@ def _read_page(document: Any, number: int, has_true_spaces: bool) -> _Page:
             page = stack.enter_context(closing(document[number - 1]))
         graphics, (left, bottom, right, top) = hide_unseen_text(page), page.get_bbox()
         characters = PageCharacters(page.get_textpage(), has_true_spaces)
-        spans = join_runs(characters.runs((left, bottom, right, top), np.vstack([graphics.rules, strikes])), number)
+        spans = join_runs(characters.runs((left, bottom, right, top), np.vstack([graphics.rules, strikes]), number))
     add_drawn_bullets(spans, characters.upright(graphics.dots).tolist())
     rules = Rules.of(characters.upright(graphics.rules).tolist())
     if characters.has_unmapped_font:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from attrspec.documents.pdf.characters import REMOVED, Run
 from attrspec.text.citation_markers import SUPERSCRIPTS
 from attrspec.text.typography import END, LOWERED, RAISED, resolve_marks, superscript
 
+REMOVED = "\0"
+"""Takes the place of a character that is left out, so that the others keep their indexes."""
 WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
@@ -33,6 +34,8 @@ _REPLACED = re.compile("[\0\x0b\x0c\x0e-\x1f\ufb00-\ufb06ˆ˜]")
 
 @dataclass(slots=True, eq=False)
 class Span:
+    """Text on one baseline with no wide gap. The shortest ones, before they are joined, are called runs."""
+
     text: str
     left: float
     right: float
@@ -45,14 +48,14 @@ class Span:
     starts_as_code: bool
     ends_as_code: bool
     """Whether its last character is monospaced."""
-    page: int
-    order: int
-    """Its position in the order in which the page is drawn."""
-    is_aside: bool = False
+    is_aside: bool
     """Whether it is outside the flow of the text, as a running header or a watermark is."""
+    page: int
+    order: int = 0
+    """Its position in the order in which the page is drawn."""
 
 
-def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
+def join_runs(runs: Iterable[Span]) -> list[Span]:
     """Return the spans in the order of drawing."""
     spans: list[Span] = []
     longest = 0
@@ -60,8 +63,8 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
         if spans and _continues(spans[-1], run):
             longest = _extend(spans[-1], run, longest)
         else:
-            spans.append(Span(*run[:-1], page, len(spans), run.is_turned))
-            longest = len(run.text)
+            run.order, longest = len(spans), len(run.text)
+            spans.append(run)
     for span in spans:
         text = span.text.strip(" \r\n")
         # TeX spaces out the dots of an ellipsis.
@@ -92,19 +95,19 @@ def _cleaned(text: str) -> str:
     return " ".join(resolve_marks(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).split())
 
 
-def _continues(span: Span, run: Run) -> bool:
-    if span.is_aside or run.is_turned:
-        return span.is_aside and run.is_turned
+def _continues(span: Span, run: Span) -> bool:
+    if span.is_aside or run.is_aside:
+        return span.is_aside and run.is_aside
     size = max(span.size, run.size)
     is_near = run.left - span.right < WIDE_GAP * size and span.left - run.right < WIDE_GAP * size
     return is_near and (abs(run.baseline - span.baseline) < 0.6 * size or _is_drop_cap(span, run))
 
 
-def _is_drop_cap(span: Span, run: Run) -> bool:
+def _is_drop_cap(span: Span, run: Span) -> bool:
     return span.size > 2 * run.size and len(span.text.strip()) == 1 and 0 <= span.baseline - run.baseline < span.size
 
 
-def _extend(span: Span, run: Run, longest: int) -> int:
+def _extend(span: Span, run: Span, longest: int) -> int:
     """Append the run to the span, and return the length of the span's longest run that is on its baseline."""
     text, rise, is_smaller = run.text, span.baseline - run.baseline, run.size < 0.9 * span.size
     # PDFium takes a step up or down for a new line.
