@@ -272,6 +272,20 @@ def test_a_footnote_and_a_watermark_follow_the_sentence_that_they_interrupt():
     ]
 
 
+@pytest.mark.parametrize(
+    ("line", "note_size", "text"),
+    [
+        (f"It seats 140{raised(3)} in 9 m{raised(2)}.", 9, "It seats 140 in 9 m²."),
+        (f"The hall{raised(3)} has 10{raised(3)} seats.", 9, "The hall has 10³ seats."),
+        (f"It leaks 10{raised(-3)} litres.", 9, "It leaks 10⁻³ litres."),
+        (f"It has 10{raised(3)} atoms.", 11, "It has 10³ atoms."),
+    ],
+)
+def test_a_power_is_a_mark_if_nothing_else_refers_to_its_footnote(line, note_size, text):
+    note = f"{raised(3).replace('F 7', 'F 6').replace('F 11', f'F {note_size}')}He counted them."
+    assert text_of(pdf(printed(line) + printed(note, top=70, size=note_size))) == f"{text}\n\n³He counted them."
+
+
 def test_headings_lists_and_code():
     page = printed("Kiln", size=18, top=740) + printed("Firing", font="Bold", top=715) + printed(*LEFT, "desk.")
     page += rows(("1.", "Load the shelves"), ("2.", "Shut the door"), lefts=(72, 90), top=630)
@@ -329,6 +343,22 @@ def test_a_label_that_is_centered_on_several_rows(is_ruled):
         ("Wood", "Cups", "700"),
         ("Wood", "Urns", "750"),
     ]
+
+
+@pytest.mark.parametrize("has_walls", [False, True])
+def test_ruled_tables_side_by_side_stay_apart(has_walls):
+    left, right = [("Kiln", "Heat"), ("Gas", "900"), ("Wood", "700")], [("Glaze", "Price"), ("Ash", "$4")]
+    page = rows(*left, lefts=(72, 150), step=20) + rows(*right, lefts=(320, 400), step=20)
+    for walls, bottom in (((68, 146, 290), 654), ((316, 396, 500), 674)):
+        page += "".join(rule(walls[0], y, walls[-1], y) for y in range(bottom, 715, 20))
+        page += "".join(rule(x, bottom, x, 714) for x in walls if has_walls)
+    assert values_of(pdf(page)) == {("Gas", "Heat"): "900", ("Wood", "Heat"): "700", ("Ash", "Price"): "$4"}
+
+
+def test_rules_under_groups_of_columns_do_not_divide_a_table():
+    page = rows(("Item", "Q1", "Q2", "Q3", "Q4"), ("Tiles", "1", "2", "3", "4"), lefts=(72, 200, 280, 360, 440))
+    page += rule(196, 696, 320, 696) + rule(356, 696, 480, 696)
+    assert values_of(pdf(page)) == {("Tiles", f"Q{number}"): number for number in "1234"}
 
 
 def test_a_header_above_years_that_have_no_label():

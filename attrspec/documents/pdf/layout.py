@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from attrspec.documents.pdf.prose import LIST_MARKER, count_wraps, is_prose, runs_on
 from attrspec.documents.pdf.spans import Span, joined, rows_of
-from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, read_table
+from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, read_table, united
 
 Element: TypeAlias = Span | Table
 _Rows: TypeAlias = Sequence[list[Span]]
@@ -126,12 +126,7 @@ def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
     inked: list[tuple[float, float]] = []
     stop = start
     for row in rows[start:]:
-        merged: list[tuple[float, float]] = []
-        for left, right in sorted([*inked, *((span.left, span.right) for span in row)]):
-            if merged and left - merged[-1][1] < _MIN_GUTTER * rows[start][0].size:
-                merged[-1] = merged[-1][0], max(merged[-1][1], right)
-            else:
-                merged.append((left, right))
+        merged = united([*inked, *((span.left, span.right) for span in row)], _MIN_GUTTER * rows[start][0].size)
         if len(merged) == 1:
             break
         inked, stop = merged, stop + 1
@@ -139,7 +134,9 @@ def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
 
 
 def _read_columns(rows: _Rows, gutters: Sequence[float], rules: Rules) -> list[Element]:
-    """Return the rows' content if a gutter separates text from text or from line numbers, and otherwise nothing."""
+    """Return the rows' content if a gutter separates two tables, two texts, or text and line numbers. Else nothing."""
+    if tables := rules.tables_side_by_side(rows):
+        return [element for table, its_rules in tables for element in _arrange(table, its_rules)]
     spans = list(chain.from_iterable(rows))
     strips = [[span for span in spans if left < span.left < right] for left, right in pairwise([-1e9, *gutters, 1e9])]
     for numbers, text in [*pairwise(strips), *pairwise(reversed(strips))]:

@@ -1,12 +1,13 @@
 """Joins a page's runs into spans. A span is a line, or the part of a line between two wide gaps."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from attrspec.text.citation_markers import SUPERSCRIPTS
-from attrspec.text.typography import END, LOWERED, RAISED, resolve_marks, superscript
+from attrspec.text.typography import END, GAP, LOWERED, RAISED, resolve_marks, superscript
 
 REMOVED = "\0"
 """Takes the place of a character that is left out, so that the others keep their indexes."""
@@ -14,8 +15,11 @@ WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
 _MAX_SCRIPT_CHARACTERS, _MAX_MARK_CHARACTERS = 20, 4
+_NOTE_SIZE = 0.93
+"""The largest font size of a footnote, relative to the text that refers to it."""
 _SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
 _RAISED_DIGIT = re.compile(f"[{SUPERSCRIPTS}]")
+_RAISED_TEXT = re.compile(f"{RAISED}[^{END}]*{END}|[{SUPERSCRIPTS}]+")
 _LABEL = re.compile(rf"[{SUPERSCRIPTS}]+|\d+(?=\.? |\.$)")
 _POSSIBLE_MARK = re.compile(
     rf"(?: |(?<=[^\W\d{SUPERSCRIPTS}]{{3}})|(?<=[a-z][a-z)])(?![²³](?![{SUPERSCRIPTS}])))[{SUPERSCRIPTS}]++(?!\w)"
@@ -65,20 +69,43 @@ def join_runs(runs: Iterable[Span]) -> list[Span]:
         else:
             run.order, longest = len(spans), len(run.text)
             spans.append(run)
+    unclean = []
     for span in spans:
         text = span.text.strip(" \r\n")
         # TeX spaces out the dots of an ellipsis.
-        text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
-        span.text = text if text.isascii() and text.isprintable() and "  " not in text else _cleaned(text)
+        span.text = text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
+        if not (text.isascii() and text.isprintable()) or "  " in text:
+            unclean.append(span)
+    _remove_sole_marks(unclean)
+    for span in unclean:
+        span.text = _cleaned(span.text)
     _remove_footnote_marks(spans)
     return [span for span in spans if span.text]
+
+
+def _remove_sole_marks(spans: Sequence[Span]) -> None:
+    """Remove each raised number that is the page's only match for a footnote, even if it looks like the power `140³`.
+
+    A footnote starts with its raised number, and is below the mark and in smaller type.
+    """
+    raised = [
+        (span, match[0], unicodedata.normalize("NFKC", match[0]).strip(RAISED + END))
+        for span in spans
+        for match in _RAISED_TEXT.finditer(span.text)
+    ]
+    for note, start, label in raised:
+        if label.isdecimal() and note.text.startswith(start):
+            matches = [other for other in raised if other[0] is not note and label in re.findall(r"\d+", other[2])]
+            for span, mark, number in matches if len(matches) == 1 else ():
+                if number == label and span.baseline < note.baseline and note.size < _NOTE_SIZE * span.size:
+                    span.text = re.sub(f"(?<![{SUPERSCRIPTS}]){mark}(?![{SUPERSCRIPTS}])", GAP, span.text)
 
 
 def _remove_footnote_marks(spans: Sequence[Span]) -> None:
     """Remove the raised numbers that start one of the page's footnotes, where they cannot be exponents."""
     for span in spans:
         if not span.text.isascii() and _RAISED_DIGIT.search(span.text, 1):
-            notes = (note for note in spans if note.size < 0.93 * span.size or _RAISED_DIGIT.match(note.text))
+            notes = (note for note in spans if note.size < _NOTE_SIZE * span.size or _RAISED_DIGIT.match(note.text))
             labels = {
                 superscript(label[0]) if label[0].isascii() else label[0]
                 for note in notes

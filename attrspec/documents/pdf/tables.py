@@ -3,6 +3,7 @@
 import math
 import re
 from bisect import bisect, insort
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
@@ -46,6 +47,37 @@ class Rules(NamedTuple):
         y = row[0].baseline - row[0].size / 3
         walls = _distinct(x for x, top, bottom in self.vertical if top < y < bottom)
         return walls if len(walls) > 2 and walls[0] < row[0].left + 1 and row[-1].right - 1 < walls[-1] else []
+
+    def tables_side_by_side(self, rows: _Rows) -> list[tuple[list[Span], "Rules"]]:
+        """Return each table's spans and rules if the rows run through several ruled tables, and otherwise nothing."""
+        top, bottom = rows[0][0].baseline - 2 * rows[0][0].size, rows[-1][0].baseline + rows[-1][0].size
+        extents = united(((left, right) for y, left, right in self.horizontal if top < y < bottom), _DOUBLE_RULE_POINTS)
+        if len(extents) < 2:
+            return []
+        spans = list(chain.from_iterable(rows))
+        tables = [
+            (inside, self._walls_between(left - _DOUBLE_RULE_POINTS, right + _DOUBLE_RULE_POINTS))
+            for left, right in extents
+            if (inside := [span for span in spans if span.left < right and left < span.right])
+        ]
+        # The rules under a single table's columns or group headers leave its row labels out, or span one column each.
+        is_partition = Counter(span for table, _ in tables for span in table) == Counter(spans)
+        have_columns = all(sum(len(row) > 1 for row in rows_of(table)) > 1 for table, _ in tables)
+        return tables if len(tables) > 1 and is_partition and have_columns else []
+
+    def _walls_between(self, left: float, right: float) -> "Rules":
+        return self._replace(vertical=[wall for wall in self.vertical if left < wall[0] < right])
+
+
+def united(extents: Iterable[_Extent], min_gap: float) -> list[_Extent]:
+    """Return the extents from left to right, with those that overlap or are closer than `min_gap` as one."""
+    result: list[_Extent] = []
+    for left, right in sorted(extents):
+        if result and left - result[-1][1] < min_gap:
+            result[-1] = result[-1][0], max(result[-1][1], right)
+        else:
+            result.append((left, right))
+    return result
 
 
 def _distinct(positions: Iterable[float]) -> list[float]:
