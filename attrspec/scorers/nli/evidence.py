@@ -49,14 +49,16 @@ class SourceIndex:
         self.context_keys = {context: match_keys(" ".join(context)) for context in contexts}
         self.postings: dict[Hashable, list[int]] = defaultdict(list)
         self.row_keys: dict[int | None, set[Hashable]] = defaultdict(set)
-        self.cells_by_label: dict[str, list[int]] = defaultdict(list)
+        cells: dict[str, dict[tuple[str, ...], list[int]]] = defaultdict(lambda: defaultdict(list))
         for number, line in enumerate(lines):
             keys = match_keys(line.text)
             for key in keys:
                 self.postings[key].append(number)
             if line.row is not None:
                 self.row_keys[line.row] |= keys
-                self.cells_by_label[line.text.partition(": ")[0]].append(number)
+                cells[line.text.partition(": ")[0]][line.context].append(number)
+        self.repeated_labels = [by_context for by_context in cells.values() if len(by_context) > 1]
+        """For each label that cells have in several contexts, the numbers of those cells by context."""
         self.tokens = sum(self.lengths) + sum(self.context_lengths.values())
         self.vectors: dict[Checkpoint, NDArray[np.float32]] = {}
         """The embeddings of the lines, by encoder, once a search has needed them."""
@@ -120,15 +122,15 @@ class Search:
         cell is left out if the claim's words in its context are a strict subset of those for a cell with its label.
         """
         index, excluded = self.index, set[int]()
-        for numbers in index.cells_by_label.values():
-            contexts = {index.lines[number].context for number in numbers}
-            named = {
-                context: frozenset(self.words).difference(_missing(self.words, index.context_keys[context]))
-                for context in (contexts if len(contexts) > 1 else ())
-            }
-            distinct = set(named.values())
-            weaker = {context for context, words in named.items() if any(words < other for other in distinct)}
-            excluded.update(number for number in numbers if index.lines[number].context in weaker)
+        named = {
+            context: frozenset(word for word in self.words if not word.keys.isdisjoint(index.context_keys[context]))
+            for context in set().union(*index.repeated_labels)
+        }
+        for by_context in index.repeated_labels:
+            distinct = {named[context] for context in by_context}
+            for context, numbers in by_context.items():
+                if any(named[context] < other for other in distinct):
+                    excluded.update(numbers)
         return excluded
 
     def _cover(self, chosen: "_Selection") -> None:
