@@ -39,6 +39,8 @@ def values(document):
         "<span style='position:absolute;left:-10000px'>9</span>",
         "<span style='width:1px;height:1px;overflow:hidden'>9</span>",
         "<span class='sr-only'>9</span>",
+        "<span style='color:#FFF'><b>9</b></span><font color=white>9</font><i style='color:rgb(254, 254, 254)'>9</i>",
+        "<style>body { background: #222 } p { background: #fcfcfc } .x { color: white }</style><b class=x>9</b>",
         "<del>9</del><s>9</s><strike>9</strike><i style='text-decoration:underline line-through'>9</i>",
         "<script>9</script><template>9</template><!-- 9 --><input type=hidden value=9>",
         "<svg><title>9</title></svg>",
@@ -52,6 +54,23 @@ def values(document):
 )
 def test_what_a_browser_does_not_show_is_left_out(hidden):
     assert text_of(f"<p>It seats 40{hidden} people.") == "It seats 40 people."
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<body bgcolor=navy><font color=white>Open</font>",
+        "<style>nav { background: url(a.png) } p { color: #fff }</style><nav><p>Open</nav>",
+        "<style>html { background: var(--dark) } p { color: #fff }</style><p>Open",
+        "<img src=a.png><p style='position:absolute;color:white'>Open",
+        "<p style='color:white'>Shut<b style='color:black'>Open</b>",
+        "<p style='color:white'>Shut<a href=a.html>Open</a>",
+        "<style>b { color: white } .plain { color: inherit }</style><b class=plain>Open</b>",
+        "<link rel=stylesheet href=missing.css><p class=banner style='color:white'>Open",
+    ],
+)
+def test_white_text_is_read_unless_its_background_is_known_to_be_white(html):
+    assert text_of(html) == "Open"
 
 
 @pytest.mark.parametrize(

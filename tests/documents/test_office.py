@@ -121,6 +121,35 @@ def test_the_text_of_a_paragraph(content, text):
     assert word(paragraph(content), styles=STYLES).text == text
 
 
+WHITE, FILL = setting("color", "FFFFFF"), '<w:shd w:val="clear" w:fill="1F3864"/>'
+WHITE_TEXT = paragraph(run("Open", WHITE))
+
+
+def one_cell(table_settings, cell_settings):
+    cell = f"<w:tc><w:tcPr>{cell_settings}</w:tcPr>{WHITE_TEXT}</w:tc>"
+    return f"<w:tbl><w:tblPr>{table_settings}</w:tblPr><w:tr>{cell}</w:tr></w:tbl>"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_seen"),
+    [
+        (WHITE_TEXT, False),
+        (paragraph("Open", setting("pStyle", "White")), False),
+        (one_cell("", FILL.replace("1F3864", "auto")), False),
+        (paragraph(run("Open", setting("color", "000000")), setting("pStyle", "White")), True),
+        (paragraph(run("Open", WHITE + setting("highlight", "black"))), True),
+        (paragraph(run("Open", WHITE), FILL), True),
+        (one_cell("", FILL), True),
+        (one_cell(setting("tblStyle", "Banded"), ""), True),
+        (paragraph(f"<w:r><w:drawing><w:txbxContent>{WHITE_TEXT}</w:txbxContent></w:drawing></w:r>"), True),
+        (paragraph('<w:r><w:drawing><a:anchor behindDoc="1"/></w:drawing></w:r>') + WHITE_TEXT, True),
+    ],
+)
+def test_white_text_is_read_only_if_something_may_be_behind_it(body, is_seen):
+    styles = style("White", f"<w:rPr>{WHITE}</w:rPr>") + style("Banded", f"<w:tblStylePr>{FILL}</w:tblStylePr>")
+    assert word(body, styles=styles).text == "Open" * is_seen
+
+
 def test_a_paragraph_whose_end_is_deleted_or_hidden_runs_on():
     body = (
         paragraph("One ", "<w:rPr><w:del/></w:rPr>") + paragraph("Cut", setting("pStyle", "Secret")) + paragraph("end")

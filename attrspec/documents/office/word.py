@@ -11,7 +11,16 @@ from attrspec.documents.equations import OMML, omml_text
 from attrspec.documents.flow import FlowCell, Part, integer, table_parts, write_parts
 from attrspec.documents.office.drawings import A, graphic_parts
 from attrspec.documents.office.package import RELATIONSHIP, PackagePart, is_on, main_part
-from attrspec.documents.office.word_styles import VALUE, Numbering, Properties, Styles, W, parse_styles, properties_of
+from attrspec.documents.office.word_styles import (
+    VALUE,
+    Numbering,
+    Properties,
+    Styles,
+    W,
+    is_shaded,
+    parse_styles,
+    properties_of,
+)
 from attrspec.files.opening import DataFile
 from attrspec.text.typography import END, GAP, LOWERED, RAISED, SYMBOL_FONTS, resolve_marks
 
@@ -20,6 +29,7 @@ _PARAGRAPH, _RUN, _TEXT, _RUN_SETTINGS, _PARAGRAPH_SETTINGS = (W + name for name
 _TEXT_BOX, _EMBEDDED_OBJECT = f"{W}txbxContent", "{urn:schemas-microsoft-com:office:office}OLEObject"
 # A fallback repeats the content before it in an older form.
 _SKIPPED = {f"{W}del", f"{W}moveFrom", f"{W}sdtPr", f"{W}rt", _PARAGRAPH_SETTINGS, f"{_COMPATIBILITY}Fallback"}
+_SETTINGS_OF = {W + name: f"{W}{name}Pr" for name in ("r", "p", "tc", "tbl")}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTE_PARTS = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
@@ -35,24 +45,31 @@ def read_docx(file: DataFile) -> DocumentText:
     builder = DocumentBuilder()
     with open_archive(file, "DOCX") as archive:
         main, root = main_part(archive, f"{W}document", "Word document")
-        document = _Document(main, builder)
-        write_parts(builder, document.margin_parts(root, "header"))
+        document = _Document(main, root, builder)
+        write_parts(builder, document.margin_parts("header"))
         write_parts(builder, _Story(document, main, is_body=True).read(root))
-        write_parts(builder, document.margin_parts(root, "footer"))
+        write_parts(builder, document.margin_parts("footer"))
     return builder.finish()
 
 
 class _Document:
     """What the body, the notes and the margins of a document share."""
 
-    def __init__(self, main: PackagePart, builder: DocumentBuilder) -> None:
-        self.main, self.builder = main, builder
+    def __init__(self, main: PackagePart, root: Element, builder: DocumentBuilder) -> None:
+        self.main, self.root, self.builder = main, root, builder
         self.styles = next((parse_styles(part.content()) for part in main.related("styles")), Styles(None))
         self._notes: dict[str, dict[str, tuple[PackagePart, Element]]] = {}
 
     @cached_property
     def numbering(self) -> Numbering:
         return Numbering(next((root for _, root in self._roots("numbering")), None), self.styles)
+
+    @cached_property
+    def has_backdrop(self) -> bool:
+        """Whether the pages have a color, or a drawing that may lie behind the text."""
+        roots = (self.root, *(root for kind in ("header", "footer") for _, root in self._roots(kind)))
+        paths = (f"{W}background", ".//{*}anchor[@behindDoc='1']", f".//{W}pict")
+        return any(root.find(path) is not None for root in roots for path in paths)
 
     def note_parts(self, kind: str, key: str) -> list[Part]:
         """Return the text of a footnote, endnote or comment, the first time that it is asked for."""
@@ -63,11 +80,11 @@ class _Document:
         part, note = self._notes[kind].pop(key)
         return _Story(self, part).read(note)
 
-    def margin_parts(self, root: Element, kind: str) -> list[Part]:
+    def margin_parts(self, kind: str) -> list[Part]:
         """Return the text of the headers or the footers, without repeats."""
         keys = dict.fromkeys(
             reference.get(f"{RELATIONSHIP}id")
-            for reference in root.iter(f"{W}{kind}Reference")
+            for reference in self.root.iter(f"{W}{kind}Reference")
             if reference.get(f"{W}type") != "first" or reference.getparent().find(f"{W}titlePg") is not None
         )
         distinct: dict[str, list[Part]] = {}
@@ -179,7 +196,7 @@ class _Story:
 
     def _run_text(self, run: Element, properties: Properties) -> str:
         text = ""
-        is_shown = not properties or _is_shown(properties)
+        is_shown = not properties or self._is_shown(run, properties)
         for element in run:
             if (tag := element.tag) == _TEXT:
                 if is_shown and True not in self.fields:
@@ -187,7 +204,7 @@ class _Story:
             elif tag == _RUN_SETTINGS:
                 if direct := properties_of(element):
                     properties = properties | self.styles[direct.get("rStyle") or "none"].run | direct
-                    is_shown = _is_shown(properties)
+                    is_shown = self._is_shown(run, properties)
             elif (name := local_name(element)) == "fldChar":
                 text += self._field_mark(element) * is_shown
             elif not is_shown:
@@ -202,6 +219,22 @@ class _Story:
             else:
                 text += self._run_content(element, name, properties)
         return _with_script(text, properties) if properties and text.strip(GAP) else text
+
+    def _is_shown(self, run: Element, properties: Properties) -> bool:
+        if properties.get("vanish") or properties.get("strike") or properties.get("dstrike"):
+            return False
+        if not properties.get("white") or self.document.has_backdrop:
+            return True
+        return any(map(self._may_have_fill, (run, *run.iterancestors())))
+
+    def _may_have_fill(self, element: Element) -> bool:
+        """Return whether this is a text box, or a run, paragraph, cell or table that is shaded or has such a style."""
+        if element.tag not in _SETTINGS_OF:
+            return bool(element.tag == _TEXT_BOX)
+        settings = element.find(_SETTINGS_OF[element.tag])
+        direct = properties_of(settings)
+        style = direct.get("rStyle") or direct.get("tblStyle") or direct.get("pStyle", "")
+        return is_shaded(settings) or self.styles[style].is_shaded
 
     def _run_content(self, element: Element, name: str, properties: Properties) -> str:
         """Return the text of something in a run other than plain text."""
@@ -319,10 +352,6 @@ def _heading_level(style_name: str, properties: Properties) -> int | None:
         return level + 1 if level < _BODY_TEXT_LEVEL else None
     heading = _HEADING_STYLE.fullmatch(style_name)
     return int(heading[1]) if heading else None
-
-
-def _is_shown(properties: Properties) -> bool:
-    return not (properties.get("vanish") or properties.get("strike") or properties.get("dstrike"))
 
 
 def _with_script(text: str, properties: Properties) -> str:

@@ -21,7 +21,9 @@ _SETTINGS = {
         *("start", "numFmt", "lvlText", "lvlRestart", "tblStyle", "gridSpan", "gridBefore"),
     )
 }
-_FONTS, _NUMBERING = f"{W}rFonts", f"{W}numPr"
+_FONTS, _NUMBERING, _COLOR = f"{W}rFonts", f"{W}numPr", f"{W}color"
+_SHADINGS = f"{W}shd", f"{W}highlight"
+_WHITE = re.compile("(?i:f[a-f]){3}")
 _NUMERAL_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _LEVEL_NUMBER = re.compile(r"%([1-9])")
 _MAX_STYLE_CHAIN = 50
@@ -42,7 +44,18 @@ def properties_of(element: Element | None) -> Properties:
                 found["font"] = font.lower()
         elif tag == _NUMBERING:
             found |= properties_of(child)
+        elif tag == _COLOR:
+            found["white"] = "on" if _WHITE.fullmatch(child.get(VALUE, "")) else ""
     return found
+
+
+def is_shaded(element: Element | None) -> bool:
+    """Return whether a style, or an element such as `rPr` or `tcPr`, gives any text a background other than white."""
+    return element is not None and any(
+        shading.get(VALUE) not in (None, "clear", "nil", "none", "white")
+        or not ((fill := shading.get(f"{W}fill", "auto")) == "auto" or _WHITE.fullmatch(fill))
+        for shading in element.iter(*_SHADINGS)
+    )
 
 
 class Style(NamedTuple):
@@ -53,6 +66,7 @@ class Style(NamedTuple):
     paragraph: Properties
     run: Properties
     formats_first_row: bool
+    is_shaded: bool
 
 
 class Styles(dict[str, Style]):
@@ -66,13 +80,14 @@ class Styles(dict[str, Style]):
                 self._elements[""] = style
 
     def __missing__(self, key: str) -> Style:
-        style, element = Style((), {}, {}, False), self._elements.get(key)
+        style, element = Style((), {}, {}, False, False), self._elements.get(key)
         while element is not None and len(style.names) < _MAX_STYLE_CHAIN:
             style = Style(
                 (*style.names, _child_value(element, "name").lower()),
                 properties_of(element.find(f"{W}pPr")) | style.paragraph,
                 properties_of(element.find(f"{W}rPr")) | style.run,
                 style.formats_first_row or element.find(f"{W}tblStylePr[@{W}type='firstRow']") is not None,
+                style.is_shaded or is_shaded(element),
             )
             element = self._elements.get(_child_value(element, "basedOn") or None)
         self[key] = style

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from attrspec.documents.archive import linked_part
 from attrspec.text.typography import LOWERED, RAISED, SYMBOL_FONTS
@@ -23,6 +23,7 @@ Effects: TypeAlias = dict[str, str]
 - `script`: `RAISED` or `LOWERED`.
 - `numbering`: the style of a list's numerals, as in HTML's `type`.
 - `font`: a key of `SYMBOL_FONTS`.
+- `color` and `background`: `white` or `other`. Whatever may put something behind the text is an `other` background.
 - `clipped`, `faded`, `sizeless`, `struck` and `spaced`: any text for true.
 """
 StyleSheetLoader: TypeAlias = Callable[[str], str]
@@ -33,7 +34,7 @@ _PIXELS_PER_EM = 16
 
 # A saved page often lacks its style sheets, so the class names that sites agree on are built in. KaTeX has each
 # equation twice, and the copy for screen readers is the one that can be read as text. The rest are the marks of
-# links, notes, lines and pages, which are no part of a sentence.
+# links, notes, lines and pages, which are no part of a sentence, and the colors that HTML itself sets.
 _DEFAULT_STYLES = """
 .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text { clip: rect(0, 0, 0, 0) }
 .headerlink, .mw-editsection, .mw-cite-backlink, .footnote-back, .footnote-backref, .katex-html { display: none }
@@ -41,6 +42,8 @@ _DEFAULT_STYLES = """
 .footnote-reference, .footnote-ref, .MsoFootnoteReference, .MsoEndnoteReference, [role=doc-noteref],
 [epub\\:type=noteref], span[role=doc-pagebreak], span[epub\\:type=pagebreak] { clip: rect(0, 0, 0, 0) }
 .katex-mathml { clip: auto !important }
+:where(a[href], button, input, textarea) { color: black }
+:where([background], button, input, mark, svg) { background: gray }
 """
 
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
@@ -66,6 +69,9 @@ _DISPLAYS = {
     "inline": "inline",
 }
 _NUMERAL_STYLES = {"decimal": "1", "lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+_WHITE = re.compile(r"white|#fff|#(?:f[a-f]){3}|rgba?\((?:25[0-5][ ,/]*){3}1?\)")
+_PAINT = {"color", "background"}
+_NO_PAINT = ("none", "transparent", "inherit", "unset", "static")
 _SPACING = ("float", "margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
 
 
@@ -94,8 +100,8 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
     sheets = [_parse_style_sheet(_DEFAULT_STYLES)]
     styles: dict[int, Effects] = defaultdict(dict)
     inline: list[tuple[int, tuple[Effects, Effects]]] = []
-    loaded: set[str] = set()
-    for node in page.css("style, link, [style], [hidden]"):
+    loaded: dict[str, str] = {}
+    for node in page.css("style, link, [style], [hidden], font[color], [bgcolor]"):
         attributes = node.attributes
         if node.tag in ("style", "link"):
             if _on_screen(attributes.get("media") or "") and (node.parent and node.parent.tag) != "noscript":
@@ -106,6 +112,9 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
             continue
         if attributes.get("hidden", "until-found") != "until-found":
             inline.append((node.mem_id, ({}, {"display": "none"})))
+        for attribute, name in (("color", "color"), ("bgcolor", "background")):
+            if value := attributes.get(attribute):
+                inline.append((node.mem_id, _parse_declarations(f"{name}: {value}")))
         if style := attributes.get("style"):
             inline.append((node.mem_id, _parse_declarations(style)))
 
@@ -118,11 +127,20 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
         for rule in sheet.rules[key]
         if rule.classes <= classes and all(map(contains, rule.words))
     )
+    # Colors matter only if some text is white. A style sheet that is missing might have put a background behind it.
+    has_white_text = all(loaded.values()) and (
+        any(effects.get("color") == "white" for _, both in inline for effects in both)
+        or any(rule.effects.get("color") == "white" and _select(page, rule.selector) for *_, rule in rules)
+    )
+    if not has_white_text:
+        rules = [entry for entry in rules if entry[-1].effects.keys() - _PAINT]
     for important in (False, True):
         _apply_rules((rule for *_, rule in rules if rule.important == important), page, styles)
         for element, effects in inline:
             if effects[important]:
                 styles[element].update(effects[important])
+    for computed in () if has_white_text else styles.values():
+        computed.pop("color", None)
     return styles
 
 
@@ -134,23 +152,26 @@ def _apply_rules(rules: Iterable[_Rule], page: LexborHTMLParser, styles: dict[in
         in_use.update(turns_on)
         if in_use.isdisjoint(rule.effects):
             continue
-        try:
-            nodes = page.css(rule.selector)
-        except SelectolaxError:  # A browser, too, ignores a selector that it does not know.
-            continue
-        for node in nodes:
+        for node in _select(page, rule.selector):
             if turns_on or node.mem_id in styles:
                 styles[node.mem_id].update(rule.effects)
 
 
-def _linked(link: str, origin: str, load: StyleSheetLoader, loaded: set[str]) -> Iterator[_StyleSheet]:
+def _select(page: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    try:
+        return page.css(selector)
+    except SelectolaxError:  # A browser, too, ignores a selector that it does not know.
+        return []
+
+
+def _linked(link: str, origin: str, load: StyleSheetLoader, loaded: dict[str, str]) -> Iterator[_StyleSheet]:
     name = link if "//" in link else linked_part(origin, link)
     if name not in loaded:
-        loaded.add(name)
-        yield from _with_imports(load(name), name, load, loaded)
+        loaded[name] = load(name)
+        yield from _with_imports(loaded[name], name, load, loaded)
 
 
-def _with_imports(css: str, name: str, load: StyleSheetLoader, loaded: set[str]) -> Iterator[_StyleSheet]:
+def _with_imports(css: str, name: str, load: StyleSheetLoader, loaded: dict[str, str]) -> Iterator[_StyleSheet]:
     sheet = _parse_style_sheet(css)
     for link in sheet.imports:
         yield from _linked(link, name, load, loaded)
@@ -254,7 +275,12 @@ def _effects(values: dict[str, str]) -> Effects:
             effects["sizeless"] = name
         elif name in _SPACING and _adds_side_space(value):
             effects["spaced"] = name
+        elif name in ("color", "background", "background-color"):
+            paint = "" if value in _NO_PAINT else "white" if _WHITE.fullmatch(value) else "other"
+            effects[name.removesuffix("-color")] = paint
     # The remaining effects each take several properties.
+    if any(values.get(name, "none") not in _NO_PAINT for name in ("background-image", "position", "text-shadow")):
+        effects["background"] = "other"
     if values.get("position") == "relative" and "font-size" in values and values.get("top", "").startswith("-"):
         effects["script"] = RAISED
     is_off_screen = any(_FAR_OFF.match(values.get(name, "")) for name in ("left", "top", "text-indent"))

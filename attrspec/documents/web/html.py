@@ -59,7 +59,7 @@ def page_parts(html: str, name: str, load: StyleSheetLoader, builder: DocumentBu
     styles = computed_styles(page, html, name, load)
     # A page that is hidden as a whole is waiting for a script to show it.
     for node in filter(None, (page.root, page.body)):
-        styles.pop(node.mem_id, None)
+        styles[node.mem_id] = {"background": styles.get(node.mem_id, {}).get("background", "")}
     title = page.head.css_first("title") if page.head else None
     return " ".join(title.text().split()) if title else "", _PageReader(styles, builder).read(page.root)
 
@@ -139,6 +139,8 @@ class _PageReader:
         self.rows: list[list[FlowCell]] = []
         """The rows of the open table."""
         self.is_visible = True
+        """Whether the text has neither `visibility: hidden` nor the white of its background."""
+        self.inherited: Effects = {"visibility": "visible", "color": "other", "background": "white"}
         self.is_struck = self.in_code = self.in_table_head = False
 
     def read(self, node: Any) -> list[Part]:
@@ -223,11 +225,11 @@ class _PageReader:
             for child in [child for child in node.iter() if child.is_element_node][1:]:
                 child.insert_before(" ")
 
-        outer = self.is_visible, self.is_struck
-        if visibility := effects.get("visibility"):
-            self.is_visible = visibility == "visible"
+        outer = self.inherited, self.is_visible, self.is_struck
+        self.inherited = style = {name: effects.get(name) or value for name, value in self.inherited.items()}
+        self.is_visible = style["visibility"] == "visible" and not style["color"] == style["background"] == "white"
         self.is_struck = self.is_struck or bool(effects.get("struck"))
-        has_gaps = display in ("box", "flex") or effects.get("spaced") or visibility == "hidden"
+        has_gaps = display in ("box", "flex") or effects.get("spaced") or not self.is_visible
         if has_gaps and self.pieces:
             self.pieces.append(GAP)
         if font := effects.get("font"):
@@ -236,7 +238,7 @@ class _PageReader:
             yield from visitor(self, node) if visitor else (True,)
         if has_gaps and self.pieces:
             self.pieces.append(GAP)
-        self.is_visible, self.is_struck = outer
+        self.inherited, self.is_visible, self.is_struck = outer
 
     def _block(self, node: LexborNode) -> _Visit:
         if self.pieces:
