@@ -93,7 +93,7 @@ def _shared_fields(rows: list[Row]) -> Row:
 
 def _read_trace(layout: Layout, rows: list[Row], counts: Counter[str]) -> Row:
     try:
-        row = trace_row([step for member in rows for step in layout.steps(member)])
+        row = trace_row(layout.steps(rows))
     except RecursionError:  # JSON inside a string escapes the limit on a row's depth.
         raise too_deep(rows[0].place) from None
     except ValueError as error:

@@ -78,6 +78,20 @@ def event(name, **attributes):
     return {"name": f"gen_ai.{name}", "attributes": attributes}
 
 
+def log_record(name, body=None, **attributes):
+    ids = {"trace_id": "t", "span_id": "1", "observed_timestamp": "2026-01-01T00:00:00Z"}
+    return {**ids, "event_name": name, "body": body, "attributes": {"gen_ai.system": "openai", **attributes}}
+
+
+def otlp_log_record(name, content):
+    def pairs(key, value):
+        return [{"key": key, "value": {"stringValue": value}}]
+
+    body = {"kvlistValue": {"values": pairs("message" if name == "choice" else "content", content)}}
+    ids = {"traceId": "t", "spanId": "1", "observedTimeUnixNano": "1"}
+    return {**ids, "attributes": pairs("event.name", f"gen_ai.{name}"), "body": body}
+
+
 def observation(type, input, output, name="step"):
     return {"id": type, "traceId": "t", "type": type, "name": name, "input": input, "output": output}
 
@@ -143,6 +157,34 @@ FORMS = {
                     event("user.message", content=QUESTION),
                     event("choice", message=json.dumps(REPLY)),
                 ],
+            )
+        ],
+    ),
+    "a span with log records": (
+        "opentelemetry",
+        "prompt",
+        [
+            log_record("gen_ai.system.message", {"content": FACT}),
+            log_record("", "The server started.") | {"trace_id": None},
+            log_record("gen_ai.user.message", {"content": QUESTION}),
+            log_record("gen_ai.choice", {"index": 0, "message": REPLY}),
+            span("1", CHAT),
+        ],
+    ),
+    "OTLP log records alone": (
+        "opentelemetry",
+        "tool",
+        [
+            {"resourceLogs": [{"scopeLogs": [{"logRecords": [otlp_log_record(name, content)]}]}]}
+            for name, content in {"user.message": QUESTION, "tool.message": FACT, "choice": ANSWER}.items()
+        ],
+    ),
+    "one log record for the call": (
+        "opentelemetry",
+        "prompt",
+        [
+            log_record(
+                "gen_ai.client.inference.operation.details", **chat_span("1", [SYSTEM, USER], REPLY)["attributes"]
             )
         ],
     ),

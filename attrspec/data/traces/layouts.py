@@ -1,5 +1,6 @@
 """Loads layouts.yaml, and reads a tool's rows as the steps of a trace."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -48,6 +49,8 @@ class Layout(NamedTuple):
     """The id that the rows of a trace share. Without it, each row is a whole trace."""
     generated_ids: Sequence[str] = ()
     """The prefixes of the ids that the API gives to each response. These are text, not queries."""
+    event: str | None = None
+    """If the row is no step but one of the `events` of the step with its id, that event."""
     children: str | None = None
     """The steps that are nested in this one."""
     kinds: Mapping[str, Sequence[str]] | None = None
@@ -76,7 +79,26 @@ class Layout(NamedTuple):
             raise self._mismatch(row, "it has no trace id")
         return str(id)
 
-    def steps(self, row: Row, container: str = "") -> Iterator[Step]:
+    def steps(self, rows: Sequence[Row]) -> list[Step]:
+        """Return the steps in the rows of one trace. If only a step's events were exported, the first stands for it."""
+        step_rows, event_rows, events = [], dict[str, Row](), defaultdict(list)
+        for row in rows:
+            if event := self._search(self.event, row):
+                events[id := self._step_id(row)].append(event)
+                event_rows.setdefault(id, row)
+            else:
+                step_rows.append(row)
+        if events:
+            by_id = event_rows | {self._step_id(row): row for row in step_rows}
+            step_rows = [
+                row.with_fields({"events": [*row.data.get("events", ()), *events[id]]}) for id, row in by_id.items()
+            ]
+        return [step for row in step_rows for step in self._nested_steps(row)]
+
+    def _step_id(self, row: Row) -> str:
+        return _label(self._search(self.step["id"], row))
+
+    def _nested_steps(self, row: Row, container: str = "") -> Iterator[Step]:
         """Yield the row's step, and those nested in it. `container` is the id of the step that the row is nested in."""
         found = {field: self._search(query, row) for field, query in self.step.items()}
         if not self.kinds and not any(found.values()):
@@ -96,7 +118,7 @@ class Layout(NamedTuple):
             row=row,
         )
         for child in self._search(self.children, row) or ():
-            yield from self.steps(as_row(child, row.place, "output"), id)
+            yield from self._nested_steps(as_row(child, row.place, "output"), id)
 
     def _search(self, query: str | None, row: Row) -> Any:
         try:

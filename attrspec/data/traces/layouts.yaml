@@ -2,23 +2,33 @@
 # `init` tries the layouts in this order.
 
 layouts:
-  # The GenAI and the OpenInference conventions, which one trace may mix. A row is a span as the SDKs or Phoenix export
-  # it, or an OTLP request.
+  # The GenAI and the OpenInference conventions, which one trace may mix. A row is a span or a log record as the SDKs
+  # or Phoenix export it, or an OTLP request.
   opentelemetry:
-    columns: [resourceSpans, context.trace_id, trace_id, traceId]
+    columns: [resourceSpans, resourceLogs, context.trace_id, trace_id, traceId]
     detect: >-
-      resourceSpans || (unflatten(from_otlp(@))
+      resourceSpans || resourceLogs || (unflatten(from_otlp(@))
       | (context.trace_id || trace_id || traceId) && (attributes.gen_ai || attributes.openinference || attributes.llm))
-    rows: map(&unflatten(from_otlp(@)), not_null(resourceSpans[].scopeSpans[].spans[], [@]))
-    trace: context.trace_id || trace_id || traceId
+    # Of the log records, only the events of a model's calls are read.
+    rows: >-
+      map(&unflatten(from_otlp(@)),
+      not_null(resourceSpans[].scopeSpans[].spans[], resourceLogs[].scopeLogs[].logRecords[], [@]))
+      | [?!(observedTimeUnixNano || observed_timestamp) || (to_string(eventName || event_name || attributes.event.name)
+      | starts_with(@, 'gen_ai.') && @ != 'gen_ai.evaluation.result')]
+    # The SDK writes zeros for a log record that is outside any span.
+    trace: (context.trace_id || trace_id || traceId) | @ != '0x00000000000000000000000000000000' && @ || ''
+    event: >-
+      (observedTimeUnixNano || observed_timestamp) && {name: eventName || event_name || attributes.event.name,
+      attributes: merge(attributes || `{}`, (from_json(body) | type(@) == 'object' && @) || `{}`)}
     step:
       id: context.span_id || span_id || spanId
       parent: parent_id || parent_span_id || parentSpanId
       name: attributes.gen_ai.tool.name || attributes.tool.name || name
       kind: >-
         attributes.openinference.span.kind || span_kind || attributes.gen_ai.operation.name
-        || attributes.llm.request.type || ((attributes.gen_ai.completion || attributes.gen_ai.output.messages) && 'chat')
-      start: start_time || startTimeUnixNano
+        || attributes.llm.request.type || ((attributes.gen_ai.completion || attributes.gen_ai.output.messages
+        || events[?name == 'gen_ai.choice' || name == 'gen_ai.user.message']) && 'chat')
+      start: start_time || startTimeUnixNano || observed_timestamp || observedTimeUnixNano
       end: end_time || endTimeUnixNano
       failed: >-
         attributes.error.type
