@@ -7,7 +7,7 @@ import regex
 
 from attrspec.claims.claim_filter import LENGTH_LIMIT, classify, terms_of
 from attrspec.claims.english.parsing import is_clause
-from attrspec.claims.framing import without_framing
+from attrspec.claims.framing import SOURCES, mentions_sources, without_framing
 from attrspec.text.segmentation import sentences
 
 Reason: TypeAlias = Literal[
@@ -44,6 +44,16 @@ _FOREIGN_REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _FOREIGN_COURTESY = re.compile(r"希望(?:这|以上)?(?:些信息)?对[你您]有所?帮助[.!。！]*")
+_SAID = r"(?:\w+ly )?(?:stated|mentioned|specified|given|provided|described|discussed|addressed|covered|found|listed)"
+_INFORMATION = r"(?:\w+ ){0,2}(?:information|details?|instructions|mention)\b"
+_SOURCES_ARE_SILENT = re.compile(
+    rf"^{SOURCES} (?:do(?:es)?(?: not|n['’]t) (?:\w+ly )?(?:mention|state|say|specify|discuss|describe|explain"
+    rf"|(?:provide|include|contain|give|have) {_INFORMATION})|\w+ no {_INFORMATION})"
+    rf"|\b(?:is|are|was|were)(?: not|n['’]t) {_SAID} (?:anywhere )?in {SOURCES}\W*$"
+    rf"|^there is no {_INFORMATION}.* in {SOURCES}\W*$",
+    re.IGNORECASE,
+)
+"""Any unrelated source entails that the sources do not say something, so this is never judged as a claim."""
 _DECLINES = re.compile(
     r"\bI(?:['’]m| am)? (?:\w+ly )?"
     r"(?:can(?:['’]| ?no)t|won['’]t|will not|unable|not (?:able|allowed|comfortable|going)"
@@ -80,6 +90,8 @@ def reason_to_skip(sentence: str, turn: str) -> Reason | None:
         return "lead-in" if terms_of(turn).issuperset(figures) and not _SAYS_MORE.search(text) else None
     if refusal := _FOREIGN_REFUSAL.match(text):
         return None if any(found["strong"] for found in PAUSE.finditer(text, refusal.end())) else "refusal"
+    if mentions_sources(text) and _SOURCES_ARE_SILENT.search(text) and _is_one_clause(text):
+        return "refusal"
     if _FOREIGN_COURTESY.fullmatch(text):
         return "courtesy"
     unaddressed = _ADDRESSEE.sub("", text)
@@ -95,6 +107,13 @@ def has_refusal(output: str, turn: str) -> bool:
     """Return whether any sentence refuses, whatever else it says. Here, doubt counts as a refusal."""
     reasons = (reason_to_skip(output[start:end], turn) for start, end in sentences(output))
     return bool(_DECLINES.search(output)) or "refusal" in reasons
+
+
+def _is_one_clause(sentence: str) -> bool:
+    """Return whether the sentence's breaks only separate the items of a list."""
+    parts = _parts(sentence)
+    clauses = [part for part, _ in parts if is_clause(part) or _SOURCES_ARE_SILENT.search(part)]
+    return len(clauses) < 2 and not any(is_strong for _, is_strong in parts)
 
 
 def _parts(sentence: str) -> list[tuple[str, bool]]:
