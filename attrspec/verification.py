@@ -129,16 +129,16 @@ class _StopAtFirstSupport(Hooks):
         return _BestSourceFirst(super().build_scorer(use, context))
 
 
-def verify(answer: str, sources: Iterable[str | Mapping[str, Any]] | str, question: str | None = None) -> Verification:
+def verify(answer: str, sources: Iterable[object] | str, question: str | None = None) -> Verification:
     """Check that the sources support every claim of an answer, with `entailment`.
 
-    A source is a text, a mapping with `text` and perhaps `id`, or a tool's result. Ids default to the position, from 1.
-    The models stay in memory between calls, and no text is written to disk. Raises RunError for a value of the wrong
-    type, or if a model cannot be loaded.
+    A source is a text, a mapping with `text` and perhaps `id`, a tool's result, a LangChain document or a LlamaIndex
+    node. Ids default to the position, from 1. The models stay in memory between calls, and no text is written to disk.
+    Raises RunError for a value of the wrong type, or if a model cannot be loaded.
     """
-    if isinstance(sources, str | Mapping):
-        sources = [sources]
-    fields = {"input": question, "output": answer, "sources": list(sources or ())}
+    is_single = isinstance(sources, str | Mapping) or _as_source(sources) is not sources
+    listed = [sources] if is_single else sources or ()
+    fields = {"input": question, "output": answer, "sources": list(map(_as_source, listed))}
     plan = _plan()
     domains = Domains(plan.design.spec, {})
     with (
@@ -151,6 +151,18 @@ def verify(answer: str, sources: Iterable[str | Mapping[str, Any]] | str, questi
     (record,) = store
     claims = list(map(_checked_claim, record.units, findings(plan.design, store)))
     return Verification(*_conclusion(record, claims), claims, record.skipped)
+
+
+def _as_source(value: Any) -> Any:
+    """Return a LangChain document or a LlamaIndex node as a mapping, and any other value unchanged."""
+    if hasattr(value, "page_content"):
+        text, id = value.page_content, getattr(value, "id", None)
+    elif hasattr(value, "get_content") and hasattr(value, "node_id"):
+        text, id = value.get_content(), value.node_id
+    else:
+        return value
+    names = {"id": id, "title": value.metadata.get("title")}
+    return {"text": text, **{key: name for key, name in names.items() if name}}
 
 
 @cache
@@ -180,7 +192,8 @@ def _conclusion(record: RecordResult, claims: list[CheckedClaim]) -> tuple[Verdi
         return Verdict.FAIL, f"{failed} {of_all} not supported"
     if untested := sum(not claim for claim in claims):
         return Verdict.INCONCLUSIVE, f"{untested} {of_all} not tested"
-    return Verdict.PASS, f"{len(claims)} {of_all} supported"
+    refusal = ", and a refusal was not checked" if record.refusals else ""
+    return Verdict.PASS, f"{len(claims)} {of_all} supported{refusal}"
 
 
 def _quoted(text: str) -> str:

@@ -1,5 +1,6 @@
 import doctest
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT, matching_spec
@@ -56,6 +57,18 @@ def test_it_is_never_true_when_nothing_was_tested(answer, sources):
 @pytest.mark.parametrize("sources", [GOOD, {"text": GOOD}, iter([GOOD])])
 def test_sources_may_be_one_source_or_any_iterable(sources):
     assert attrspec.verify(GOOD, sources)
+
+
+def test_sources_may_be_langchain_documents_or_llamaindex_nodes():
+    document = SimpleNamespace(page_content=GOOD, metadata={"source": "a.md"}, id=None)
+    node = SimpleNamespace(get_content=lambda: GOOD, metadata={}, node_id="n7")
+    evidence = [attrspec.verify(GOOD, sources).claims[0].evidence for sources in ([document], node)]
+    assert evidence == [{"1": [GOOD]}, {"n7": [GOOD]}]
+
+
+def test_a_statement_of_what_the_sources_lack_is_never_supported():
+    result = attrspec.verify(f"{GOOD} The Sunday hours are not stated in the passages.", GOOD)
+    assert result.summary == "1 of 1 claim supported, and a refusal was not checked"
 
 
 def test_a_missing_answer_is_an_error():
