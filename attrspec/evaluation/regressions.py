@@ -140,7 +140,7 @@ class AnswerComparison:
         if self._sets:
             # Inputs can identify records only if the baseline has them too.
             has_inputs = bool(self._before) and self._before[0].input_hash is not None
-            known_input = input_hash(record.input) if has_inputs and not record.has_own_id else None
+            known_input = input_hash(record.input) if has_inputs else None
             answer = self._answer(EarlierRecord(record.id, known_input, record.units, record.refusals))
             has_claim, cut_off = record.status.has_words, record.status.cut_off
             self._now.append(answer._replace(has_own_id=record.has_own_id, has_claim=has_claim, cut_off=cut_off))
@@ -267,9 +267,12 @@ def _match_answers(before: list[_Answer], now: list[_Answer]) -> tuple[list[_Mat
     """Return the matches in the order of this run, the earlier answers with no match, and the later ones.
 
     A record without an id of its own has its position as its id, which changes when a row is inserted. It is
-    therefore matched by its input and its text, then by its input alone, and only then by its position.
+    therefore matched by its input and its text, then by its input alone, and only then by its position. So are all
+    records if the runs share no id, as when each request gets a new one.
     """
     earlier, later = {answer.id: answer for answer in before}, {answer.id: answer for answer in now}
+    if earlier.keys().isdisjoint(later):
+        later = {id: answer._replace(has_own_id=False) for id, answer in later.items()}
     matches: dict[str, _Match] = {}
 
     def match_by(key: _Key, has_own_id: bool, by_position: bool = False) -> None:

@@ -70,7 +70,7 @@ def test_min_coverage_is_that_of_the_worst_record(answers, value, verdict):
         ({"a": A, "b": B}, {"a": A}, 0, "inconclusive"),
         ({"a": A, "b": B}, {"a": X}, 1, "fail"),
         ({"a": A, "b": B}, {"a": A, "renamed": X}, 0, "inconclusive"),
-        ({"a": A}, {"renamed": A}, None, "inconclusive"),
+        ({"a": A}, {"renamed": B}, None, "inconclusive"),
         ({"a": A, "b": B}, {"a": A, "b": REFUSAL}, 0, "inconclusive"),
         ({"a": A, "b": B}, {"a": A, "b": f"{B} {REFUSAL}"}, 0, "inconclusive"),
         ({"a": A, "b": X}, {"a": A, "b": ""}, 0, "inconclusive"),
@@ -263,10 +263,10 @@ def test_explain_proves_a_bound_on_the_harm_from_min_coverage():
         ("openai_responses", "resp_", ["resp_4"]),
         ("anthropic_messages", "msg_", ["msg_4"]),
         ("chat", "chatcmpl-", ["chatcmpl-4"]),
-        ("anthropic_messages", "case-", []),
+        ("anthropic_messages", "request-", ["request-4"]),
     ],
 )
-def test_responses_are_matched_by_their_question_unless_the_user_chose_their_ids(layout, prefix, worse):
+def test_responses_are_matched_by_their_question_if_their_ids_are_new(layout, prefix, worse):
     def logged(number, question, text):
         reply = {"role": "assistant", "type": "message", "content": [{"type": "text", "text": text}]}
         response = {"openai_responses": {"output": [reply]}, "chat": {"choices": [{"message": reply}]}}
