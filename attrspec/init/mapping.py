@@ -28,8 +28,8 @@ from attrspec.text.citation_markers import CitationLabel, markers_in
 
 _ROWS_READ = 1_000
 _DOCUMENTS_READ = 20
-_OUTPUTS_PER_CITATION = 5
-"""The outputs count as citing if at least one in this many has a citation marker."""
+_OFTEN, _NEARLY_ALWAYS = 0.2, 0.8
+"""The shares of outputs with a citation from which citations are tested, and from which they are required."""
 
 
 class ColumnMapper:
@@ -44,6 +44,7 @@ class ColumnMapper:
         """The layout of the records, if they are traces."""
         self.has_unanswered_traces = False
         self.has_citations = False
+        self.nearly_always_cites = False
         self.cites_by_number = False
         """Whether some output has a marker such as [1], without a reference list that explains it."""
         self.has_long_sources = False
@@ -96,8 +97,9 @@ class ColumnMapper:
             reply_message(row, output_column, read_chat(row, output_column)) for row in table.rows if output_column
         )
         structured = sum(has_structured_citations(reply) for reply in replies if reply)
-        often_cites = _OUTPUTS_PER_CITATION * max(len(citing), structured) >= len(table.rows)
-        self.has_citations = often_cites or bool(self.given.get("references"))
+        share = max(len(citing), structured) / max(sum(map(bool, outputs)), 1)
+        self.has_citations = share >= _OFTEN or bool(self.given.get("references"))
+        self.nearly_always_cites = share >= _NEARLY_ALWAYS
         self.cites_by_number = any(
             (label.numbers or label.position is not None) and not listed_in_output(output)
             for output, labels in citing

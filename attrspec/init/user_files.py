@@ -87,6 +87,7 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
             kind=_domain_kind(use_case, has_context="context" in mapper.chosen),
             long_sources=mapper.has_long_sources,
             cites=mapper.has_citations,
+            nearly_always_cites=mapper.nearly_always_cites,
             layout=mapper.layout and mapper.layout.name,
             unanswered=mapper.has_unanswered_traces,
         )

@@ -198,6 +198,16 @@ def test_citations_are_audited_where_outputs_have_them(output):
     assert "count(cited - backed_by_citation) == 0" in attrspec.load("spec.yaml").require
 
 
+def test_a_bot_that_cites_only_sometimes_need_not_cite_each_statement():
+    records = [{"output": output, "docs": [ANSWER]} for output in ("Cats purr [1].", "Cats purr.")]
+    init("question_answering", "--records", write("a.jsonl", records))
+    assert attrspec.load("spec.yaml").require == [
+        "coverage(supported) >= 0.8",
+        "count(cited - backed_by_citation) == 0",
+    ]
+    assert attrspec.check("spec.yaml") == []
+
+
 @pytest.mark.parametrize(
     ("record", "domain", "references"),
     [
