@@ -4,9 +4,8 @@ All but the JSON name the sentences that made each requirement fail.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from attrspec.cli.annotations import location_of, workflow_command
@@ -26,30 +25,31 @@ _QUOTE_LENGTH = 300
 _MARKS = {Verdict.PASS: "✅", Verdict.INCONCLUSIVE: "❔", Verdict.FAIL: "❌"}
 
 
-class _Listing(NamedTuple):
-    """The first offenders, and the number of the others."""
+class _Listing:
+    """The first `limit` offenders, and the number of the others."""
 
-    shown: list[Offender]
-    more: int
+    def __init__(self, limit: int, offenders: Iterable[Offender] = ()) -> None:
+        self.limit, self.more = limit, 0
+        self.shown: list[Offender] = []
+        self.extend(offenders)
 
-    @classmethod
-    def first(cls, limit: int, offenders: Iterable[Offender]) -> "_Listing":
-        def short(text: str) -> str:
-            return shortened(text, _QUOTE_LENGTH)
-
-        remaining = iter(offenders)
-        shown = [
-            Offender(short(record), short(sentence), short(why))
-            for record, sentence, why, _ in islice(remaining, limit)
-        ]
-        return cls(shown, sum(1 for _ in remaining))
+    def extend(self, offenders: Iterable[Offender]) -> None:
+        for offender in offenders:
+            if len(self.shown) < self.limit:
+                record, text, why = (shortened(part, _QUOTE_LENGTH) for part in offender[:3])
+                self.shown.append(Offender(record, text, why))
+            else:
+                self.more += 1
 
     def lines(self) -> list[str]:
         return [*map(str, self.shown), *([f"and {self.more} more"] if self.more else [])]
 
-    def blocks(self) -> Iterator[Block]:
-        if self.shown:
-            yield Table(("record", "sentence", "why"), [(code(row.record), row.text, row.why) for row in self.shown])
+    def blocks(self, listed_above: Container[Offender] = ()) -> Iterator[Block]:
+        rows = [(code(row.record), row.text, row.why) for row in self.shown if row not in listed_above]
+        if rows:
+            yield Table(("record", "sentence", "why"), rows)
+        if repeats := len(self.shown) - len(rows):
+            yield f"{pluralize(repeats, 'row')} above {'also counts' if repeats == 1 else 'also count'} against this."
         if self.more:
             yield f"The result folder has {self.more} more."
 
@@ -110,7 +110,7 @@ class CiView:
                 properties = {"title": f"attrspec ({judged.verdict})", **location_of(place)}
                 commands.append(workflow_command("error", properties, text))
         for name, changes in self._unreported_changes():
-            if lines := _Listing.first(self._limit, _worse_answers(changes)).lines():
+            if lines := _Listing(self._limit, _worse_answers(changes)).lines():
                 text = "\n".join([f"{name}: {answer_counts(changes)}", *lines])
                 commands.append(workflow_command("warning", {"title": "attrspec (against the baseline)"}, text))
         level = "error" if self._has_unexplained_verdict else "notice"
@@ -136,12 +136,14 @@ class CiView:
             yield Table(("property", "before", "now"), moved) if moved else "No property changed."
             for name, changes in self._answers.items():
                 yield f"{code(name)}: {answer_counts(changes)}."
-                yield from _Listing.first(self._limit, _worse_answers(changes)).blocks()
+                yield from _Listing(self._limit, _worse_answers(changes)).blocks()
+        listed: set[Offender] = set()
         for number, judged in enumerate(self._result.requirements):
             offenders = self._against(number, with_regressions=False)
             if offenders.shown:
                 yield Heading(f"Against {code(one_line(judged.text))}", 3)
-                yield from offenders.blocks()
+                yield from offenders.blocks(listed)
+                listed.update(offenders.shown)
         if notes := self._notes():
             yield Heading("Notes", 3)
             yield Bullets(notes)
@@ -165,17 +167,25 @@ class CiView:
 
     def _against(self, requirement: int, with_regressions: bool = True) -> _Listing:
         """List what counts against the requirement with this index."""
-
-        def search(bound: UnmetBound) -> Iterator[Offender]:
+        listing = _Listing(self._limit)
+        for bound in (bound for bound in self._offenders.bounds if bound.requirement == requirement):
             name, expr, _ = bound.comparison.measure
             if name != "regressions":
-                for record, _ in displayed_records(self._result):
-                    yield from self._offenders.against(bound, record, record.units)
+                listing.extend(self._by_bound[bound].shown)
+                listing.more += self._by_bound[bound].more
             elif with_regressions and str(expr) in self._answers:
-                yield from _worse_answers(self._answers[str(expr)])
+                listing.extend(_worse_answers(self._answers[str(expr)]))
+        return listing
 
-        bounds = (bound for bound in self._offenders.bounds if bound.requirement == requirement)
-        return _Listing.first(self._limit, chain.from_iterable(map(search, bounds)))
+    @cached_property
+    def _by_bound(self) -> dict[UnmetBound, _Listing]:
+        """What counts against each unmet bound other than `regressions`, from one pass over the records."""
+        bounds = (bound for bound in self._offenders.bounds if bound.comparison.measure.property != "regressions")
+        listings = {bound: _Listing(self._limit) for bound in bounds}
+        for record, _ in displayed_records(self._result):
+            for bound, listing in listings.items():
+                listing.extend(self._offenders.against(bound, record, record.units))
+        return listings
 
 
 def _worse_answers(changes: AnswerChanges) -> Iterator[Offender]:

@@ -165,6 +165,8 @@ def _why_no_source(design: Design, expr: Expr, unit: UnitResult) -> str:
     why = why_unsupported(unit, empty)
     if "contradicted_by" in why:
         return f"contradicted by {_named_sources(why['contradicted_by'])}"
+    if "identifiers" in why:
+        return f"no source has {', '.join(why['identifiers'])}"
     return _unknown_markers(unit) or str(why.get("reason", f"no source in {expr}"))
 
 

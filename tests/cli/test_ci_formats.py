@@ -43,6 +43,12 @@ def test_every_format_names_the_answer_that_got_worse_and_keeps_the_exit_code(fo
     assert (failed.exit_code, "fares" in failed.stdout, X in failed.stdout) == (1, True, True)
 
 
+def test_a_comment_lists_a_sentence_under_only_the_first_requirement_that_it_fails():
+    write_project({"fares": X}, REQUIRE[1:])
+    comment = run("--format", "markdown").stdout
+    assert (comment.count(X), "1 row above also counts against this." in comment) == (1, True)
+
+
 def test_json_is_the_summary():
     printed = against_baseline({"fares": f"{B} {X}"}, "json").stdout
     assert json.loads(printed) == json.loads(Path("out/summary.json").read_text())
@@ -80,7 +86,7 @@ def test_an_unknown_marker_is_named_as_the_reason():
     write("answers.jsonl", [{"id": "a", "output": f"{A} [1][9]", "sources": FACTS}])
     require = ["coverage(found) == 1", "count(cited - found) == 0"]
     write("spec.yaml", matching_spec(records="answers.jsonl", attributions=sets, require=require))
-    assert run("--format", "markdown").stdout.count("| no source for [9] |") == 2
+    assert run("--format", "github").stdout.count("(no source for [9])") == 2
 
 
 @pytest.mark.parametrize(

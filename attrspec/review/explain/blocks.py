@@ -13,7 +13,7 @@ _WIDTH = 100
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _MARKUP = re.compile(r"[\\`*<~$]|&(?=#?\w+;)|\](?=[(\[:])|\[(?=\^)|(?<![^\W_])_|_(?![^\W_])|^[-+>#=]|#(?=$)")
 # GitHub and similar sites turn these into links or mentions even when they are escaped, so they become code spans.
-_AUTOLINK = re.compile(r"[^\s`]*(?:@\w|#\d|://|www\.)[^\s`]*")
+_AUTOLINK = re.compile(r"[^\s`]*(?:@\w|#\d|://|www\.)[^\s`]*(?<!,)")
 
 
 class Heading(NamedTuple):
