@@ -286,6 +286,11 @@ def test_a_power_is_a_mark_if_nothing_else_refers_to_its_footnote(line, note_siz
     assert text_of(pdf(printed(line) + printed(note, top=70, size=note_size))) == f"{text}\n\n³He counted them."
 
 
+def test_each_entry_with_a_dot_leader_is_a_paragraph():
+    entries = ["media for removable disks ............ 12", "srv for the data of services ............ 14"]
+    assert text_of(pdf(printed(*entries))) == "\n\n".join(entries)
+
+
 def test_headings_lists_and_code():
     page = printed("Kiln", size=18, top=740) + printed("Firing", font="Bold", top=715) + printed(*LEFT, "desk.")
     page += rows(("1.", "Load the shelves"), ("2.", "Shut the door"), lefts=(72, 90), top=630)

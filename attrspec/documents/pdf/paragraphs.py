@@ -12,7 +12,7 @@ from attrspec.documents.blocks import BlockKind
 from attrspec.documents.builder import DocumentBuilder
 from attrspec.documents.pdf.hyphenation import Hyphens
 from attrspec.documents.pdf.layout import Element
-from attrspec.documents.pdf.prose import LIST_MARKER, ends_sentence, runs_on
+from attrspec.documents.pdf.prose import LIST_MARKER, ends_entry, ends_sentence, runs_on
 from attrspec.documents.pdf.spans import Span
 from attrspec.documents.pdf.tables import CellLines, Table
 from attrspec.documents.tables import TableCell
@@ -163,6 +163,8 @@ def _starts_paragraph(paragraph: _Paragraph, line: Span, marker: str, body: Body
         return True
     if above.is_monospaced and line.is_monospaced and not body.is_monospaced:
         return False
+    if ends_entry(above.text):
+        return True
     if marker:
         # A dash or a number may also be the next word of a sentence.
         is_bullet = marker[-1] not in "-–.)"
@@ -225,7 +227,8 @@ def _can_interrupt(block: _Block, other: _Block, body: BodyStyle) -> bool:
 
 
 def _is_unfinished(paragraph: _Paragraph) -> bool:
-    return not paragraph.lines[-1].is_aside and not ends_sentence(paragraph.lines[-1].text)
+    last = paragraph.lines[-1]
+    return not (last.is_aside or ends_sentence(last.text) or ends_entry(last.text))
 
 
 def _absorb(block: _Block, other: _Block, body: BodyStyle) -> bool:

@@ -10,11 +10,17 @@ from attrspec.text.citation_markers import SUPERSCRIPTS
 BULLETS = "•◦▪▫■□●○‣⁃∙·►▶➢➤✓❖\ue000-\uf8ff"
 LIST_MARKER = re.compile(rf"(?P<bullet>[{BULLETS}]|[-–*∗](?= |$))|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?= |$)")
 _STOP = re.compile(rf"[.!?:。！？][\"'”’)\]]*(?:\[[^]]*\]|[ ,]?[{SUPERSCRIPTS}*†‡])*$")
+_LEADER = re.compile(r"\.{5} ?\S+$")
 _MIN_LINE_CHARACTERS = 20
 
 
 def ends_sentence(text: str) -> bool:
     return not text[-1].isalpha() and bool(_STOP.search(text[-20:]))
+
+
+def ends_entry(text: str) -> bool:
+    """Return whether the line ends with a row of dots and a value, as in a table of contents or a price list."""
+    return "....." in text and bool(_LEADER.search(text[-20:]))
 
 
 def runs_on(above: Span, below: Span) -> bool:
