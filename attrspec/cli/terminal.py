@@ -209,6 +209,7 @@ def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterat
             yield style(f"      {name}, against the expected: {shortened(expected, width // 2)}", dim=True)
         unlisted = [] if entries else [pair for pair in unit.scored[name] if pair.source not in listed]
         refuting = [pair for pair in unlisted if pair.details.get("reason") == "contradicted"]
+        refuting.sort(key=lambda pair: -pair.relevance)
         shown, more = abridged(entries or refuting[:1], _SOURCES_SHOWN)
         for entry in shown:
             basis = f" ({entry.basis})" if entry.basis else ""

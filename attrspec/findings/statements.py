@@ -58,8 +58,10 @@ def cited_answers(run: FinishedRun) -> Iterator[Finding]:
 def why_unsupported(unit: UnitResult, names: Sequence[str]) -> dict[str, Any]:
     """Return why these sets have no source for the unit, if their evaluator says."""
     rejected = [entry for name in names for entry in unit.scored.get(name, ()) if "reason" in entry.details]
-    if refuting := [entry.source for entry in rejected if entry.details["reason"] == "contradicted"]:
-        return {"reason": "contradicted", "contradicted_by": list(dict.fromkeys(refuting))}
+    if refuting := [entry for entry in rejected if entry.details["reason"] == "contradicted"]:
+        # The first source is the one that gets quoted, so it should be the one that is most about the claim.
+        sources = (entry.source for entry in sorted(refuting, key=lambda entry: -entry.relevance))
+        return {"reason": "contradicted", "contradicted_by": list(dict.fromkeys(sources))}
     if rejected:
         return {key: value for key, value in rejected[0].details.items() if key in ("reason", "identifiers")}
     is_unsearched = all(unit.scored.get(name) == [] and not unit.zeros[name] for name in names)

@@ -1,8 +1,11 @@
 """What the default `entailment`, `contradiction` and `paraphrase` decide. The cases are model-labelled."""
 
+from types import SimpleNamespace
+
 import pytest
 from conftest import matching_spec, run, sources, write
 
+from attrspec.findings.statements import why_unsupported
 from attrspec.models.encoders import encoder as encoders
 from attrspec.models.encoders.heads import PairClassifier
 from attrspec.scorers.nli.checkers import reads_as_english
@@ -305,6 +308,12 @@ def test_each_unsupported_claim_has_a_reason():
         "unknown identifier",
     ]
     assert (findings[1]["contradicted_by"], findings[3]["identifiers"]) == (["1"], ["add_item"])
+
+
+def test_the_most_relevant_of_the_contradicting_sources_comes_first():
+    details = {"reason": "contradicted"}
+    entries = [SimpleNamespace(source=id, relevance=value, details=details) for id, value in (("a", 0.2), ("b", 0.4))]
+    assert why_unsupported(SimpleNamespace(scored={"found": entries}), ["found"])["contradicted_by"] == ["b", "a"]
 
 
 def test_a_code_block_is_supported_only_if_its_names_are_in_the_sources():
