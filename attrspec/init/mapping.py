@@ -1,6 +1,7 @@
 """Inspects the user's records and sources, and maps their columns to the roles that a spec needs."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from attrspec.claims.citations.catalogue import Catalogue
 from attrspec.claims.citations.references import listed_in_output
 from attrspec.claims.citations.structured import has_structured_citations
 from attrspec.data.chats import read_chat, reply_message
+from attrspec.data.record_selection import record_rows
 from attrspec.data.rows import Row
 from attrspec.data.source_files import is_other_data
 from attrspec.data.sources import Source, is_only_data, sources_in_files
 from attrspec.data.tables.reading import is_table, read_table
 from attrspec.data.traces.answers import SOURCES_FIELD
-from attrspec.data.traces.layouts import Layout
+from attrspec.data.traces.layouts import Layout, all_layouts
 from attrspec.data.training_rows import key_fields, other_fields_read, read_exchange
 from attrspec.data.values import as_text, as_time, as_weight, parse_cell
 from attrspec.diagnostics import format_names
@@ -22,8 +24,7 @@ from attrspec.files.listing import list_files
 from attrspec.files.opening import DataFile
 from attrspec.init import columns
 from attrspec.init.columns import ROLES, ColumnFinder
-from attrspec.init.traces import detect_layout, first_traces
-from attrspec.spec.model import PASSAGE_WORDS, Domain, SourceFields
+from attrspec.spec.model import PASSAGE_WORDS, Domain, Records, SourceFields
 from attrspec.text.citation_markers import CitationLabel, markers_in
 
 _ROWS_READ = 1_000
@@ -68,7 +69,7 @@ class ColumnMapper:
     def _map_traces(self, path: str, needs_sources: bool) -> bool:
         """Read the records as traces if they are in a known layout, and return whether they are."""
         files = _files(path)
-        if not (layout := detect_layout(files, _ROWS_READ)):
+        if not (layout := _detect_layout(files)):
             return False
         if layout.name == "chat":
             # A chat needs no layout unless its sources are among its messages. Without one, it keeps its whole prompt.
@@ -76,7 +77,7 @@ class ColumnMapper:
             if not needs_sources or ColumnFinder(rows, path, self.given, {}).find("context", columns.is_source_list):
                 return False
         self.layout = layout
-        self._records = table = ColumnFinder(first_traces(files, layout, _ROWS_READ), path, self.given, self.chosen)
+        self._records = table = ColumnFinder(_first_traces(files, layout), path, self.given, self.chosen)
         if layout.trace:
             # A span's own fields have names such as `context`. An API log's other fields are the user's columns.
             table.paths = ["input", "output", "time", SOURCES_FIELD]
@@ -165,6 +166,9 @@ class ColumnMapper:
             rows = [source.row for source in sources_in_files(documents[:_DOCUMENTS_READ], domain, {})]
             self._sources = ColumnFinder(rows, path, self.given, self.chosen)
             self._sources.used |= {"id", "path", "text"}
+        if not is_training_data:
+            # A source's title is read as its outermost heading.
+            self._sources.used.add("title")
         self.has_long_sources |= bool(documents)
         self._citable_sources += [Source(file.name, "", Row({}, "")) for file in documents]
 
@@ -215,7 +219,7 @@ class ColumnMapper:
         given = [self.given[role] for role in roles if self.given.get(role)]
         headers = given or [*(name for role in roles for name in ROLES[role].header_names), *other_headers]
         try:
-            rows = list(islice(chain.from_iterable(read_table(file, headers) for file in files), _ROWS_READ))
+            rows = list(islice(_rows(files, headers), _ROWS_READ))
         except RunError as error:
             if not error.message.startswith("no field"):
                 raise
@@ -224,6 +228,30 @@ class ColumnMapper:
         if not rows:
             raise RunError(path, "there are no rows to detect the columns from")
         return ColumnFinder(rows, path, self.given, self.chosen)
+
+
+def _detect_layout(files: Sequence[DataFile]) -> Layout | None:
+    """Return the first layout that one of the first rows is in, or None if the files are an ordinary table."""
+    layouts = all_layouts().values()
+    try:
+        rows = list(islice(_rows(files, ["output", *(name for each in layouts for name in each.columns)]), _ROWS_READ))
+    except RunError:  # Reading the files as an ordinary table reports the fault.
+        return None
+    return next((layout for layout in layouts if any(map(layout.matches, rows))), None)
+
+
+def _first_traces(files: Sequence[DataFile], layout: Layout) -> list[Row]:
+    """Return the rows of the first records. Raise RunError if none of them has an answer."""
+    settings = Records.model_validate({"layout": layout.name})
+    rows = list(islice(record_rows(settings, _rows(files, layout.columns), Counter(), in_memory=False), _ROWS_READ))
+    if not any(row.has("output") for row in rows):
+        help = "export the traces with the content of their messages, which some tools record only on request"
+        raise RunError(str(files[0].path), f"this is in the layout `{layout.name}`, but no trace has an answer", help)
+    return rows
+
+
+def _rows(files: Sequence[DataFile], key_fields: Sequence[str]) -> Iterator[Row]:
+    return chain.from_iterable(read_table(file, key_fields) for file in files)
 
 
 def _citation_labels(output: str, catalogue: Catalogue) -> list[CitationLabel]:
