@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, repeat, starmap
+from itertools import compress, repeat
 from operator import ne
 from typing import Any, TypeAlias
 
@@ -103,8 +103,8 @@ class PageCharacters:
         is_seen &= np.isfinite(rights - lefts + sizes) & (sizes >= _MIN_FONT_SIZE)
         is_seen &= ~self._is_unmapped(samples[:, 1], texts)
         styles = is_bold, is_code.all(axis=1), is_code[:, 0], is_code[:, 2], is_turned
-        fields = (field.tolist() for field in (lefts, rights, baselines, sizes, *styles))
-        return list(compress(starmap(Span, zip(texts, *fields, repeat(page))), is_seen.tolist()))
+        fields: list[Any] = [field.tolist() for field in (lefts, rights, baselines, sizes, *styles)]
+        return list(compress(map(Span, texts, *fields, repeat(page)), is_seen.tolist()))
 
     def upright(self, corners: Any) -> Boxes:
         """Convert boxes, each given by two opposite corners on the page, to the coordinates of the runs."""
