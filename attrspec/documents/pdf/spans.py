@@ -1,20 +1,25 @@
 """Joins a page's runs into spans. A span is a line, or the part of a line between two wide gaps."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from attrspec.documents.pdf.characters import REMOVED, Run
 from attrspec.text.citation_markers import SUPERSCRIPTS
-from attrspec.text.typography import END, LOWERED, RAISED, resolve_marks, superscript
+from attrspec.text.typography import END, GAP, LOWERED, RAISED, resolve_marks, superscript
 
+REMOVED = "\0"
+"""Takes the place of a character that is left out, so that the others keep their indexes."""
 WIDE_GAP = 0.8
 """In font sizes, as are the other distances of this package. A gap this wide may separate columns or cells."""
 
 _MAX_SCRIPT_CHARACTERS, _MAX_MARK_CHARACTERS = 20, 4
+_NOTE_SIZE = 0.93
+"""The largest font size of a footnote, relative to the text that refers to it."""
 _SPACE_IN_DOTS = re.compile(r"(?<=\.) (?=\.)")
 _RAISED_DIGIT = re.compile(f"[{SUPERSCRIPTS}]")
+_RAISED_TEXT = re.compile(f"{RAISED}[^{END}]*{END}|[{SUPERSCRIPTS}]+")
 _LABEL = re.compile(rf"[{SUPERSCRIPTS}]+|\d+(?=\.? |\.$)")
 _POSSIBLE_MARK = re.compile(
     rf"(?: |(?<=[^\W\d{SUPERSCRIPTS}]{{3}})|(?<=[a-z][a-z)])(?![²³](?![{SUPERSCRIPTS}])))[{SUPERSCRIPTS}]++(?!\w)"
@@ -33,6 +38,8 @@ _REPLACED = re.compile("[\0\x0b\x0c\x0e-\x1f\ufb00-\ufb06ˆ˜]")
 
 @dataclass(slots=True, eq=False)
 class Span:
+    """Text on one baseline with no wide gap. The shortest ones, before they are joined, are called runs."""
+
     text: str
     left: float
     right: float
@@ -45,14 +52,14 @@ class Span:
     starts_as_code: bool
     ends_as_code: bool
     """Whether its last character is monospaced."""
-    page: int
-    order: int
-    """Its position in the order in which the page is drawn."""
-    is_aside: bool = False
+    is_aside: bool
     """Whether it is outside the flow of the text, as a running header or a watermark is."""
+    page: int
+    order: int = 0
+    """Its position in the order in which the page is drawn."""
 
 
-def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
+def join_runs(runs: Iterable[Span]) -> list[Span]:
     """Return the spans in the order of drawing."""
     spans: list[Span] = []
     longest = 0
@@ -60,22 +67,45 @@ def join_runs(runs: Iterable[Run], page: int) -> list[Span]:
         if spans and _continues(spans[-1], run):
             longest = _extend(spans[-1], run, longest)
         else:
-            spans.append(Span(*run[:-1], page, len(spans), run.is_turned))
-            longest = len(run.text)
+            run.order, longest = len(spans), len(run.text)
+            spans.append(run)
+    unclean = []
     for span in spans:
         text = span.text.strip(" \r\n")
         # TeX spaces out the dots of an ellipsis.
-        text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
-        span.text = text if text.isascii() and text.isprintable() and "  " not in text else _cleaned(text)
+        span.text = text = _SPACE_IN_DOTS.sub("", text) if ". . ." in text else text
+        if not (text.isascii() and text.isprintable()) or "  " in text:
+            unclean.append(span)
+    _remove_sole_marks(unclean)
+    for span in unclean:
+        span.text = _cleaned(span.text)
     _remove_footnote_marks(spans)
     return [span for span in spans if span.text]
+
+
+def _remove_sole_marks(spans: Sequence[Span]) -> None:
+    """Remove each raised number that is the page's only match for a footnote, even if it looks like the power `140³`.
+
+    A footnote starts with its raised number, and is below the mark and in smaller type.
+    """
+    raised = [
+        (span, match[0], unicodedata.normalize("NFKC", match[0]).strip(RAISED + END))
+        for span in spans
+        for match in _RAISED_TEXT.finditer(span.text)
+    ]
+    for note, start, label in raised:
+        if label.isdecimal() and note.text.startswith(start):
+            matches = [other for other in raised if other[0] is not note and label in re.findall(r"\d+", other[2])]
+            for span, mark, number in matches if len(matches) == 1 else ():
+                if number == label and span.baseline < note.baseline and note.size < _NOTE_SIZE * span.size:
+                    span.text = re.sub(f"(?<![{SUPERSCRIPTS}]){mark}(?![{SUPERSCRIPTS}])", GAP, span.text)
 
 
 def _remove_footnote_marks(spans: Sequence[Span]) -> None:
     """Remove the raised numbers that start one of the page's footnotes, where they cannot be exponents."""
     for span in spans:
         if not span.text.isascii() and _RAISED_DIGIT.search(span.text, 1):
-            notes = (note for note in spans if note.size < 0.93 * span.size or _RAISED_DIGIT.match(note.text))
+            notes = (note for note in spans if note.size < _NOTE_SIZE * span.size or _RAISED_DIGIT.match(note.text))
             labels = {
                 superscript(label[0]) if label[0].isascii() else label[0]
                 for note in notes
@@ -92,19 +122,19 @@ def _cleaned(text: str) -> str:
     return " ".join(resolve_marks(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).split())
 
 
-def _continues(span: Span, run: Run) -> bool:
-    if span.is_aside or run.is_turned:
-        return span.is_aside and run.is_turned
+def _continues(span: Span, run: Span) -> bool:
+    if span.is_aside or run.is_aside:
+        return span.is_aside and run.is_aside
     size = max(span.size, run.size)
     is_near = run.left - span.right < WIDE_GAP * size and span.left - run.right < WIDE_GAP * size
     return is_near and (abs(run.baseline - span.baseline) < 0.6 * size or _is_drop_cap(span, run))
 
 
-def _is_drop_cap(span: Span, run: Run) -> bool:
+def _is_drop_cap(span: Span, run: Span) -> bool:
     return span.size > 2 * run.size and len(span.text.strip()) == 1 and 0 <= span.baseline - run.baseline < span.size
 
 
-def _extend(span: Span, run: Run, longest: int) -> int:
+def _extend(span: Span, run: Span, longest: int) -> int:
     """Append the run to the span, and return the length of the span's longest run that is on its baseline."""
     text, rise, is_smaller = run.text, span.baseline - run.baseline, run.size < 0.9 * span.size
     # PDFium takes a step up or down for a new line.
