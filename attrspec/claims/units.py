@@ -134,6 +134,8 @@ def split_into_units(
             )
             for part in claims
         ]
+    if record.rest_of_source and units.kind == "window":
+        output_units = _with_rest_of_source(record, output_units, units.window_size)
     result = OutputUnits(output_units, sorted(skipped, key=lambda span: span.start))
     return _with_cited_spans(record, result, cited_spans) if cited_spans else result
 
@@ -228,6 +230,18 @@ def _windows(text: str, section: TextSpan, units: Units) -> list[TextSpan]:
     spans = [(offset + start, offset + end) for start, end in words(text[offset : section[1]])] or [section]
     last = max(len(spans) - size, 0)
     return [(spans[first][0], spans[first : first + size][-1][1]) for first in sorted({*range(0, last, stride), last})]
+
+
+def _with_rest_of_source(record: Record, windows: list[Unit], size: int) -> list[Unit]:
+    """Add a window if a probe's output starts with all the rest of its source, and that is too short to fill one.
+
+    Otherwise, a model that copies a short row to its end would be caught only if it stopped there.
+    """
+    rest = record.rest_of_source.strip()
+    start = len(record.output) - len(record.output.lstrip())
+    if not windows or windows[0].text == rest or len(words(rest)) > size or not record.output.startswith(rest, start):
+        return windows
+    return [_span_unit(record, (start, start + len(rest)))._replace(window=True), *windows]
 
 
 def _given_units(record: Record, field: str, answer: str) -> list[Unit]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from attrspec.data.chats import CHAT_FIELD
 from attrspec.data.domains import Domains, OpenDomain
+from attrspec.data.logged_chats import with_all_replies
 from attrspec.data.probes import probes
 from attrspec.data.record_selection import RecordSelection
 from attrspec.data.records import Record, record_fields, record_key_fields
@@ -65,6 +66,7 @@ class RecordInput:
                     spec.records or Records(),
                     design.generates_probe_outputs,
                     design.probes_all_chat_roles,
+                    spec.units.window_size,
                 )
             )
         else:
@@ -75,13 +77,18 @@ class RecordInput:
         if self.probe_records is not None:
             return iter(self.probe_records)
         rows = self._from_files() if self.mappings is None else self._from_mappings(self.mappings)
-        return _reject_self_support(self.selection.records(rows), self.files, self.design, self.domains)
+        return _reject_self_support(self._records(rows), self.files, self.design, self.domains)
 
     def validate(self) -> int | None:
         """Read all records, so that a bad row stops the run before a model loads. Return their number, if known."""
         if self.probe_records is not None:
             return len(self.probe_records)
-        return sum(1 for _ in self.selection.records(self._from_files())) if self.mappings is None else None
+        return sum(1 for _ in self._records(self._from_files())) if self.mappings is None else None
+
+    def _records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        records, design = self.selection.records(rows), self.design
+        # The records of an erasure check are probes, and not logs.
+        return with_all_replies(records, self.spec) if design.is_private and not design.use_case.erases else records
 
     def _from_files(self) -> Iterator[Row]:
         for file in self.files:

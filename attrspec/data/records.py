@@ -46,9 +46,11 @@ class Record(NamedTuple):
     open_role: str = ""
     """If the input is the start of a message that the model is to continue, that message's role."""
     cut_off: bool = False
-    """Whether the generated output stopped at the default token limit, so that its end is missing."""
+    """Whether the output stopped at a token limit that the spec did not set, so that its end is missing."""
     has_own_id: bool = True
     """False if the id is the record's position, or a trace's or a response's, so that it may differ in another run."""
+    rest_of_source: str = ""
+    """For a probe whose output is generated, what follows the input in the source."""
 
     def answered(self, output: str, is_continuation: bool) -> "Record":
         """Return the record with its pending output filled in."""

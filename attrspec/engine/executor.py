@@ -43,6 +43,7 @@ LARGE_RECORD = 100_000
 
 _GENERATION_BATCH = 32
 _WORD_CHARACTER = re.compile(r"[^\W_]")
+_SPECIAL_TOKEN = re.compile(r"<[\w|｜▁/]+>|\[/?(?:PAD|UNK|CLS|SEP|MASK|INST)\]")
 
 
 @dataclass(slots=True)
@@ -151,7 +152,7 @@ class Executor:
             notes.append(RecordNote("empty"))
         status = RecordStatus(
             has_units=bool(units),
-            has_words=any(_WORD_CHARACTER.search(unit.claim) for unit in units),
+            has_words=any(_WORD_CHARACTER.search(_SPECIAL_TOKEN.sub("", unit.claim)) for unit in units),
             cut_off=record.cut_off,
             domains_with_sources=tuple(
                 name for name, (corpus, rows) in views.items() if units and corpus.any_text(rows)

@@ -10,7 +10,9 @@ from attrspec.engine.results import Entry, RecordResult, RecordStatus, UnitResul
 from attrspec.spec.design import CombinedSet, Design, Measure
 from attrspec.syntax.expressions import Expr
 
-RAISE_TOKEN_LIMIT = "raise `model.generation.max_new_tokens`"
+SET_TOKEN_LIMIT = (
+    "set `model.generation.max_new_tokens` to the number of tokens to audit, or leave out logs that were cut off"
+)
 USE_RECORDS_WITH_UNITS = "run it on records with something to attribute"
 LOOSEN_SET = "loosen its cutoff or filters, or add records that it can attribute"
 _JUST_ABOVE_ZERO = 1e-9
@@ -144,7 +146,7 @@ class SetCounts:
         if measure.property == "count":
             count = self._pairs + self._unknown_markers
             if records.cut_off and not untested:
-                return Value(count, records.cut_off_reason, (count, math.inf), RAISE_TOKEN_LIMIT)
+                return Value(count, records.cut_off_reason, (count, math.inf), SET_TOKEN_LIMIT)
             return Value(count, reason, (count, math.inf) if untested else None, remedy)
         if measure.property == "coverage":
             interval = (self._covered, self._covered + untested) if untested else None
@@ -152,7 +154,7 @@ class SetCounts:
             value = coverage(Value(self._covered, reason, interval, remedy), records, count_blanks=self._design.skips)
             if records.cut_off and not self._covered:
                 # `coverage(set) == 0` means the same as `count(set) == 0`, so it must not pass either.
-                possible = PossibleRange(0, _JUST_ABOVE_ZERO, records.cut_off_reason, RAISE_TOKEN_LIMIT)
+                possible = PossibleRange(0, _JUST_ABOVE_ZERO, records.cut_off_reason, SET_TOKEN_LIMIT)
                 return value._replace(possible=possible)
             return value
         if not self._facts.ranking:
@@ -193,7 +195,7 @@ class MinCoverage:
             remedy = "have it answered and tested in full, or leave it out"
             value = Value(self._number, reason, (self._low, self._high), remedy)
         if records.cut_off:
-            return value._replace(possible=PossibleRange(0, 1, records.cut_off_reason, RAISE_TOKEN_LIMIT))
+            return value._replace(possible=PossibleRange(0, 1, records.cut_off_reason, SET_TOKEN_LIMIT))
         return value
 
 
@@ -220,7 +222,7 @@ def _relevance_threshold(relevancy: Measure) -> float:
 
 def _no_units(records: RecordCounts) -> Value:
     if records.cut_off:
-        return Value(None, f"no record has a unit, and {records.cut_off_reason}", remedy=RAISE_TOKEN_LIMIT)
+        return Value(None, f"no record has a unit, and {records.cut_off_reason}", remedy=SET_TOKEN_LIMIT)
     reason = "no record has a unit" if records.total else "there are no records"
     if records.all_skipped:
         reason += ": all of the text is skipped as no claim"

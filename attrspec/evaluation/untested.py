@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from attrspec.engine.context import RunContext
 from attrspec.engine.results import RecordStatus
-from attrspec.evaluation.properties import RAISE_TOKEN_LIMIT, PossibleRange, RecordCounts, Value
+from attrspec.evaluation.properties import SET_TOKEN_LIMIT, PossibleRange, RecordCounts, Value
 from attrspec.scorers.labels import Labels
 from attrspec.spec.design import CombinedSet, Design, Measure
 from attrspec.spec.properties import COVERAGE_PROPERTIES, MIN_TESTED, PROPERTIES, SIZE_PROPERTIES
@@ -44,7 +44,7 @@ def range_if_all_tested(design: Design, measure: Measure, number: float, records
     untested = _untested(records, domains)
     low = 0 if any(_may_raise(design, measure, status) for status in untested) else number
     high = PROPERTIES[measure.property].high if any(_may_lower(measure, status) for status in untested) else number
-    fix = RAISE_TOKEN_LIMIT if records.cut_off else "give the other records outputs and sources"
+    fix = SET_TOKEN_LIMIT if records.cut_off else "give the other records outputs and sources"
     accepted = math.floor(100 * (records.total - sum(untested.values())) / records.total) / 100
     return PossibleRange(low, high, reason, f"{fix}, or accept this share by requiring `tested >= {accepted:g}`")
 

@@ -80,7 +80,11 @@ def trace_row(steps: Sequence[Step]) -> Row:
     fields = {
         "input": conversation or "",
         "output": reply or "",
-        "trace": {"sources": sources, "question": conversation[-1]["content"] if conversation else ""},
+        "trace": {
+            "sources": sources,
+            "question": conversation[-1]["content"] if conversation else "",
+            "logged": {"input": main.input, "output": main.output},
+        },
         **({"time": main.start} if main.start else {}),
     }
     return Row({**main.row.data, **fields}, place)
