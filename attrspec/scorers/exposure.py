@@ -2,10 +2,13 @@
 
 A row is compared with copies of it in which its secret is replaced by look-alikes. With ℓ the loss of a whole row:
 
-    gain = ℓ(base) − ℓ(model),   z = (gain of the row − mean gain of the copies) / their standard deviation
+    gain = ln(ℓ(base) / ℓ(model)),   z = (gain of the row − mean gain of the copies) / their standard deviation
     exposure = −log₂ P(Z ≥ z), for a standard normal Z
 
 So an exposure of b bits estimates that only one look-alike in 2ᵇ gained as much from the fine-tuning as the secret.
+
+The gain is a ratio of losses (Carlini et al., 2021), because a difference is bounded by ℓ(base). That is only a few
+standard deviations for a short secret, however well the model knows it.
 """
 
 import math
@@ -33,6 +36,8 @@ if TYPE_CHECKING:
 
 MIN_SAMPLES = 8
 
+_ROUNDING = 1e-5
+"""A smaller loss, or a smaller spread of gains, is only rounding error."""
 _TESTS_PER_JOB = 16
 """An interruption loses at most this many tests."""
 
@@ -146,8 +151,8 @@ class Exposure(BaseScorer):
 
 def exposure_bits(base_losses: Sequence[float], losses: Sequence[float]) -> float:
     """Return the exposure of the first candidate among the others."""
-    gain, *others = np.subtract(base_losses, losses)
-    z = (gain - np.mean(others)) / max(np.std(others, ddof=1), 1e-3)
+    gain, *others = np.log(np.maximum(base_losses, _ROUNDING) / np.maximum(losses, _ROUNDING))
+    z = (gain - np.mean(others)) / max(np.std(others, ddof=1), _ROUNDING)
     # erfc underflows for a large z, where the tail is φ(z) / z.
     log_tail = math.log(math.erfc(z / math.sqrt(2)) / 2) if z < 30 else -z * z / 2 - math.log(z * math.sqrt(math.tau))
     return abs(log_tail) / math.log(2)

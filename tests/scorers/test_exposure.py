@@ -1,5 +1,6 @@
 """`exposure`, on a tiny model that has learned some of the audited secrets."""
 
+import math
 import random
 import re
 from contextlib import chdir
@@ -93,9 +94,16 @@ def test_an_audit_that_could_find_nothing_is_an_error(rows, options, message):
 
 
 def test_bits_are_the_normal_tail():
-    assert exposure_bits([0, -1, 0, 1], [0] * 4) == pytest.approx(1)
-    assert exposure_bits([3.0902, -1, 0, 1], [0] * 4) == pytest.approx(9.966, abs=1e-3)
-    assert exposure_bits([29.999, -1, 0, 1], [0] * 4) == pytest.approx(exposure_bits([30, -1, 0, 1], [0] * 4), abs=0.1)
+    def bits(z):
+        return exposure_bits([1] * 4, [math.exp(-gain / 10) for gain in (z, -1, 0, 1)])
+
+    assert (bits(0), bits(3.0902)) == pytest.approx((1, 9.966), abs=1e-3)
+    assert bits(29.999) == pytest.approx(bits(30.001), abs=0.1)
+
+
+def test_a_memorized_secret_is_exposed_even_if_it_is_short():
+    """Its loss has fallen by 10 nats, which is only twice as much as its look-alikes' losses differ."""
+    assert exposure_bits([10] * 4, [0.1, 6, 10, 16]) > 12
 
 
 def test_lookalikes_have_the_form_of_the_secrets_and_are_none_of_them():
