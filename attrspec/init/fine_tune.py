@@ -1,6 +1,6 @@
 """Reads a fine-tune's hyperparameters from the files that its trainer read or left, as keys of `model.training`.
 
-These are PEFT's adapter_config.json, the Trainer's trainer_state.json, and a YAML file of TRL or Axolotl. The Trainer's
+These are PEFT's adapter_config.json, the Trainer's trainer_state.json, and a YAML file of settings. The Trainer's
 training_args.bin has them all, but it is a pickle, which can run code, so it is never opened.
 """
 
@@ -18,6 +18,7 @@ from attrspec.data.sources import Source
 from attrspec.diagnostics import format_names
 from attrspec.errors import RunError
 from attrspec.files.opening import DataFile
+from attrspec.init.trainer_config import RECIPE_KEYS, SCHEDULES, defaults_note, hyperparameters, lora_settings
 from attrspec.models.checkpoints import find_checkpoint, find_file, first_line
 from attrspec.models.lm.command import trainer_checkpoints
 from attrspec.models.lm.recipes import schedule_factor
@@ -26,27 +27,13 @@ from attrspec.spec.values import ModelName, explain_error
 
 _STATE, _ADAPTER = "trainer_state.json", "adapter_config.json"
 _PLACEHOLDERS = {"epochs": 3, "learning_rate": 5e-5, "batch_size": 8}
-_SCHEDULES = ("linear", "cosine", "constant")
 _MAX_SCHEDULE_ERROR = 0.01
 """A schedule fits the log if no logged learning rate is further from it than this share of the peak."""
 _MAX_RATE_DIFFERENCE = 0.1
 """A peak that is fitted to a sparse log may be off by this share, as several warm-ups can fit."""
-_TEMPLATE_KEYS = ("chat_template_path", "chat_template", "chat_template_jinja")
+_TEMPLATE_KEYS = ("chat_template_path", "chat_template", "chat_template_jinja", "template")
 
-# The recipe's key for each key of a YAML file. The two tools share some names.
-_YAML_KEYS = {
-    **{key: key for key in Training.model_fields.keys() - {"base", "data", "command", "lora", "loss_on"}},
-    "num_train_epochs": "epochs",
-    "num_epochs": "epochs",
-    "per_device_train_batch_size": "batch_size",
-    "micro_batch_size": "batch_size",
-    "lr_scheduler": "lr_scheduler_type",
-    "max_seq_length": "max_length",
-    "sequence_len": "max_length",
-}
 _IDENTIFYING_KEYS = ("log_history", "peft_type", "base_model_name_or_path", "model_name_or_path", "base_model")
-_TRL_DEFAULTS = {"epochs": 3, "learning_rate": 2e-5, "batch_size": 8, "max_length": 1024, "seed": 42}
-_AXOLOTL_DEFAULTS = {"epochs": 1, "batch_size": 1, "lr_scheduler_type": "cosine", "max_length": 512, "seed": 42}
 
 # Settings that change what is learned, and that the built-in trainer lacks, each with the values that it does follow.
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
@@ -58,6 +45,10 @@ _UNSUPPORTED: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("modules_to_save", "lora_modules_to_save", "layers_to_transform", "unfrozen_parameters"), ()),
     **dict.fromkeys(("target_parameters", "lora_target_parameters", "exclude_modules", "trainable_token_indices"), ()),
     **dict.fromkeys(("lora_bias", "loraplus_lr_ratio"), ()),
+    **dict.fromkeys(("val_size", "neat_packing", "mask_history", "quantization_bit", "additional_target"), ()),
+    **dict.fromkeys(("adapter_name_or_path", "pissa_init", "use_galore", "use_apollo", "use_badam"), ()),
+    "stage": ("sft",),
+    "finetuning_type": ("lora", "full"),
     "init_lora_weights": (True,),
     **dict.fromkeys(("optim", "optimizer"), ("adamw_torch", "adamw_torch_fused", "adamw_hf", "paged_adamw_32bit")),
     "adam_beta1": (0.9,),
@@ -83,7 +74,7 @@ class _Rows(NamedTuple):
 
 
 def base_in_config(config: str) -> str | None:
-    """Return the model that a TRL or Axolotl file trains. A relative folder is tried beside the file too."""
+    """Return the model that a YAML file trains. A relative folder is tried beside the file too."""
     return _base_in(_load(Path(config)), Path(config))
 
 
@@ -121,7 +112,10 @@ def read_fine_tune(
             elif key == _ADAPTER:
                 recipe |= _from_adapter(settings, unsupported)
             else:
-                recipe |= _from_yaml(settings, rows, unsupported, None if _ADAPTER in files else base)
+                recipe |= hyperparameters(settings, rows.size, rows.are_chats, unsupported)
+                notes.append(defaults_note(settings, files[key]))
+                if _ADAPTER not in files and (lora := lora_settings(settings, base)):
+                    recipe["lora"] = lora
             checked = Training(base=base, data="sources", **recipe)
         except ValidationError as error:
             first = error.errors()[0]
@@ -157,7 +151,7 @@ def read_fine_tune(
 def _check_numbers(settings: Mapping[str, Any], path: Path) -> None:
     """Raise RunError for a setting that must be a number and is not. YAML reads `2e-4` as text, which is accepted."""
     for key, value in settings.items():
-        if value is not None and (key == "warmup_ratio" or (key in _YAML_KEYS and "scheduler" not in key)):
+        if value is not None and (key == "warmup_ratio" or (key in RECIPE_KEYS and "scheduler" not in key)):
             try:
                 float(value)
             except (TypeError, ValueError):
@@ -217,7 +211,7 @@ def _model_files(model: str) -> dict[str, Path]:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    help = f"give a YAML file of TRL or Axolotl, or a {_STATE}"
+    help = f"give a YAML file of TRL, Axolotl or LLaMA-Factory, or a {_STATE}"
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         raise RunError(str(path), "this is not a YAML or JSON file, and attrspec never opens a pickle", help)
     try:
@@ -229,7 +223,7 @@ def _load(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         place, problem = f"{path}:{mark.line + 1}" if mark else str(path), getattr(error, "problem", first_line(error))
         raise RunError(place, f"cannot parse the file: {problem}", help) from None
-    if not isinstance(settings, dict) or not settings.keys() & {*_YAML_KEYS, *_IDENTIFYING_KEYS}:
+    if not isinstance(settings, dict) or not settings.keys() & {*RECIPE_KEYS, *_IDENTIFYING_KEYS}:
         raise RunError(str(path), "the file has no settings of a training", help)
     # A null means the default, except that it turns off TRL's truncation.
     return {key: value for key, value in settings.items() if value is not None or key == "max_length"}
@@ -245,66 +239,6 @@ def _from_adapter(config: Mapping[str, Any], unsupported: list[str]) -> dict[str
         modules = []
     lora = {"r": config["r"], "alpha": config["lora_alpha"], "dropout": config.get("lora_dropout", 0)}
     return {"lora": lora | {"target_modules": sorted(modules)}}
-
-
-def _from_yaml(settings: Mapping[str, Any], rows: _Rows, unsupported: list[str], base: str | None) -> dict[str, Any]:
-    """Return the recipe of a TRL or Axolotl file. `base` is needed only if no saved adapter lists its layers."""
-    is_axolotl = "base_model" in settings
-    given = {_YAML_KEYS[key]: value for key, value in settings.items() if key in _YAML_KEYS}
-    recipe: dict[str, Any] = {**(_AXOLOTL_DEFAULTS if is_axolotl else _TRL_DEFAULTS), **given}
-    if is_axolotl and "batch_size" in settings:
-        # Axolotl's `batch_size` is the number of rows in an optimizer step.
-        recipe["batch_size"] = int(settings.get("micro_batch_size", 1))
-        recipe["gradient_accumulation_steps"] = int(settings["batch_size"]) // recipe["batch_size"]
-    if int(recipe.get("max_steps", 0)) <= 0:
-        recipe.pop("max_steps", None)
-    steps_per_epoch = math.ceil(
-        rows.size / int(recipe["batch_size"]) / int(recipe.get("gradient_accumulation_steps", 1))
-    )
-    epochs = float(recipe.pop("epochs"))
-    steps = int(recipe.get("max_steps", math.ceil(epochs * steps_per_epoch)))
-    recipe |= {"epochs": int(epochs)} if epochs.is_integer() and "max_steps" not in recipe else {"max_steps": steps}
-
-    if is_axolotl and "warmup_steps" not in recipe:
-        ratio = settings.get("warmup_ratio")
-        recipe["warmup_steps"] = min(int(0.03 * steps), 100) if ratio is None else int(float(ratio) * steps)
-    elif not recipe.get("warmup_steps") and "warmup_ratio" in settings:
-        recipe["warmup_steps"] = settings["warmup_ratio"]
-    schedule = recipe.get("lr_scheduler_type", "linear")
-    if schedule == "constant":
-        recipe.pop("warmup_steps", None)
-    elif schedule == "constant_with_warmup":
-        recipe["lr_scheduler_type"] = "constant"
-    elif schedule not in _SCHEDULES:
-        unsupported.append(recipe.pop("lr_scheduler_type"))
-
-    if is_axolotl:
-        trains_on_all = settings.get("train_on_inputs")
-        # Its other types of data set wrap each row in a prompt of Axolotl's own.
-        types = (str(dataset.get("type")) for dataset in settings.get("datasets", []) if isinstance(dataset, dict))
-        unsupported += [f"type: {name}" for name in types if name not in ("chat_template", "completion", "None")]
-    elif rows.are_chats:
-        trains_on_all = not settings.get("assistant_only_loss")
-    else:
-        trains_on_all = settings.get("completion_only_loss") is False
-    recipe["loss_on"] = "all" if trains_on_all else "completion"
-    if base and (settings.get("use_peft") or settings.get("adapter")):
-        recipe["lora"] = _lora_in_yaml(settings, base)
-    return recipe
-
-
-def _lora_in_yaml(settings: Mapping[str, Any], base: str) -> dict[str, Any]:
-    modules = "all-linear" if settings.get("lora_target_linear") else settings.get("lora_target_modules")
-    if not modules:
-        from peft.utils.constants import TRANSFORMERS_MODELS_TO_LORA_TARGET_MODULES_MAPPING as DEFAULT_MODULES
-
-        modules = DEFAULT_MODULES[find_checkpoint(ModelName.parse(base, Path()), "--base")[1]["model_type"]]
-    return {
-        "r": settings.get("lora_r", 16),
-        "alpha": settings.get("lora_alpha", 32),
-        "dropout": settings.get("lora_dropout", 0 if "base_model" in settings else 0.05),
-        "target_modules": [] if modules in ("all-linear", ["all-linear"]) else modules,
-    }
 
 
 def _from_trainer_state(state: Mapping[str, Any], rows: _Rows, notes: list[str]) -> dict[str, Any]:
@@ -351,7 +285,7 @@ def _fit_schedule(rates: Mapping[int, float], steps: int) -> dict[str, Any] | No
         )
         # The Trainer logs the rate of the step that has just ended. Its older releases log that of the next one.
         for lag in (1, 0)
-        for name in _SCHEDULES
+        for name in SCHEDULES
         for warmup in range(max(bounds[top] - 1, 0), bounds[top + 2] + 1)
     ]
     error, peak, name, warmup = min(fits, key=lambda fit: round(fit[0], 6))

@@ -151,12 +151,31 @@ TRL_DEFAULTS = {"epochs": 3, "learning_rate": 2e-5, "batch_size": 8, "max_length
             | {"gradient_accumulation_steps": 3, "max_length": 256, "seed": 42, "loss_on": "all"}
             | {"lora": {"r": 4, "alpha": 8, "dropout": 0, "target_modules": []}},
         ),
+        (
+            TRL + "stage: sft\nmax_samples: 1000",
+            TRL_DEFAULTS
+            | {"learning_rate": 5e-5, "max_length": 2048}
+            | {"lora": {"r": 8, "alpha": 16, "dropout": 0, "target_modules": []}},
+        ),
+        (
+            TRL + "lora_rank: 2\nlora_target: q_proj, o_proj\ncutoff_len: 64\ntrain_on_prompt: true",
+            TRL_DEFAULTS
+            | {"learning_rate": 5e-5, "max_length": 64, "loss_on": "all"}
+            | {"lora": {"r": 2, "alpha": 4, "dropout": 0, "target_modules": ["q_proj", "o_proj"]}},
+        ),
     ],
 )
 def test_init_reads_the_recipe_from_a_yaml_file(text, expected):
     recipe, output = init("--recipe", str(write("config.yaml", text)))
     assert recipe == {"base": "../base", "loss_on": "completion"} | expected
     assert "cannot follow" not in output
+
+
+def test_init_says_whose_defaults_it_assumes_and_what_it_cannot_follow_of_llama_factory():
+    text = TRL + "stage: dpo\nfinetuning_type: freeze\nmax_samples: 3\ntemplate: llama3\nlearning_rate: 1e-4\nseed: 1"
+    output = " ".join(init("--recipe", str(write("config.yaml", text)))[1].split())
+    assert "a file of LLaMA-Factory, with its default `epochs`, `batch_size`" in output
+    assert all(f"`{name}`" in output for name in ("stage", "finetuning_type", "max_samples", "template"))
 
 
 def test_init_notices_that_the_log_has_fewer_steps_than_the_yaml_file():

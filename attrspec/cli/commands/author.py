@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 @click.option("--sources", metavar="PATH", help="Your own sources or training data: a file, a folder or a glob.")
 @click.option("--model", metavar="NAME", help="The model under audit: a Hugging Face name or a folder.")
 @click.option("--base", metavar="NAME", help="For retraining, the model that its fine-tuning started from.")
-@click.option(
-    "--recipe", metavar="FILE", help="For retraining, a YAML file of TRL or Axolotl, or a trainer_state.json."
-)
+@click.option("--recipe", metavar="FILE", help="For retraining, a trainer's YAML file, or a trainer_state.json.")
 @click.option("--command", metavar="TEXT", help="For retraining, your own trainer, with {data}, {seed} and {out}.")
 @click.option("--field", "fields", multiple=True, metavar="ROLE=COLUMN", help="Assign a column, as in output=answer.")
 @click.option("--erased", metavar="COLUMN=VALUE|FILE", help="For gdpr_compliance, the rows that were erased.")
