@@ -17,6 +17,7 @@ from attrspec.cost.meter import BATCH_TOKENS, CostMeter, example_tokens, token_b
 from attrspec.models import budgets
 from attrspec.models.budgets import EXACT_TOP_K, FIT_TOKENS, SNAPSHOTS, WORKING_BYTES, batch_tokens, curvature_blocks
 from attrspec.models.lm.recipes import Example, Variant, content_hash
+from attrspec.scorers.job import Result
 from attrspec.scorers.lm_jobs import PromptedOutput, TargetModelJob
 
 if TYPE_CHECKING:
@@ -71,18 +72,28 @@ LossSum: TypeAlias = tuple[SpanLoss, ...]
 Derivatives: TypeAlias = NDArray[np.float64]
 
 
+class RowDerivatives(NamedTuple):
+    """A loss's derivative by the weight of each training example."""
+
+    values: Derivatives
+    is_stable: bool
+    """Whether the training is stable enough for the whole derivative. Otherwise it lacks the Hessian terms."""
+
+
+def _to_base64(values: Derivatives) -> str:
+    return base64.b64encode(values.astype("<f4").tobytes()).decode()
+
+
+def _from_base64(text: str) -> Derivatives:
+    return np.frombuffer(base64.b64decode(text), "<f4").astype(float)
+
+
 @dataclass(frozen=True)
-class GradientJob(TargetModelJob[LossSum, Derivatives]):
+class GradientJob(TargetModelJob[LossSum, Result]):
     """For each sum of losses, gives one number for each source or row of the training data."""
 
     variant: Variant
     device: str | None
-
-    def to_json(self, result: Derivatives) -> str:
-        return base64.b64encode(result.astype("<f4").tobytes()).decode()
-
-    def from_json(self, value: Any) -> Derivatives:
-        return np.frombuffer(base64.b64decode(value), "<f4").astype(float)
 
     def _tokenized(self, losses: LossSum, folder: Path | None) -> "Query":
         from attrspec.models.lm.tokenization import load_tokenizer
@@ -97,7 +108,7 @@ class GradientJob(TargetModelJob[LossSum, Derivatives]):
 
 
 @dataclass(frozen=True)
-class _GradientPass(GradientJob):
+class _GradientPass(GradientJob[Derivatives]):
     """A pass over the training data. A source's value is a sum over its sequences, so workers can divide them."""
 
     data: TrainingData
@@ -112,6 +123,12 @@ class _GradientPass(GradientJob):
             return [self]
         parts = max(1, min(workers, len(self.data.sources) // budgets.SHARD_SOURCES))
         return [replace(self, part=part, parts=parts) for part in range(parts)]
+
+    def to_json(self, result: Derivatives) -> str:
+        return _to_base64(result)
+
+    def from_json(self, value: Any) -> Derivatives:
+        return _from_base64(value)
 
     def combine(self, parts: Sequence[Derivatives]) -> Derivatives:
         total: Derivatives = np.sum(parts, axis=0)
@@ -228,18 +245,21 @@ class SelfInfluences(_GradientPass):
         )
 
 
-class Metagradients(GradientJob):
-    """Each item's derivative, through the whole training, with respect to the weight of each training example.
+class MetagradientJob(GradientJob[RowDerivatives]):
+    """Each item's derivative, through the whole training, with respect to the weight of each training example."""
 
-    One more number follows these: 1 if the training is stable enough for the whole derivative, and otherwise 0.
-    """
-
-    def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
+    def run(self, items: Sequence[LossSum], folder: Path | None) -> list[RowDerivatives]:
         from attrspec.models.gradients.metagradient import metagradients
 
         losses = [[tokens for tokens, _ in self._tokenized(item, folder)] for item in items]
         derivatives, is_stable = metagradients(self.variant, self.device, losses, folder)
-        return list(np.column_stack([derivatives.numpy(), is_stable.numpy()]))
+        return list(map(RowDerivatives, derivatives.numpy(), is_stable.tolist()))
+
+    def to_json(self, result: RowDerivatives) -> Any:
+        return [_to_base64(result.values), result.is_stable]
+
+    def from_json(self, value: Any) -> RowDerivatives:
+        return RowDerivatives(_from_base64(value[0]), value[1])
 
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
         assert self.variant.recipe

@@ -8,7 +8,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeAlias
 
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example, Examples, LoraSettings, Variant
@@ -17,13 +17,14 @@ from attrspec.scorers.gradient_jobs import (
     GradientJob,
     Influences,
     LossSum,
-    Metagradients,
+    MetagradientJob,
     PooledInfluences,
+    RowDerivatives,
     SelfInfluences,
     SpanLoss,
     TrainingData,
 )
-from attrspec.scorers.job import JobCall
+from attrspec.scorers.job import JobCall, Result
 from attrspec.scorers.lm_jobs import (
     ExampleLoss,
     ExampleLosses,
@@ -127,36 +128,36 @@ class ExampleLossCall(ModelCall):
         return model.run(self.job_call(model))
 
 
-class _GradientCall(ModelCall):
+class _GradientCall(ModelCall, Generic[Result]):
     queries: LossQueries
 
     @abstractmethod
-    def _job(self, model: TargetModel) -> GradientJob: ...
+    def _job(self, model: TargetModel) -> GradientJob[Result]: ...
 
-    def job_call(self, model: TargetModel) -> JobCall[LossSum, Derivatives]:
+    def job_call(self, model: TargetModel) -> JobCall[LossSum, Result]:
         sums = [
             tuple(SpanLoss(term.probe.item, term.start, term.end, term.sign) for term in query)
             for query in self.queries
         ]
         return JobCall(self._job(model), sums)
 
-    def execute(self, model: TargetModel) -> list[Derivatives]:
+    def execute(self, model: TargetModel) -> list[Result]:
         return model.run(self.job_call(model), [term.probe for query in self.queries for term in query])
 
 
 @dataclass(frozen=True)
-class MetagradientCall(_GradientCall):
+class MetagradientCall(_GradientCall[RowDerivatives]):
     """Differentiates each query, through the variant's whole training, by the weight of each training row."""
 
     variant: Variant
     queries: LossQueries
 
-    def _job(self, model: TargetModel) -> GradientJob:
-        return Metagradients(self.variant, model.jobs.device)
+    def _job(self, model: TargetModel) -> GradientJob[RowDerivatives]:
+        return MetagradientJob(self.variant, model.jobs.device)
 
 
 @dataclass(frozen=True)
-class InfluenceCall(_GradientCall):
+class InfluenceCall(_GradientCall[Derivatives]):
     """Multiplies each query's gradient by each source's, in the target model. `Influences` explains the settings."""
 
     queries: LossQueries
@@ -167,7 +168,7 @@ class InfluenceCall(_GradientCall):
     variant: Variant | None = None
     """The model to use in place of the target model."""
 
-    def _job(self, model: TargetModel) -> GradientJob:
+    def _job(self, model: TargetModel) -> GradientJob[Derivatives]:
         variant = self.variant or model.target_variant
         if self.pooled:
             return PooledInfluences(variant, model.jobs.device, self.data, self.preconditioned)
@@ -175,11 +176,11 @@ class InfluenceCall(_GradientCall):
 
 
 @dataclass(frozen=True)
-class SelfInfluenceCall(_GradientCall):
+class SelfInfluenceCall(_GradientCall[Derivatives]):
     """Computes each source's influence on itself in the target model, as a single row of values."""
 
     data: TrainingData
     queries: LossQueries = ((),)
 
-    def _job(self, model: TargetModel) -> GradientJob:
+    def _job(self, model: TargetModel) -> GradientJob[Derivatives]:
         return SelfInfluences(model.target_variant, model.jobs.device, self.data)

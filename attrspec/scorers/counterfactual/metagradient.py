@@ -126,8 +126,9 @@ class Metagradient(CounterfactualMethod):
     def _with_derivatives(self, ablations: Sequence[Ablation]) -> list[Ablation]:
         """Give each ablation its derivatives, net of those of equally many tokens of the control text."""
         calls = self._derivative_calls(ablations)
-        results = np.array([call.execute(self.target_model) for call in calls])
-        row_effects, is_stable = -results[..., :-1].mean(0), results[..., -1].min(0).astype(bool)
+        by_seed = [call.execute(self.target_model) for call in calls]
+        row_effects = -np.mean([[query.values for query in queries] for queries in by_seed], axis=0)
+        is_stable = np.all([[query.is_stable for query in queries] for queries in by_seed], axis=0)
         control_per_token, token_counts = np.zeros(row_effects.shape[1]), [0] * len(ablations)
         if self._control:
             is_stable &= is_stable[-1]
