@@ -106,6 +106,7 @@ class Pipeline:
             notes=[*dict.fromkeys(gaps), *inputs.selection.notes, *file_notes(inputs.files), *evaluation.notes],
             skipped_share=evaluation.skipped.share,
             intervals={str(measure): value.bounds for measure, value in values.items() if value.bounds},
+            interval_reasons={str(measure): value.reason for measure, value in values.items() if value.bounds},
             slices=evaluation.slices,
             outputs=evaluation.outputs,
             diagnostics=self.diagnostics,

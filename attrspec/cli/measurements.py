@@ -66,7 +66,10 @@ def measurement_lines(result: Result, max_records: int) -> Iterator[str]:
         ends = (
             f"at least {format_number(low)}" if high is None else f"from {format_number(low)} to {format_number(high)}"
         )
-        yield f"    {name} is not exact: {format_number(result.properties[name])}, {ends}"
+        reason = result.interval_reasons[name]
+        is_explained = any(reason in requirement.reason for requirement in result.requirements)
+        why = "" if is_explained else f"  ({one_line(reason)})"
+        yield f"    {name} is not exact: {format_number(result.properties[name])}, {ends}{why}"
     if missed := len(result.spooled_misses):
         yield f"valid pairs that were missed: {missed}, under `misses` in summary.json"
     if result.slices:

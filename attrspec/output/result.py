@@ -125,6 +125,7 @@ class Result(ResultData):
             "diagnostics": [diagnostic.as_json() for diagnostic in self.diagnostics],
             "findings": self.spooled_findings,
             "intervals": self.intervals,
+            "interval_reasons": self.interval_reasons,
             "misses": self.spooled_misses,
             "slices": list(map(asdict, self.slices)),
             "baseline": self.baseline and self.baseline.as_json(),

@@ -42,6 +42,8 @@ class ResultData:
     """The skipped spans' share of the outputs' characters, not counting white space."""
     intervals: dict[str, tuple[float, float | None]] = field(repr=False)
     """The interval of each property that is not exact. An upper end of None means that there is no upper bound."""
+    interval_reasons: dict[str, str] = field(repr=False)
+    """Why each of those properties is not exact."""
     slices: list[Slice] = field(repr=False)
     outputs: dict[str, tuple[str, str]] = field(repr=False)
     """By record id, the input and output of each record whose output the run made."""

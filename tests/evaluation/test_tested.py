@@ -8,6 +8,7 @@ import pytest
 from conftest import matching_spec, run, write
 
 import attrspec
+from attrspec.cli.measurements import measurement_lines
 from attrspec.evaluation.driver import evaluate
 from attrspec.evaluation.verdicts import judge
 
@@ -171,7 +172,7 @@ def test_one_cut_off_output_leaves_a_count_without_an_upper_end(requirement):
     line, tested = with_cut_off([requirement, "tested >= 0.5"], [CLEAN] * 20, cut_off=1)
     assert (line.verdict, tested.value) == ("inconclusive", 0.95)
     assert "1 of 20 outputs were cut off" in line.reason
-    assert "raise `model.generation.max_new_tokens`" in line.reason
+    assert "set `model.generation.max_new_tokens`" in line.reason
 
 
 @pytest.mark.parametrize(("cut_off", "shares"), [(1, "pass"), (5, "inconclusive")])
@@ -213,3 +214,9 @@ def test_check_and_explain_say_what_a_bound_does():
     assert "At least 90% of the records" in explained()
     assert "sources to search is at least 50%" in explained("tested >= 0.5")
     assert "At least 90% of the records" not in explained("tested >= 0.5")
+
+
+def test_an_interval_is_printed_with_its_reason():
+    result = run(matching_spec(use_case="question_answering", require="coverage(found) >= 0.5"), [COPIED, BLANK])
+    (line,) = measurement_lines(result, max_records=0)
+    assert "from 0.5 to 1  (0.5 with refusals and records that claim nothing, and 1 without them)" in line
