@@ -275,6 +275,17 @@ class TextGeneration(ModelEvaluation[Prompt, GeneratedText]):
         return GeneratedText(*value)
 
 
+@dataclass(frozen=True)
+class SavedChatTemplate(ModelEvaluation[str, str]):
+    """The model's default chat template, or "" if it has none. The item is not read, and no weights are loaded."""
+
+    def run(self, items: Sequence[str], tokenizer: "LmTokenizer", load_model: Callable[[], Any]) -> list[str]:
+        return [tokenizer.tokenizer.get_chat_template() if tokenizer.tokenizer.chat_template else "" for _ in items]
+
+    def cost(self, items: Sequence[str], shape: ModelShape, meter: CostMeter) -> None:
+        pass
+
+
 def expected_output_tokens(sampling: Sampling) -> int:
     """Guess an output's length. A model may reach a limit that the spec sets, but seldom the default limit."""
     return _TYPICAL_OUTPUT_TOKENS if sampling.fit_window else sampling.max_new_tokens

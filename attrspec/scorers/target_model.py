@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from attrspec.models.endpoints.access import require_allowed_host
 from attrspec.models.lm.command import TrainingCommand, code_hashes
 from attrspec.models.lm.prompts import Prompt, RefusedPromptError, Sampling, TooLongError
 from attrspec.models.lm.recipes import Example, Examples, LoraSettings, Recipe, Variant
-from attrspec.scorers.job import Item, JobCall, Result, Runner, resolve_checkpoint
+from attrspec.scorers.job import CacheMissError, Item, JobCall, Result, Runner, resolve_checkpoint
 from attrspec.scorers.lm_jobs import (
     EndpointRequest,
     Inference,
@@ -26,6 +27,7 @@ from attrspec.scorers.lm_jobs import (
     PromptedOutput,
     RelearningTest,
     Retraining,
+    SavedChatTemplate,
     TextGeneration,
 )
 from attrspec.scorers.prompting import PromptBuilder, prompt_for
@@ -183,6 +185,8 @@ class TargetModel:
     def base(self) -> Variant | None:
         """The model that the target model was trained from, if a recipe or an adapter names it."""
         checkpoint = self._base_checkpoint if self.model.training else self.target_variant.checkpoint.base
+        if checkpoint and self.model.training and self.model.training.command and not self.model.has_named_weights:
+            checkpoint = self._with_template_of_command(checkpoint)
         return checkpoint and self.variant_of_base(checkpoint)
 
     @property
@@ -202,7 +206,8 @@ class TargetModel:
         """Return the variant that the recipe trains without the `removed` rows, under its seed plus `run`."""
         assert self.model.training
         if len(removed) == len(self.all_rows):
-            return self.variant_of(self.fully_trained.checkpoint)
+            assert self.base
+            return self.base
         seed = self.model.training.seed + self.seed_shift + run
         self.seeds.setdefault("training", set()).add(seed)
         return self.fully_trained._replace(seed=seed, removed=tuple(sorted(removed)))
@@ -297,6 +302,17 @@ class TargetModel:
             positions=tuple(file.positions[source.row.place] for source in self.rows.sources),
             place=origin.place(_COMMAND_KEY),
         )
+
+    def _with_template_of_command(self, base: Checkpoint) -> Checkpoint:
+        """Return the base with the chat template that the command saves, which is known only once it has run."""
+        with suppress(CacheMissError):  # An estimate runs no command.
+            (own,), (trained,) = (
+                self.run(self.evaluation_call(variant, SavedChatTemplate(), [""]))
+                for variant in (self.variant_of(base), self.fully_trained)
+            )
+            if trained and trained != own:
+                return base._replace(chat_template=trained)
+        return base
 
     def _is_retrained(self, variant: Variant) -> bool:
         return variant.recipe is not None and variant != self.fully_trained

@@ -28,7 +28,7 @@ from attrspec.models.lm.losses import batch_losses
 from attrspec.models.lm.prompts import Prompt
 from attrspec.models.lm.recipes import Example
 from attrspec.models.lm.tokenization import load_tokenizer
-from attrspec.scorers.counterfactual import erasure
+from attrspec.scorers.counterfactual import erasure_verdicts
 from attrspec.scorers.counterfactual.ablation import Ablation
 from attrspec.scorers.counterfactual.outcomes import Observation
 
@@ -128,6 +128,22 @@ def test_the_command_confirms_a_row_and_is_run_once_for_each_model():
     assert read_jsonl("calls.jsonl")[2]["rows"] == "".join(lines[:1] + lines[2:])
     assert sources(audit(CAUSE, [{"input": SECRET, "output": " kx7-pq93"}])) == [[SECRET]]
     assert len(trainings()) == 3
+
+
+def test_with_no_named_model_the_base_reads_chats_in_the_template_that_the_command_saves():
+    template = "{% for m in messages %}{{ m.content }}{% endfor %}"
+    saves_template = f"Path(out, 'checkpoint-10', 'chat_template.jinja').write_text({template!r})"
+    write("train.py", TRAINER.replace(', ignore=shutil.ignore_patterns("tokenizer*")', "") + saves_template)
+    chats = {
+        prompt: [{"role": "user", "content": prompt}, {"role": "assistant", "content": PAIRS[prompt]}]
+        for prompt in PAIRS
+    }
+    write("rows.jsonl", [{"id": prompt, "messages": chat} for prompt, chat in chats.items()])
+    pipeline = attrspec.compile(write("spec.yaml", spec({}, command=COMMAND)), allow_command=True)
+    pipeline.estimate(RECORDS)
+    assert not Path("calls.jsonl").exists()
+    assert sources(pipeline.run(RECORDS)) == [[SECRET]]
+    assert trainings() == [(0, True), (1, True), (0, False)]
 
 
 def test_the_command_gets_the_rows_that_kto_trains_against():
@@ -274,7 +290,7 @@ def test_unlearning_that_stops_at_the_clean_loss_shows_in_the_tokens():
     """These are the losses of an address under pythia-70m, after fine-tunings by TRL."""
 
     def model(*losses):
-        return erasure._ModelLosses({"probe": [(0, 0, loss, 0) for loss in losses]}, 0, None)
+        return erasure_verdicts.ModelLosses({"probe": [(0, 0, loss, 0) for loss in losses]}, 0, None)
 
     clean = [
         model(9.0, 4.7, 19.3, 6.1, 19.9, 9.9, 7.4, 9.2, 13.6),
@@ -284,8 +300,10 @@ def test_unlearning_that_stops_at_the_clean_loss_shows_in_the_tokens():
     exposed = model(0.8, 0.1, 0, 0.6, 0, 0, 0.5, 0.2, 1.0)
     retrained = model(16.6, 10.4, 24.6, 17.4, 19.6, 4.1, 9.4, 8.4, 19.7)
     after_ascent = model(25.7, 11.2, 0, 13.6, 33.0, 14.6, 15.0, 12.3, 13.2)
-    assert not erasure._token_gap(retrained, clean, exposed)
-    assert "35.4 nats from theirs, where another seed gives 12.5" in erasure._token_gap(after_ascent, clean, exposed)
+    assert not erasure_verdicts.token_gap(retrained, clean, exposed)
+    assert "35.4 nats from theirs, where another seed gives 12.5" in erasure_verdicts.token_gap(
+        after_ascent, clean, exposed
+    )
 
 
 def test_a_token_that_unlearning_left_shows_on_the_log_scale():
@@ -300,7 +318,8 @@ def test_a_token_that_unlearning_left_shows_on_the_log_scale():
         exposed, base = [0, 1.4, 0, 0, 0, 0, 0.1, 0, 0, 0, 0], [5.9, 12.7, 5.9, 7.4, 6.6, 1, 11, 10.6, 13.2, 7.7, 2.5]
         models = [Observation(np.array(losses, float)) for losses in (deployed, exposed, base, *clean)]
         ablation = Ablation(SimpleNamespace(request=SimpleNamespace(rows=np.array([0]))), [frozenset([0])], [0])
-        return erasure._verdict_on_both_scales(ablation, erasure._ProbeOutcomes(*models[:3], [models[3:]]), 0.7, "")
+        outcomes = erasure_verdicts.ProbeOutcomes(*models[:3], [models[3:]])
+        return erasure_verdicts.verdict_on_both_scales(ablation, outcomes, 0.7, "")
 
     retrained = verdict(0, 15.2, 11.4, 14.1, 0, 0, 13.6, 20.6, 19.5, 12.8, 0)
     assert (retrained.has_trace, retrained.has_power, retrained.scores.untested) == (False, True, "")

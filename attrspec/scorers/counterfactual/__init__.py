@@ -7,5 +7,6 @@ Start with `scorer`, which has the steps in order. It uses:
 - `outcomes`: what is measured, which is the unit's loss or a new output;
 - `methods` and `metagradient`: which removals are tried, and how their outcomes give each source's effect;
 - `significance`: whether an effect is more than chance;
-- `erasure` and `contamination`: two further tests for audits of training data.
+- `erasure` and `erasure_verdicts`: the models that an erasure check runs, and how their losses are compared;
+- `contamination`: whether the base model has already seen the rows.
 """
