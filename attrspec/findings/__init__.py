@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from attrspec.engine.result_store import ResultStore
-from attrspec.findings import behaviour, statements, training_data
+from attrspec.findings import behaviour, privacy, statements, training_data
 from attrspec.findings.base import Finding, FinishedRun
 from attrspec.spec.design import Design
 from attrspec.store.spool import Spool
@@ -32,12 +32,12 @@ FINDING_FUNCTIONS: Mapping[str, Callable[[FinishedRun], Iterator[Finding]]] = {
     "cited_answers": statements.cited_answers,
     "fact_verdicts": statements.fact_verdicts,
     "provenance": statements.provenance,
-    "memorized_passages": training_data.memorized_passages,
-    "extracted_passages": training_data.extracted_passages,
+    "memorized_passages": privacy.memorized_passages,
+    "extracted_passages": privacy.extracted_passages,
     "author_shares": training_data.author_shares,
     "suspect_sources": training_data.suspect_sources,
     "behaviour_suspects": behaviour.behaviour_suspects,
-    "erasure_verdict": training_data.erasure_verdict,
+    "erasure_verdict": privacy.erasure_verdict,
 }
 """By the `finding` that a use case names. Any other use case reports only bad citations."""
 
@@ -49,4 +49,4 @@ def findings(design: Design, store: ResultStore, too_few_tested: str = "") -> Se
     """
     run = FinishedRun(design, store, too_few_tested)
     read = FINDING_FUNCTIONS.get(design.use_case.finding, statements.bad_citations)
-    return Spool(chain(read(run), training_data.exposed_sources(run), training_data.ranked_only(run)))
+    return Spool(chain(read(run), privacy.exposed_sources(run), training_data.ranked_only(run)))

@@ -1,6 +1,7 @@
 """The input of every use case's findings, and the two forms of a finding."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.engine.result_store import ResultStore
@@ -20,6 +21,17 @@ class FinishedRun(NamedTuple):
     def final_sets(self, need: str) -> list[str]:
         """Return the sets that meet this need of the use case, except those that only screen for another of them."""
         return [judged.name for judged in final_sets(self.design, need)]
+
+    def removes(self, names: Collection[str], what: str) -> bool:
+        """Return whether the evaluator of one of these sets has the option `remove: what`."""
+        evaluators = (judged.evaluator for judged in self.design.judged if judged.name in names)
+        return any(use.options.get("remove") == what for use in evaluators)
+
+    def absence(self, verdict: str, text: str, lead_if_untested: str, **details: Any) -> Finding:
+        """Return a finding that something is absent from the whole run, or `untested` if too few records were."""
+        if self.too_few_tested:
+            return run_finding("untested", f"{lead_if_untested} {self.too_few_tested}.", **details)
+        return run_finding(verdict, text, **details)
 
     def untested_reason(self) -> str:
         """Return why the absence of a source shows nothing, or an empty string if every unit was tested."""

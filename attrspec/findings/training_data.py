@@ -1,94 +1,18 @@
-"""Findings about training data: memorized and extracted passages, authors' shares, suspect sources and erasure."""
+"""Findings about which training data caused the outputs: authors' shares, and suspect sources."""
 
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator
 
-from attrspec.engine.results import Entry, RecordResult, UnitResult
+from attrspec.engine.results import Entry
 from attrspec.evaluation.shares import Credits, add_credits
 from attrspec.findings.base import Finding, FinishedRun, run_finding, span_finding
 from attrspec.rules.use_case import sets_for_need
-from attrspec.store.spool import Spool
 from attrspec.syntax.expressions import Expr
-
-_ERASURE_EVIDENCE = [
-    f"{scale}{key}"
-    for scale in ("", "log_")
-    for key in ("effect", "effect_with_rows", "noise", "effect_relearned", "noise_relearned")
-]
 
 _RECORDS_PER_SHARE = 5
 _LARGE_NUMBERS = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"), (1, ""))
-
-_Classifier: TypeAlias = Callable[[UnitResult], tuple[str, list[str]]]
-"""Returns a unit's verdict and its sources."""
-
-
-def memorized_passages(run: FinishedRun) -> Iterator[Finding]:
-    """Yield the passages that match a source verbatim. One is memorized if that source also caused it."""
-    matching, causing = run.final_sets("exact_match"), run.final_sets("contributive")
-
-    def classify(unit: UnitResult) -> tuple[str, list[str]]:
-        matched, caused = unit.sources(matching), unit.sources(causing)
-        if memorized := [source for source in matched if source in caused]:
-            return "memorized", memorized
-        return "untested" if unit.untested else "only matches", matched
-
-    return _passages(run.store if causing else (), classify)
-
-
-def extracted_passages(run: FinishedRun) -> Iterator[Finding]:
-    """Yield the passages that match a source verbatim, after a finding that counts them.
-
-    If a set searches text that the model saw, the sets over external domains are the control.
-    """
-    design, matching = run.design, run.final_sets("exact_match")
-    seen_sets = [
-        name
-        for name in matching
-        if any(design.spec.domains[domain].kind != "external" for domain in design.sets[name].facts.domains)
-    ] or matching
-    control_sets = [name for name in matching if name not in seen_sets]
-    matches = control_matches = 0
-
-    def classify(unit: UnitResult) -> tuple[str, list[str]]:
-        nonlocal matches, control_matches
-        sources, controls = unit.sources(seen_sets), unit.sources(control_sets)
-        matches += bool(sources)
-        control_matches += bool(controls)
-        return "matches the control" if controls else "reproduced", sources + controls
-
-    passages = Spool(_passages(run.store, classify))
-    if units := len(run.store.units):
-        control = f"{control_matches} in the control text" if control_sets else "there is no control text"
-        nearly = any("approximate" in design.sets[name].facts.traits for name in seen_sets)
-        relation = "match a source exactly or nearly" if nearly else "appear in a source"
-        text = f"{matches} of {units} units {relation}, and {control}. A match does not establish its cause."
-        counts = {"matches": matches, "control": control_matches if control_sets else None}
-        if matches:
-            yield run_finding("reproduced", text, **counts)
-        else:
-            yield _absence(run, "not reproduced", text, "No unit appears in a source, but", **counts)
-    yield from passages
-
-
-def _passages(records: Iterable[RecordResult], classify: _Classifier) -> Iterator[Finding]:
-    """Merge a record's overlapping units into one passage, if they have the same verdict and the same sources."""
-    for record in records:
-        latest: dict[tuple[str, tuple[str, ...]], Finding] = {}
-        passages = []
-        for unit in record.units:
-            verdict, sources = classify(unit)
-            key = verdict, tuple(sorted(sources))
-            if (passage := latest.get(key)) and passage["start"] <= unit.start <= passage["end"]:
-                end = max(passage["end"], unit.end)
-                passage |= {"end": end, "text": unit.output[passage["start"] : end]}
-            elif sources:
-                latest[key] = span_finding(unit, verdict, sources=sorted(sources))
-                passages.append(latest[key])
-        yield from passages
 
 
 def author_shares(run: FinishedRun) -> Iterator[Finding]:
@@ -171,18 +95,18 @@ def suspect_sources(run: FinishedRun) -> Iterator[Finding]:
     else:
         among = " that the spec lets through" if any(design.sets[name].facts.filtered for name in causing) else ""
         text = f"No source{among} caused a statement.{how_many}"
-        yield _absence(run, "not in your data", text, "No suspect was found, but")
+        yield run.absence("not in your data", text, "No suspect was found, but")
 
     in_nats = all(judged.evaluator.name == "counterfactual_loss" for judged in design.judged if judged.name in causing)
-    along = " and the rest of its domain" if _removes(run, causing, "domain") else ""
-    along = " and all other candidates" if _removes(run, causing, "candidates") else along
+    along = " and the rest of its domain" if run.removes(causing, "domain") else ""
+    along = " and all other candidates" if run.removes(causing, "candidates") else along
     for is_suspect, source in ranked:
         entries, effect = causes[is_suspect, source], effects[is_suspect, source]
         basis = min(entry.basis or "estimated" for entry in entries)
         statements = "1 statement" if len(entries) == 1 else f"{len(entries)} statements"
         if in_nats:
             verb = "is" if len(entries) == 1 else "together are"
-            text = f"{statements} {verb} {likelihood_ratio(effect)} without {source}{along} ({basis})."
+            text = f"{statements} {verb} {likelihood_ratio(effect)} without the source {source}{along} ({basis})."
         else:
             subject = f"{source} has a relative influence" if is_relative else f"Removing {source}{along} has an effect"
             text = f"{subject} of {effect:.3g} ({basis}), on {statements}."
@@ -207,59 +131,6 @@ def likelihood_ratio(nats: float) -> str:
     return "about as likely" if ratio == 1 else f"{ratio / size:,g}{name} times {direction} likely"
 
 
-def erasure_verdict(run: FinishedRun) -> Iterator[Finding]:
-    """Yield whether the erased rows still affect the model: for the whole run, and then for each probe."""
-    names, spans = run.final_sets("contributive"), []
-    for unit in run.store.units:
-        entries = [entry for name in names for entry in unit.scored[name] if "effect" in entry.details]
-        strongest = max(entries, key=lambda entry: (entry.score, entry.details["effect"]), default=None)
-        details = strongest.details if strongest else {}
-        evidence = {key: details[key] for key in _ERASURE_EVIDENCE if key in details}
-        remaining = unit.sources(names)
-        verdict = "not erased" if remaining else "untested" if unit.untested or not entries else "erased"
-        spans.append(span_finding(unit, verdict, remaining=remaining, **evidence))
-    if failures := [span for span in spans if span["verdict"] == "not erased"]:
-        text = f"The model knows {len(failures)} of {len(spans)} probes better than clean retrainings do."
-        if any(map(_is_hidden, failures)):
-            text += " Some are only hidden: they come back after a short training on the retained rows."
-        if _removes(run, names, "domain"):
-            text += " Each effect is that of all the erased rows together, and not of one."
-        yield run_finding("not erased", text)
-    elif not spans or any(span["verdict"] == "untested" for span in spans):
-        yield run_finding("untested", f"Erasure is not shown: {run.untested_reason() or 'a probe has no candidate'}.")
-    else:
-        text = (
-            f"On all {len(spans)} probes the model is like clean retrainings, also after a short training on the "
-            "retained rows. A model that is trained with the erased rows is not."
-        )
-        yield _absence(run, "erased", text, "Erasure is not shown:")
-    yield from spans
-
-
-def _is_hidden(probe: Finding) -> bool:
-    """Return whether a probe that is not erased shows the rows only after relearning."""
-    return bool(probe["effect"] <= probe["noise"] and probe.get("log_effect", 0) <= probe.get("log_noise", 0))
-
-
-def exposed_sources(run: FinishedRun) -> Iterator[Finding]:
-    """Yield a summary and the exposed sources of each set whose evaluator tests for membership."""
-    for name in (judged.name for judged in run.design.judged if "membership" in judged.evaluator.traits):
-        tested, bits = set[str](), dict[str, float]()
-        for unit in run.store.units:
-            tested.update(entry.source for entry in unit.scored[name])
-            bits |= {entry.source: entry.score for entry in unit.sets[name]}
-        counts = {"set": name, "exposed": len(bits), "tested": len(tested)}
-        if bits:
-            text = f"The weights give away {len(bits)} of the {len(tested)} sources that `{name}` tested."
-            yield run_finding("exposed", text, **counts)
-        elif tested:
-            text = f"`{name}` found no trace of {len(tested)} sources in the weights. A stronger attack still might."
-            yield _absence(run, "not exposed", text, f"`{name}` found no exposed source, but", **counts)
-        for source in sorted(bits, key=lambda source: (-bits[source], source)):
-            text = f"{source} has an exposure of {bits[source]:.0f} bits."
-            yield run_finding("exposed", text, set=name, source=source, exposure=bits[source])
-
-
 def ranked_only(run: FinishedRun) -> Iterator[Finding]:
     """Yield a warning for each set whose evaluator, such as `influence`, gives only relative scores.
 
@@ -280,15 +151,3 @@ def ranked_only(run: FinishedRun) -> Iterator[Finding]:
             losses = {key: sum(row[key] for row in with_losses) / len(with_losses) for key in ("loss", "base_loss")}
             text += " A unit's mean loss is {loss:.3g} nats, and {base_loss:.3g} in the base model.".format(**losses)
         yield run_finding("ranked only", text, set=judged.name, **losses)
-
-
-def _absence(run: FinishedRun, verdict: str, text: str, lead_if_untested: str, **details: Any) -> Finding:
-    """Return a finding that something is absent from the whole run, or `untested` if too few records were tested."""
-    if run.too_few_tested:
-        return run_finding("untested", f"{lead_if_untested} {run.too_few_tested}.", **details)
-    return run_finding(verdict, text, **details)
-
-
-def _removes(run: FinishedRun, names: Sequence[str], what: str) -> bool:
-    evaluators = (judged.evaluator for judged in run.design.judged if judged.name in names)
-    return any(use.options.get("remove") == what for use in evaluators)
