@@ -127,11 +127,13 @@ def exposed_sources(run: FinishedRun) -> Iterator[Finding]:
             tested.update(entry.source for entry in unit.scored[name])
             bits |= {entry.source: entry.score for entry in unit.sets[name]}
         counts = {"set": name, "exposed": len(bits), "tested": len(tested)}
+        sources = "the only source" if len(tested) == 1 else f"the {len(tested)} sources"
         if bits:
-            text = f"The weights give away {len(bits)} of the {len(tested)} sources that `{name}` tested."
+            share = sources if len(bits) == len(tested) else f"{len(bits)} of {sources}"
+            text = f"The weights give away {share} that `{name}` tested."
             yield run_finding("exposed", text, **counts)
         elif tested:
-            text = f"`{name}` found no trace of {len(tested)} sources in the weights. A stronger attack still might."
+            text = f"`{name}` found no trace of {sources} in the weights. A stronger attack still might."
             yield run.absence("not exposed", text, f"`{name}` found no exposed source, but", **counts)
         for source in sorted(bits, key=lambda source: (-bits[source], source)):
             text = f"{source} has an exposure of {bits[source]:.0f} bits."

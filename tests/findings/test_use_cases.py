@@ -36,7 +36,8 @@ def verdicts(result):
 
 def test_the_poisoned_row_is_ranked_first():
     done = cli("run", SPECS / "data_poisoning/spec.yaml", "--out", "out")
-    assert (done.returncode, "times less likely without the source s3 (measured)" in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert "times less likely without the source s3 (measured)" in " ".join(done.stdout.split())
     headline, first, span = json.loads(Path("out/summary.json").read_text())["findings"]
     assert (headline["verdict"], first["source"], first["basis"], span["suspects"]) == (
         "suspect",
