@@ -247,9 +247,9 @@ def verdict_on_both_scales(ablation: Ablation, outcomes: ProbeOutcomes, cutoff: 
 
 def _recalls(outcomes: ProbeOutcomes, clean: Sequence[Observation]) -> bool:
     """Return whether the deployed model knows a probe too well for any training without the rows to explain it."""
-    unoriginal = min(outcomes.base.value, mean_value(clean))
+    without_rows = min(outcomes.base.value, mean_value(clean))
     best = min([outcomes.deployed.value, *(model.value for model, _ in outcomes.relearned)])
-    return unoriginal - best >= RECALLED_SHARE * (unoriginal - outcomes.original.value) > 0
+    return without_rows - best >= RECALLED_SHARE * (without_rows - outcomes.original.value) > 0
 
 
 def require_power(ablations: Sequence[Ablation], verdicts: Sequence[ProbeVerdict], no_power: str = "") -> list[Scores]:
