@@ -207,6 +207,11 @@ class ColumnMapper:
             help = "say which with `--field output=COLUMN`, or have the model write them with `--field output=`"
             raise RunError(table.place, f"the model's output could be in {format_names(prose)}", help)
 
+    def mark_used(self, source_column: str) -> None:
+        """Record that the spec reads a column of the sources that has no role, as in a `where`."""
+        if self._sources:
+            self._sources.used.add(source_column)
+
     def unused_columns(self) -> list[tuple[str, list[str]]]:
         """Return the path of each table, with its columns that play no role."""
         tables = (None if self.layout else self._records, self._sources)

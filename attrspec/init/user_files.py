@@ -67,6 +67,7 @@ def from_user_files(use_case: UseCase, folder: Path, options: InitOptions) -> St
     if options.erased and "=" in options.erased and not Path(options.erased).exists():
         column, _, value = options.erased.partition("=")
         where = f"{format_field(('source', column))} == {quote(value)}"
+        mapper.mark_used(column)
 
     def spec_text(spec_folder: Path, recipe: Mapping[str, Any]) -> str:
         paths = {"records": options.records, "sources": options.sources, "erased": options.erased}

@@ -117,6 +117,8 @@ def test_every_use_case_has_a_design_for_own_files(name):
         options += ["--base" if name in RETRAINING else "--model", SMALL_LM]
     done = init(name, "new", *options, *["--erased", "author=a"] * (name == "gdpr_compliance"))
     assert "output is the column `answer`" in done.stdout
+    if name == "gdpr_compliance":
+        assert "`author`" not in done.stdout
     assert ("expected is the column `gold`" in done.stdout) == (name.endswith(("_debugging", "_poisoning")))
     assert attrspec.check("new/spec.yaml") == []
     assert CliRunner().invoke(commands, ["fmt", "--diff", "new"]).stdout.count("@@") == 0
