@@ -184,8 +184,7 @@ def is_only_assent(text: str) -> bool:
 
 def short_answer(text: str, question: Question) -> Answer | None:
     """Return the claim of a text that needs the question: a fragment, or a short sentence such as "It is red."."""
-    length = len(words(text))
-    if question.kind == "none" or not 0 < length <= _LONGEST_REQUEST or text.endswith((":", "：")):
+    if question.kind == "none" or text.endswith((":", "：")) or not 0 < (length := len(words(text))) <= _LONGEST_REQUEST:
         return None
     if question.kind in ("other", "unmarked"):
         needs_question = _is_fragment(text) and not (question.kind == "unmarked" and is_clause(text))

@@ -193,6 +193,8 @@ def _is_reference(text: str, title: str | None, before: str) -> bool:
     mark = _ENTRY_MARK.match(text)
     if mark and mark["defines"] and (title is not None or "^" in mark[0] or _BIBLIOGRAPHIC.search(text)):
         return True
+    if not (title or mark):
+        return False
     # Only a numbered entry under a title may be a sentence, as a quoted passage is.
     if not (title and mark) and _is_one_sentence(text):
         return False

@@ -21,7 +21,7 @@ NonClaim: TypeAlias = Literal["courtesy", "refusal", "lead-in"]
 CLASSES: tuple[NonClaim, ...] = ("courtesy", "refusal", "lead-in")
 WEIGHTS = Path(__file__).with_name("claim_filter.tsv")
 """Each line has a feature, and what it adds to the log odds of each class against a claim."""
-LENGTH_LIMIT = re.compile(r"\b\d+(?=[- ](?:words?|sentences?|bullet points?)\b)")
+LENGTH_LIMIT = re.compile(r"\d(?<!\w\d)\d*(?=[- ](?:words?|sentences?|bullet points?)\b)")
 """The number of "a summary in 80 words", which is about the answer itself."""
 
 _MIN_PROBABILITY = 0.7
@@ -29,6 +29,7 @@ _MAX_COUNT = 8
 _LONGEST_NON_CLAIM = 45
 _TOKEN = re.compile(r"\w+(?:[-._@/]\w+)*|'\w+|[:$€£%]")
 _SOURCES = re.compile(rf"\b{SOURCES}", re.IGNORECASE)
+_NUMBER_WORDS = NUMBERS - {"one"}
 _ORDINARY_WORD = re.compile(r"'?[a-z]+(?:-[a-z]+)*")
 
 
@@ -62,12 +63,12 @@ def terms_of(turn: str) -> frozenset[str]:
 
 def has_specifics(words: Sequence[str], asked: Container[str], vocabulary: Container[str]) -> bool:
     """Return whether there is a number, name or identifier that is not among the `asked` terms."""
-    return any(
-        (word.lower() in NUMBERS and word.lower() != "one")
-        or not (word.lower() in vocabulary or _ORDINARY_WORD.fullmatch(word))
-        for word in words
-        if _term(word) not in asked
-    )
+    for word in words:
+        lower = word.lower()
+        is_specific = lower in _NUMBER_WORDS or not (lower in vocabulary or _ORDINARY_WORD.fullmatch(word))
+        if is_specific and _term(word) not in asked:
+            return True
+    return False
 
 
 def features(words: Sequence[str], asked: Container[str], vocabulary: Container[str]) -> set[str]:

@@ -4,7 +4,8 @@ import re
 
 from attrspec.claims.english.parsing import capitalized
 
-_PROVIDED = r"(?:provided|given|available|retrieved|supplied|attached|above|structured|json|web|search)"
+_PROVIDED_WORDS = "provided|given|available|retrieved|supplied|attached|above|structured|json|web|search"
+_PROVIDED = f"(?:{_PROVIDED_WORDS})"
 # "The data" and "the results" may be a claim's subject, so they need a word such as "provided".
 SOURCES = (
     r"(?:(?:the|these|this|my|your) )?(?:(?:first|second|third|three) )?"
@@ -35,12 +36,12 @@ _OPENING = re.compile(
 _CLOSING = re.compile(
     rf" \( ?(?:{_ATTRIBUTION}|passages? \d[\d, and]{{0,12}})\)|,? {_ATTRIBUTION}(?=[.:!]?$)", re.IGNORECASE
 )
-_SOURCE_WORD = re.compile(f"passage|context|document|source|excerpt|{_PROVIDED}")
+_SOURCE_WORDS = ("passage", "context", "document", "source", "excerpt", *_PROVIDED_WORDS.split("|"))
 
 
 def mentions_sources(sentence: str) -> bool:
     """Return whether `SOURCES` may match in the sentence. This is much faster than the search itself."""
-    return bool(_SOURCE_WORD.search(sentence.lower()))
+    return any(map(sentence.lower().__contains__, _SOURCE_WORDS))
 
 
 def without_framing(sentence: str) -> str:

@@ -20,8 +20,10 @@ _DANGLING_ATTRIBUTION = re.compile(
 )
 _DEEPEST_INDENT = 80
 
-_BLOCK_MARK = re.compile(rf"^[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", re.MULTILINE)
+# A search for a line break is much faster than one for `^`.
+_BLOCK_MARK = re.compile(rf"\n[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?")
 _COMPARISON = regex.compile(f">(?={AFTER_GREATER_THAN})", regex.MULTILINE)
+_MAY_HAVE_INLINE = re.compile(r"[`*_~<\\!]")
 _CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1")
 _INLINE = re.compile(
     r"(?P<opens>(?<![A-Za-z0-9*_\\])(?:\*{1,3}|_{1,3}|~~)(?=[^\s*_]))"
@@ -45,8 +47,11 @@ class MarkedText:
 
     def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
         """Return the span's text and its markers, with offsets relative to the span."""
-        contained = (marker for marker in self.within(start, end) if marker.end <= end)
-        markers = [marker._replace(start=marker.start - start, end=marker.end - start) for marker in contained]
+        markers = [
+            Marker(marker.start - start, marker.end - start, marker.labels, marker.words)
+            for marker in self.within(start, end)
+            if marker.end <= end
+        ]
         return self.text[start:end], markers
 
     def plain(self, start: int, end: int) -> str:
@@ -100,9 +105,9 @@ def spans_without_markup(text: str, markers: Sequence[Marker], starts_line: bool
 
 
 def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
-    for block_mark in _BLOCK_MARK.finditer(text):
+    for block_mark in _BLOCK_MARK.finditer(f"\n{text}"):
         if block_mark[0].strip() and (starts_line or block_mark.start()):
-            start, end = block_mark.span()
+            start, end = block_mark.start(), block_mark.end() - 1
             last_quote = text.rfind(">", start, end)
             yield start, last_quote if last_quote >= 0 and _COMPARISON.match(text, last_quote) else end
     for start, end in marker_spans(text, markers):
@@ -114,6 +119,11 @@ def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> It
         if words:
             inner = text.index(words, start)
             yield from ((start, inner), (inner + len(words), end))
+    if _MAY_HAVE_INLINE.search(text):
+        yield from _inline_markup_spans(text)
+
+
+def _inline_markup_spans(text: str) -> Iterator[TextSpan]:
     for code in _CODE.finditer(text):
         yield from ((code.start(), code.start(2)), (code.end(2), code.end()))
     opened: dict[str, TextSpan] = {}

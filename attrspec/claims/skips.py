@@ -33,6 +33,7 @@ _QUESTION = re.compile(r"[?？؟][!?)]{0,3}$")
 _TAG_QUESTION = re.compile(r".{10,200}, (?:right|\w+n['’]t (?:it|they|he|she))\?", re.IGNORECASE)
 _CONJUNCTION = re.compile(r"^(?:and|since|so|as|but|however|although|though|because) ")
 _ADDRESSEE = regex.compile(
+    r"(?=,? \p{Lu})"
     r"(?:(?<=\b(?i:hi|hello|hey|dear|morning|afternoon|evening|thanks|thank you|welcome)),?|(?<=\w \w+),)"
     r" (?:(?:Mr|Mrs|Ms|Dr)\.? )?\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?(?=[,.!]|$)"
 )

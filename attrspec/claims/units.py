@@ -114,7 +114,9 @@ def split_into_units(
         output_units = []
     elif units.kind == "window":
         spans = (span for section in _sections(text, hidden) for span in _windows(text, section, units))
-        output_units = [_span_unit(record, span)._replace(window=True, markers=output.within(*span)) for span in spans]
+        output_units = [
+            Unit(record, *span, _plain_claim(record, span), window=True, markers=output.within(*span)) for span in spans
+        ]
     else:
         all_statements = _statements(record, output, units, skips)
         claims = [statement for statement in all_statements if not statement.skip]
@@ -218,8 +220,12 @@ def _with_markers(unit: Unit, output: MarkedText) -> Unit:
 
 
 def _span_unit(record: Record, span: TextSpan) -> Unit:
+    return Unit(record, *span, _plain_claim(record, span))
+
+
+def _plain_claim(record: Record, span: TextSpan) -> str:
     text = record.output[span[0] : span[1]]
-    return Unit(record, *span, plain_text(text, is_line_start(record.output, span[0])) or text)
+    return plain_text(text, is_line_start(record.output, span[0])) or text
 
 
 def _windows(text: str, section: TextSpan, units: Units) -> list[TextSpan]:

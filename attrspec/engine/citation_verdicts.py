@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from attrspec.claims.citations.resolving import Citation, cited_rows
+from attrspec.claims.citations.resolving import Citation, cited_rows, has_any
 from attrspec.data.domains import View
 from attrspec.engine.candidates import Candidates
 from attrspec.engine.results import Entry, UnitResult, by_citation
@@ -96,7 +96,7 @@ class CitationJudge:
         domain, rows = citation.domain, self._rows[citation.key]
         for checker in checkers:
             given = [part.rows for part in self._candidates[checker.name] if part.domain == domain]
-            if not any(row in part[part.searchsorted(row) :][:1] for part in given for row in rows):
+            if not any(has_any(part, rows) for part in given):
                 continue
             accepted, scored = (
                 [entry for entry in entries[checker.name] if entry.domain == domain and entry.row in rows]

@@ -9,6 +9,7 @@ from itertools import count, islice
 from operator import attrgetter
 from typing import Any
 
+from attrspec.claims.citations.resolving import Citation
 from attrspec.claims.skips import Skipped
 from attrspec.claims.units import Unit
 from attrspec.data.corpus import Corpus
@@ -119,12 +120,21 @@ def _decode_header(header: list[Any], first_unit: int, units: Sequence[UnitResul
     )
 
 
-def _without_defaults(value: Record | Unit) -> list[Any]:
+def _without_defaults(value: Record | Unit | Citation) -> list[Any]:
     """Return a named tuple's values, without the trailing ones that equal their defaults."""
     values, defaults = list(value), list(value._field_defaults.values())
     while defaults and values[-1] == defaults.pop():
         values.pop()
     return values
+
+
+def _encode_citation(citation: Citation) -> list[Any]:
+    return [list(value) if type(value) is tuple else value for value in _without_defaults(citation)]
+
+
+def _decode_citation(values: list[Any]) -> Citation:
+    fields: list[Any] = [tuple(value) if type(value) is list else value for value in values]
+    return Citation(*fields)
 
 
 def unit_spool(corpora: Mapping[str, Corpus], units: Iterable[UnitResult] = (), page: int = PAGE) -> Spool[UnitResult]:
@@ -164,7 +174,7 @@ class _UnitCodec:
                 for name, entries in sets.items()
             }
             scored = {name: list(map(encode_entry, entries)) for name, entries in scored.items()}
-            input, output, cited = texts[input], texts[output], list(cited) if cited else None
+            input, output, cited = texts[input], texts[output], list(map(_encode_citation, cited))
             lines.append([id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates])
         self._long_indexes = {text: self._store_long_text(text) for text in texts if len(text) >= _LONG_TEXT}
         return [[self._long_indexes.get(text, text) for text in texts], lines]
@@ -185,7 +195,7 @@ class _UnitCodec:
                 scored[name] = list(map(decode_entry, entries))
             for name, stored in sets.items():
                 sets[name] = scored[name][:stored] if name in scored else list(map(decode_entry, stored))
-            input, output, cited = texts[input], texts[output], tuple(cited or ())
+            input, output, cited = texts[input], texts[output], tuple(map(_decode_citation, cited))
             units.append(
                 UnitResult(id, start, end, text, claim, sets, scored, zeros, untested, input, output, cited, dates)
             )

@@ -259,14 +259,14 @@ def _rows_by_hash(corpus: Corpus) -> dict[str | None, list[int]]:
     return rows
 
 
-def _following_claims(labels: Iterable[Label], units: Sequence[Unit], spans: Counter[TextSpan]) -> Iterator[Label]:
+def _following_claims(labels: Sequence[Label], units: Sequence[Unit], spans: Counter[TextSpan]) -> Iterator[Label]:
     """Yield each label at the span that its claim has now. If the output repeats the claim, each gets the label.
 
     A label stays where it is if its claim is still there, or is nowhere. `spans` counts the units of each span.
     """
     by_claim: dict[str, dict[TextSpan, None]] = defaultdict(dict)
     by_text: dict[str, dict[TextSpan, None]] = defaultdict(dict)
-    for unit in units:
+    for unit in units if any(label.claim for label in labels) else ():
         by_claim[_wording(_without_question(unit.claim, unit))][unit.start, unit.end] = None
         by_text[_wording(unit.text)][unit.start, unit.end] = None
     for label in labels:
@@ -297,12 +297,17 @@ def _loose_id(id: str) -> str:
 
 def _in_matching_unicode_form(label: Label, has_source: Callable[[Label], bool]) -> Label:
     """Respell the source id to match. A keyboard writes `é` as one character, and some file systems as two."""
+    if label.source.isascii():
+        return label
     forms = (label.source, _nfc(label.source), unicodedata.normalize("NFD", label.source))
     return next(filter(has_source, (label._replace(source=form) for form in forms)), label)
 
 
 def _optional(row: Row, name: str, convert: Callable[[Any], T]) -> T | None:
-    return next((row.read(column, convert) for column in (name, name.replace("_", " ")) if row.has(column)), None)
+    """Return a field that may be missing or blank. Its name may have a space for the underscore."""
+    if row.has(name):
+        return row.read(name, convert)
+    return _optional(row, name.replace("_", " "), convert) if "_" in name else None
 
 
 def _label(row: Row, refutes: bool) -> Label | None:

@@ -279,6 +279,8 @@ def _parenthetical_labels(body: str, ids: Container[str], ends_clause: bool) -> 
 
 def _parse_labels(body: str, ids: Container[str], ends_clause: bool, wide: bool) -> tuple[CitationLabel, ...]:
     """Parse the text between a marker's brackets. Return no labels unless every part of it is a reference."""
+    if body.isdecimal() and len(body) < 4:  # Most markers are such a number, which is too short for a year.
+        return (CitationLabel(body, (body,), range(int(body), int(body) + 1)),)
     if wide and not body.isdecimal() and (dagger := _DAGGER.fullmatch(body)):
         # In 【4:0†a.pdf】, 4 counts the messages and 0 the search results, from zero.
         number = int(dagger[2]) + 1 if dagger[2] else int(dagger[1])

@@ -41,7 +41,6 @@ class Catalogue:
         `has_ids` is false if their ids are only the default ones.
         """
         self.given, self.ordered, self._has_ids = given, ordered, has_ids
-        self.urls: dict[str, Source] = {}
         self.numbered: dict[str, dict[int, Source]] = {}
         """The sources with ids such as `7`, `doc7` and `doc7.pdf`, by prefix and then by number."""
         self.files: dict[str, list[Source]] = defaultdict(list)
@@ -52,18 +51,28 @@ class Catalogue:
                 self.numbered.setdefault(match[1].casefold(), {}).setdefault(int(match[2]), source)
             if _ENDING.search(source.id):
                 self.files[_stem(source.id)].append(source)
-            urls = [source.id if "://" in source.id else None, *map(source.row.get, _URL_FIELDS)]
-            for url in (url for url in urls if isinstance(url, str) and url.strip()):
-                self.urls.setdefault(_normalize_url(url), source)
-        titled = ((source.row.get("title"), source) for source in reversed(given))
-        self.names = {title.casefold(): source for title, source in titled if isinstance(title, str)}
-        self.names |= {source.id.casefold(): source for source in given}
         self.ids = {source.id: source for source in given}
         # Numeric ids that only repeat the positions are defaults, so numbers still refer to positions.
         numbered = self.numbered.get("", {}).items()
         if ordered and all(given[number - 1 : number] == [source] for number, source in numbered):
             self.numbered.pop("", None)
         self.has_files = any("." in source.id for source in given)
+
+    @cached_property
+    def urls(self) -> dict[str, Source]:
+        by_url: dict[str, Source] = {}
+        for source in self.given:
+            urls = [source.id if "://" in source.id else None, *map(source.row.get, _URL_FIELDS)]
+            for url in (url for url in urls if isinstance(url, str) and url.strip()):
+                by_url.setdefault(_normalize_url(url), source)
+        return by_url
+
+    @cached_property
+    def names(self) -> dict[str, Source]:
+        """The sources by their case-folded ids and titles."""
+        titled = ((source.row.get("title"), source) for source in reversed(self.given))
+        by_title = {title.casefold(): source for title, source in titled if isinstance(title, str)}
+        return by_title | {source.id.casefold(): source for source in self.given}
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and (name.casefold() in self.names or bool(self._files_named(name)))
@@ -80,7 +89,7 @@ class Catalogue:
                     return SourceMatch([source], True)
             if self.urls and "://" in label.url:
                 return SourceMatch()
-        path = unquote(re.split("[?#]", label.url)[0])
+        path = label.url and unquote(re.split("[?#]", label.url)[0])
         # A website's folders may differ from the local ones, so a URL also matches by its file name.
         linked = [path] if _ENDING.search(path) else []
         if linked and "://" in path:

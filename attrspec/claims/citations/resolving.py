@@ -1,6 +1,7 @@
 """Resolves citation markers to the sources that they name."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -57,7 +58,7 @@ class Citation(NamedTuple):
         return self.start, self.end, self.status, self.domain, self.document or self.source or self.marker, self.pages
 
     def as_json(self) -> dict[str, Any]:
-        values = {key: value for key, value in self._asdict().items() if value not in ((), "")}
+        values = {key: value for key, value in zip(self._fields, self, strict=True) if value not in ((), "")}
         if self.score is None:
             del values["score"]
         return values
@@ -96,9 +97,7 @@ class Citable:
     def status(self, source: Source) -> Status:
         if not source.text.strip():
             return "unverifiable"
-        positions = ((row, self.rows.searchsorted(row)) for row in rows_by_id(self.corpus).get(source.id, ()))
-        is_visible = any(index < len(self.rows) and self.rows[index] == row for row, index in positions)
-        return "found" if is_visible else "left out"
+        return "found" if has_any(self.rows, rows_by_id(self.corpus).get(source.id, ())) else "left out"
 
     @cached_property
     def _referenced_sources(self) -> list[Source]:
@@ -142,6 +141,11 @@ class CitableNames(Container[str]):
 
     def __contains__(self, name: object) -> bool:
         return any(name in domain.catalogue or name in domain.corpus.row_of for domain in self.domains.values())
+
+
+def has_any(rows: Rows, wanted: Iterable[int]) -> bool:
+    """Return whether any of the wanted rows is among the ascending `rows`."""
+    return any((index := bisect_left(rows.data, row)) < len(rows) and rows.item(index) == row for row in wanted)
 
 
 def rows_by_id(corpus: Corpus) -> Mapping[str, list[int]]:
@@ -212,14 +216,20 @@ def resolve_citations(output: str, markers: Sequence[Marker], domains: Mapping[s
 
 def _in_domain(unknown: Citation, label: CitationLabel, name: str, domain: Citable) -> Iterator[Citation]:
     for (sources, is_complete, hint), entry in domain.resolve(label):
-        cited = unknown._replace(document=label.text) if label.structured and len(sources) > 1 else unknown
+        document = label.text if label.structured and len(sources) > 1 else ""
         for source in sources:
             pages = sorted({page for _, page in source.pages if any(page in page_range for page_range in entry.pages)})
             if entry.pages and source.pages and not pages:
                 yield unknown._replace(hint=f"`{source.id}` has no text on page {entry.pages[0].start}")
             else:
-                found = cited._replace(status=domain.status(source), source=source.id, domain=name, pages=tuple(pages))
-                yield found._replace(quote_span=_quote_span(label, source))
+                yield unknown._replace(
+                    status=domain.status(source),
+                    source=source.id,
+                    domain=name,
+                    pages=tuple(pages),
+                    document=document,
+                    quote_span=_quote_span(label, source),
+                )
         if not is_complete:
             yield unknown._replace(hint=hint)
 
