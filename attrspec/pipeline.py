@@ -16,7 +16,6 @@ from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import JobRunner, open_engine
 from attrspec.engine.plan import Plan, make_plan
-from attrspec.engine.progress import Progress
 from attrspec.engine.results import UnitResult
 from attrspec.errors import RunError
 from attrspec.evaluation import calibration
@@ -31,6 +30,7 @@ from attrspec.output.baseline import Baseline, changes
 from attrspec.output.manifest import manifest
 from attrspec.output.pruning import Pruned, data_to_prune, write_pruned
 from attrspec.output.result import Result
+from attrspec.progress import Progress
 from attrspec.spec.design import Design, Measure
 from attrspec.store.job_cache import default_cache_folder
 from attrspec.syntax.boundary import AllowPaths

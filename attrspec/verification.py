@@ -15,11 +15,11 @@ from attrspec.diagnostics import printable
 from attrspec.engine.context import Hooks, RunContext
 from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.plan import Plan, make_plan
-from attrspec.engine.progress import Progress
 from attrspec.engine.results import RecordResult, UnitResult
 from attrspec.evaluation.driver import stream_to_store
 from attrspec.evaluation.verdicts import Verdict
 from attrspec.findings import Finding, findings
+from attrspec.progress import Progress
 from attrspec.scorers.base import BaseScorer, Request, Scores
 from attrspec.scorers.retrieval import Bm25
 from attrspec.spec.design import ScorerUse

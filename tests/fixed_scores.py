@@ -10,11 +10,11 @@ from attrspec.data.record_input import RecordInput
 from attrspec.engine.context import Hooks, RunContext
 from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.plan import make_plan
-from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import Cost
 from attrspec.evaluation.driver import run_plan
 from attrspec.evaluation.measuring import Tally
 from attrspec.evaluation.verdicts import judge, overall_verdict
+from attrspec.progress import Progress
 from attrspec.scorers.base import BaseScorer, Scores
 from attrspec.spec.loading import load_draft
 from attrspec.spec.model import Spec

@@ -184,7 +184,8 @@ def is_only_assent(text: str) -> bool:
 
 def short_answer(text: str, question: Question) -> Answer | None:
     """Return the claim of a text that needs the question: a fragment, or a short sentence such as "It is red."."""
-    if question.kind == "none" or text.endswith((":", "：")) or not 0 < (length := len(words(text))) <= _LONGEST_REQUEST:
+    length = 0 if question.kind == "none" else len(words(text))
+    if not 0 < length <= _LONGEST_REQUEST or text.endswith((":", "：")):
         return None
     if question.kind in ("other", "unmarked"):
         needs_question = _is_fragment(text) and not (question.kind == "unmarked" and is_clause(text))

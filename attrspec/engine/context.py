@@ -12,7 +12,7 @@ from attrspec.engine.candidates import Ranker
 from attrspec.engine.decontextualizer import RewrittenClaim, decontextualize
 from attrspec.engine.job_runner import MeasuredRunner
 from attrspec.engine.plan import Evaluate, Plan, Rank
-from attrspec.engine.progress import Progress
+from attrspec.progress import Progress
 from attrspec.scorers.assistant_model import AssistantModel
 from attrspec.scorers.base import BaseScorer, ScorerContext
 from attrspec.scorers.labels import Labels, LabelTable

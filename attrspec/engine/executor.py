@@ -24,7 +24,7 @@ from attrspec.documents.document import page_numbers
 from attrspec.engine.candidates import Candidates, top_candidates, unranked
 from attrspec.engine.citation_verdicts import CitationJudge, checking_sets, with_shared_citations
 from attrspec.engine.context import RunContext
-from attrspec.engine.plan import Combine, Evaluate, Gather, Rank, Stage, Within
+from attrspec.engine.plan import GENERATION_WORK, Combine, Evaluate, Gather, Rank, Stage, Within, stage_work
 from attrspec.engine.result_store import unit_spool
 from attrspec.engine.results import Entry, RecordNote, RecordResult, RecordStatus, UnitResult, by_row, by_score, combine
 from attrspec.models.lm.prompts import CACHED_CONTEXTS
@@ -57,6 +57,8 @@ class _PendingUnit:
     """The candidates for the set that is being computed, one item per domain."""
     evaluated: dict[str, list[Candidates]]
     """If the unit has citations, the candidates that each set's evaluator was given."""
+    share: float
+    """Its share of the work on its record."""
 
 
 class Executor:
@@ -71,6 +73,7 @@ class Executor:
             name: [judged for judged in checking_sets(context.design, name) if judged.name in self._set_names]
             for name in self._cited
         }
+        self._generation_share = GENERATION_WORK / (GENERATION_WORK + context.plan.work)
         self._max_candidates: dict[str, float] = defaultdict(float)
         """For each domain, how many of its sources one unit can keep in memory while its batch is computed."""
         for stage, next_stage in pairwise(self._plan.stages):
@@ -80,7 +83,7 @@ class Executor:
 
     def run(self, records: Iterable[Record]) -> Iterator[RecordResult]:
         """Yield one result for each record, in order."""
-        stats, has_barrier = self._context.stats, self._plan.has_barrier
+        stats, progress, has_barrier = self._context.stats, self._context.progress, self._plan.has_barrier
         max_records = CACHED_CONTEXTS if self._plan.keeps_kv_cache else BATCH_RECORDS
         batch: list[_PendingUnit] = []
         waiting: list[RecordResult] = []  # The records whose last unit is in `batch`, or that have none.
@@ -93,10 +96,12 @@ class Executor:
 
         def flush() -> Iterator[RecordResult]:
             nonlocal pairs
-            self._compute(batch)
+            without_units = sum(not record.status.has_units for record in waiting)
+            with progress.part(progress.share_of(without_units + sum(item.share for item in batch))):
+                self._compute(batch)
             batch.clear()
             yield from map(self._with_shared_citations, waiting) if self._cited else waiting
-            self._context.progress.records(len(waiting))
+            progress.done += len(waiting)
             waiting.clear()
             pairs = 0
 
@@ -112,13 +117,14 @@ class Executor:
             elif is_full():
                 yield from flush()
             pairs_per_unit = sum(min(len(view.rows), self._max_candidates[name]) for name, view in views.items())
+            share = (1 - self._generation_share if result.generated else 1) / (len(units) or 1)
             for unit in units:
                 if is_full():
                     yield from flush()
                     size = len(result.units) + stats.listed_pairs - listed_before
                     if size >= LARGE_RECORD and result.units and isinstance(result.units, list):
                         result.units = unit_spool(self._context.shared_corpora, result.units)
-                batch.append(_PendingUnit(unit, self._empty_result(unit), result, views, [], {}))
+                batch.append(_PendingUnit(unit, self._empty_result(unit), result, views, [], {}, share))
                 pairs += pairs_per_unit
             waiting.append(result)
         yield from flush()
@@ -127,18 +133,16 @@ class Executor:
 
     def _with_outputs(self, records: Iterable[Record]) -> Iterator[Record]:
         """Yield the records, with an output from the target model for each that has none."""
-        context, remaining, done = self._context, iter(records), 0
+        context, progress, remaining = self._context, self._context.progress, iter(records)
         while batch := list(islice(remaining, _GENERATION_BATCH)):
             pending = [record for record in batch if record.pending]
-            if pending:
-                context.jobs.show(done, done + len(batch), "outputs")
-            outputs = iter(context.hooks.generate_outputs(pending, context))
+            with progress.part(progress.share_of(len(pending)) * self._generation_share, "outputs"):
+                outputs = iter(context.hooks.generate_outputs(pending, context))
             for record in batch:
                 if record.pending:
                     output = next(outputs)
                     record = record.answered(output.text, is_continuation=True)._replace(cut_off=output.cut_off)
                 yield record
-            done += len(batch)
 
     def _start_record(self, record: Record) -> tuple[RecordResult, list[Unit], dict[str, View]]:
         """Return the record's result with no units yet, the units to compute, and the sources that they may see."""
@@ -239,19 +243,19 @@ class Executor:
 
     def _compute(self, batch: list[_PendingUnit]) -> None:
         """Run all stages on the batch, and add each unit's result to its record."""
-        progress, stats = self._context.progress, self._context.stats
+        progress, stats, work = self._context.progress, self._context.stats, self._plan.work
         if self._context.claim_model:
-            progress.stage = "claims"
-            self._decontextualize(batch)
+            with progress.part(self._plan.claim_work / work, "claims"):
+                self._decontextualize(batch)
         for index, stage in enumerate(self._plan.stages):
-            progress.stage, started = stage.set, time.perf_counter()
-            self._run_stage(stage, batch)
+            started = time.perf_counter()
+            with progress.part(stage_work(stage) / work, stage.set):
+                self._run_stage(stage, batch)
             if isinstance(stage, Evaluate | Combine):
                 stats.stage_pairs[index] += sum(len(item.result.sets[stage.set]) for item in batch)
             else:
                 stats.stage_pairs[index] += sum(len(part.rows) for item in batch for part in item.candidates)
             stats.seconds[stage.set] += time.perf_counter() - started
-        progress.stage = ""
         for item in batch:
             if item.unit.citations:
                 judge = CitationJudge(item.result, item.views, self._citation_checkers, item.evaluated)

@@ -12,10 +12,10 @@ from threading import Event, Lock, Semaphore
 from typing import Any, Protocol
 
 from attrspec.engine.backends import LOCAL, BatchResult, Engine, JobBatch, library_versions
-from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
 from attrspec.errors import RunError
 from attrspec.installation import require_extra
+from attrspec.progress import Progress, tracked
 from attrspec.scorers.job import REQUESTS_AT_ONCE, Item, Job, JobCall, Result, Runner
 from attrspec.store.cache_folder import restrict_to_owner
 from attrspec.store.checksums import cache_version
@@ -116,12 +116,8 @@ class JobRunner:
         concurrency = concurrency or self.engine.concurrency
 
         def collect(results: Iterable[Result]) -> list[Result]:
-            remaining, collected = iter(results), []
-            for done in range(len(calls)):
-                if what:
-                    self.show(done, len(calls), what)
-                collected.append(next(remaining))
-            return collected
+            remaining = iter(results)
+            return [next(remaining) for _ in tracked(calls, len(calls), what)]
 
         # In a nested `map`, the other calls of the outer one keep the engine busy.
         if min(concurrency, len(calls)) < 2 or self._is_mapping:
@@ -134,9 +130,6 @@ class JobRunner:
             threads.shutdown(cancel_futures=True)
             self._cancelled.clear()
             self._is_mapping = False
-
-    def show(self, done: int, total: int, what: str) -> None:
-        self.progress.jobs(done, total, what)
 
     def peak_memory(self) -> int | None:
         """Return the peak memory of this process plus that of the engine's workers."""
@@ -154,8 +147,6 @@ class JobRunner:
 
         def compute(batch: range) -> None:
             nonlocal last_ended
-            if job.batch_characters:
-                self.show(len(finished), len(waiting), "requests" if job.is_request else "pairs")
             keys = waiting[batch.start : batch.stop]
             text, seconds = self._compute_batch(JobBatch(job, [items[key] for key in keys], folder))
             if job.is_request:
@@ -177,7 +168,8 @@ class JobRunner:
                 finished.update(results)
 
         batches = group_by_size([sizes[key] for key in waiting], job.batch_characters or sum(sizes.values()))
-        self.map(compute, batches, concurrency=REQUESTS_AT_ONCE if job.is_request else 0)
+        what, concurrency = ("requests", REQUESTS_AT_ONCE) if job.is_request else ("batches", 0)
+        self.map(compute, batches, what, concurrency)
         return finished
 
     def _compute_batch(self, batch: JobBatch) -> BatchResult:

@@ -1,11 +1,15 @@
 """The stages that compute a design's sets, in order, and the properties to measure on them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from attrspec.spec.design import TESTED, CombinedSet, Design, Measure, RankingStage, ScorerUse
 from attrspec.spec.properties import PROPERTIES
 from attrspec.syntax.expressions import Expr
+
+_WORK = {"free": 1, "index": 1, "model": 300, "gradient": 1000, "intervention": 3000}
+"""Roughly how the time per record compares among scorers of each `cost`. Only the progress bar uses it."""
+GENERATION_WORK = _WORK["model"]
 
 
 class Gather(NamedTuple):
@@ -138,11 +142,32 @@ class Plan(NamedTuple):
         return bool(self.retrainers) or any(use.pools_units for use in self.design.scorers)
 
     @property
+    def claim_work(self) -> float:
+        """The expected work of rewriting a record's claims, on the scale of `expected_work`."""
+        units = self.design.spec.units
+        return _WORK["model"] if units.model or units.endpoint else 0
+
+    @property
+    def work(self) -> float:
+        """The expected work for a record that has its output, without the oracles and the reruns."""
+        return self.claim_work + sum(map(stage_work, self.stages))
+
+    @property
     def keeps_kv_cache(self) -> bool:
         """Whether a stage leaves a KV cache in memory for the next stage. Only a few records' caches fit."""
         return any(
             use.declaration.cost == "gradient" and "context" in use.declaration.domains for use in self.design.scorers
         )
+
+
+def expected_work(scorers: Iterable[ScorerUse]) -> float:
+    return sum(_WORK[use.declaration.cost] for use in scorers)
+
+
+def stage_work(stage: Stage) -> float:
+    if isinstance(stage, Rank):
+        return expected_work(stage.ranking.scorers.values())
+    return expected_work([stage.evaluator]) if isinstance(stage, Evaluate) else 0
 
 
 def make_plan(design: Design) -> Plan:

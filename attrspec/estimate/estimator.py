@@ -14,11 +14,11 @@ from attrspec.data.domains import Domains
 from attrspec.data.records import Record
 from attrspec.engine.context import RunContext
 from attrspec.engine.plan import Combine, Evaluate, Gather, Plan, Rank, Within
-from attrspec.engine.progress import Progress
 from attrspec.engine.resource_use import peak_memory
 from attrspec.estimate.estimate import Estimate, ModelSize, Step
 from attrspec.estimate.pricing import CacheOnlyRunner, PricingHooks
 from attrspec.evaluation.driver import run_plan
+from attrspec.progress import Progress
 from attrspec.spec.design import Design, RankingStage, ScorerUse
 from attrspec.syntax.expressions import Expr
 

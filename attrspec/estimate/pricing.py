@@ -82,9 +82,6 @@ class CacheOnlyRunner:
     def map(self, function: Callable[[Item], Result], calls: Sequence[Item], what: str = "") -> list[Result]:
         return list(map(function, calls))
 
-    def show(self, done: int, total: int, what: str) -> None:
-        pass
-
     def peak_memory(self) -> None:
         return None
 

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from typing import Any, NamedTuple
 
 from attrspec.data.records import Record
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
-from attrspec.engine.progress import Progress
+from attrspec.engine.plan import expected_work
 from attrspec.engine.resource_use import Cost
 from attrspec.engine.result_store import ResultStore
 from attrspec.engine.results import RecordResult
@@ -66,17 +65,24 @@ def run_plan(context: RunContext, records: Iterable[Record], started: float, in_
         return PlanRun(Executor(context).run(records), OracleAnswers({}, {}), None)
     if plan.rerun_sets:
         records = lossless_spool(records)
-    store = stream_to_store(context, records, keep_scorer_units=bool(plan.oracles), in_memory=in_memory)
+    progress, oracle_work, rerun_work = context.progress, expected_work(plan.oracles), plan.only(plan.rerun_sets).work
+    work = plan.work + oracle_work + len(SEED_SHIFTS) * rerun_work
+    with progress.part(plan.work / work):
+        store = stream_to_store(context, records, keep_scorer_units=bool(plan.oracles), in_memory=in_memory)
     cost = _cost(context, started)
     audited = (
         expr for expr in plan.sets_with("precision", "recall", "valid_coverage") if plan.design.facts[expr].oracle
     )
     cited = plan.sets_with("citation_precision", "citation_recall")
-    answers = OracleAnswers(
-        audits={expr: audit(context, expr, store) for expr in audited},
-        citations={expr: judge_citations(context, expr, store) for expr in cited},
-    )
-    reruns = [_rerun(context, records, shift) for shift in SEED_SHIFTS] if plan.rerun_sets else []
+    with progress.part(oracle_work / work, "oracle"):
+        answers = OracleAnswers(
+            audits={expr: audit(context, expr, store) for expr in audited},
+            citations={expr: judge_citations(context, expr, store) for expr in cited},
+        )
+    reruns = []
+    for number, shift in enumerate(SEED_SHIFTS if plan.rerun_sets else (), 1):
+        with progress.part(rerun_work / work, f"rerun {number}:"):
+            reruns.append(_rerun(context, records, shift))
     return PlanRun(_with_reruns(store, reruns), answers, cost)
 
 
@@ -139,10 +145,10 @@ def stream_to_store(
 def _rerun(context: RunContext, records: Iterable[Record], seed_shift: int) -> ResultStore:
     """Compute the plan's `rerun_sets` under other seeds. A job that no seed affects comes from the cache."""
     plan = context.plan.only(context.plan.rerun_sets)
-    with closing(Progress(shown=False, records=None)) as hidden:
-        rerun = RunContext(plan, context.domains, context.jobs, hidden, hooks=context.hooks, seed_shift=seed_shift)
-        context.progress.stage = f"rerun {SEED_SHIFTS.index(seed_shift) + 1}"
-        store = stream_to_store(rerun, records, keep_scorer_units=False)
+    rerun = RunContext(
+        plan, context.domains, context.jobs, context.progress, hooks=context.hooks, seed_shift=seed_shift
+    )
+    store = stream_to_store(rerun, records, keep_scorer_units=False)
     # The manifest lists the seeds and retrainings of all runs.
     if context.target_model and rerun.target_model:
         context.target_model.retrained |= rerun.target_model.retrained

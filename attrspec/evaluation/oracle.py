@@ -12,6 +12,7 @@ from attrspec.data.domains import View
 from attrspec.engine.context import RunContext
 from attrspec.engine.executor import BATCH_UNITS
 from attrspec.engine.results import RecordResult, UnitResult
+from attrspec.progress import tracked
 from attrspec.scorers.base import Request
 from attrspec.scorers.labels import Label, Labels
 from attrspec.spec.design import ScorerUse
@@ -57,8 +58,8 @@ class OracleJudge:
         cutoff = self.use.cutoff
         assert cutoff is not None
         step = len(requests) if self.context.plan.has_barrier else BATCH_UNITS
-        for start in range(0, len(requests), step or 1):
-            self.context.progress.stage = "oracle"
+        starts = range(0, len(requests), step or 1)
+        for start in tracked(starts, len(starts)):
             for scores in self._scorer.answer(requests[start : start + step]):
                 self.untested = self.untested or scores.untested
                 yield np.where(np.isnan(scores.values) | bool(scores.untested), np.nan, scores.values >= cutoff)

@@ -104,8 +104,6 @@ class _GradientPass(GradientJob):
     part: int = field(default=0, kw_only=True)
     parts: int = field(default=1, kw_only=True)
 
-    is_divisible = True
-
     def divide(self, workers: int) -> list[Self]:
         # The user's command need not be deterministic, and each node would have a model of its own.
         if self.variant.recipe and self.variant.recipe.command:

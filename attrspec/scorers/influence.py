@@ -27,6 +27,7 @@ from attrspec.data.training_rows import has_training_target, key_fields
 from attrspec.data.values import as_text
 from attrspec.errors import RunError
 from attrspec.models.lm.prompts import overlaps
+from attrspec.progress import tracked
 from attrspec.scorers.base import BaseScorer, JobCalls, Request, ScorerContext, Scores
 from attrspec.scorers.gradient_jobs import TrainingData
 from attrspec.scorers.model_calls import InfluenceCall, LossCall, SelfInfluenceCall
@@ -65,9 +66,9 @@ class GradientScorer(BaseScorer):
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         shares: dict[int, NDArray[np.float64]] = {}
         strongest: dict[int, float] = {}
-        for positions, calls in self._gradient_calls(requests):
-            self.context.jobs.show(len(shares), len(requests), "units")
-            results = list(zip(*(call.execute(self.target_model) for call in calls), strict=True))
+        for positions, calls in tracked(self._gradient_calls(requests), len(requests), size=lambda item: len(item[0])):
+            models = tracked(calls, len(calls), "models")
+            results = list(zip(*(call.execute(self.target_model) for call in models), strict=True))
             if len(results) == 1:
                 results *= len(positions)
             for position, by_model in zip(positions, results, strict=True):

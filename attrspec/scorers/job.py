@@ -35,8 +35,6 @@ class Job(ABC, Generic[Item, Result]):
     """What an item costs whatever its length, in characters."""
     is_request = False
     """Whether each batch is a request to an endpoint. These stay on the driver, with the key and the allowed hosts."""
-    is_divisible = False
-    """Whether it has `divide`. Only then is a cluster asked how many workers it has."""
 
     @abstractmethod
     def run(self, items: Sequence[Item], folder: Path | None) -> Sequence[Result]:
@@ -102,9 +100,6 @@ class Runner(Protocol):
         In process this is a plain loop. On a cluster the calls are made from threads, so that their jobs run in
         parallel, and `function` should do little besides calling `run`.
         """
-
-    def show(self, done: int, total: int, what: str) -> None:
-        """Report progress."""
 
 
 def resolve_checkpoint(

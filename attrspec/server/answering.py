@@ -21,7 +21,6 @@ from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.plan import Plan
-from attrspec.engine.progress import Progress
 from attrspec.engine.results import RecordResult
 from attrspec.errors import RunError, out_of_memory_error
 from attrspec.evaluation.driver import evaluate
@@ -30,6 +29,7 @@ from attrspec.evaluation.notes import RunNotes
 from attrspec.evaluation.verdicts import Verdict, judge, overall_verdict, worst
 from attrspec.findings import findings
 from attrspec.pipeline import Pipeline
+from attrspec.progress import Progress
 from attrspec.scorers.base import Request
 from attrspec.server.plans import depends_on_record_ids, live_requirements, live_scorers
 from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example_record

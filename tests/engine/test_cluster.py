@@ -19,7 +19,7 @@ from conftest import completion, matching_spec, read_jsonl, sources, write
 import attrspec
 from attrspec.cli.main import commands
 from attrspec.engine.job_runner import JobRunner, open_engine
-from attrspec.engine.progress import Progress
+from attrspec.progress import Progress
 from attrspec.scorers.job import Job, JobCall
 from attrspec.scorers.lm_jobs import Retraining
 
@@ -214,7 +214,7 @@ def test_a_job_is_divided_among_the_workers_and_each_part_returns_to_its_own(clu
     @dataclass(frozen=True)
     class Divided(Job):
         part: int | None = None
-        version, libraries, is_divisible = 1, (), True
+        version, libraries = 1, ()
 
         def divide(self, workers):
             return [Divided(part) for part in range(workers)]

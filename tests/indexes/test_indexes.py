@@ -18,10 +18,10 @@ from attrspec.data import domains
 from attrspec.data.chats import Exchange
 from attrspec.data.values import SemicolonCell
 from attrspec.engine import candidates
-from attrspec.engine.progress import Progress
 from attrspec.indexes import bm25 as inverted
 from attrspec.indexes import suffix_array as substrings
 from attrspec.indexes.vectors import HnswIndex, Vectors, build_hnsw_graph, stack_vectors
+from attrspec.progress import Progress
 from attrspec.store import array_cache as shelf
 from attrspec.store.array_cache import ArrayCache, build_in_memory
 from attrspec.store.serialization import pack, unpack

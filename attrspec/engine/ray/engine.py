@@ -19,6 +19,7 @@ from attrspec.engine.ray.pool import ATTEMPTS, WORKER_LOST, WorkerHandle, Worker
 from attrspec.engine.ray.shipping import file_hashes, relocated, upload
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint, first_line
+from attrspec.scorers.job import Job
 
 _POLL_SECONDS = 0.2
 
@@ -65,7 +66,9 @@ class RayEngine:
             raise RunError(None, f"Ray gives each worker its GPU, so `{device}` cannot be chosen", "use `cuda`")
         gpu = self._has_gpus if device == "auto" else device.startswith("cuda")
         job = batch.job
-        parts = job.divide(sum(slot.gpus >= gpu for slot in worker_slots())) if job.is_divisible else [job]
+        # Counting the workers takes a call to the cluster, which most jobs can do without.
+        is_divisible = type(job).divide is not Job.divide
+        parts = job.divide(sum(slot.gpus >= gpu for slot in worker_slots())) if is_divisible else [job]
         if len(parts) == 1:
             return self._compute_with_retries(batch, gpu, cancelled)
         results = self._compute_parts([batch._replace(job=part) for part in parts], gpu, cancelled)

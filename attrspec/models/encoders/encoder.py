@@ -21,6 +21,7 @@ from attrspec.models.checkpoints import Checkpoint, find_file, loading_errors
 from attrspec.models.devices import choose_device, fastest_dtype, tokens_per_batch
 from attrspec.models.encoders.bert import Bert, Head, is_bert
 from attrspec.models.onednn import use_onednn
+from attrspec.progress import ONE_OF_SEVERAL_PASSES, tracked
 from attrspec.spec.scorers import builtin_scorers
 
 # Most encoders were trained with this length, so it is assumed for those that state none.
@@ -80,7 +81,8 @@ class EncoderModel:
     def _run(self, encodings: Sequence[Encoding], exact: bool, pool: Pooler | None = None) -> list[torch.Tensor]:
         """Return the output for each encoding, in the order given."""
         rows: dict[int, torch.Tensor] = {}
-        for batch in self._batches(list(map(len, encodings))):
+        batches = list(self._batches(list(map(len, encodings))))
+        for batch in tracked(batches, len(batches), share=ONE_OF_SEVERAL_PASSES):
             inputs = self._padded_inputs([encodings[index] for index in batch])
             rows |= zip(batch, self._forward(inputs, exact, pool), strict=True)
         return [rows[index] for index in range(len(rows))]

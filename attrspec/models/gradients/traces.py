@@ -25,6 +25,7 @@ from attrspec.models.gradients.backward import BackwardPass
 from attrspec.models.lm.tokenization import LossSequence
 from attrspec.models.memory import BatchLimit, linear_shape, token_bytes
 from attrspec.models.tensor_file import TensorFile
+from attrspec.progress import ONE_OF_SEVERAL_PASSES, tracked
 
 # The gradients of more sequences at once would not fit in a CPU's cache.
 _STACK_SIZE = 8
@@ -89,6 +90,10 @@ class Tracer:
         Each trace is emptied before the next is made, so that only one is in memory.
         """
         remaining = Counter(sequences)
+        traces = self._traces(remaining, save)
+        return tracked(traces, remaining.total(), "rows", ONE_OF_SEVERAL_PASSES, lambda trace: len(trace.sequences))
+
+    def _traces(self, remaining: Counter[LossSequence], save: bool) -> Iterator[BatchTrace]:
         for saved in list(self._saved):
             if (counts := Counter(saved.sequences)) <= remaining:
                 remaining -= counts

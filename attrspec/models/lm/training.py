@@ -15,6 +15,7 @@ from attrspec.models.lm.losses import backpropagate, batch_losses
 from attrspec.models.lm.recipes import Recipe, schedule_factor
 from attrspec.models.lm.tokenization import LmTokenizer, LossSequence
 from attrspec.models.lm.training_pass import EmbeddingGradients, skipping_unused_tokens, wide_linear_layers
+from attrspec.progress import tracked
 
 BETAS = 0.9, 0.999
 # A run that raises the training loss by this many nats per token has diverged.
@@ -68,7 +69,8 @@ class Trainer:
         if not self.batches:
             return
         before = self._monitored_loss()
-        for step in range(resume(self), len(self.batches)):
+        steps = range(resume(self), len(self.batches))
+        for step in tracked(steps, len(steps), "steps"):
             self.step(step)
         after = self._monitored_loss()
         if not after < before + _MAX_LOSS_INCREASE:

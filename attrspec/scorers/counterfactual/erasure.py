@@ -29,6 +29,7 @@ from numpy.typing import NDArray
 
 from attrspec.claims.units import Unit
 from attrspec.errors import RunError
+from attrspec.progress import tracked
 from attrspec.scorers.base import Scores
 from attrspec.scorers.counterfactual.ablation import Ablation, AblationRuns, Trial
 from attrspec.scorers.counterfactual.outcomes import (
@@ -247,8 +248,8 @@ class _WeightsTest:
         return [self.base_call, self.exposed_call, *self.relearning_calls]
 
     def scores(self, cutoff: float) -> list[Scores]:
-        base = self._split(self.base_call.execute(self.target_model))
-        exposed = self._split(self.exposed_call.execute(self.target_model))
+        calls = tracked([self.base_call, self.exposed_call], 2, share=2 / len(self.planned_calls()))
+        base, exposed = (self._split(call.execute(self.target_model)) for call in calls)
         deployed, *retrained = self.target_model.jobs.map(self._relearn, self.relearning_calls, "models")
         clean = {rows: retrained[i * self.runs : (i + 1) * self.runs] for i, rows in enumerate(self.removals)}
 
