@@ -72,18 +72,18 @@ class JobRunner:
         allow_hosts: Collection[str],
         progress: Progress,
         engine: Engine = LOCAL,
-        remembers: bool = True,
+        stores_results: bool = True,
         allow_command: bool = False,
     ) -> None:
-        """Without `remembers`, results are cached in memory only, and `cache` has just the files that jobs store."""
+        """Without `stores_results`, they are cached in memory only, and `cache` has just the files that jobs store."""
         self.device, self.cache, self.allow_hosts, self.progress = device, cache, allow_hosts, progress
         self.engine, self.allow_command = engine, allow_command
         self.models: dict[str, str] = {}
         self.libraries: dict[str, str] = {}
         self.counts = JobCounts()
-        if cache and remembers:
+        if cache and stores_results:
             restrict_to_owner(cache)
-        self._store = JobCache(cache if remembers else None)
+        self._store = JobCache(cache if stores_results else None)
         self._counted: set[bytes] = set()
         self._lock, self._cancelled, self._is_mapping = Lock(), Event(), False
         self._request_slots = Semaphore(REQUESTS_AT_ONCE)

@@ -164,4 +164,5 @@ def _with_reruns(store: ResultStore, reruns: Sequence[ResultStore]) -> Iterator[
 
 
 def _cost(context: RunContext, started: float) -> Cost:
-    return Cost(time.perf_counter() - started + context.jobs.counts.seconds_saved, context.jobs.peak_memory())
+    memory = context.jobs.peak_memory() if "peak_memory" in context.plan.properties_of(None) else None
+    return Cost(time.perf_counter() - started + context.jobs.counts.seconds_saved, memory)

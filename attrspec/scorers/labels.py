@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +85,19 @@ class LabelTable:
         self.files = list(files)
         self.hashes: dict[str, str] = {}
         self._as_written: dict[str, list[Label]] = defaultdict(list)
+        self._by_claim: dict[str, list[tuple[str, Label]]] = defaultdict(list)
+        for file in self.files:
+            for row in read_table(file, ["record"]):
+                if label := _label(row, refutes):
+                    record = _nfc(row.read("record", _as_id, _COLUMNS))
+                    self._as_written[record].append(label)
+                    if label.claim and label.source_hash and label.value is not None:
+                        self._by_claim[_wording(label.claim)].append((record, label))
+            self.hashes[str(file.path)] = file.sha256()
+        self.start_run()
+
+    def start_run(self) -> None:
+        """Forget the records of any earlier run."""
         self.unmatched: dict[str, list[Label]] = {}
         """For each record of the run so far, its labels that name none of its units or sources."""
         self.stale: dict[str, None] = {}
@@ -93,11 +106,6 @@ class LabelTable:
         """The places of corrections that were found by their texts, whatever their ids name."""
         self.has_matched = False
         """Whether a label has named a unit and a source of a record of the run."""
-        for file in self.files:
-            for row in read_table(file, ["record"]):
-                if label := _label(row, refutes):
-                    self._as_written[_nfc(row.read("record", _as_id, _COLUMNS))].append(label)
-            self.hashes[str(file.path)] = file.sha256()
         self.by_record = dict(self._as_written)
         """Once a record is matched, its labels have the spans that their claims have in this run."""
 
@@ -153,15 +161,6 @@ class LabelTable:
         """Return the labels that have the unit's claim and a source's hash, in any record if its own id may change."""
         labels = self._by_claim.get(_wording(unit.claim), ()) if self._by_claim else ()
         return [label for record, label in labels if record == _nfc(unit.record.id) or not unit.record.has_own_id]
-
-    @cached_property
-    def _by_claim(self) -> dict[str, list[tuple[str, Label]]]:
-        by_claim = defaultdict(list)
-        for record, labels in self._as_written.items():
-            for label in labels:
-                if label.claim and label.source_hash and label.value is not None:
-                    by_claim[_wording(label.claim)].append((record, label))
-        return by_claim
 
 
 class Labels(BaseScorer):

@@ -17,7 +17,7 @@ from attrspec.data.records import Record, record_fields
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source
 from attrspec.diagnostics import printable
-from attrspec.engine.context import RunContext
+from attrspec.engine.context import Hooks, RunContext
 from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import JobRunner
 from attrspec.engine.plan import Plan
@@ -30,12 +30,14 @@ from attrspec.evaluation.verdicts import Verdict, judge, overall_verdict, worst
 from attrspec.findings import findings
 from attrspec.pipeline import Pipeline
 from attrspec.progress import Progress
-from attrspec.scorers.base import Request
+from attrspec.scorers.base import BaseScorer, Request
+from attrspec.scorers.labels import Labels
 from attrspec.server.plans import depends_on_record_ids, live_requirements, live_scorers
 from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example_record
 from attrspec.server.validation import RefusedError
 from attrspec.spec.design import Measure, ScorerUse, iter_comparisons
 from attrspec.syntax.expressions import Expr
+from attrspec.syntax.tree import KeyPath
 
 RequestRecords: TypeAlias = Sequence[dict[str, Any]]
 """The records of one request."""
@@ -47,13 +49,28 @@ _WARM_UP_PLACE = "the made-up record"
 _log = logging.getLogger("attrspec")
 
 
+class _KeepLabels(Hooks):
+    """Reads each table of labels once, and not for every request."""
+
+    def __init__(self) -> None:
+        self._labels: dict[tuple[KeyPath, str], Labels] = {}
+
+    def build_scorer(self, use: ScorerUse, context: RunContext) -> BaseScorer:
+        key = use.path, repr(use.options)
+        scorer = self._labels.get(key) or super().build_scorer(use, context)
+        if isinstance(scorer, Labels):
+            self._labels[key] = scorer
+            scorer.table.start_run()
+        return scorer
+
+
 class Attributor:
-    """Answers batches of requests. It keeps the domains between batches, and nothing of a request."""
+    """Answers batches of requests. It keeps the domains and labels between batches, and no text of a request."""
 
     def __init__(self, pipeline: Pipeline, plan: Plan, folder: Path) -> None:
         """`folder` is for what is derived from the spec's data: indexes, trained weights and curvature."""
         self._pipeline, self._plan, self._folder = pipeline, plan, folder
-        self._domains = Domains(pipeline.spec, {}, folder)
+        self._domains, self._hooks = Domains(pipeline.spec, {}, folder), _KeepLabels()
         self._requirements = live_requirements(plan)
         self._untested = [line.text for line in plan.design.conjuncts if line not in self._requirements]
         required = [part.measure for line in self._requirements for part in iter_comparisons(line.condition)]
@@ -87,14 +104,14 @@ class Attributor:
                 self._folder,
                 pipeline.allow_hosts,
                 progress,
-                remembers=False,
+                stores_results=False,
                 allow_command=pipeline.allow_command,
             )
         ) as jobs:
             yield jobs
 
     def _context(self, jobs: JobRunner) -> RunContext:
-        return RunContext(self._plan, self._domains, jobs, jobs.progress)
+        return RunContext(self._plan, self._domains, jobs, jobs.progress, hooks=self._hooks)
 
     def _bisect_on_error(
         self, requests: Sequence[RequestRecords], jobs: JobRunner

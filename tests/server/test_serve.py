@@ -246,9 +246,10 @@ def test_an_oracle_marks_the_pairs_as_it_does_in_a_run():
     assert [answer["findings"][0]["verdict"] for answer in answers] == ["supported", "unsupported", "miscited"]
 
 
-def test_a_table_of_labels_sees_each_client_s_own_ids(together):
-    write("private/labels.csv", "record,source,label\na,1,1\n")
+def test_a_table_of_labels_is_read_once_and_sees_each_client_s_own_ids(together):
+    labels = write("private/labels.csv", "record,source,label\na,1,1\n")
     with serving(matching_spec(None, {"evaluator": {"kind": "labels", "path": "labels.csv"}})) as port:
+        labels.write_text("record,source,label\nb,1,1\n")
         responses = together(port, [GOOD | {"id": id} for id in "aba"])
     assert [len(response.json["attributions"][0]["sets"]["found"]) for response in responses] == [1, 0, 1]
 
