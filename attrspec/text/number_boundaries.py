@@ -35,6 +35,11 @@ _DIGITS = (
 _POWER = r"(?:[eE^][-−+]?\d+|(?<=10)⁻?[⁰¹²³⁴-⁹]+|[¼-¾⅐-⅞])"
 _FLAGS = regex.V1 | regex.MULTILINE
 _NUMBER = regex.compile(rf"(?:{_PREFIX})?(?:{_POINT})?(?<!\d){_DIGITS}{_POWER}?", _FLAGS)
+# In a list without spaces, such as "-Free trial" above "-5 GB of storage", a hyphen is a bullet and not a sign.
+_ITEM = r"[ \t]*-.*\n"
+_BULLET = regex.compile(
+    rf"(?<=^[ \t]*)(?:(?<=^[ \t]*-\p{{L}}.*\n(?:{_ITEM}){{0,20}}[ \t]*)|(?=(?:{_ITEM}){{1,20}}[ \t]*-\p{{L}}))-", _FLAGS
+)
 _DIGIT = re.compile(r"\d")
 _OUTER_PUNCTUATION = regex.compile(
     rf"\A(?>[^\p{{L}}\p{{N}}]*?(?=[\p{{L}}\p{{N}}]|(?:{_PREFIX}|[<>]=? ?[-−+]?\p{{Sc}}?|\p{{Sc}})?(?:{_POINT})?\d|\Z))"
@@ -56,7 +61,8 @@ def number_across(text: str, position: int) -> TextSpan | None:
         return None
     for number in _NUMBER.finditer(text, max(position - _CONTEXT_CHARACTERS // 5, 0), position + _CONTEXT_CHARACTERS):
         if number.end() > position:
-            return number.span() if number.start() < position else None
+            start = number.start() + bool(_BULLET.match(text, number.start()))
+            return (start, number.end()) if start < position else None
     return None
 
 

@@ -149,6 +149,8 @@ def test_numbers_that_differ_do_not_match(one, other, units):
     [
         ("5 eggs", "Buy:\n- 5 eggs\n- milk"),
         ("- 5 eggs", "Buy 5 eggs"),
+        ("5 GB", "Plan:\n-Free trial\n-10 users\n-5 GB"),
+        ("5 GB", "Plan:\n-5 GB\n-Free trial"),
         ("5 people came to the party.", "He wrote:\n> 5 people came to the party."),
         ("> 5 people came to the party.", "Only 5 people came to the party."),
         ("5 days.", "> It takes\n> 5 days."),
@@ -168,6 +170,11 @@ def test_numbers_that_differ_do_not_match(one, other, units):
 )
 def test_bullets_quotes_ranges_and_hyphens_are_no_part_of_a_number(output, source, units):
     assert matched(output, source, units) == [True]
+
+
+@pytest.mark.parametrize("source", ["Lows:\n-5 degrees\n-7 degrees", "- Lows\n-5 degrees", "-Low: -5 degrees\n-High"])
+def test_a_hyphen_is_a_sign_unless_the_list_has_bullets_without_spaces(source):
+    assert matched("5 degrees", source, "output") == [False]
 
 
 @pytest.mark.parametrize("normalize", [True, False])
