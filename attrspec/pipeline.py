@@ -16,6 +16,7 @@ from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import JobRunner, open_engine
 from attrspec.engine.plan import Plan, make_plan
+from attrspec.engine.resource_use import rare_garbage_collection
 from attrspec.engine.results import UnitResult
 from attrspec.errors import RunError
 from attrspec.evaluation import calibration
@@ -68,6 +69,7 @@ class Pipeline:
         self.cache = default_cache_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
+    @rare_garbage_collection()
     def run(
         self,
         records: Records = None,
@@ -121,7 +123,7 @@ class Pipeline:
         )
         if not earlier:
             return result
-        return replace(result, baseline=changes(earlier.renamed(evaluation.new_ids), result, evaluation.answer_changes))
+        return replace(result, baseline=changes(earlier, result, evaluation.answer_changes, evaluation.new_ids))
 
     def estimate(self, records: Records = None, gpu_memory: float | None = None) -> "Estimate":
         """Return what `run` would do and cost. It reads the data and the cache, and runs no model.

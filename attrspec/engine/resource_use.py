@@ -1,12 +1,15 @@
-"""Measures a run's time and memory, and tunes the memory allocator."""
+"""Measures a run's time and memory, and tunes the memory allocator and the garbage collector."""
 
+import gc
 import re
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 class Cost(NamedTuple):
@@ -33,6 +36,20 @@ def _peak_resident() -> int | None:
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return None
+
+
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """Collect less often in the block. By default, Python visits a batch's objects many times before they are freed."""
+    before = gc.get_threshold()
+    if not 0 < before[0] < _OBJECTS_PER_COLLECTION:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, *before[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def keep_freed_memory() -> None:

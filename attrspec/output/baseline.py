@@ -1,9 +1,10 @@
 """How a run differs from an earlier one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from itertools import groupby, zip_longest
+from typing import Any, NamedTuple, TypeAlias
 
 from attrspec.evaluation.regressions import AnswerChanges, EarlierRecord, EarlierRun, input_hash
 from attrspec.output.result_data import ResultData
@@ -22,13 +23,17 @@ class PairPlace(NamedTuple):
     source: str
 
 
+_PairsBySet: TypeAlias = dict[str, set[PairPlace]]
+
+
 class Baseline(NamedTuple):
     """The parts of a result by which two runs are compared."""
 
     folder: str | None
     verdict: str
     properties: Mapping[str, float | None]
-    sets: dict[str, set[PairPlace]]
+    units: Callable[[], Iterable[Any]]
+    """Reads the units of a result, or the lines of its `attributions.jsonl`."""
     shares: dict[tuple[str, str], float]
     """By set name and source id."""
     run: EarlierRun
@@ -40,16 +45,8 @@ class Baseline(NamedTuple):
                 yield EarlierRecord(record.id, input_hash(record.input), record.units, record.refusals)
 
         run = EarlierRun(result.manifest["spec"]["units"]["kind"], result.records, records)
-        sets, shares = pairs_of(result.units), shares_of(result.spooled_findings)
-        return cls(None, result.verdict, result.properties, sets, shares, run)
-
-    def renamed(self, new_ids: Mapping[str, str]) -> "Baseline":
-        """Return the baseline with its pairs under the ids that their records have in a later run."""
-        sets = {
-            name: {pair._replace(record=new_ids.get(pair.record, pair.record)) for pair in pairs}
-            for name, pairs in self.sets.items()
-        }
-        return self._replace(sets=sets)
+        shares = shares_of(result.spooled_findings)
+        return cls(None, result.verdict, result.properties, lambda: result.units, shares, run)
 
 
 class ShareChange(NamedTuple):
@@ -115,12 +112,15 @@ class Changes:
         }
 
 
-def changes(earlier: Baseline, result: ResultData, answers: Mapping[str, AnswerChanges] = {}) -> Changes:
-    """Compare the result with an earlier run. `answers` is what the run itself found out about its answers."""
-    later, sets = Baseline.of(result), {}
-    for name in later.sets | earlier.sets:
-        before, now = earlier.sets.get(name, set()), later.sets.get(name, set())
-        sets[name] = SetChange(kept=len(before & now), added=sorted(now - before), removed=sorted(before - now))
+def changes(
+    earlier: Baseline, result: ResultData, answers: Mapping[str, AnswerChanges] = {}, new_ids: Mapping[str, str] = {}
+) -> Changes:
+    """Compare the result with an earlier run.
+
+    The run itself has found out how its `answers` changed, and which of the earlier records have `new_ids`.
+    """
+    later = Baseline.of(result)
+    sets = _set_changes(_pairs_by_record(earlier.units(), new_ids), _pairs_by_record(later.units(), {}))
     properties = {
         name: (earlier.properties[name], value)
         for name, value in later.properties.items()
@@ -134,15 +134,27 @@ def changes(earlier: Baseline, result: ResultData, answers: Mapping[str, AnswerC
     return Changes(earlier.folder, earlier.verdict, properties, sets, changed, answers)
 
 
-def pairs_of(units: Iterable[Any]) -> dict[str, set[PairPlace]]:
-    """Return each set's pairs. The units are those of a result, or the lines of its `attributions.jsonl`."""
-    sets: dict[str, set[PairPlace]] = defaultdict(set)
-    for unit in units:
-        for name, entries in unit.sets.items():
-            sets[name].update(
-                PairPlace(unit.record, unit.start, unit.end, pair.domain, pair.source) for pair in entries
-            )
-    return dict(sets)
+def _pairs_by_record(units: Iterable[Any], new_ids: Mapping[str, str]) -> Iterator[_PairsBySet]:
+    for id, members in groupby(units, lambda unit: unit.record):
+        record, sets = new_ids.get(id, id), defaultdict[str, set[PairPlace]](set)
+        for unit in members:
+            for name, entries in unit.sets.items():
+                sets[name].update(PairPlace(record, unit.start, unit.end, pair.domain, pair.source) for pair in entries)
+        yield sets
+
+
+def _set_changes(earlier: Iterable[_PairsBySet], later: Iterable[_PairsBySet]) -> dict[str, SetChange]:
+    """Read both runs in step. A pair is in memory only until the other run has it too, which is soon if in order."""
+    added, removed = defaultdict[str, set[PairPlace]](set), defaultdict[str, set[PairPlace]](set)
+    kept = Counter[str]()
+    for before, now in zip_longest(earlier, later, fillvalue=_PairsBySet()):
+        for sets, unmatched, other in ((now, added, removed), (before, removed, added)):
+            for name, pairs in sets.items():
+                common = pairs & other[name]
+                kept[name] += len(common)
+                other[name] -= common
+                unmatched[name] |= pairs - common
+    return {name: SetChange(count, sorted(added[name]), sorted(removed[name])) for name, count in kept.items()}
 
 
 def shares_of(findings: Iterable[Mapping[str, Any]]) -> dict[tuple[str, str], float]:

@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from attrspec.errors import RunError
+from attrspec.output.json_stream import json_line
 from attrspec.output.manifest import FORMAT
 from attrspec.store.atomic_write import atomic_write, atomic_write_files, create_text_file, lock_path
 from attrspec.store.checksums import file_sha256
@@ -26,8 +27,8 @@ FILES = (
     "skipped.jsonl",
     "sources.jsonl",
     SUMMARY,
-    MANIFEST,
 )
+"""The files that every result has, beside its manifest."""
 SHARES_FILE, SHARE_COLUMNS = "shares.csv", ("source", "share", "credit", "set")
 # Older manifests list no files. These two are optional in a result, so they are then recognised by their first bytes.
 _SIGNATURES = {
@@ -43,21 +44,24 @@ def check_writable(folder: Path, allow_paths: AllowPaths = ()) -> None:
         _check_location(folder, allow_paths)
         if folder.exists():
             with atomic_write_files(folder):
-                _previous_files(folder, FILES)
+                _previous_files(folder, (*FILES, MANIFEST))
 
 
 def write_folder(
     folder: Path,
-    files: Mapping[str, Iterable[str]],
+    manifest: Mapping[str, Any],
+    names: Sequence[str],
+    pieces: Iterable[tuple[str, str]],
     inputs: Iterable[Path],
     private: bool = False,
     allow_paths: AllowPaths = (),
 ) -> None:
-    """Write a result, given the text of each file in pieces.
+    """Write a result, which is the manifest and the files of these names. Each piece is a name and text to append.
 
     `inputs` are the files that the run read, which must not be overwritten. With `private`, only the owner can read
     the files, and the folder too if it is new.
     """
+    files = [*names, MANIFEST]
     with _write_errors(folder):
         _check_location(folder, allow_paths)
         real = folder.resolve()
@@ -66,13 +70,13 @@ def write_folder(
             with atomic_write(real) as draft:
                 # Another run may have created the folder while this one waited for the lock.
                 if not real.exists():
-                    _write_files(draft, files, private)
+                    _write_files(draft, manifest, names, pieces, private)
                     return
         with atomic_write_files(folder) as swap:
             replaced = {real / name for name in (*files, SHARES_FILE)}
             if overwritten := next((path for path in inputs if path.resolve() in replaced), None):
                 raise RunError(str(overwritten), "the run read this file, and would overwrite it", _OUT_HELP)
-            _write_files(swap.staging, files, private)
+            _write_files(swap.staging, manifest, names, pieces, private)
             swap.commit(old=_commit_order(_previous_files(folder, files)), new=_commit_order(files))
 
 
@@ -84,21 +88,24 @@ def _check_location(folder: Path, allow_paths: AllowPaths) -> None:
         raise RunError(str(nearest), "this is not a folder that can be written to", _OUT_HELP)
 
 
-def _write_files(folder: Path, files: Mapping[str, Iterable[str]], private: bool) -> None:
+def _write_files(
+    folder: Path, manifest: Mapping[str, Any], names: Sequence[str], pieces: Iterable[tuple[str, str]], private: bool
+) -> None:
     """Create the folder with its files. The manifest lists their hashes, by which a later run recognises them."""
     folder.mkdir(0o700 if private else 0o777)
-    hashes = {name: _write_file(folder / name, lines, private) for name, lines in files.items() if name != MANIFEST}
-    manifest = json.loads("".join(files[MANIFEST])) | {"files": hashes}
-    _write_file(folder / MANIFEST, [json.dumps(manifest, ensure_ascii=False, indent=2), "\n"], private)
+    _write_to_disk(folder, names, pieces, private)
+    hashes = {name: file_sha256(folder / name) for name in names}
+    _write_to_disk(folder, [MANIFEST], [(MANIFEST, json_line({**manifest, "files": hashes}, indent=2))], private)
 
 
-def _write_file(path: Path, lines: Iterable[str], private: bool) -> str:
-    """Write a file through to the disk, and return its hash."""
-    with create_text_file(path, private) as file:
-        file.writelines(lines)
-        file.flush()
-        os.fsync(file.fileno())
-    return file_sha256(path)
+def _write_to_disk(folder: Path, names: Sequence[str], pieces: Iterable[tuple[str, str]], private: bool) -> None:
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(create_text_file(folder / name, private)) for name in names}
+        for name, text in pieces:
+            files[name].write(text)
+        for file in files.values():
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _commit_order(names: Iterable[str]) -> list[str]:

@@ -12,9 +12,10 @@ from attrspec.evaluation.verdicts import is_true
 from attrspec.findings.statements import why_unsupported
 from attrspec.output.result_data import ResultData
 from attrspec.spec.design import Comparison, Design, iter_comparisons
+from attrspec.spec.properties import PROPERTIES, SIZE_PROPERTIES
 from attrspec.syntax.expressions import Expr
 
-SIZES = ("count", "coverage", "min_coverage")
+SIZES_WITHOUT_ORACLE = tuple(name for name in SIZE_PROPERTIES if not PROPERTIES[name].oracle)
 _HURT_BY_REFUSALS = ("coverage", "min_coverage", "valid_coverage", "citation_recall")
 
 
@@ -107,7 +108,7 @@ class Offenders:
         if reason := unit.untested_reason(self._design.facts[expr].reads):
             return f"untested: {reason}"
         pairs = counted_pairs(self._design, expr, unit)
-        if name in SIZES:
+        if name in SIZES_WITHOUT_ORACLE:
             if is_covered(self._design, expr, unit) or (name == "count" and pairs):
                 return "" if bound.is_low else _why_in_set(self._design, expr, unit, pairs)
             return _why_no_source(self._design, expr, unit) if bound.is_low else ""

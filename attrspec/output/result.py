@@ -4,22 +4,23 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from attrspec.claims.skips import Skipped
 from attrspec.data.tables.delimited import as_csv
 from attrspec.diagnostics import format_names
-from attrspec.engine.results import Entry
+from attrspec.engine.results import Entry, RecordResult
 from attrspec.evaluation.regressions import input_hash
 from attrspec.evaluation.verdicts import Verdict
 from attrspec.installation import require_extra
 from attrspec.output.baseline import Changes
-from attrspec.output.folder import RECORD_INDEX, SHARE_COLUMNS, SHARES_FILE, write_folder
+from attrspec.output.folder import FILES, RECORD_INDEX, REPORT, SHARE_COLUMNS, SHARES_FILE, SUMMARY, write_folder
 from attrspec.output.json_stream import json_document, json_line
 from attrspec.output.report.page import notebook_frame, page
 from attrspec.output.result_data import ResultData
-from attrspec.store.spool import SpillingDict
+from attrspec.store.spool import SpillingDict, Spool
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -67,27 +68,12 @@ class Result(ResultData):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the result folder. An earlier result in it is replaced."""
-        outputs = ({"id": id, "input": input, "output": output} for id, (input, output) in self.outputs.items())
-        files: dict[str, Iterable[str]] = {
-            "attributions.jsonl": (json_line(unit.as_json()) for unit in self.units),
-            "outputs.jsonl": map(json_line, outputs),
-            "pairs.jsonl": self._pair_lines(),
-            RECORD_INDEX: (
-                json_line({"id": record.id, "input_hash": input_hash(record.input)}) for record in self.store
-            ),
-            "report.html": page(self, self.baseline),
-            "skipped.jsonl": (
-                json_line(span._asdict()) for span in (self.store.skipped() if self.skip_reasons else ())
-            ),
-            "sources.jsonl": self._source_lines(),
-            "summary.json": json_document(self._summary()),
-            "manifest.json": json_document(self.manifest),
-        }
+        names, pieces = list(FILES), self._file_pieces()
         shares = (finding for finding in self.spooled_findings if "share" in finding)
         if rows := [[finding.get(column, "") for column in SHARE_COLUMNS] for finding in shares]:
-            files[SHARES_FILE] = [as_csv(SHARE_COLUMNS, rows)]
+            names, pieces = [*names, SHARES_FILE], chain(pieces, [(SHARES_FILE, as_csv(SHARE_COLUMNS, rows))])
         inputs = [Path(self.manifest["working_folder"]) / path for path in self.manifest["data"]]
-        write_folder(Path(folder), files, inputs, self.private, self.allow_paths)
+        write_folder(Path(folder), self.manifest, names, pieces, inputs, self.private, self.allow_paths)
 
     def to_pandas(self, rows: RowKind = "attributions") -> "DataFrame":
         """Return a data frame. Raise NotAvailableError if pandas is not installed.
@@ -130,11 +116,25 @@ class Result(ResultData):
             "baseline": self.baseline and self.baseline.as_json(),
         }
 
-    def _pair_lines(self) -> Iterator[str]:
-        for unit in self.units:
-            for name, entries in unit.scored.items():
-                pairs = [entry.as_json() for entry in entries]
-                yield json_line({**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]})
+    def _file_pieces(self) -> Iterator[tuple[str, str]]:
+        """Yield the text of each file in pieces. Several files share one pass, as reading the store is slow."""
+        sources = _SourceList()
+        for record in self.store:
+            yield RECORD_INDEX, json_line({"id": record.id, "input_hash": input_hash(record.input)})
+            for unit in record.units:
+                yield "attributions.jsonl", json_line(unit.as_json())
+                for name, entries in unit.scored.items():
+                    pairs = [entry.as_json() for entry in entries]
+                    line = {**unit.place(), "set": name, "pairs": pairs, "zeros": unit.zeros[name]}
+                    yield "pairs.jsonl", json_line(line)
+            for span in record.skipped:
+                yield "skipped.jsonl", json_line(span._asdict())
+            sources.add(record)
+        for id, (input, output) in self.outputs.items():
+            yield "outputs.jsonl", json_line({"id": id, "input": input, "output": output})
+        yield from zip(repeat("sources.jsonl"), sources.lines(self.store))
+        yield from zip(repeat(REPORT), page(self, self.baseline))
+        yield from zip(repeat(SUMMARY), json_document(self._summary()))
 
     def _pair_rows(self, all_scored: bool) -> Iterator[dict[str, Any]]:
         for unit in self.units:
@@ -146,22 +146,36 @@ class Result(ResultData):
                 if not entries and not all_scored:
                     yield row | {"attributed": False}
 
-    def _source_lines(self) -> Iterator[str]:
-        """Yield one line for each attributed source, or one for each record if its text varies between records."""
-        first_hashes, varying = SpillingDict[int](), set()
-        if any(domain.get("field") or domain.get("group_by") for domain in self.manifest["spec"]["domains"].values()):
-            for _, key, entry in self._attributed_sources():
-                if first_hashes.put_if_absent(key, hash(entry.source_text)) not in (None, hash(entry.source_text)):
-                    varying.add(key)
-        written = SpillingDict[int]()
-        for record, key, entry in self._attributed_sources():
-            if key in varying or written.put_if_absent(key, 0) is None:
-                source = {"domain": entry.domain, "source": entry.source, "record": record if key in varying else None}
-                yield json_line(source | {"text": entry.source_text})
 
-    def _attributed_sources(self) -> Iterator[tuple[str, str, Entry]]:
-        """Yield the record id, a key and an entry for each distinct source in each record's sets."""
-        for record in self.store:
-            entries = (entry for unit in record.units for entries in unit.sets.values() for entry in entries)
-            for key, entry in {f"{entry.domain} {entry.source}": entry for entry in entries}.items():
-                yield record.id, key, entry
+class _SourceList:
+    """The lines of `sources.jsonl`: one for each attributed source, or for each record if its text varies."""
+
+    def __init__(self) -> None:
+        self._first_hashes, self._first_lines, self._varying = SpillingDict[int](), Spool[str](page=1), set[str]()
+
+    def add(self, record: RecordResult) -> None:
+        for key, entry in _attributed_sources(record).items():
+            if (first_hash := self._first_hashes.put_if_absent(key, hash(entry.source_text))) is None:
+                self._first_lines.append(_source_line(entry, None))
+            elif first_hash != hash(entry.source_text):
+                self._varying.add(key)
+
+    def lines(self, records: Iterable[RecordResult]) -> Iterator[str]:
+        """Yield the lines, once all records have been added. They are read again only if a text varies."""
+        if not self._varying:
+            yield from self._first_lines
+            return
+        written = SpillingDict[int]()
+        for record in records:
+            for key, entry in _attributed_sources(record).items():
+                if key in self._varying or written.put_if_absent(key, 0) is None:
+                    yield _source_line(entry, record.id if key in self._varying else None)
+
+
+def _attributed_sources(record: RecordResult) -> dict[str, Entry]:
+    entries = (entry for unit in record.units for entries in unit.sets.values() for entry in entries)
+    return {f"{entry.domain} {entry.source}": entry for entry in entries}
+
+
+def _source_line(entry: Entry, record: str | None) -> str:
+    return json_line({"domain": entry.domain, "source": entry.source, "record": record, "text": entry.source_text})

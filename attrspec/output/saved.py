@@ -1,6 +1,6 @@
 """Reads a saved result folder, for a replay or as a baseline."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +14,7 @@ from attrspec.claims.citations.resolving import Citation, Status
 from attrspec.engine.results import Entry, UnitResult
 from attrspec.errors import RunError
 from attrspec.evaluation.regressions import EarlierRecord, EarlierRun
-from attrspec.output.baseline import Baseline, pairs_of, shares_of
+from attrspec.output.baseline import Baseline, shares_of
 from attrspec.output.folder import RECORD_INDEX
 from attrspec.output.manifest import FORMAT, FORMAT_VERSION
 from attrspec.syntax.boundary import AllowPaths, Boundary
@@ -127,12 +127,13 @@ def open_result(folder: Path, allow_paths: AllowPaths = ()) -> SavedResult:
         raise RunError(str(path), message, "upgrade attrspec")
     with _open_within(folder / "summary.json", boundary) as file:
         summary = _SavedSummary.model_validate_json(file.read())
-    sets = pairs_of(_read_lines(folder / "attributions.jsonl", _SavedUnit, boundary))
+    lines = partial(_read_lines, folder / "attributions.jsonl", _SavedUnit, boundary)
+    deque(lines(), maxlen=0)  # A damaged file is reported before the run, and not after it.
     shares = shares_of(map(vars, summary.findings))
     units = manifest.spec.get("units")
     unit_kind = str(units.get("kind")) if isinstance(units, dict) else "sentence"
     run = EarlierRun(unit_kind, summary.records, partial(_read_records, folder, boundary))
-    return SavedResult(folder, manifest, Baseline(str(folder), summary.verdict, summary.properties, sets, shares, run))
+    return SavedResult(folder, manifest, Baseline(str(folder), summary.verdict, summary.properties, lines, shares, run))
 
 
 def _read_records(folder: Path, boundary: Boundary) -> Iterator[EarlierRecord]:

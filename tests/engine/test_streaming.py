@@ -176,6 +176,24 @@ def test_records_with_no_unit_do_not_pile_up_in_the_executor(monkeypatch):
     assert len(list(given)) > 90
 
 
+def test_pairs_are_compared_with_a_baseline_in_any_order_of_the_records():
+    def records(numbers, step):
+        sources = [[{"id": f"s{k}", "text": "It is red."} for k in range(0, n % 5, step)] for n in numbers]
+        return [{"id": n, "output": "It is red.", "sources": given} for n, given in zip(numbers, sources, strict=True)]
+
+    def pairs(result):
+        return {(unit.record, entry.source) for unit in result.units for entry in unit.sets["found"]}
+
+    pipeline, thresholds = attrspec.compile(write("spec.yaml", matching_spec())), gc.get_threshold()
+    before = pipeline.run(records(range(20), 1))
+    now = pipeline.run(records(range(25, 5, -1), 2), baseline=before)
+    change = now.baseline.sets["found"]
+    assert change.kept == len(pairs(before) & pairs(now))
+    assert [(pair.record, pair.source) for pair in change.added] == sorted(pairs(now) - pairs(before))
+    assert [(pair.record, pair.source) for pair in change.removed] == sorted(pairs(before) - pairs(now))
+    assert gc.get_threshold() == thresholds
+
+
 def test_a_result_can_be_copied_and_pickled():
     result = mixed_run(200)
     for duplicate in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):

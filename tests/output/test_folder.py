@@ -22,8 +22,7 @@ CHANGES = {"open", "os.mkdir", "os.rename", "os.link", "os.symlink", "os.remove"
 
 
 def save(folder, text, *names):
-    manifest = json.dumps({"format": "attrspec-result", "text": text})
-    write_folder(Path(folder), {name: [text] for name in names} | {"manifest.json": [manifest]}, [])
+    write_folder(Path(folder), {"format": "attrspec-result", "text": text}, names, [(name, text) for name in names], [])
 
 
 def shown(folder):

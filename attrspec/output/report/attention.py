@@ -2,7 +2,7 @@
 
 from attrspec.engine.results import Entry, UnitResult
 from attrspec.findings import TONES
-from attrspec.output.offenders import SIZES
+from attrspec.output.offenders import SIZES_WITHOUT_ORACLE
 from attrspec.rules.use_case import final_sets
 from attrspec.spec.design import Design, iter_comparisons
 
@@ -42,7 +42,7 @@ def expects_support(design: Design) -> bool:
         comparison
         for requirement in design.requirements
         for comparison in iter_comparisons(requirement.condition)
-        if comparison.measure.property in (*SIZES, "regressions")
+        if comparison.measure.property in (*SIZES_WITHOUT_ORACLE, "regressions")
         and comparison.measure.set
         and design.facts[comparison.measure.set].traits & {"supports", "cited"} == {"supports"}
     ]
