@@ -1,6 +1,7 @@
 """Removes the words around a claim that no source could support: "However," or "According to passage 2,"."""
 
 import re
+from functools import lru_cache
 
 from attrspec.claims.english.parsing import capitalized
 
@@ -44,6 +45,7 @@ def mentions_sources(sentence: str) -> bool:
     return any(map(sentence.lower().__contains__, _SOURCE_WORDS))
 
 
+@lru_cache(maxsize=2)  # A sentence is read once for its claim, and again to decide whether to skip it.
 def without_framing(sentence: str) -> str:
     """Return the sentence without its connectives and references to sources. Nothing remains of "The answer is:"."""
     if opening := _OPENING.match(sentence):

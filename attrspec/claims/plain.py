@@ -12,7 +12,10 @@ from attrspec.text.markdown import BULLET
 from attrspec.text.number_boundaries import AFTER_GREATER_THAN
 from attrspec.text.segmentation import TextSpan
 
-_MAY_HAVE_MARKUP = re.compile(rf"[\[(【［*_`~<\\\n{SUPERSCRIPTS}]|##|cite.?turn|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+# One pattern with these alternatives would be three times slower.
+_MARKUP_CHARACTER = re.compile(rf"[\[(【［*_`~<\\\n{SUPERSCRIPTS}]")
+_MARKUP_AT_START = re.compile(r"\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+_OPENAI_MARKER = re.compile("cite.?turn")
 # What is left of "According to [1], …" and "[2] says that …" once the marker is gone.
 _DANGLING_ATTRIBUTION = re.compile(
     r"(?:(?:According to|Based on|As (?:stated|noted|shown|described|mentioned) (?:in|by)|Per|In),"
@@ -64,14 +67,14 @@ class MarkedText:
 
 def plain_text(text: str, starts_line: bool = True) -> str:
     """Return the text on one line, without citation markers or Markdown."""
-    if _MAY_HAVE_MARKUP.search(text):
+    if _may_have_markup(text):
         return strip_markup(text, markers_in(text), starts_line)
     return " ".join(text.split())
 
 
 def strip_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:
     """Return the text on one line, without Markdown or these citation markers."""
-    if markers or _MAY_HAVE_MARKUP.search(text):
+    if markers or _may_have_markup(text):
         text = "".join(text[start:end] for start, end in spans_without_markup(text, markers, starts_line))
     text = " ".join(text.split())
     dangling = _DANGLING_ATTRIBUTION.match(text) if markers else None
@@ -102,6 +105,11 @@ def spans_without_markup(text: str, markers: Sequence[Marker], starts_line: bool
             spans.append((position, start))
         position = max(position, end)
     return [*spans, (position, len(text))]
+
+
+def _may_have_markup(text: str) -> bool:
+    marked = _MARKUP_CHARACTER.search(text) or _MARKUP_AT_START.match(text) or _OPENAI_MARKER.search(text)
+    return bool(marked) or "##" in text
 
 
 def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from attrspec.cli.printing import format_bytes, pluralize
 from attrspec.cost.meter import Work
 from attrspec.diagnostics import printable
 from attrspec.estimate.estimate import Estimate, Step
@@ -46,7 +47,7 @@ def mermaid(estimate: Estimate) -> Iterator[str]:
     yield "flowchart TD"
     yield f"  records([{_label(_records(estimate))}])"
     for name, node in domains.items():
-        yield f"  {node}[({_label(name, _counted(estimate.sources[name], 'source'))})]"
+        yield f"  {node}[({_label(name, pluralize(estimate.sources[name], 'source'))})]"
     for number, (title, steps) in enumerate(branches, 1):
         lines = [f"  {nodes[id(step)]}[{_label(f'{_VERBS[step.kind]} {step.what}', _counts(step))}]" for step in steps]
         if title:
@@ -68,25 +69,24 @@ def mermaid(estimate: Estimate) -> Iterator[str]:
 
 def summary(estimate: Estimate) -> str:
     work, download = _work(estimate.work), sum(model.download for model in estimate.models)
-    text = (
-        f"{'at least' if estimate.partial else 'about'} {_time(estimate.seconds)} and {_size(estimate.device_memory)}"
-    )
+    bound = "at least" if estimate.partial else "about"
+    text = f"{bound} {_time(estimate.seconds)} and {format_bytes(estimate.device_memory)}"
     if estimate.device:
         text += f" on {estimate.device}"
     if work:
         text += f", for {work}"
     if estimate.device_capacity and not estimate.fits:
-        text += f"; it does not fit in {_size(estimate.device_capacity)}"
-    return f"{text}; {_size(download)} to download first" if download else text
+        text += f"; it does not fit in {format_bytes(estimate.device_capacity)}"
+    return f"{text}; {format_bytes(download)} to download first" if download else text
 
 
 def _totals(estimate: Estimate) -> Iterator[str]:
     for name, parameters, download in estimate.models:
-        state = f"about {_size(download)} to download" if download else "on this machine"
+        state = f"about {format_bytes(download)} to download" if download else "on this machine"
         yield f"model: {name}, {parameters / 1e6:,.0f}M parameters, {state}"
-    yield from (f"sends: {_counted(count, 'request')} to {url}" for url, count in estimate.requests.items())
+    yield from (f"sends: {pluralize(count, 'request')} to {url}" for url, count in estimate.requests.items())
     if estimate.work.cached:
-        yield f"cached: {_counted(estimate.work.cached, 'model call')}, which took {_time(estimate.seconds_saved)}"
+        yield f"cached: {pluralize(estimate.work.cached, 'model call')}, which took {_time(estimate.seconds_saved)}"
     yield from (f"assumes: {text}" for text in estimate.assumptions)
     if estimate.most:
         yield f"if every unknown score passes: about {_time(estimate.most.seconds)}, for {_work(estimate.most)}"
@@ -107,18 +107,18 @@ def _branches(steps: Sequence[Step]) -> list[tuple[str | None, list[Step]]]:
 
 def _records(estimate: Estimate) -> str:
     guessed = any(step.kind == "outputs" and step.work.calls for step in estimate.steps)
-    return f"{_counted(estimate.records, 'record')}, {'~' if guessed else ''}{_counted(estimate.units, 'unit')}"
+    return f"{pluralize(estimate.records, 'record')}, {'~' if guessed else ''}{pluralize(estimate.units, 'unit')}"
 
 
 def _title(step: Step, estimate: Estimate) -> str:
-    sources = f" ({_counted(estimate.sources[step.what], 'source')})" if step.kind == "gather" else ""
+    sources = f" ({pluralize(estimate.sources[step.what], 'source')})" if step.kind == "gather" else ""
     return f"{_VERBS[step.kind]} {step.what}{sources}"
 
 
 def _counts(step: Step) -> str:
     work, cached = _work(step.work), step.work.cached
     parts = [
-        "" if step.pairs is None else f"{'' if step.exact else '~'}{_counted(step.pairs, 'pair')}",
+        "" if step.pairs is None else f"{'' if step.exact else '~'}{pluralize(step.pairs, 'pair')}",
         work and f"{work}, {_time(step.work.seconds)}",
         f"{cached:,} cached" if cached else "",
     ]
@@ -127,11 +127,7 @@ def _counts(step: Step) -> str:
 
 def _work(work: Work) -> str:
     counts = {"model call": work.calls, "training": work.trainings, "retraining": work.retrainings}
-    return ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return ", ".join(pluralize(count, noun) for noun, count in counts.items() if count)
 
 
 def _time(seconds: float) -> str:
@@ -139,10 +135,6 @@ def _time(seconds: float) -> str:
     name, size = next(((name, size) for name, size in units if seconds >= 2 * size), ("s", 1))
     decimals = 1 if seconds < 9.95 * size else 0
     return f"{seconds / size:,.{decimals}f} {name}"
-
-
-def _size(count: float) -> str:
-    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 def _label(*lines: str) -> str:

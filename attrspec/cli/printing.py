@@ -40,7 +40,13 @@ def print_error(error: Exception) -> None:
 
 def pluralize(count: int, noun: str) -> str:
     """Return the count with its noun in the singular or the plural, such as `1 file` or `2 files`."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_bytes(size: float) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:,.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size:.0f} B"
 
 
 def escape_commands(text: str, line_so_far: str = "") -> str:

@@ -57,7 +57,7 @@ def test_an_untested_unit_does_not_pass_as_stable(server):
 
 def test_a_rerun_trains_again_under_other_seeds():
     import transformers as hf
-    from test_gpu import SIZES, TEXTS, TOKENS, save
+    from tiny import SIZES, TEXTS, TOKENS, save
 
     sizes = SIZES | {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1}
     base = save("lm", hf.AutoModelForCausalLM, hf.GPTNeoXConfig(**sizes, **TOKENS))

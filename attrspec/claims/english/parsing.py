@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from attrspec.text import english_words as en
@@ -25,7 +26,8 @@ _LONGEST_TITLE = 10
 _LONGEST_FOREIGN_TITLE = 3
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     text: str
     word: str
     """In lower case, with a straight apostrophe."""
@@ -34,7 +36,7 @@ class Token(NamedTuple):
 
 
 class Parse(NamedTuple):
-    """Positions among the tokens."""
+    """Where a clause has its subject and its verb, as indexes into its tokens."""
 
     start: int
     """Where the subject starts, after an opening such as "In 1903,"."""
@@ -44,7 +46,7 @@ class Parse(NamedTuple):
 
 
 def tokens_of(text: str) -> list[Token]:
-    return [Token(own[0], own[0].lower().replace("’", "'"), *own.span()) for own in _TOKEN.finditer(text)]
+    return [Token(match[0], match[0].lower().replace("’", "'"), *match.span()) for match in _TOKEN.finditer(text)]
 
 
 def word_at(tokens: Sequence[Token], index: int) -> str:
@@ -52,15 +54,17 @@ def word_at(tokens: Sequence[Token], index: int) -> str:
 
 
 def auxiliary(word: str) -> str:
-    """The auxiliary verb that the word is or negates, if any."""
+    """Return the auxiliary verb that the word is or negates, if any."""
     word = _NEGATED.get(word, word.removesuffix("n't"))
     return word if word in en.AUXILIARIES else ""
 
 
 def base_of(word: str) -> str:
-    """The verb of which the word is the third person, if any."""
-    bases = (word[:-1], word[:-2] * word.endswith("es"), f"{word[:-3]}y" * word.endswith("ies"))
-    return next((base for base in bases if base in en.VERBS and base != "be"), "") if word.endswith("s") else ""
+    """Return the base form of a verb in the third person, or an empty string for any other word."""
+    if not word.endswith("s"):
+        return ""
+    bases = (word[:-1], word.removesuffix("es"), f"{word[:-3]}y" if word.endswith("ies") else "")
+    return next((base for base in bases if base in en.VERBS and base != "be" and base != word), "")
 
 
 def is_past(word: str) -> bool:
@@ -99,7 +103,7 @@ def past_adverbs(tokens: Sequence[Token], index: int) -> int:
 
 
 def opening_end(tokens: Sequence[Token]) -> int:
-    """Where the sentence goes on after "However," or "In 1903,"."""
+    """Return where the sentence goes on after "However," or "In 1903,"."""
     first = word_at(tokens, 0)
     if first in en.PREPOSITIONS and word_at(tokens, 1).isdecimal() and word_at(tokens, 2) in en.SUBJECT_PRONOUNS:
         return 2
@@ -135,7 +139,7 @@ def is_clause(text: str) -> bool:
 
 
 def _past_aside(tokens: Sequence[Token], index: int) -> int:
-    """As in "Curie, a physicist, won" and "Curie (1867–1934) won"."""
+    """Return the index after an aside, as in "Curie, a physicist, won" and "Curie (1867–1934) won"."""
     closing = {",": ",", "(": ")"}.get(tokens[index].word)
     ends = (at for at in range(index + 1, min(len(tokens), index + 20)) if tokens[at].word == closing)
     return next(ends, index - 1) + 1 if closing else index
@@ -158,12 +162,12 @@ def _is_finite(tokens: Sequence[Token], index: int, before: str) -> bool:
 
 
 def capitalized(text: str) -> str:
-    """A word such as "iPhone" is left as it is."""
+    """Return the text with a capital first letter, unless it starts with a word such as "iPhone"."""
     return text[0].upper() + text[1:] if text and text.split(" ", 1)[0].islower() else text
 
 
 def uncapitalized(text: str) -> str:
-    """Only a word that is surely no name."""
+    """Return the text with its first word in lower case, if that word is surely not a name."""
     first = text.split(" ", 1)[0].lower()
     common = first in en.DETERMINERS or first in en.NUMBERS or first in en.PREPOSITIONS or first in en.SUBJECT_PRONOUNS
     return first + text[len(first) :] if common and first != "i" else text
@@ -182,7 +186,7 @@ def may_claim(heading: str, language: str) -> bool:
 
 
 def is_statement(heading: str) -> bool:
-    """Whether it has a subject and a finite verb, and is no question or instruction."""
+    """Return whether a heading has a subject and a finite verb, and is not a question or an instruction."""
     return any(map(_states, _NUMBERING.sub("", heading).split(": ")))
 
 
@@ -192,25 +196,25 @@ def _states(text: str) -> bool:
     leads_in = text.endswith(":") and (last in _NO_OBJECT or last in en.CONDITIONS or last in en.VERBS)
     if leads_in or text.endswith(("?", "？")) or first in en.SUBORDINATORS:
         return False
-    led = first in en.DETERMINERS or first in en.SUBJECT_PRONOUNS
+    starts_with_subject = first in en.DETERMINERS or first in en.SUBJECT_PRONOUNS
     found = parse(tokens)
     if found is None:
         # A verb that no list has shows by its object, or by the full stop.
-        takes_object = any(is_plural(own.word) and starts_object(tokens, at + 1) for at, own in enumerate(tokens))
-        return text.endswith("。") or (led and (takes_object or text.endswith(".")))
+        takes_object = any(is_plural(token.word) and starts_object(tokens, at + 1) for at, token in enumerate(tokens))
+        return text.endswith("。") or (starts_with_subject and (takes_object or text.endswith(".")))
     verb, after = tokens[found.verb].word, word_at(tokens, found.verb + 1)
     if is_adverb(tokens[found.end - 1].word):
         return False
     instructs = (first in en.VERBS and found.end > 1 and not auxiliary(verb)) or first in en.PLAIN_VERBS
     # As in "Things you can do" and "Check the lid is shut".
     if instructs or any(
-        own.word in en.SUBJECT_PRONOUNS or (own.word in en.ARTICLES and word_at(tokens, at) not in _NO_OBJECT)
-        for at, own in enumerate(tokens[found.start + 1 : found.end], found.start)
+        token.word in en.SUBJECT_PRONOUNS or (token.word in en.ARTICLES and word_at(tokens, at) not in _NO_OBJECT)
+        for at, token in enumerate(tokens[found.start + 1 : found.end], found.start)
     ):
         return False
     if auxiliary(verb) or base_of(verb) in en.PLAIN_VERBS or starts_object(tokens, found.verb + 1):
         return bool(after) or "'" in verb
     # "Safety features" and "Shipping costs explained" have a noun where a verb could be.
     if after in _NO_OBJECT or is_participle(after):
-        return led and after in en.PREPOSITIONS and not is_participle(verb)
-    return led or not text.istitle() or len(tokens) > found.verb + 2
+        return starts_with_subject and after in en.PREPOSITIONS and not is_participle(verb)
+    return starts_with_subject or not text.istitle() or len(tokens) > found.verb + 2

@@ -20,7 +20,7 @@ from attrspec.cli.options import (
     runtime_options,
     spec_argument,
 )
-from attrspec.cli.printing import escape_commands, pluralize, print_diagnostics
+from attrspec.cli.printing import escape_commands, format_bytes, pluralize, print_diagnostics
 from attrspec.diagnostics import printable
 from attrspec.installation import require_extra
 from attrspec.server.limits import Limits
@@ -274,7 +274,7 @@ def cache(context: click.Context) -> None:
         sizes = cache_folder.sizes(folder)
         click.echo(printable(str(folder)))
         for part, size in (*sizes.items(), ("total", sum(sizes.values()))):
-            click.echo(f"  {part:12}{_format_bytes(size):>9}")
+            click.echo(f"  {part:12}{format_bytes(size):>9}")
 
 
 @cache.command()
@@ -283,9 +283,4 @@ def clear() -> None:
     folder = default_cache_folder().absolute()
     size = sum(cache_folder.sizes(folder).values())
     cache_folder.clear(folder)
-    click.echo(f"removed {_format_bytes(size)} from {printable(str(folder))}")
-
-
-def _format_bytes(size: int) -> str:
-    units = ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
-    return next((f"{size / scale:.1f} {unit}" for scale, unit in units if size >= scale), f"{size} B")
+    click.echo(f"removed {format_bytes(size)} from {printable(str(folder))}")
