@@ -54,7 +54,7 @@ class Progress:
             is_terminal = sys.stderr.isatty()
             interval = _TERMINAL_SECONDS if is_terminal else _LOG_SECONDS
             layout = "{percentage:3.0f}%|{bar:20}| {desc}" if records else "{desc}"
-            self._bar = tqdm(total=1, bar_format=layout, leave=not is_terminal, delay=interval / 2, miniters=0)
+            self._bar = tqdm(total=1, bar_format=layout, leave=not is_terminal, delay=interval, miniters=0)
             self._closed, self._drawer = Event(), Thread(target=self._draw_regularly, args=[interval], daemon=True)
             self._drawer.start()
 
@@ -108,20 +108,20 @@ class Progress:
         if self._bar is not None:
             self._closed.set()
             self._drawer.join()
-            self._update()
+            self._describe()
             self._bar.close()
 
     def _draw_regularly(self, seconds: float) -> None:
         while not self._closed.wait(seconds):
-            self._update()
+            self._describe()
+            self._bar.update(0)
 
-    def _update(self) -> None:
+    def _describe(self) -> None:
         now, clock = time.monotonic(), self._bar.format_interval
         remaining = self.remaining_seconds(now)
         count = f"{min(self.done, self.records)}/{self.records}" if self.records else self.done
         times = f"{clock(now - self._started)}<{'?' if remaining is None else clock(remaining)}"
-        self._bar.desc, self._bar.n = f"{count} records [{times}] {self.label}", self.position
-        self._bar.update(0)
+        self._bar.desc, self._bar.n = f"{count} records [{times}] {self.label}", round(self.position, 9)
 
 
 def tracked(
