@@ -16,7 +16,7 @@ from attrspec.engine.context import RunContext
 from attrspec.engine.executor import Executor
 from attrspec.engine.job_runner import JobRunner, open_engine
 from attrspec.engine.plan import Plan, make_plan
-from attrspec.engine.progress import Progress
+from attrspec.engine.resource_use import rare_garbage_collection
 from attrspec.engine.results import UnitResult
 from attrspec.errors import RunError
 from attrspec.evaluation import calibration
@@ -31,6 +31,7 @@ from attrspec.output.baseline import Baseline, changes
 from attrspec.output.manifest import manifest
 from attrspec.output.pruning import Pruned, data_to_prune, write_pruned
 from attrspec.output.result import Result
+from attrspec.progress import Progress
 from attrspec.spec.design import Design, Measure
 from attrspec.store.job_cache import default_cache_folder
 from attrspec.syntax.boundary import AllowPaths
@@ -68,6 +69,7 @@ class Pipeline:
         self.cache = default_cache_folder() if cache is True else None if cache is False else Path(cache)
         self._domains: dict[str, OpenDomain] = {}
 
+    @rare_garbage_collection()
     def run(
         self,
         records: Records = None,
@@ -122,7 +124,7 @@ class Pipeline:
         )
         if not earlier:
             return result
-        return replace(result, baseline=changes(earlier.renamed(evaluation.new_ids), result, evaluation.answer_changes))
+        return replace(result, baseline=changes(earlier, result, evaluation.answer_changes, evaluation.new_ids))
 
     def estimate(self, records: Records = None, gpu_memory: float | None = None) -> "Estimate":
         """Return what `run` would do and cost. It reads the data and the cache, and runs no model.

@@ -12,7 +12,10 @@ from attrspec.text.markdown import BULLET
 from attrspec.text.number_boundaries import AFTER_GREATER_THAN
 from attrspec.text.segmentation import TextSpan
 
-_MAY_HAVE_MARKUP = re.compile(rf"[\[(【［*_`~<\\\n{SUPERSCRIPTS}]|##|cite.?turn|^\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+# One pattern with these alternatives would be three times slower.
+_MARKUP_CHARACTER = re.compile(rf"[\[(【［*_`~<\\\n{SUPERSCRIPTS}]")
+_MARKUP_AT_START = re.compile(r"\s*[-+•⁃◦#>\d一二三四五六七八九十]")
+_OPENAI_MARKER = re.compile("cite.?turn")
 # What is left of "According to [1], …" and "[2] says that …" once the marker is gone.
 _DANGLING_ATTRIBUTION = re.compile(
     r"(?:(?:According to|Based on|As (?:stated|noted|shown|described|mentioned) (?:in|by)|Per|In),"
@@ -20,8 +23,10 @@ _DANGLING_ATTRIBUTION = re.compile(
 )
 _DEEPEST_INDENT = 80
 
-_BLOCK_MARK = re.compile(rf"^[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?", re.MULTILINE)
+# A search for a line break is much faster than one for `^`.
+_BLOCK_MARK = re.compile(rf"\n[ \t]*(?:>[ \t]*)*(?:#{{1,6}}[ \t]+|{BULLET}[ \t]*(?:\[[ xX]\] )?)?")
 _COMPARISON = regex.compile(f">(?={AFTER_GREATER_THAN})", regex.MULTILINE)
+_MAY_HAVE_INLINE = re.compile(r"[`*_~<\\!]")
 _CODE = re.compile(r"(?<!`)(`{1,3})([^`]{1,2000})\1")
 _INLINE = re.compile(
     r"(?P<opens>(?<![A-Za-z0-9*_\\])(?:\*{1,3}|_{1,3}|~~)(?=[^\s*_]))"
@@ -45,8 +50,11 @@ class MarkedText:
 
     def part(self, start: int, end: int) -> tuple[str, list[Marker]]:
         """Return the span's text and its markers, with offsets relative to the span."""
-        contained = (marker for marker in self.within(start, end) if marker.end <= end)
-        markers = [marker._replace(start=marker.start - start, end=marker.end - start) for marker in contained]
+        markers = [
+            Marker(marker.start - start, marker.end - start, marker.labels, marker.words)
+            for marker in self.within(start, end)
+            if marker.end <= end
+        ]
         return self.text[start:end], markers
 
     def plain(self, start: int, end: int) -> str:
@@ -59,14 +67,14 @@ class MarkedText:
 
 def plain_text(text: str, starts_line: bool = True) -> str:
     """Return the text on one line, without citation markers or Markdown."""
-    if _MAY_HAVE_MARKUP.search(text):
+    if _may_have_markup(text):
         return strip_markup(text, markers_in(text), starts_line)
     return " ".join(text.split())
 
 
 def strip_markup(text: str, markers: Sequence[Marker], starts_line: bool = True) -> str:
     """Return the text on one line, without Markdown or these citation markers."""
-    if markers or _MAY_HAVE_MARKUP.search(text):
+    if markers or _may_have_markup(text):
         text = "".join(text[start:end] for start, end in spans_without_markup(text, markers, starts_line))
     text = " ".join(text.split())
     dangling = _DANGLING_ATTRIBUTION.match(text) if markers else None
@@ -99,10 +107,15 @@ def spans_without_markup(text: str, markers: Sequence[Marker], starts_line: bool
     return [*spans, (position, len(text))]
 
 
+def _may_have_markup(text: str) -> bool:
+    marked = _MARKUP_CHARACTER.search(text) or _MARKUP_AT_START.match(text) or _OPENAI_MARKER.search(text)
+    return bool(marked) or "##" in text
+
+
 def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> Iterator[TextSpan]:
-    for block_mark in _BLOCK_MARK.finditer(text):
+    for block_mark in _BLOCK_MARK.finditer(f"\n{text}"):
         if block_mark[0].strip() and (starts_line or block_mark.start()):
-            start, end = block_mark.span()
+            start, end = block_mark.start(), block_mark.end() - 1
             last_quote = text.rfind(">", start, end)
             yield start, last_quote if last_quote >= 0 and _COMPARISON.match(text, last_quote) else end
     for start, end in marker_spans(text, markers):
@@ -114,6 +127,11 @@ def _markup_spans(text: str, markers: Sequence[Marker], starts_line: bool) -> It
         if words:
             inner = text.index(words, start)
             yield from ((start, inner), (inner + len(words), end))
+    if _MAY_HAVE_INLINE.search(text):
+        yield from _inline_markup_spans(text)
+
+
+def _inline_markup_spans(text: str) -> Iterator[TextSpan]:
     for code in _CODE.finditer(text):
         yield from ((code.start(), code.start(2)), (code.end(2), code.end()))
     opened: dict[str, TextSpan] = {}

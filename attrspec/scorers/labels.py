@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +85,19 @@ class LabelTable:
         self.files = list(files)
         self.hashes: dict[str, str] = {}
         self._as_written: dict[str, list[Label]] = defaultdict(list)
+        self._by_claim: dict[str, list[tuple[str, Label]]] = defaultdict(list)
+        for file in self.files:
+            for row in read_table(file, ["record"]):
+                if label := _label(row, refutes):
+                    record = _nfc(row.read("record", _as_id, _COLUMNS))
+                    self._as_written[record].append(label)
+                    if label.claim and label.source_hash and label.value is not None:
+                        self._by_claim[_wording(label.claim)].append((record, label))
+            self.hashes[str(file.path)] = file.sha256()
+        self.start_run()
+
+    def start_run(self) -> None:
+        """Forget the records of any earlier run."""
         self.unmatched: dict[str, list[Label]] = {}
         """For each record of the run so far, its labels that name none of its units or sources."""
         self.stale: dict[str, None] = {}
@@ -93,11 +106,6 @@ class LabelTable:
         """The places of corrections that were found by their texts, whatever their ids name."""
         self.has_matched = False
         """Whether a label has named a unit and a source of a record of the run."""
-        for file in self.files:
-            for row in read_table(file, ["record"]):
-                if label := _label(row, refutes):
-                    self._as_written[_nfc(row.read("record", _as_id, _COLUMNS))].append(label)
-            self.hashes[str(file.path)] = file.sha256()
         self.by_record = dict(self._as_written)
         """Once a record is matched, its labels have the spans that their claims have in this run."""
 
@@ -153,15 +161,6 @@ class LabelTable:
         """Return the labels that have the unit's claim and a source's hash, in any record if its own id may change."""
         labels = self._by_claim.get(_wording(unit.claim), ()) if self._by_claim else ()
         return [label for record, label in labels if record == _nfc(unit.record.id) or not unit.record.has_own_id]
-
-    @cached_property
-    def _by_claim(self) -> dict[str, list[tuple[str, Label]]]:
-        by_claim = defaultdict(list)
-        for record, labels in self._as_written.items():
-            for label in labels:
-                if label.claim and label.source_hash and label.value is not None:
-                    by_claim[_wording(label.claim)].append((record, label))
-        return by_claim
 
 
 class Labels(BaseScorer):
@@ -259,14 +258,14 @@ def _rows_by_hash(corpus: Corpus) -> dict[str | None, list[int]]:
     return rows
 
 
-def _following_claims(labels: Iterable[Label], units: Sequence[Unit], spans: Counter[TextSpan]) -> Iterator[Label]:
+def _following_claims(labels: Sequence[Label], units: Sequence[Unit], spans: Counter[TextSpan]) -> Iterator[Label]:
     """Yield each label at the span that its claim has now. If the output repeats the claim, each gets the label.
 
     A label stays where it is if its claim is still there, or is nowhere. `spans` counts the units of each span.
     """
     by_claim: dict[str, dict[TextSpan, None]] = defaultdict(dict)
     by_text: dict[str, dict[TextSpan, None]] = defaultdict(dict)
-    for unit in units:
+    for unit in units if any(label.claim for label in labels) else ():
         by_claim[_wording(_without_question(unit.claim, unit))][unit.start, unit.end] = None
         by_text[_wording(unit.text)][unit.start, unit.end] = None
     for label in labels:
@@ -297,12 +296,17 @@ def _loose_id(id: str) -> str:
 
 def _in_matching_unicode_form(label: Label, has_source: Callable[[Label], bool]) -> Label:
     """Respell the source id to match. A keyboard writes `é` as one character, and some file systems as two."""
+    if label.source.isascii():
+        return label
     forms = (label.source, _nfc(label.source), unicodedata.normalize("NFD", label.source))
     return next(filter(has_source, (label._replace(source=form) for form in forms)), label)
 
 
 def _optional(row: Row, name: str, convert: Callable[[Any], T]) -> T | None:
-    return next((row.read(column, convert) for column in (name, name.replace("_", " ")) if row.has(column)), None)
+    """Return a field that may be missing or blank. Its name may have a space for the underscore."""
+    if row.has(name):
+        return row.read(name, convert)
+    return _optional(row, name.replace("_", " "), convert) if "_" in name else None
 
 
 def _label(row: Row, refutes: bool) -> Label | None:

@@ -17,6 +17,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from attrspec.progress import tracked
 from attrspec.scorers.base import Scores
 from attrspec.scorers.counterfactual.ablation import Ablation, AblationRuns, Trial
 from attrspec.scorers.counterfactual.erasure_verdicts import (
@@ -133,8 +134,8 @@ class _WeightsTest:
         return [self.base_call, self.original_call, *self.relearning_calls]
 
     def scores(self, cutoff: float) -> list[Scores]:
-        base = self._split(self.base_call.execute(self.target_model))
-        original = self._split(self.original_call.execute(self.target_model))
+        calls = tracked([self.base_call, self.original_call], 2, share=2 / len(self.planned_calls()))
+        base, original = (self._split(call.execute(self.target_model)) for call in calls)
         deployed, *retrained = self.target_model.jobs.map(self._relearn, self.relearning_calls, "models")
         clean = {rows: retrained[i * self.runs : (i + 1) * self.runs] for i, rows in enumerate(self.removals)}
 
