@@ -78,6 +78,12 @@ _PUNCTUATION = "¡.!,;:—–- 。！，、"
 _OPENS_WITH_PRONOUN = re.compile(
     r"(?:it|its|he|his|she|her|they|their|(?:that|this)(?:['’]s| is| was))\b", re.IGNORECASE
 )
+# "By default it does." leaves out the verb of the question.
+_ENDS_WITH_AUXILIARY = re.compile(
+    rf"\b(?:{'|'.join(sorted(en.SUBJECT_PRONOUNS))}) (?:\w+ )?(?:{'|'.join(sorted(en.AUXILIARIES))}|ca|wo)"
+    r"(?:n['’]t| ?not)?[.!]$",
+    re.IGNORECASE,
+)
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|does|do|did|can|will)\b|[是了]|可以")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _CHINESE_YES_NO = re.compile(r"([^。？?]+)吗[？?]?")
@@ -192,7 +198,8 @@ def short_answer(text: str, question: Question) -> Answer | None:
     elif not text.endswith((".", "!", "。")) and not _VERB.search(text):
         needs_question = True
     else:
-        is_incomplete = _OPENS_WITH_PRONOUN.match(text) or not (is_clause(text) or _VERB.search(text))
+        refers_back = _OPENS_WITH_PRONOUN.match(text) or _ENDS_WITH_AUXILIARY.search(text)
+        is_incomplete = refers_back or not (is_clause(text) or _VERB.search(text))
         needs_question = length <= _LONGEST_ANSWER and bool(is_incomplete)
     if not needs_question:
         return None

@@ -1,5 +1,7 @@
 """Citations of documents in a folder: by name, by page and by a list's numbers."""
 
+import gzip
+
 import pytest
 from conftest import matching_spec, run, sources, write
 from documents.pdf_files import pdf, printed
@@ -50,6 +52,11 @@ def test_a_file_by_its_name(marker, expected):
     result = cited(f"Ice is cold {marker}. Fire is hot.")
     assert (sources(result), result.findings) == ([expected, []], [])
     assert [unit.claim for unit in result.units] == ["Ice is cold.", "Fire is hot."]
+
+
+def test_a_compressed_file_by_the_name_of_its_document():
+    write("docs/notes.txt.gz", gzip.compress(b"Ice is cold."))
+    assert sources(cited("Ice is cold [notes.txt]. So [notes]. So [notes.txt.gz].")) == [["notes.txt.gz"]] * 3
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGN
 _URL_FIELDS = ("url", "uri", "link", "metadata.url", "metadata.source")
 _NAME_FIELDS = ("file_id", "filename", "file_name", "source", "title")
 _ENDING = re.compile(rf"{FILE_EXTENSION}$")
+_COMPRESSED = re.compile(r"\.gz(?:ip)?$", re.IGNORECASE)
 _FOLDERS = re.compile(r"(?:[^\s,;|]*/)?")
 _MOST_COMPARED = 1000
 
@@ -49,8 +50,8 @@ class Catalogue:
             # A file called `2024.pdf` must not stop the others from being cited by position.
             if (match := _NUMBERED_ID.fullmatch(source.id)) and (not ordered or source.id.endswith(match[2])):
                 self.numbered.setdefault(match[1].casefold(), {}).setdefault(int(match[2]), source)
-            if _ENDING.search(source.id):
-                self.files[_stem(source.id)].append(source)
+            if _ENDING.search(path := _cited_path(source)):
+                self.files[_stem(path)].append(source)
         self.ids = {source.id: source for source in given}
         # Numeric ids that only repeat the positions are defaults, so numbers still refer to positions.
         numbered = self.numbered.get("", {}).items()
@@ -171,7 +172,8 @@ class Catalogue:
         """Return the files that a name matches. It may omit the extension and outer folders, or add outer folders."""
         name = _fold_path(name).replace("\\", "/").removeprefix("./")
         same_stem = self.files.get(_stem(name), [])
-        paths = [_fold_path(source.id if _ENDING.search(name) else _ENDING.sub("", source.id)) for source in same_stem]
+        has_ending = _ENDING.search(name)
+        paths = [_fold_path(path if has_ending else _ENDING.sub("", path)) for path in map(_cited_path, same_stem)]
         longer = [path for path in paths if path.endswith(f"/{name}") and name not in paths]
         shorter = [path for path in paths if name.endswith(path) and _FOLDERS.fullmatch(name.removesuffix(path))]
         best = longer or sorted(shorter, key=len)[-1:]
@@ -186,6 +188,11 @@ class Catalogue:
 
 def _id_form(id: str) -> str:
     return re.sub(r"\d+", "0", id)
+
+
+def _cited_path(source: Source) -> str:
+    """Return a file's path as an answer would give it: `guide.pdf.gz` is the document `guide.pdf`."""
+    return _COMPRESSED.sub("", source.id)
 
 
 def _stem(path: str) -> str:
