@@ -289,9 +289,9 @@ class Executor:
                 for item in batch:
                     item.result.sets[stage.set] = by_score(combine(stage.expression, item.result.sets))
             case Rank():
-                relevance = self._context.rankers[stage.ranking.path].relevance(_requests(batch))
+                ranked = self._context.rankers[stage.ranking.path].contenders(_requests(batch))
                 for item in batch:
-                    parts = [part._replace(relevance=next(relevance)) for part in item.candidates if len(part.rows)]
+                    parts = [next(ranked) for part in item.candidates if len(part.rows)]
                     item.candidates = top_candidates(parts, stage.ranking.min, stage.ranking.top)
             case Evaluate():
                 self._evaluate(stage, batch)

@@ -1,15 +1,16 @@
-"""BM25 and TF-IDF over an inverted index. Each query scores every text, so a relevance φ built from them is exact."""
+"""BM25 and TF-IDF over an inverted index. A query gives exact scores, and cheaper upper bounds on them all."""
 
 import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, count, pairwise
-from typing import Any, NamedTuple, TypeAlias
+from itertools import accumulate, count, pairwise
+from types import EllipsisType
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from attrspec.store.array_cache import Arrays
 from attrspec.text.normalization import folded_words, stems, terms
@@ -24,10 +25,18 @@ ARROW_MIN_CHARACTERS = 1 << 23
 """From this many characters on, Arrow's faster tokenization makes up for the time to import it."""
 COMMON_SHARE, COMMON_MIN_TEXTS = 1 / 16, 1000
 """A term is common if it appears in more than this share of the texts, and in more than this number of them."""
-CACHED_SCORES = 1 << 25
-"""The capacity of the cache of common terms' scores, in floats."""
+CACHED_TERM_BYTES = 1 << 28
+"""The capacity of each cache of common terms."""
+FEW_SHARE = 1 / 32
+"""Up to this share of the texts, scoring only those that are asked for is faster than scoring all."""
+_SEPARATOR = "|"
+"""Folded texts have only letters and digits, so this word can stand between them."""
+_LEVELS = 64
+"""In an upper bound, each term's unscaled score is rounded up to a multiple of 1 / `_LEVELS`."""
 
 Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.unsignedinteger[Any]]
+Scheme: TypeAlias = Literal["bm25", "tfidf"]
 
 
 class _Segment(NamedTuple):
@@ -37,7 +46,7 @@ class _Segment(NamedTuple):
     starts: NDArray[np.intp]
     """The offset of each term's postings, and the end of the last term's."""
     text_ids: NDArray[np.uint16]
-    counts: NDArray[np.unsignedinteger[Any]]
+    counts: Integers
 
 
 @dataclass(eq=False)
@@ -46,17 +55,30 @@ class _Weighting:
 
     idf: Floats
     text_norms: Floats
-    term_weight: Callable[[Floats, Floats], Floats]
+    term_weight: Callable[[NDArray[Any], Floats], Floats]
+
+
+class _Query(NamedTuple):
+    weighting: _Weighting
+    scale: float
+    """The divisor that puts the scores in [0, 1]."""
+    common_terms: list[int]
+    text_ids: NDArray[np.intp]
+    """The postings of the other terms."""
+    values: Floats
+    """What each of those postings adds to its text's unscaled score."""
 
 
 def build_postings(texts: Iterable[str]) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the named arrays from which an `InvertedIndex` is opened."""
-    vocabulary, term_of, lengths = defaultdict[str, int](count().__next__), dict[str, int](), []
+    vocabulary, term_of, lengths = defaultdict[str, int](count().__next__), {_SEPARATOR: -1}, []
     for number, batch in enumerate(_batches(map(folded_words, texts))):
-        words, word_ids, text_lengths = _encode_words(batch)
+        words, word_ids = _encode_words(f" {_SEPARATOR} ".join(["", *batch, ""]))
         new_words = [word for word in words if word not in term_of]
         term_of.update(zip(new_words, map(vocabulary.__getitem__, stems(new_words)), strict=True))
-        segment = _build_segment(np.fromiter(map(term_of.__getitem__, words), np.int64)[word_ids], text_lengths)
+        # The separator is the first word, so its id is 0.
+        text_lengths = np.diff((word_ids == 0).nonzero()[0]) - 1
+        segment = _build_segment(np.fromiter(map(term_of.__getitem__, words), np.int64), word_ids, text_lengths)
         yield from ((f"{name}{number}", part) for name, part in segment._asdict().items())
         lengths.append(text_lengths)
     yield "edges", np.array([0, *accumulate(map(len, lengths))])
@@ -75,29 +97,40 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _encode_words(texts: list[str]) -> tuple[list[str], NDArray[Any], NDArray[np.intp]]:
-    """Return the distinct words of space-separated texts, each word's index among those, and each text's length."""
-    if sum(map(len, texts)) < ARROW_MIN_CHARACTERS:
-        id_of, split = defaultdict[str, int](count().__next__), [text.split() for text in texts]
-        word_ids = np.fromiter(map(id_of.__getitem__, chain.from_iterable(split)), np.intp)
-        return list(id_of), word_ids, np.fromiter(map(len, split), np.intp)
+def _encode_words(text: str) -> tuple[list[str], NDArray[Any]]:
+    """Return the distinct words of a text in order of appearance, and each word's index. A space is at each end."""
+    if len(text) < ARROW_MIN_CHARACTERS:
+        id_of = defaultdict[str, int](count().__next__)
+        word_ids = np.fromiter(map(id_of.__getitem__, text.split()), np.intp)
+        return list(id_of), word_ids
     import pyarrow as pa
     from pyarrow.compute import ascii_split_whitespace
 
-    # Arrow splits an empty text, and a space at either end, into an empty word.
-    lists = ascii_split_whitespace(pa.array([text.strip() or None for text in texts], pa.large_string()))
-    encoded = lists.flatten().dictionary_encode()
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), np.diff(lists.offsets.to_numpy()).astype(np.intp)
+    # `pa.array` and `to_numpy` would import pandas, which takes longer than all of this.
+    data = text.encode()
+    buffers = [None, pa.py_buffer(np.array([1, len(data) - 1], np.int64)), pa.py_buffer(data)]
+    encoded = ascii_split_whitespace(pa.Array.from_buffers(pa.large_string(), 1, buffers)).values.dictionary_encode()
+    return encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices)
 
 
-def _build_segment(term_ids: NDArray[np.int64], lengths: NDArray[np.intp]) -> _Segment:
-    pairs, counts = np.unique(term_ids << 16 | np.arange(len(lengths)).repeat(lengths), return_counts=True)
-    sizes = np.bincount(pairs >> 16)
-    (present,) = sizes.nonzero()
-    starts = np.zeros(len(present) + 1, np.intp)
-    sizes[present].cumsum(out=starts[1:])
+def _build_segment(term_of_word: NDArray[np.int64], word_ids: NDArray[Any], lengths: NDArray[np.intp]) -> _Segment:
+    """Sort and count the (term, text) pairs. `word_ids` has a separator around each text, whose term is negative."""
+    pairs = (term_of_word << 16)[word_ids[1:]]
+    pairs |= np.arange(len(lengths), dtype=np.uint16).repeat(lengths + 1)
+    pairs.sort()
+    # The separators come first. One is kept, so that the first real pair differs from the one before it.
+    pairs = pairs[len(lengths) - 1 :]
+    (previous,) = (pairs[1:] != pairs[:-1]).nonzero()
+    counts, pairs = np.diff(previous, append=len(pairs) - 1), pairs[1:][previous]
+    present = np.unique(term_of_word[1:])
+    starts = np.append(pairs.searchsorted(present << 16), len(pairs))
     compact_counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
     return _Segment(present.astype(np.int32), starts, pairs.astype(np.uint16), compact_counts)
+
+
+def _levels(scores: Floats, dtype: DTypeLike = np.uint16) -> Integers:
+    levels: Integers = np.ceil(scores * _LEVELS).astype(dtype)
+    return levels
 
 
 class InvertedIndex:
@@ -120,9 +153,12 @@ class InvertedIndex:
             self.document_frequencies[segment.term_ids] += segment.starts[1:] - segment.starts[:-1]
         # A reference cycle would keep the index of every record's sources until the next garbage collection.
         index = weakref.proxy(self)
-        self._dense_scores = lru_cache(maxsize=CACHED_SCORES // max(self.size, 1))(
-            lambda number, weighting: index._sum_postings(np.array([number], np.int32), np.ones(1), weighting)
-        )
+        # Most postings belong to a few common terms. These are cached in dense form, with a number for every text.
+        capacity = CACHED_TERM_BYTES // max(self.size, 1)
+        self._dense_counts = lru_cache(capacity // 2)(lambda term: index._counts_of(term))
+        self._dense_scores = lru_cache(capacity // 8)(lambda *key: index._scores_of(*key))
+        self._dense_levels = lru_cache(capacity // 2)(lambda *key: _levels(index._scores_of(*key)))
+        self._query = lru_cache(maxsize=2)(lambda text, scheme: index._prepare(text, scheme))
 
     def bm25(self, query: str) -> Floats:
         """Return each text's BM25 score as Lucene defines it, scaled to [0, 1) by its upper bound for this query.
@@ -132,41 +168,80 @@ class InvertedIndex:
 
         |d| is the text's number of terms, and avgdl the mean of that. A term that appears in no text gets df = 1.
         """
-        term_ids, counts = self._query_terms(query)
-        scores = self._score(term_ids, counts, self._bm25)
-        scores /= counts @ self._bm25.idf[term_ids] or 1
-        return scores
+        return self.scores(query, "bm25")
 
     def tfidf(self, query: str) -> Floats:
         """Return each text's cosine with the query, for vectors of tf(t, d) · (1 + ln((1 + N) / (1 + df(t))))."""
-        term_ids, counts = self._query_terms(query)
-        scores = self._score(term_ids, counts, self._tfidf)
-        scores /= np.linalg.norm(counts * self._smooth_idf[term_ids]) or 1
+        return self.scores(query, "tfidf")
+
+    def scores(self, query: str, scheme: Scheme, rows: NDArray[np.intp] | None = None) -> Floats:
+        """Return the scores of the texts at these ascending rows, or of all texts."""
+        weighting, scale, common_terms, text_ids, values = self._query(query, scheme)
+        if rows is None or len(rows) > FEW_SHARE * self.size:
+            scores = np.zeros(self.size)
+            np.add.at(scores, text_ids, values)
+            for term in common_terms:
+                scores += self._dense_scores(term, weighting)
+            scores = scores if rows is None or len(rows) == self.size else scores[rows]
+        else:
+            scores, is_wanted = np.zeros(len(rows)), np.zeros(self.size, bool)
+            is_wanted[rows] = True
+            (wanted,) = is_wanted.take(text_ids).nonzero()
+            np.add.at(scores, rows.searchsorted(text_ids[wanted]), values[wanted])
+            for term in common_terms:
+                scores += self._scores_of(term, weighting, rows)
+        scores /= scale
         return np.minimum(scores, 1, out=scores)
 
-    def _query_terms(self, query: str) -> tuple[NDArray[np.int32], Floats]:
-        counts = Counter(terms(query))
-        term_ids = [self.term_ids.get(term, len(self.term_ids)) for term in counts]
-        return np.array(term_ids, np.int32), np.array(list(counts.values()), float)
+    def upper_bounds(self, query: str, scheme: Scheme) -> tuple[Integers, float]:
+        """Return a level for each text, and a step such that no score exceeds its level times the step.
 
-    def _score(self, term_ids: NDArray[np.int32], counts: Floats, weighting: _Weighting) -> Floats:
-        """Return each text's unscaled score. Most postings belong to a few common terms, whose scores are cached."""
-        common = self.document_frequencies[term_ids] > max(COMMON_SHARE * self.size, COMMON_MIN_TEXTS)
-        scores = self._sum_postings(term_ids[~common], counts[~common], weighting)
-        for term_id in term_ids[common].repeat(counts[common].astype(int)).tolist():
-            scores += self._dense_scores(term_id, weighting)
-        return scores
+        A level takes a quarter of the bytes of a score, and memory bandwidth is what limits the sum over terms.
+        """
+        weighting, scale, common_terms, text_ids, values = self._query(query, scheme)
+        # Rounding adds less than 1 for each term, and a query has no more terms than characters once it is folded.
+        highest = int(scale * _LEVELS) + len(folded_words(query)) + 1
+        levels = np.zeros(self.size, np.uint16 if highest < 1 << 16 else np.uint64)
+        np.add.at(levels, text_ids, _levels(values, levels.dtype))
+        for term in common_terms:
+            levels += self._dense_levels(term, weighting)
+        return levels, 1 / (_LEVELS * scale)
 
-    def _sum_postings(self, term_ids: NDArray[np.int32], query_counts: Floats, weighting: _Weighting) -> Floats:
-        """Return each text's score for these terms, computed from their postings."""
-        scores, weights = np.zeros(self.size), query_counts * weighting.idf[term_ids]
+    def _prepare(self, query: str, scheme: Scheme) -> _Query:
+        counter = Counter(terms(query))
+        term_ids = np.array([self.term_ids.get(term, len(self.term_ids)) for term in counter], np.int32)
+        counts = np.array(list(counter.values()), np.intp)
+        if scheme == "bm25":
+            weighting, scale = self._bm25, counts @ self._bm25.idf[term_ids]
+        else:
+            weighting, scale = self._tfidf, np.linalg.norm(counts * self._smooth_idf[term_ids])
+        is_common = self.document_frequencies[term_ids] > max(COMMON_SHARE * self.size, COMMON_MIN_TEXTS)
+        text_ids, frequencies, sizes = self._postings(term_ids[~is_common])
+        values = weighting.term_weight(frequencies, weighting.text_norms.take(text_ids))
+        values *= np.repeat((counts * weighting.idf[term_ids])[~is_common].tolist() * len(self.segments), sizes)
+        common_terms = term_ids[is_common].repeat(counts[is_common]).tolist()
+        return _Query(weighting, float(scale) or 1, common_terms, text_ids, values)
+
+    def _postings(self, term_ids: NDArray[np.int32]) -> tuple[NDArray[np.intp], Integers, list[int]]:
+        """Return the postings by segment and then by term: their texts, their counts, and the size of each group."""
+        text_ids, frequencies, sizes = [np.zeros(0, np.intp)], [np.zeros(0, np.uint8)], list[int]()
         for span, (present, starts, texts, counts) in self.segments if len(term_ids) else ():
             firsts, lasts = starts[present.searchsorted(term_ids)], starts[present.searchsorted(term_ids, "right")]
             slices = list(map(slice, firsts.tolist(), lasts.tolist()))
-            text_ids = np.concatenate([texts[part] for part in slices], dtype=np.intp)
-            frequencies = np.concatenate([counts[part] for part in slices], dtype=float)
-            values = weighting.term_weight(frequencies, weighting.text_norms[span].take(text_ids))
-            np.add.at(scores[span], text_ids, values * weights.repeat(lasts - firsts))
+            text_ids.append(np.concatenate([texts[part] for part in slices], dtype=np.intp) + span.start)
+            frequencies += [counts[part] for part in slices]
+            sizes += (lasts - firsts).tolist()
+        return np.concatenate(text_ids), np.concatenate(frequencies), sizes
+
+    def _counts_of(self, term: int) -> Integers:
+        text_ids, counts, _ = self._postings(np.array([term], np.int32))
+        dense = np.zeros(self.size, counts.dtype)
+        dense[text_ids] = counts
+        return dense
+
+    def _scores_of(self, term: int, weighting: _Weighting, rows: NDArray[np.intp] | EllipsisType = ...) -> Floats:
+        scores = weighting.term_weight(self._dense_counts(term)[rows], weighting.text_norms[rows])
+        scores *= weighting.idf[term]
         return scores
 
     @cached_property
@@ -182,7 +257,8 @@ class InvertedIndex:
         for span, (present, starts, texts, counts) in self.segments:
             weights = counts * self._smooth_idf[present].repeat(np.diff(starts))
             squares[span] = np.bincount(texts, weights**2, span.stop - span.start)
-        return _Weighting(self._smooth_idf**2, np.sqrt(squares), np.divide)
+        # Only a text with no terms has a norm below 1.
+        return _Weighting(self._smooth_idf**2, np.sqrt(np.maximum(squares, 1)), np.divide)
 
     @cached_property
     def _smooth_idf(self) -> Floats:

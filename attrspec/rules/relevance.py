@@ -101,10 +101,12 @@ def relevance_range(design: Design) -> Iterator[Violation]:
             yield Violation((*ranking.path, "min"), message, help)
 
 
-def value_range(expr: Expr, ranking: RankingStage, scores: Mapping[Expr, float] = {}) -> tuple[float, float]:
-    """Return a lower and an upper bound on the expression's value, by interval arithmetic. `scores` are known."""
+def value_range(
+    expr: Expr, ranking: RankingStage, scores: Mapping[Expr, float | tuple[float, float]] = {}
+) -> tuple[float, float]:
+    """Bound the expression's value by interval arithmetic. `scores` has the known value or range of some scorers."""
     if expr in scores:
-        return scores[expr], scores[expr]
+        return known if isinstance(known := scores[expr], tuple) else (known, known)
     if expr.number is not None:
         return expr.number, expr.number
     if expr in ranking.scorers:

@@ -19,7 +19,7 @@ from attrspec.cost.meter import CostMeter
 from attrspec.data.corpus import Corpus
 from attrspec.data.values import as_time
 from attrspec.errors import RunError
-from attrspec.indexes.bm25 import InvertedIndex, build_postings
+from attrspec.indexes.bm25 import Integers, InvertedIndex, Scheme, build_postings
 from attrspec.indexes.vectors import HnswIndex, Matrix, Vectors, build_hnsw_graph, stack_vectors
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.scorers.base import (
@@ -54,18 +54,28 @@ def inverted_index(corpus: Corpus) -> InvertedIndex:
     )
 
 
-class Bm25(BaseScorer):
+class LexicalScorer(BaseScorer):
+    """A scorer that reads the inverted index, and can bound its scores for less than it takes to compute them."""
+
+    scheme: Scheme
+
     def answer(self, requests: Sequence[Request]) -> list[Scores]:
         return [
-            Scores(corpus.select(inverted_index(corpus).bm25(unit.claim), rows)) for unit, corpus, rows, _ in requests
+            Scores(inverted_index(corpus).scores(unit.claim, self.scheme, rows)) for unit, corpus, rows, _ in requests
         ]
 
+    def upper_bounds(self, request: Request) -> tuple[Integers, float]:
+        """Return a level for each row, and a step such that no score exceeds its level times the step."""
+        levels, step = inverted_index(request.corpus).upper_bounds(request.unit.claim, self.scheme)
+        return request.corpus.select(levels, request.rows), step
 
-class Tfidf(BaseScorer):
-    def answer(self, requests: Sequence[Request]) -> list[Scores]:
-        return [
-            Scores(corpus.select(inverted_index(corpus).tfidf(unit.claim), rows)) for unit, corpus, rows, _ in requests
-        ]
+
+class Bm25(LexicalScorer):
+    scheme = "bm25"
+
+
+class Tfidf(LexicalScorer):
+    scheme = "tfidf"
 
 
 class Recency(BaseScorer):

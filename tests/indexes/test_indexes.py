@@ -4,6 +4,7 @@ import os
 import threading
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -99,21 +100,53 @@ def test_segments_change_no_score():
     assert whole.bm25("cat")[0] == pytest.approx(300 / (300 + 1.2 * (0.25 + 0.75 * 300 / (1804 / 305))))
 
 
-def test_common_terms_score_as_rare_ones_do():
-    index = inverted.InvertedIndex(build_in_memory(lambda: inverted.build_postings(doc["text"] for doc in DOCS)))
-    for score in (index.bm25, index.tfidf):
-        expected = score("cat cat number 12 unicorn")
+def test_common_terms_and_few_rows_score_as_the_others_do_and_within_their_bounds():
+    texts = ["", "cat " * 300, *(doc["text"] for doc in DOCS)]
+    arrays, rows = build_in_memory(lambda: inverted.build_postings(texts)), np.array([0, 1, 14, 200])
+    for scheme, query in product(("bm25", "tfidf"), ("cat cat number 12 unicorn", "12 cat " * 2000, "")):
+        expected = inverted.InvertedIndex(arrays).scores(query, scheme)
         with patch.multiple(inverted, COMMON_MIN_TEXTS=0):
-            for _ in range(2):
-                assert score("cat cat number 12 unicorn") == pytest.approx(expected, abs=1e-14)
-    assert index._dense_scores.cache_info().hits
+            index = inverted.InvertedIndex(arrays)
+            scores, (levels, step) = index.scores(query, scheme), index.upper_bounds(query, scheme)
+        assert scores == pytest.approx(expected, abs=1e-12)
+        assert np.array_equal(index.scores(query, scheme, rows), scores[rows])
+        assert (scores <= levels * step + 1e-14).all()
+        assert (levels * step < scores + 0.01).all()
+        assert bool(index._dense_levels.cache_info().hits) == bool(query)
+
+
+@pytest.mark.parametrize(
+    "relevance",
+    [
+        {"function": "bm25", "top": 3},
+        {"function": "tfidf", "min": 0.6},
+        {"function": "bm25 * recency(source.date, half_life=5d)", "top": 2},
+        {"function": "max(0.5 * tfidf + 0.1 * (source.n > 400), 0.5 * bm25)", "top": 5, "min": 0.2},
+        {"function": "1 - bm25", "top": 1},
+    ],
+)
+def test_pruning_keeps_the_candidates_that_scoring_all_keeps(relevance, monkeypatch):
+    rng = np.random.default_rng(0)
+
+    def text(length):
+        return " ".join(f"w{word}" for word in rng.zipf(1.3, length) % 200)
+
+    rows = [DOCS[n % 300] | {"id": n, "n": n, "text": f"all {text(n % 9)}", "part": n % 4} for n in range(600)]
+    write("docs.jsonl", rows)
+    domain = {"path": "docs.jsonl", "where": "source.part != record.part"}
+    spec = matching_spec(domain, {"evaluator": "near_match", "relevance": relevance}, units="output")
+    records = [{"output": text(1 + n % 6), "time": "2020-01-28", "part": n % 8} for n in range(24)]
+    monkeypatch.setattr(inverted, "COMMON_MIN_TEXTS", 0)
+    expected = run(spec, records).units
+    monkeypatch.setattr(candidates, "_MIN_PRUNED_ROWS", 0)
+    assert run(spec, records).units == expected
+    assert any(unit.scored["found"] for unit in expected)
 
 
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(1, 8))
 def test_the_top_are_the_first_of_a_stable_sort(values, top):
     part = candidates.Candidates("docs", None, np.arange(len(values)), np.array(values, float))
-    with patch.multiple(candidates, _BLOCK=3):
-        (kept,) = candidates.top_candidates([part], None, top)
+    (kept,) = candidates.top_candidates([part], None, top)
     assert kept.rows.tolist() == sorted(sorted(range(len(values)), key=lambda row: -values[row])[:top])
 
 
@@ -198,7 +231,8 @@ def test_a_damaged_index_is_built_again(damage):
     assert {path: path.read_bytes() for path in stored()} == whole
 
 
-def test_a_stored_source_is_named_by_its_line():
+def test_a_stored_source_is_named_by_its_line(monkeypatch):
+    monkeypatch.setattr(candidates, "_MIN_PRUNED_ROWS", 0)
     write("docs.jsonl", [*DOCS, {"text": "Undated."}])
     for _ in range(2):
         with pytest.raises(attrspec.RunError, match=r"^docs\.jsonl:301.*no field `date`"):
