@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -19,9 +19,10 @@ DATABASE = "jobs.sqlite"
 _LOCK_TIMEOUT = 60
 _APPLICATION_ID = int.from_bytes(b"attr")
 _TABLE = "jobs (key blob primary key, result text, seconds real, checksum blob)"
+_WRITE = "replace into jobs values (?, ?, ?, ?)"
 # SQLite's messages quote the damaged bytes, and a damaged size may be too large to allocate.
 _DATABASE_ERRORS = sqlite3.Error, UnicodeDecodeError, MemoryError
-# Emptying the database would not fix these errors. Any other error is treated as damage.
+# Rebuilding the database would not fix these errors. Any other error is treated as damage.
 _ENVIRONMENT_ERRORS = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_BUSY}
 
 
@@ -74,7 +75,15 @@ class JobCache:
         """Store the results in one transaction."""
         texts = ((key, json.dumps(result), float(seconds)) for key, (result, seconds) in jobs.items())
         rows = [(key, text, seconds, _row_checksum(key, text.encode(), seconds)) for key, text, seconds in texts]
-        self._transaction(lambda database: database.executemany("replace into jobs values (?, ?, ?, ?)", rows))
+
+        def write(database: sqlite3.Connection) -> None:
+            database.executemany(_WRITE, rows)
+            # SQLite does not notice an index whose keys are out of order, and then misses rows that it just wrote.
+            for key, *_, expected in rows:
+                if database.execute("select checksum from jobs where key = ?", (key,)).fetchall() != [(expected,)]:
+                    raise sqlite3.DatabaseError("a result that was written cannot be read")
+
+        self._transaction(write)
 
     def close(self) -> None:
         if self._database:
@@ -94,7 +103,10 @@ class JobCache:
             raise RunError(str(self.path) if self.path else None, f"cannot use the cache: {error}", help) from None
 
     def _recover(self, path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Retry on a new connection, as another run may have repaired the file. If that fails, empty the database."""
+        """Retry on a new connection, as another run may have repaired the file. If that fails, rebuild the file."""
+        # This imports NumPy, which most commands do not need.
+        from attrspec.store.spool import Spool
+
         make_private_folder(path.parent)
         with locked(path):
             self.close()
@@ -103,10 +115,20 @@ class JobCache:
             except _DATABASE_ERRORS as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in _ENVIRONMENT_ERRORS:
                     raise
+            intact = Spool(self._intact_rows())
             self.close()
             # Truncate, not delete: a new file would share its journal, but not its locks, with the old one's users.
             os.truncate(path, 0)
+            self._attempt(lambda database: database.executemany(_WRITE, intact))
             return self._attempt(work)
+
+    def _intact_rows(self) -> Iterator[list[Any]]:
+        """Yield the rows that pass their checksum, as far as the table can be read without its index."""
+        query = "select cast(key as blob), cast(result as blob), seconds, checksum from jobs not indexed"
+        with suppress(*_DATABASE_ERRORS):
+            for key, text, seconds, expected in self._database.execute(query) if self._database else ():
+                if key and text and expected == _row_checksum(key, text, seconds):
+                    yield [key, text, seconds, expected]
 
     def _attempt(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._database or self._connect() as database:

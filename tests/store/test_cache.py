@@ -109,6 +109,22 @@ def test_no_damage_gives_an_error_or_a_wrong_result():
             assert store.get(JOBS) == JOBS
 
 
+def test_results_that_a_damaged_index_hides_are_found_after_one_rewrite():
+    with closing(JobCache(DATABASE.parent)) as store:
+        store.put(JOBS)
+    intact, hidden = DATABASE.read_bytes(), 0
+    for key in list(JOBS)[1:]:
+        # The index is on the third page.
+        at = intact.index(key, 2 * 4096, 3 * 4096)
+        DATABASE.write_bytes(intact[:at] + b"\xff" + intact[at + 1 :])
+        with closing(JobCache(DATABASE.parent)) as store:
+            missing = JOBS.keys() - store.get(JOBS).keys()
+            store.put({key: JOBS[key] for key in missing})
+            assert missing <= store.get(JOBS).keys()
+        hidden += len(missing) > 1
+    assert hidden
+
+
 def test_a_cache_may_be_deleted_under_a_run():
     with closing(JobCache(DATABASE.parent)) as store:
         store.put({b"first": CachedJob(1, 1)})
