@@ -125,7 +125,7 @@ def _reject_self_support(
             if not record.pending and _is_among_its_sources(record, mapped_output, domain, aliases[name]):
                 message = f"this record's output is also one of its sources in `{name}`, so it would support itself"
                 help = (
-                    "keep the records out of the domain's files, read its text from another field, "
+                    "keep the records and their copies out of the domain's files, read its text from another field, "
                     "or leave a record's own row out with `where: source.id != record.id`"
                 )
                 raise RunError(record.row.place, message, help)
@@ -133,15 +133,14 @@ def _reject_self_support(
 
 
 def _aliases(files: Sequence[DataFile], domain: OpenDomain) -> list[tuple[str, str]]:
-    """Return the path of each records file that the domain also reads, with the path by which the domain reads it."""
-    by_stamp: dict[tuple[int, ...], list[DataFile]] = {}
-    for file in files:
-        by_stamp.setdefault(file.stamp, []).append(file)
+    """Return the path of each records file with the path of each of the domain's files that has the same bytes."""
+    sizes = {file.stamp.size for file in domain.listing.files} if files else set()
+    hashes = {str(file.path): file.sha256() for file in files if file.stamp.size in sizes}
     return [
-        (str(file.path), str(source_file.path))
-        for source_file in (domain.listing.files if files else ())
-        for file in by_stamp.get(source_file.stamp, ())
-        if file.path.samefile(source_file.path)
+        (path, source_path)
+        for path, digest in hashes.items()
+        for source_path, source_digest in domain.hashes.items()
+        if digest == source_digest
     ]
 
 
@@ -153,14 +152,17 @@ def _is_among_its_sources(
     if domain.domain.field:
         is_standard_name = domain.domain.field == "output" and "output" in record.row.added
         return is_standard_name or _reads_output(record, domain.domain.field, output_name)
+    place = record.row.place
+    copies = [(alias, place.removeprefix(path)) for path, alias in aliases if place.startswith(path)]
+    # Among documents, a table with no text field is read as one plain text.
+    if any(domain.shows_row(record, alias) for alias, _ in copies):
+        return True
     # A row that is a bare string is read both as an output and as a source's text.
     has_one_field = len(record.row.data) - len(record.row.added) == 1
     text_fields = _text_fields(domain.domain)
     if not has_one_field and not any(_reads_output(record, field, output_field) for field in text_fields):
         return False
-    place = record.row.place
-    places = (alias + place.removeprefix(path) for path, alias in aliases if place.startswith(path))
-    return any(domain.shows_row(record, source_place) for source_place in places)
+    return any(domain.shows_row(record, alias + within_file) for alias, within_file in copies)
 
 
 def _reads_output(record: Record, source_field: str, output_field: str) -> bool:

@@ -27,7 +27,7 @@ def reading(domain, **keys):
         {"path": "data"},
         {"path": "data/../data/*.jsonl"},
         {"path": "linked.jsonl"},
-        {"path": "hard.jsonl"},
+        {"path": "copy.jsonl"},
         {"path": "data", "split": "sentence"},
         {"path": "data", "group_by": "context"},
         {"path": "data", "where": 'source.id != "b"'},
@@ -37,10 +37,20 @@ def reading(domain, **keys):
 def test_a_record_may_not_be_its_own_source(domain):
     spec = reading(domain)
     Path("linked.jsonl").symlink_to("data/answers.jsonl")
-    Path("hard.jsonl").hardlink_to("data/answers.jsonl")
+    write("copy.jsonl", ANSWERS)
     for records in (None, Path("data/answers.jsonl").absolute()):
         with pytest.raises(attrspec.RunError, match=SELF_SUPPORT):
             run(spec, records)
+
+
+@pytest.mark.parametrize("records", ["docs/answers.jsonl", "answers.jsonl"])
+def test_records_may_not_be_read_as_a_plain_text_among_the_documents(records):
+    write("docs/guide.md", "Dogs bark.")
+    for path in ("docs/answers.jsonl", "answers.jsonl"):
+        write(path, [{"output": "Cats purr."}])
+    with pytest.raises(attrspec.RunError, match=SELF_SUPPORT):
+        run(matching_spec({"path": "docs"}), records)
+    assert sources(run(matching_spec({"path": "docs", "where": 'source.id != "answers.jsonl"'}), records)) == [[]]
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,8 @@ def test_every_form_gives_the_same_records(name, content):
 )
 def test_a_code_page_is_read_and_noted(encoding, text):
     write("a.csv", f'input,output\nHow long does the battery last?,"{text}"\n'.encode(encoding))
-    write("b.csv", Path("a.csv").read_bytes())
-    result = run(matching_spec({"path": "b.csv", "fields": {"text": "output"}}, units="output"), "a.csv")
+    write("b.csv", Path("a.csv").read_bytes().replace(b"output", b"text"))
+    result = run(matching_spec({"path": "b.csv"}, units="output"), "a.csv")
     assert [entry.quotes for entry in result.units[0].sets["found"]] == [[text]]
     assert "not Unicode" in result.notes[0] and "`a.csv`" in result.notes[0]
 
