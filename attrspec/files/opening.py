@@ -194,17 +194,27 @@ class DataFile:
         return RunError(f"{self.path}:{line}", f"the text is not {encoding.upper().removesuffix('-SIG')}", help)
 
 
+def _is_plain_utf_8(sample: bytes) -> bool:
+    """Return whether this is valid UTF-8, with no byte-order mark, and with none of the null bytes of UTF-16."""
+    try:
+        return not sample.decode().startswith("\ufeff") and b"\0" not in sample
+    except UnicodeDecodeError:
+        return False
+
+
 def _detect_encoding(raw: BinaryIO) -> tuple[str, str | None]:
     """Return chardet's encoding for the file, and any other that fits its non-ASCII words far better.
 
     Binary data and UTF-8 with stray bytes are reported as UTF-8, so that decoding fails at the right line.
     """
-    import chardet
-
     chunks = iter(lambda: raw.read(_CHUNK_BYTES) + raw.readline(_CHUNK_BYTES), b"")
     first = next(chunks, b"")
     non_ascii = (chunk for chunk in chain([first], chunks) if not chunk.isascii())
     sample = next(non_ascii, first)
+    if _is_plain_utf_8(sample) and _is_plain_utf_8(first):
+        return "utf-8", None
+    import chardet
+
     name = (chardet.detect(sample, include_encodings=_CANDIDATES)["encoding"] or "utf-8").lower()
     if name in _UNICODE:
         return name, None

@@ -25,7 +25,7 @@ class Vectors(NamedTuple):
 
     def cosines(self, claim: Matrix) -> NDArray[np.float32]:
         """Return, for each text, the highest cosine between one of its windows and one of the claim's."""
-        return np.maximum.reduceat((self.windows @ claim.T).max(1), self.starts[:-1])
+        return np.maximum.reduceat((claim @ self.windows.T).max(0), self.starts[:-1])
 
 
 def stack_vectors(batches: Iterable[Sequence[Matrix]]) -> Iterator[tuple[str, NDArray[Any]]]:

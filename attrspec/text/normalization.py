@@ -19,13 +19,14 @@ _REDUNDANT_SPACE = regex.compile(rf"(?<=[\w-]-) +|(?<={_WIDE_CHARACTER}\p{{M}}*)
 _ASCII_REDUNDANT_SPACE = regex.compile(r"(?<=[\w-]-| ) +| +(?=--)")
 # Some presentation forms decompose into a space.
 _LETTER_PAIR = regex.compile(r"[[\p{Ll}\p{Lu}\p{Lo}\p{Nd}]--[\ufb00-\uffff]]{2}", regex.V1)
+_FROM_NON_ASCII = re.compile(r"[^\0-\x7f].{0,100}", re.DOTALL)
 _EQUIVALENTS = {
     **dict.fromkeys('"‘’‚‛“”„‟‹›«»ʼ′″', "'"),
     **dict.fromkeys("‐‑−", "-"),
     **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
 }
 _QUOTATION = re.compile(r"""(?<!\w)['"‘“„‚].{1,500}?['"’”](?!\w)""", re.DOTALL)
-_UNIT_MARK = re.compile(r"""(?<=[\d¼-¾⅐-⅞])(?:['’′]|(["”″]))""")
+_UNIT_MARK = re.compile(r"""['’′"”″](?<=[\d¼-¾⅐-⅞].)""")
 _NUMERIC_FORMS = ("<super>", "<sub>", "<fraction>", "<circle>")
 _AFTER_DIGIT = re.compile("[²³¹¼-¾⁰-₉⅐-⅞](?<=[0-9].)")
 
@@ -67,9 +68,10 @@ class Normalizer:
     def __init__(self, normalize: bool, ignore_case: bool) -> None:
         self.normalize, self.ignore_case = normalize, ignore_case
         self.table = _TranslationTable(normalize, ignore_case)
+        self._ascii_table = bytes(ord(self.table[code]) if code < 128 else code for code in range(256))
 
     def apply(self, text: str) -> str:
-        text = text.translate(self.table)
+        text = self._translated(text)
         if not self.normalize:
             return text
         if text.isascii():
@@ -79,9 +81,12 @@ class Normalizer:
 
     def origins(self, text: str) -> NDArray[np.intp]:
         """Return, for each character of `apply(text)`, the offset in `text` that it comes from."""
-        origins = np.repeat(np.arange(len(text)), [len(self.table[ord(character)]) for character in text])
-        is_kept = np.ones(len(origins), bool)
-        for space in _REDUNDANT_SPACE.finditer(text.translate(self.table)) if self.normalize else ():
+        codes, lengths = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4"), np.ones(len(text), np.intp)
+        lengths[codes > 127] = [len(self.table[code]) for code in codes[codes > 127].tolist()]
+        origins = np.arange(len(text)).repeat(lengths)
+        is_kept, translated = np.ones(len(origins), bool), self._translated(text)
+        redundant_space = _ASCII_REDUNDANT_SPACE if translated.isascii() else _REDUNDANT_SPACE
+        for space in redundant_space.finditer(translated) if self.normalize else ():
             is_kept[space.start() : space.end()] = False
         return origins[is_kept]
 
@@ -93,6 +98,11 @@ class Normalizer:
             start = cut.start() + 1
         yield start, len(text)
 
+    def _translated(self, text: str) -> str:
+        """Return `text.translate(self.table)`. That is slow, so it is used only near characters beyond ASCII."""
+        text = text.encode(errors="surrogatepass").translate(self._ascii_table).decode(errors="surrogatepass")
+        return text if text.isascii() else _FROM_NON_ASCII.sub(lambda part: part[0].translate(self.table), text)
+
 
 @cache
 def get_normalizer(normalize: bool, ignore_case: bool) -> Normalizer:
@@ -101,13 +111,13 @@ def get_normalizer(normalize: bool, ignore_case: bool) -> Normalizer:
 
 def has_unit_marks(text: str) -> bool:
     """Return whether a quote mark follows a number and closes no quotation, so that it may mean feet or inches."""
-    return bool(_UNIT_MARK.search(_QUOTATION.sub(" ", text)))
+    return bool(_UNIT_MARK.search(text) and _UNIT_MARK.search(_QUOTATION.sub(" ", text)))
 
 
 def unit_marks_differ(first: str, second: str) -> bool:
     """Return whether two texts with the same normal form have 5' in one and 5" in the other."""
     marks = zip(_UNIT_MARK.findall(first), _UNIT_MARK.findall(second), strict=False)
-    return any(bool(double) != bool(other_double) for double, other_double in marks)
+    return any((mark in '"”″') != (other in '"”″') for mark, other in marks)
 
 
 class _Stemmers(threading.local):

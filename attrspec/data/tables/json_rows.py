@@ -41,6 +41,9 @@ def _bad_json(place: str, error: Exception, column: int, help: str = "") -> RunE
 
 
 def _may_be_deep(text: str, start: int, end: int) -> bool:
+    # Finding is much faster than counting, and most rows are flat.
+    if text.find("[", start, end) < 0 and text.find("{", start + 1, end) < 0:
+        return False
     return text.count("[", start, end) + text.count("{", start, end) > limits.MAX_DEPTH
 
 
@@ -62,7 +65,7 @@ def read_jsonl(file: DataFile, key_fields: Sequence[str]) -> Iterator[Row]:
             except (ValueError, RecursionError) as error:
                 help = "each line must be one whole object"
                 raise _bad_json(place, error, getattr(error, "colno", 1), help) from None
-            if end > 2 * limits.MAX_DEPTH and _may_be_deep(line, 0, end):
+            if _may_be_deep(line, 0, end):
                 limits.require_shallow(value, place)
             yield as_row(value, place, key_fields[0])
 
