@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attrspec.data.sources import Source
-from attrspec.store.array_cache import ArrayBuilder, Arrays, build_in_memory
+from attrspec.store.array_cache import ArrayBuilder, Arrays, Memoize, build_in_memory, compute_always
 from attrspec.text.segmentation import TextSpan
 
 T = TypeVar("T")
@@ -82,6 +83,10 @@ class Corpus:
     def arrays(self, key: Hashable, build: ArrayBuilder) -> Arrays:
         """Return cached arrays. A corpus on disk also keeps them for later runs, under the key's `repr`."""
         return self.derived(("arrays", key), lambda: build_in_memory(build))
+
+    def memo(self, key: Hashable) -> AbstractContextManager[Memoize]:
+        """Return a cache for work on single sources. On disk, it outlasts changes to the other sources."""
+        return nullcontext(compute_always)
 
     def has(self, field: str) -> NDArray[np.bool_]:
         """Return, for each source, whether it has the field and the field is not blank."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from attrspec.data.corpus import Corpus, Rows
 from attrspec.data.formulas import FormulaEvaluator
+from attrspec.data.incremental import memoized_document, memoized_passages
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.source_files import needs_metadata
@@ -23,7 +24,7 @@ from attrspec.errors import RunError
 from attrspec.files.listing import Listing, spec_files
 from attrspec.files.opening import UNREAD, DataFile
 from attrspec.spec.facts import parent_training_domain
-from attrspec.spec.model import Spec
+from attrspec.spec.model import Spec, Split
 from attrspec.store.array_cache import ArrayCache
 from attrspec.store.serialization import pack, unpack
 from attrspec.syntax.expressions import Expr, parse_expression
@@ -147,13 +148,25 @@ class OpenDomain:
         return list(self.rows_in_files if self.shared else sources_in_record(record, self.domain))
 
     def _read(self) -> Iterator[Source]:
-        named = {source.id: source for source in self.training.sources} if self.training else {}
-        yield from sources_in_files(self.listing.files, self.domain, named)
-        # The cache key uses the hashes that were taken before reading.
-        for file in self.listing.files if self._array_cache else ():
-            if not file.path.exists() or DataFile.at(file.path, file.name, file.encoding).stamp != file.stamp:
-                raise RunError(str(file.path), "the file changed while it was read", "run again once it is written")
+        files = self.listing.files
+        if not self._array_cache:
+            named = {source.id: source for source in self.training.sources} if self.training else {}
+            yield from sources_in_files(files, self.domain, named)
+            return
+        with self._array_cache.memo("documents") as memoize:
+            yield from sources_in_files(files, self.domain, {}, partial(memoized_document, memoize, self.hashes))
+            # The cache's keys use the hashes that were taken before reading.
+            for file in files:
+                if not file.path.exists() or DataFile.at(file.path, file.name, file.encoding).stamp != file.stamp:
+                    raise RunError(str(file.path), "the file changed while it was read", "run again once it is written")
         self._was_read = True
+
+    def _split(self, corpus: Corpus, splitting: Split) -> Iterator[Source]:
+        if not corpus.on_disk:
+            yield from split(corpus.in_order, splitting)
+            return
+        with corpus.memo(splitting) as memoize:
+            yield from split(corpus.in_order, splitting, partial(memoized_passages, memoize))
 
     def _remarks(self) -> Iterator[tuple[str, NDArray[np.uint8]]]:
         """Yield the files' warnings and style sheets, so that a run that uses the cache has them too."""
@@ -175,7 +188,7 @@ class OpenDomain:
         def unfiltered() -> Corpus:
             if self.domain.path:
                 self._require_optional_fields(documents())
-            return self._stored(splitting, lambda: split(documents().in_order, splitting)) if splitting else documents()
+            return self._stored(splitting, lambda: self._split(documents(), splitting)) if splitting else documents()
 
         def filtered() -> Iterable[Source]:
             corpus = unfiltered()

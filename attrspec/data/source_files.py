@@ -1,17 +1,20 @@
 """Reads the files of a domain. In a folder, a file that cannot be read is named, and the others are still read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from typing import TypeAlias
 
 from attrspec.data.rows import MISSING, Row
 from attrspec.data.tables.reading import is_table, read_table
 from attrspec.documents.document import DocumentText
 from attrspec.documents.other_files import has_no_text, may_be_secret, read_code
-from attrspec.documents.reading import DOCUMENT_READERS, read_document
+from attrspec.documents.reading import DOCUMENT_READERS
 from attrspec.errors import NotAvailableError, RunError
 from attrspec.files.opening import DataFile
 from attrspec.spec.model import Domain
+
+DocumentReader: TypeAlias = Callable[[DataFile], DocumentText]
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _READS_METADATA = re.compile(r"\bsource\W(?!(?:id|path|text)\b)")
@@ -24,7 +27,7 @@ def needs_metadata(domain: Domain) -> bool:
 
 
 def file_contents(
-    files: Sequence[DataFile], domain: Domain, key_fields: Sequence[str]
+    files: Sequence[DataFile], domain: Domain, key_fields: Sequence[str], read_document: DocumentReader
 ) -> Iterator[tuple[DataFile, Row | DocumentText]]:
     """Yield each row and document with its file. Raises RunError for a file that was named, or if none can be read."""
     among_documents = not all(map(is_table, files))
@@ -36,7 +39,7 @@ def file_contents(
             file.remarks["fonts, media and programs, which were not read"] = file.name
         else:
             try:
-                for content in _contents(file, domain, key_fields, among_documents):
+                for content in _contents(file, domain, key_fields, among_documents, read_document):
                     has_content = True
                     yield file, content
             except RunError as error:
@@ -51,7 +54,7 @@ def file_contents(
 
 
 def _contents(
-    file: DataFile, domain: Domain, key_fields: Sequence[str], among_documents: bool
+    file: DataFile, domain: Domain, key_fields: Sequence[str], among_documents: bool, read_document: DocumentReader
 ) -> Iterator[Row | DocumentText]:
     is_training_table = domain.trained_on and file.extension in _JSON_LINES
     may_be_other_data = among_documents and not domain.fields.text and not is_training_table

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -11,11 +11,12 @@ from attrspec.data import training_rows
 from attrspec.data.chats import Exchange
 from attrspec.data.records import Record
 from attrspec.data.rows import MISSING, IdAssigner, Row, apply_formats, as_row
-from attrspec.data.source_files import file_contents
+from attrspec.data.source_files import DocumentReader, file_contents
 from attrspec.data.values import as_list, as_text
 from attrspec.documents.blocks import Block, blocks_within, context_of, in_context, shifted
 from attrspec.documents.document import DocumentText, Pages, pages_of_group, pages_within
 from attrspec.documents.parsing import parse_blocks
+from attrspec.documents.reading import read_document
 from attrspec.files.opening import DataFile
 from attrspec.spec.model import PASSAGE_WORDS, Domain, SourceFields, Split
 from attrspec.text.segmentation import TextSpan, cut_before, joined_across, paragraphs, passages, sentences
@@ -62,7 +63,7 @@ class Source(NamedTuple):
         This is a method because it may parse the text. The result is not cached.
         """
         blocks = parse_blocks(self.text) if self.stored_blocks is None else list(self.stored_blocks)
-        if not (title := _title(self.row)):
+        if not (title := self.title):
             return blocks
         return [
             block if block.headings[:1] == (title,) else block._replace(headings=(title, *block.headings))
@@ -74,14 +75,17 @@ class Source(NamedTuple):
         """The ids of the documents or rows that this source was made from."""
         return self.members or [self.id if self.offset is None else self.id.rpartition("#")[0]]
 
-
-def _title(row: Row) -> str:
-    title = row.get("title")
-    return " ".join(as_text(title).split()) if isinstance(title, str) else ""
+    @property
+    def title(self) -> str:
+        title = self.row.get("title")
+        return " ".join(as_text(title).split()) if isinstance(title, str) else ""
 
 
 def sources_in_files(
-    files: Sequence[DataFile], domain: Domain, training_sources: Mapping[str, Source]
+    files: Sequence[DataFile],
+    domain: Domain,
+    training_sources: Mapping[str, Source],
+    read: DocumentReader = read_document,
 ) -> Iterator[Source]:
     """Yield the sources in the files. A row with only an id is completed from that id's entry in `training_sources`."""
     ids, field = IdAssigner(domain.fields.id), domain.fields.text or "text"
@@ -89,7 +93,7 @@ def sources_in_files(
     key_fields = [field, *training_rows.key_fields(domain.fields)] if is_training else [field]
     if training_sources:
         key_fields.append(id_field)
-    for file, content in file_contents(files, domain, key_fields):
+    for file, content in file_contents(files, domain, key_fields, read):
         if isinstance(content, DocumentText):
             row = Row({"path": file.name, **content.metadata, field: content.text}, str(file.path))
             row = apply_formats(row, formats)
@@ -163,24 +167,36 @@ def _training_source(id: str, row: Row, fields: SourceFields, original: Source |
     return source._replace(exchange=exchange, rejected=training_rows.read_rejected(row, fields, exchange))
 
 
-def split(sources: Iterable[Source], splitting: Split) -> Iterator[Source]:
+class Passage(NamedTuple):
+    """A span of a source, with the `stored_blocks` and `context` that it has as a source of its own."""
+
+    start: int
+    end: int
+    blocks: Sequence[Block] | None
+    context: str
+
+
+def find_passages(source: Source, splitting: Split) -> Iterator[Passage]:
+    blocks = source.blocks()
+    # Such passages can be parsed again on demand, so a large corpus of prose stores no blocks.
+    is_prose = source.stored_blocks is None and all(block.kind == "paragraph" for block in blocks)
+    for start, end in _passage_spans(source, blocks, splitting):
+        inside = None if is_prose else blocks_within(blocks, start, end)
+        yield Passage(start, end, inside, context_of(blocks[:1] if inside is None else inside, source.text[start:end]))
+
+
+def split(
+    sources: Iterable[Source], splitting: Split, find: Callable[[Source, Split], Iterable[Passage]] = find_passages
+) -> Iterator[Source]:
     """Yield the passages of each source. They are numbered from 1, as in `guide.md#3`, and keep its metadata."""
     for source in sources:
-        text, blocks = source.text, source.blocks()
-        # Such passages can be parsed again on demand, so a large corpus of prose stores no blocks.
-        is_prose = source.stored_blocks is None and all(block.kind == "paragraph" for block in blocks)
-        for number, (start, end) in enumerate(_passage_spans(source, blocks, splitting), 1):
-            passage = text[start:end]
-            inside = None if is_prose else blocks_within(blocks, start, end)
-            yield Source(
-                f"{source.id}#{number}",
-                passage,
-                Row({**source.row.data, "text": passage}, source.row.place),
-                offset=start,
-                pages=pages_within(source.pages, start, end),
-                stored_blocks=inside,
-                context=context_of(blocks[:1] if inside is None else inside, passage),
+        for number, (start, end, blocks, context) in enumerate(find(source, splitting), 1):
+            text = source.text[start:end]
+            row, pages = (
+                Row({**source.row.data, "text": text}, source.row.place),
+                pages_within(source.pages, start, end),
             )
+            yield Source(f"{source.id}#{number}", text, row, start, pages=pages, stored_blocks=blocks, context=context)
 
 
 def _passage_spans(source: Source, blocks: Sequence[Block], splitting: Split) -> list[TextSpan]:

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property, lru_cache
 from itertools import starmap
 from typing import Any, TypeAlias, TypeVar
@@ -17,7 +17,7 @@ from attrspec.data.rows import MISSING, Row
 from attrspec.data.sources import Source
 from attrspec.documents.blocks import Block, Cell, in_context
 from attrspec.errors import RunError
-from attrspec.store.array_cache import ArrayBuilder, ArrayCache, Arrays, release_pages
+from attrspec.store.array_cache import ArrayBuilder, ArrayCache, Arrays, Memoize, release_pages
 from attrspec.store.serialization import pack, packer, unpack
 
 T = TypeVar("T")
@@ -71,8 +71,12 @@ class StoredCorpus(Corpus):
     def arrays(self, key: Hashable, build: ArrayBuilder) -> Arrays:
         return self.derived(("arrays", key), lambda: self._cache.arrays(key, build))
 
+    def memo(self, key: Hashable) -> AbstractContextManager[Memoize]:
+        return self._cache.memo(key)
+
     def _column(self, field: str, convert: Callable[[Any], Any], dtype: type, rows: Rows) -> Column:
-        if len(rows) < _FEW_ROWS:
+        whole = field, convert, "whole"
+        if len(rows) < _FEW_ROWS and whole not in self._derived:
             return super()._column(field, convert, dtype, rows)
 
         def load() -> Column:
@@ -81,7 +85,7 @@ class StoredCorpus(Corpus):
             distinct: NDArray[Any] = np.array(unpack(stored["distinct"].data), dtype)
             return Column(distinct[stored["codes"]], stored["codes"] > 0)
 
-        return self.derived((field, convert, "whole"), load)
+        return self.derived(whole, load)
 
     def _with_progress(self, items: Iterable[T], what: str) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -112,7 +116,7 @@ class _PackedSources:
             data[key] = text
         for key in shared_keys:
             data[key] = self.recent(data[key]).row.data[key]
-        optional = (*(rest or _DEFAULTS), None if blocks is None else _PackedBlocks(blocks), context)
+        optional = (*(rest or _DEFAULTS), unpack_blocks(blocks), context)
         return Source._make((id, text, Row(data, self.root + place), *optional))
 
     def _fields(self, index: int) -> Any:
@@ -129,21 +133,6 @@ class _PackedBlocks(Sequence[Block]):
 
     def __init__(self, packed: bytes) -> None:
         self.packed = packed
-
-    @staticmethod
-    def pack(blocks: Sequence[Block]) -> bytes:
-        if isinstance(blocks, _PackedBlocks):
-            return blocks.packed
-        numbers: dict[tuple[str, ...], int] = defaultdict(lambda: len(numbers))
-        rows = [
-            (
-                *(kind, start, end, numbers[headings], numbers[caption, scale]),
-                [(*cell[:2], numbers[cell.row_headers], numbers[cell.column_headers], cell.scale) for cell in cells],
-            )
-            for kind, start, end, headings, caption, scale, cells in blocks
-        ]
-        packed: bytes = msgpack.packb([list(numbers), rows], unicode_errors="surrogatepass")
-        return packed
 
     @cached_property
     def _blocks(self) -> list[Block]:
@@ -165,6 +154,25 @@ class _PackedBlocks(Sequence[Block]):
 
     def __iter__(self) -> Iterator[Block]:
         return iter(self._blocks)
+
+
+def pack_blocks(blocks: Sequence[Block] | None) -> bytes | None:
+    if blocks is None or isinstance(blocks, _PackedBlocks):
+        return None if blocks is None else blocks.packed
+    numbers: dict[tuple[str, ...], int] = defaultdict(lambda: len(numbers))
+    rows = [
+        (
+            *(kind, start, end, numbers[headings], numbers[caption, scale]),
+            [(*cell[:2], numbers[cell.row_headers], numbers[cell.column_headers], cell.scale) for cell in cells],
+        )
+        for kind, start, end, headings, caption, scale, cells in blocks
+    ]
+    packed: bytes = msgpack.packb([list(numbers), rows], unicode_errors="surrogatepass")
+    return packed
+
+
+def unpack_blocks(packed: bytes | None) -> Sequence[Block] | None:
+    return None if packed is None else _PackedBlocks(packed)
 
 
 class _LazySources(Sequence[Source]):
@@ -200,7 +208,7 @@ def _store(sources: Iterable[Source], root: str) -> Iterator[tuple[str, NDArray[
                     shared_keys.append(key)
                 else:
                     first_use[key] = value, index
-        blocks = None if source.stored_blocks is None else _PackedBlocks.pack(source.stored_blocks)
+        blocks = pack_blocks(source.stored_blocks)
         optional = [] if rest == _DEFAULTS else [*rest]
         try:
             packed = encode([source.id, text, data, place, text_keys, shared_keys, optional, blocks, source.context])

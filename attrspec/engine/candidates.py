@@ -19,7 +19,7 @@ from attrspec.spec.design import RankingStage, ScorerUse
 from attrspec.syntax.expressions import Expr
 
 _MIN_PRUNED_ROWS = 8192
-"""With fewer candidates than this, computing φ for all of them is as fast as ruling some out."""
+"""With fewer candidates than this, going through all of them is as fast as ruling some out first."""
 _PROBED_PER_TOP = 8
 """For each place in the top, φ is first computed for this many of the rows with the highest lexical scores."""
 _SCORE_STEPS = 4096
@@ -75,10 +75,7 @@ class Ranker:
             yield self._evaluate(request, {node: scores[index].values for node, scores in batched.items()})
 
     def _pruned(self, node: Expr, scorer: LexicalScorer, request: Request) -> Candidates:
-        """Compute φ for the rows with the best lexical scores, and then for any others that could still beat those.
-
-        This is the threshold algorithm (Fagin, Lotem and Naor, 2001), so the top k is exact.
-        """
+        """Compute φ for the rows with the best lexical scores, and then for any others that could still beat those."""
         rows, top, minimum = request.rows, self._ranking.top, self._ranking.min or 0
         if len(rows) < _MIN_PRUNED_ROWS:
             return _ranked(request, self._evaluate(request, {}))
@@ -146,7 +143,8 @@ def top_candidates(parts: list[Candidates], minimum: float | None, top: int | No
 def _top_k(part: Candidates, k: int) -> Candidates:
     if len(part.rows) <= k:
         return part
-    part = part.select(np.flatnonzero(part.relevance >= _at_most_kth_largest(part.relevance, k)))
+    if len(part.rows) >= _MIN_PRUNED_ROWS:
+        part = part.select(np.flatnonzero(part.relevance >= _at_most_kth_largest(part.relevance, k)))
     kth_largest = np.partition(part.relevance, -k)[-k]
     selected = part.relevance > kth_largest
     selected[np.flatnonzero(part.relevance == kth_largest)[: k - np.count_nonzero(selected)]] = True

@@ -60,6 +60,7 @@ class _Weighting:
 
 class _Query(NamedTuple):
     weighting: _Weighting
+    length: int
     scale: float
     """The divisor that puts the scores in [0, 1]."""
     common_terms: list[int]
@@ -77,7 +78,8 @@ def build_postings(texts: Iterable[str]) -> Iterator[tuple[str, NDArray[Any]]]:
         new_words = [word for word in words if word not in term_of]
         term_of.update(zip(new_words, map(vocabulary.__getitem__, stems(new_words)), strict=True))
         # The separator is the first word, so its id is 0.
-        text_lengths = np.diff((word_ids == 0).nonzero()[0]) - 1
+        (separators,) = (word_ids == 0).nonzero()
+        text_lengths = separators[1:] - separators[:-1] - 1
         segment = _build_segment(np.fromiter(map(term_of.__getitem__, words), np.int64), word_ids, text_lengths)
         yield from ((f"{name}{number}", part) for name, part in segment._asdict().items())
         lengths.append(text_lengths)
@@ -106,7 +108,7 @@ def _encode_words(text: str) -> tuple[list[str], NDArray[Any]]:
     import pyarrow as pa
     from pyarrow.compute import ascii_split_whitespace
 
-    # `pa.array` and `to_numpy` would import pandas, which takes longer than all of this.
+    # `pa.array` and `to_numpy` would import pandas, which is slow. The outer spaces would give empty words.
     data = text.encode()
     buffers = [None, pa.py_buffer(np.array([1, len(data) - 1], np.int64)), pa.py_buffer(data)]
     encoded = ascii_split_whitespace(pa.Array.from_buffers(pa.large_string(), 1, buffers)).values.dictionary_encode()
@@ -118,12 +120,11 @@ def _build_segment(term_of_word: NDArray[np.int64], word_ids: NDArray[Any], leng
     pairs = (term_of_word << 16)[word_ids[1:]]
     pairs |= np.arange(len(lengths), dtype=np.uint16).repeat(lengths + 1)
     pairs.sort()
-    # The separators come first. One is kept, so that the first real pair differs from the one before it.
-    pairs = pairs[len(lengths) - 1 :]
-    (previous,) = (pairs[1:] != pairs[:-1]).nonzero()
-    counts, pairs = np.diff(previous, append=len(pairs) - 1), pairs[1:][previous]
-    present = np.unique(term_of_word[1:])
-    starts = np.append(pairs.searchsorted(present << 16), len(pairs))
+    # The separators are sorted first. `edges` has the start of each run of equal pairs after them, and the end.
+    edges = np.concatenate([pairs[len(lengths) :] != pairs[len(lengths) - 1 : -1], [True]]).nonzero()[0]
+    counts, pairs = edges[1:] - edges[:-1], pairs[len(lengths) :][edges[:-1]]
+    (present,) = np.bincount(term_of_word[1:]).nonzero()
+    starts = np.concatenate([pairs.searchsorted(present << 16), [len(pairs)]])
     compact_counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))
     return _Segment(present.astype(np.int32), starts, pairs.astype(np.uint16), compact_counts)
 
@@ -176,7 +177,7 @@ class InvertedIndex:
 
     def scores(self, query: str, scheme: Scheme, rows: NDArray[np.intp] | None = None) -> Floats:
         """Return the scores of the texts at these ascending rows, or of all texts."""
-        weighting, scale, common_terms, text_ids, values = self._query(query, scheme)
+        weighting, _, scale, common_terms, text_ids, values = self._query(query, scheme)
         if rows is None or len(rows) > FEW_SHARE * self.size:
             scores = np.zeros(self.size)
             np.add.at(scores, text_ids, values)
@@ -198,10 +199,10 @@ class InvertedIndex:
 
         A level takes a quarter of the bytes of a score, and memory bandwidth is what limits the sum over terms.
         """
-        weighting, scale, common_terms, text_ids, values = self._query(query, scheme)
-        # Rounding adds less than 1 for each term, and a query has no more terms than characters once it is folded.
-        highest = int(scale * _LEVELS) + len(folded_words(query)) + 1
-        levels = np.zeros(self.size, np.uint16 if highest < 1 << 16 else np.uint64)
+        weighting, length, scale, common_terms, text_ids, values = self._query(query, scheme)
+        # Rounding adds less than 1 for each term.
+        highest = scale * _LEVELS + length
+        levels: Integers = np.zeros(self.size, np.uint16 if highest < 1 << 16 else np.uint64)
         np.add.at(levels, text_ids, _levels(values, levels.dtype))
         for term in common_terms:
             levels += self._dense_levels(term, weighting)
@@ -212,15 +213,16 @@ class InvertedIndex:
         term_ids = np.array([self.term_ids.get(term, len(self.term_ids)) for term in counter], np.int32)
         counts = np.array(list(counter.values()), np.intp)
         if scheme == "bm25":
-            weighting, scale = self._bm25, counts @ self._bm25.idf[term_ids]
+            weighting, scale = self._bm25, float(counts @ self._bm25.idf[term_ids])
         else:
-            weighting, scale = self._tfidf, np.linalg.norm(counts * self._smooth_idf[term_ids])
+            weighting, scale = self._tfidf, float(np.linalg.norm(counts * self._smooth_idf[term_ids]))
         is_common = self.document_frequencies[term_ids] > max(COMMON_SHARE * self.size, COMMON_MIN_TEXTS)
         text_ids, frequencies, sizes = self._postings(term_ids[~is_common])
         values = weighting.term_weight(frequencies, weighting.text_norms.take(text_ids))
-        values *= np.repeat((counts * weighting.idf[term_ids])[~is_common].tolist() * len(self.segments), sizes)
+        weights = (counts * weighting.idf[term_ids])[~is_common].tolist()
+        values *= np.array(weights * len(self.segments)).repeat(sizes)
         common_terms = term_ids[is_common].repeat(counts[is_common]).tolist()
-        return _Query(weighting, float(scale) or 1, common_terms, text_ids, values)
+        return _Query(weighting, counter.total(), scale or 1, common_terms, text_ids, values)
 
     def _postings(self, term_ids: NDArray[np.int32]) -> tuple[NDArray[np.intp], Integers, list[int]]:
         """Return the postings by segment and then by term: their texts, their counts, and the size of each group."""

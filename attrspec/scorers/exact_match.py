@@ -1,21 +1,22 @@
-"""The evaluator `exact_match`: 1 if the unit's text appears in the source. It searches a suffix array."""
+"""The evaluator `exact_match`: 1 if the unit's text appears in the source."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from attrspec.data.corpus import Corpus, PassageMap, Rows
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source
-from attrspec.indexes.suffix_array import SubstringIndex, build_suffix_arrays
+from attrspec.indexes.substrings import SubstringIndex, build_substring_arrays
 from attrspec.indexes.visible_text import VisibleTextIndex, build_visible_arrays
 from attrspec.scorers.base import Request, Score, ScorerContext, SparseScorer
 from attrspec.spec.design import ScorerUse
-from attrspec.text.markup import visible_text
+from attrspec.text.markup import may_have_markup, visible_text
 from attrspec.text.normalization import Normalizer, get_normalizer, has_unit_marks, unit_marks_differ
 from attrspec.text.segmentation import TextSpan
 
@@ -27,12 +28,12 @@ _MAX_SCANNED_SOURCES, _MAX_SCANNED_CHARACTERS = 200, 100_000
 
 
 def substring_index(corpus: Corpus, normalization: Normalizer) -> SubstringIndex:
-    """Return the corpus's suffix array, which is built on first use."""
+    """Return the index of the corpus's stored texts, which is built on first use."""
 
     def load() -> SubstringIndex:
         arrays = corpus.arrays(
-            ("suffixes", normalization.normalize, normalization.ignore_case),
-            lambda: build_suffix_arrays(corpus.texts(), normalization),
+            ("substrings", normalization.normalize, normalization.ignore_case),
+            lambda: build_substring_arrays(corpus.texts(), normalization),
         )
         return SubstringIndex(arrays, normalization, lambda row: sources[row].text)
 
@@ -118,9 +119,17 @@ def _find_in_rows(corpus: Corpus, rows: Rows, query: _Query) -> dict[int, list[T
     if len(rows) == len(corpus.rows):
         return _search(corpus, query, None)
     if corpus.on_disk and len(rows) <= _MAX_SCANNED_SOURCES and corpus.sizes[rows].sum() <= _MAX_SCANNED_CHARACTERS:
-        alone = ((row, _corpus_of(corpus.sources[row].text)) for row in rows.tolist())
-        return {row: spans for row, single in alone for spans in _search(single, query, None).values()}
+        needle = query.normalization.apply(query.phrase).strip()
+        found = ((row, _search_text(corpus.sources[row].text, query, needle)) for row in rows.tolist())
+        return {row: spans for row, spans in found if spans}
     return _search(corpus, query, _membership_test(rows))
+
+
+def _search_text(text: str, query: _Query, needle: str) -> list[TextSpan]:
+    """Search one text. `needle` is the normalized phrase, which rules out most texts before an index is built."""
+    if may_have_markup(text) or needle in query.normalization.apply(text):
+        return _search(_corpus_of(text), query, None).get(0, [])
+    return []
 
 
 @lru_cache(maxsize=_MAX_SCANNED_SOURCES)
@@ -133,9 +142,12 @@ def _search(corpus: Corpus, query: _Query, include_row: Callable[[int], bool] | 
     if not normalization.normalize:
         return substring_index(corpus, normalization).find([phrase], include_row)
 
+    def build() -> Iterator[tuple[str, NDArray[Any]]]:
+        with corpus.memo("markup") as memoize:
+            yield from build_visible_arrays(corpus.texts(), normalization, memoize)
+
     def load() -> VisibleTextIndex:
-        key = "visible suffixes", normalization.ignore_case
-        arrays = corpus.arrays(key, lambda: build_visible_arrays(corpus.texts(), normalization))
+        arrays = corpus.arrays(("visible substrings", normalization.ignore_case), build)
         return VisibleTextIndex(substring_index(corpus, normalization), arrays)
 
     matches = corpus.derived((VisibleTextIndex, normalization), load).find(phrase, include_hidden, include_row)

@@ -9,10 +9,12 @@ import os
 import platform
 import tempfile
 import time
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
 
@@ -21,11 +23,14 @@ from numpy.typing import NDArray
 
 from attrspec.store.atomic_write import DRAFT_SUFFIX, atomic_write, make_private_folder, remove
 from attrspec.store.checksums import CHECKSUM_BYTES, cache_version, checksum, source_hash
+from attrspec.store.serialization import pack
 from attrspec.store.spool import temporary_space
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 ArrayBuilder: TypeAlias = Callable[[], Iterable[tuple[str, NDArray[Any]]]]
 """A function that yields flat arrays with their names. Parts of one name must be consecutive, and are concatenated."""
+Memoize: TypeAlias = Callable[[object, Callable[[], bytes]], bytes]
+"""Takes all inputs of a computation and a function that does it. Returns its result, from a cache if it can."""
 
 UNUSED_SECONDS = 30 * 86400
 """A file that has not been read for this long is removed."""
@@ -34,10 +39,11 @@ _ALIGNMENT = 64
 _READ_BYTES = 1 << 20
 _LENGTH_BYTES = 8
 _HASH_GLOB = "[0-9a-f]" * 32
+_FILE_GLOB = f"{_HASH_GLOB}-{_HASH_GLOB}*"
 # The code that decides how a source is read, split and tokenized.
 _PACKAGES = ("text", "files", "documents", "store", "data", "indexes")
 _LIBRARIES = (
-    *("chardet", "lxml", "pyarrow", "pypdfium2", "pyspellchecker", "python-calamine", "pyyaml"),
+    *("chardet", "lxml", "pikepdf", "pyarrow", "pypdfium2", "pyspellchecker", "python-calamine", "pyyaml"),
     *("markdown-it-py", "py3langid", "pystemmer", "python-dateutil", "regex", "selectolax", "sentencex"),
 )
 
@@ -48,6 +54,10 @@ def build_in_memory(build: ArrayBuilder) -> Arrays:
     for name, part in build():
         parts_by_name[name].append(part)
     return {name: parts[0] if len(parts) == 1 else np.concatenate(parts) for name, parts in parts_by_name.items()}
+
+
+def compute_always(inputs: object, compute: Callable[[], bytes]) -> bytes:
+    return compute()
 
 
 class ArrayCache(NamedTuple):
@@ -86,10 +96,27 @@ class ArrayCache(NamedTuple):
             _write(file, build)
             return _map(file)
 
+    @contextmanager
+    def memo(self, key: object) -> Iterator[Memoize]:
+        """Yield a cache of the results that the last such block used, whichever version of the dataset that was for.
+
+        If the block succeeds, its results replace those. So nothing is kept of a source that was changed or removed.
+        It may raise OSError, so it belongs in an `ArrayBuilder`.
+        """
+        if not self.folder:
+            yield compute_always
+            return
+        path = self.folder / f"{_memo_version()}-{_hash(self.within(key).steps)}"
+        with tempfile.TemporaryFile() as file:
+            memo = _Memo(_load(path), file)
+            yield memo.get
+            with suppress(OSError):
+                _save(path, memo.close)
+
     def emptied(self) -> "ArrayCache":
-        """Remove the arrays of this version, and return a cache that has none: a temporary one if this is read-only."""
+        """Remove this dataset's files, and return a cache that has none: a temporary one if this is read-only."""
         try:
-            for path in self.folder.glob(f"{self.version}-*") if self.folder else ():
+            for path in self.folder.glob(_FILE_GLOB) if self.folder else ():
                 path.unlink(missing_ok=True)
         except OSError:
             return ArrayCache(None)
@@ -97,14 +124,41 @@ class ArrayCache(NamedTuple):
 
     def _evict(self, folder: Path) -> None:
         """Remove this dataset's other versions, and all long-unused files. A run that has mapped one can go on."""
-        name = f"{_HASH_GLOB}-{_HASH_GLOB}*"
-        drafts = folder.parent.glob(f"{_HASH_GLOB}/.*{DRAFT_SUFFIX}/{name}")
-        for path in [*drafts, *folder.parent.glob(f"{_HASH_GLOB}/{name}")]:
+        drafts = folder.parent.glob(f"{_HASH_GLOB}/.*{DRAFT_SUFFIX}/{_FILE_GLOB}")
+        for path in [*drafts, *folder.parent.glob(f"{_HASH_GLOB}/{_FILE_GLOB}")]:
             with suppress(OSError):
-                superseded = folder in path.parents and not path.name.startswith(self.version)
+                superseded = folder in path.parents and not path.name.startswith((self.version, _memo_version()))
                 if superseded or path.stat().st_mtime < time.time() - UNUSED_SECONDS:
                     path.unlink()
                     path.parent.rmdir()
+
+
+class _Memo:
+    """Looks results up in earlier arrays, and collects those that are used in a temporary file."""
+
+    def __init__(self, earlier: Arrays | None, file: IO[bytes]) -> None:
+        self.earlier, self.file = earlier or {}, file
+        self.index_of = dict(zip(earlier["digests"].tolist(), count())) if earlier else {}
+        self.digests, self.starts = bytearray(), array("q", [0])
+
+    def get(self, inputs: object, compute: Callable[[], bytes]) -> bytes:
+        digest = checksum([pack(inputs)])
+        if (index := self.index_of.get(digest)) is None:
+            result = compute()
+        else:
+            result = self.earlier["results"][slice(*self.earlier["starts"][index : index + 2])].tobytes()
+        self.starts.append(self.starts[-1] + self.file.write(result))
+        self.digests += digest
+        return result
+
+    def close(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        """Yield the arrays for the next memo. The earlier ones are dropped, as Windows cannot replace a mapped file."""
+        self.earlier = {}
+        yield "digests", np.frombuffer(self.digests, f"V{CHECKSUM_BYTES}")
+        yield "starts", np.frombuffer(self.starts, np.int64)
+        self.file.seek(0)
+        for _ in range(0, self.starts[-1] + 1, _READ_BYTES):
+            yield "results", np.frombuffer(self.file.read(_READ_BYTES), np.uint8)
 
 
 def release_pages(array: NDArray[Any]) -> None:
@@ -179,6 +233,11 @@ def _map(file: IO[bytes]) -> Arrays:
 
 def _hash(value: object) -> str:
     return checksum([repr(value).encode()]).hex()
+
+
+def _memo_version() -> str:
+    """Return what a memo's name has in place of the dataset's version."""
+    return _hash(_code_version())
 
 
 @cache

@@ -8,7 +8,7 @@ import html
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -84,23 +84,42 @@ def visible_text(text: str) -> str:
     >>> visible_text("Keep **30 m²** for ~~ten~~ [five days](https://example.com) [1].")
     'Keep 30 m² for five days.'
     """
-    return VisibleText(text).text if _MAY_START_MARKUP.search(text) or text.startswith("..") else text
+    return VisibleText(text).text if may_have_markup(text) else text
+
+
+def may_have_markup(text: str) -> bool:
+    return bool(_MAY_START_MARKUP.search(text)) or text.startswith("..")
+
+
+class Edits(NamedTuple):
+    """The edits that turn a stored text into the visible one, as columns. They are in order and do not overlap."""
+
+    starts: Sequence[int] = ()
+    ends: Sequence[int] = ()
+    replacements: Sequence[str] = ()
+    is_hidden: Sequence[bool] = ()
+
+
+def markup_edits(stored: str) -> Edits:
+    edits, position = [], 0
+    for edit in sorted(_all_edits(stored)):
+        if edit.end > position:
+            edits.append(edit if edit.start >= position else edit._replace(start=position))
+            position = edit.end
+    return Edits(*zip(*edits, strict=True))
 
 
 class VisibleText:
     """The visible form of a stored text, as `text`, with the map between the two."""
 
-    def __init__(self, stored: str) -> None:
-        self._edits: list[_Edit] = []
-        parts, position = list[str](), 0
-        for edit in sorted(_all_edits(stored)):
-            if edit.end > position:
-                edit = edit if edit.start >= position else edit._replace(start=position)
-                self._edits.append(edit)
-                parts += stored[position : edit.start], edit.replacement
-                position = edit.end
-        self.text = "".join([*parts, stored[position:]]) if parts else stored
-        self._visible_starts = list(accumulate(map(len, parts)))[::2]
+    def __init__(self, stored: str, edits: Edits | None = None) -> None:
+        """`edits` are the text's `markup_edits`, if they are already known."""
+        self._edits = starts, ends, replacements, _ = edits or markup_edits(stored)
+        parts = [""] * (2 * len(starts) + 1)
+        parts[::2] = [stored[start:end] for start, end in zip((0, *ends), (*starts, None), strict=True)]
+        parts[1::2] = replacements
+        self.text = "".join(parts)
+        self._visible_starts = list(accumulate(map(len, parts)))[:-1:2]
 
     def stored_span(self, start: int, end: int) -> TextSpan:
         """Return the span of the stored text that a span of the visible text comes from."""
@@ -108,16 +127,17 @@ class VisibleText:
 
     def is_hidden(self, start: int, end: int) -> bool:
         """Return whether a span of the stored text is inside a comment or struck-out text, without its marks."""
-        index = bisect_right(self._edits, start, key=lambda edit: edit.start) - 1
-        return index >= 0 and (edit := self._edits[index]).is_hidden and edit.start + 1 < start and end <= edit.end
+        starts, ends, _, is_hidden = self._edits
+        index = bisect_right(starts, start) - 1
+        return index >= 0 and is_hidden[index] and starts[index] + 1 < start and end <= ends[index]
 
     def _origin(self, position: int) -> TextSpan:
         index = bisect_right(self._visible_starts, position) - 1
         if index < 0:
             return position, position + 1
-        edit = self._edits[index]
-        beyond = position - self._visible_starts[index] - len(edit.replacement)
-        return (edit.start, edit.end) if beyond < 0 else (edit.end + beyond, edit.end + beyond + 1)
+        starts, ends, replacements, _ = self._edits
+        beyond = position - self._visible_starts[index] - len(replacements[index])
+        return (starts[index], ends[index]) if beyond < 0 else (ends[index] + beyond, ends[index] + beyond + 1)
 
 
 def _all_edits(text: str) -> Iterator[_Edit]:

@@ -1,10 +1,11 @@
 """Indexes against plain references, and their life in the cache."""
 
 import os
+import re
 import threading
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,13 +16,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import attrspec
-from attrspec.data import domains
+from attrspec.data import domains, incremental
 from attrspec.data.chats import Exchange
 from attrspec.data.values import SemicolonCell
 from attrspec.engine import candidates
 from attrspec.engine.progress import Progress
 from attrspec.indexes import bm25 as inverted
-from attrspec.indexes import suffix_array as substrings
+from attrspec.indexes import substrings, visible_text
 from attrspec.indexes.vectors import HnswIndex, Vectors, build_hnsw_graph, stack_vectors
 from attrspec.store import array_cache as shelf
 from attrspec.store.array_cache import ArrayCache, build_in_memory
@@ -57,7 +58,7 @@ awkward = st.text(st.sampled_from([*"ab B1.,- \n\0éßﬁ’天한😀²ﹰ", "\
 
 @settings(max_examples=300)
 @given(st.lists(awkward, min_size=1, max_size=4), st.booleans(), st.booleans(), st.data())
-def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, ignore_case, data):
+def test_the_hash_table_finds_what_reading_each_text_finds(texts, normalize, ignore_case, data):
     spelt, start = get_normalizer(normalize, ignore_case), data.draw(st.integers(0, len(texts[0])))
     phrase = texts[0][start : start + data.draw(st.integers(1, 6))]
     needle, expected = spelt.apply(phrase).strip(), {}
@@ -68,18 +69,27 @@ def test_the_suffix_array_finds_what_reading_each_text_finds(texts, normalize, i
                 span = origins[at], origins[at + len(needle) - 1] + 1
                 if "1" not in phrase or not any(number_across(text, edge) for edge in span):
                     expected.setdefault(row, []).append(span)
-    with patch.multiple(substrings, PIECE_CHARACTERS=1, SHARD_BYTES=30, MAX_SCANNED_BYTES=20):
-        arrays = build_in_memory(lambda: substrings.build_suffix_arrays(texts, spelt))
+    with patch.multiple(substrings, PIECE_CHARACTERS=1, SHARD_BYTES=30, MAX_SCANNED_BYTES=10, _BLOCK=7):
+        arrays = build_in_memory(lambda: substrings.build_substring_arrays(texts, spelt))
     assert substrings.SubstringIndex(arrays, spelt, texts.__getitem__).find([phrase]) == expected
 
 
-def test_a_short_text_gives_the_same_matches_once_it_has_been_sorted(monkeypatch):
-    monkeypatch.setattr(substrings, "MAX_SCANNED_BYTES", 10**6)
-    text, normalizer = "a cat, " + "dogs " * 20_000 + "a cat", get_normalizer(True, False)
-    on_disk = ArrayCache(None).arrays("suffixes", lambda: substrings.build_suffix_arrays([text], normalizer))
-    index = substrings.SubstringIndex(on_disk, normalizer, lambda _: text)
-    assert all(index.find(["a cat"]) == {0: [(0, 5), (100_007, 100_012)]} for _ in range(500))
-    assert index.shards[0].order is not None
+def test_phrases_of_every_length_are_found_in_repetitive_text():
+    rng, normalizer = np.random.default_rng(0), get_normalizer(False, False)
+    words = rng.choice(["a", "to", "the", "then", "天", "international"], 3000).tolist()
+    text = " ".join(words)
+    index = substrings.index_text(text, normalizer)
+    for start, length in zip(range(0, 3000, 50), cycle([1, 2, 3, 5, 8, 40])):
+        for phrase in (" ".join(words[start : start + length]), " ".join(words[start : start + length][::-1])):
+            expected = [(at.start(), at.start() + len(phrase)) for at in re.finditer(rf"\b(?={phrase}\b)", text)]
+            assert index.find([phrase]).get(0, []) == expected
+
+
+@given(st.text() | awkward, st.booleans(), st.booleans())
+def test_normalizing_is_translating_each_character(text, normalize, ignore_case):
+    normalizer = get_normalizer(normalize, ignore_case)
+    assert normalizer._translated(text) == text.translate(normalizer.table)
+    assert len(normalizer.origins(text)) == len(normalizer.apply(text))
 
 
 @given(st.text() | awkward)
@@ -146,7 +156,8 @@ def test_pruning_keeps_the_candidates_that_scoring_all_keeps(relevance, monkeypa
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.integers(1, 8))
 def test_the_top_are_the_first_of_a_stable_sort(values, top):
     part = candidates.Candidates("docs", None, np.arange(len(values)), np.array(values, float))
-    (kept,) = candidates.top_candidates([part], None, top)
+    with patch.multiple(candidates, _MIN_PRUNED_ROWS=10):
+        (kept,) = candidates.top_candidates([part], None, top)
     assert kept.rows.tolist() == sorted(sorted(range(len(values)), key=lambda row: -values[row])[:top])
 
 
@@ -215,7 +226,40 @@ def test_an_edit_that_keeps_size_and_time_is_seen_and_leaves_nothing_behind():
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert both_indexes() == [["d8"], ["d8"]]
     assert len(stored()) == len(before)
-    assert not stored().keys() & before.keys()
+    assert not any(b"number 8 " in path.read_bytes() for path in stored())
+
+
+def test_after_an_edit_only_changed_documents_are_parsed_and_the_cache_is_as_if_fresh():
+    page = "<link rel=stylesheet href=style.css><h1>{}</h1><table><tr><th>Cat<th>Age<tr><td>Tom<td>3</table><p>*A* cat."
+    for name in "abc":
+        write(f"docs/{name}.html", page.format(name))
+        write(f"docs/{name}.md", f"---\ntitle: {name}\n---\nThe **cat** sat.\n\nIt is ~~not~~ [{name}](x).")
+    write("docs/style.css", "b {color: red}")
+    write("docs/empty.html", "<p></p>")
+    spec = matching_spec({"path": "docs", "split": "paragraph"}, {"relevance": {"function": "bm25", "top": 300}})
+    path, records = write("spec.yaml", spec), [{"output": "The cat sat. It is b. A cat."}]
+
+    def outcome(cache):
+        result = attrspec.compile(path, cache=cache).run(records)
+        return result.units, result.notes, {file.name: file.read_bytes() for file in Path(cache).glob("indexes/*/*")}
+
+    before = outcome("cache")
+    write("docs/a.html", page.format("edited"))
+    write("docs/new.md", "The `cat` sat.")
+    Path("docs/b.md").unlink()
+    with (
+        patch.object(incremental, "read_document", wraps=incremental.read_document) as read,
+        patch.object(incremental, "find_passages", wraps=incremental.find_passages) as split,
+        patch.object(visible_text, "markup_edits", wraps=visible_text.markup_edits) as scan,
+    ):
+        after = outcome("cache")
+    assert [call.args[0].name for call in read.call_args_list if call.args[0].extension == ".html"] == ["a.html"]
+    assert [call.args[0].id for call in split.call_args_list] == ["a.html", "new.md"]
+    assert scan.call_count == 2
+    assert before[0] != after[0]
+    assert after == outcome("fresh")
+    write("docs/style.css", "p {display: none}")
+    assert after[0] != outcome("cache")[0] == outcome("fresh again")[0]
 
 
 @pytest.mark.parametrize(
@@ -243,7 +287,7 @@ def test_what_reading_found_is_noted_in_every_run():
     write("docs/a.txt", "The cat number 7 sat.")
     write("docs/b.html", "<p></p>")
     first, second = (run(matching_spec({"path": "docs"}), RECORDS).notes for _ in range(2))
-    min(stored(), key=lambda path: path.stat().st_size).unlink()
+    next(path for path in stored() if b'{"remarks":' in path.read_bytes()).unlink()
     assert (
         first == second == run(matching_spec({"path": "docs"}), RECORDS).notes == ["documents with no text: `b.html`"]
     )

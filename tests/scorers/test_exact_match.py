@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from attrspec.data import domains
-from attrspec.indexes import suffix_array as substrings
-from attrspec.indexes.suffix_array import SubstringIndex
+from attrspec.indexes import substrings
+from attrspec.indexes.substrings import SubstringIndex
 from attrspec.text.normalization import get_normalizer
 
 

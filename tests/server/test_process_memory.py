@@ -13,7 +13,7 @@ import psutil
 from conftest import matching_spec, run, write
 
 from attrspec.indexes.bm25 import InvertedIndex
-from attrspec.indexes.suffix_array import SubstringIndex
+from attrspec.indexes.substrings import SubstringIndex
 
 RUN_AS_A_LIBRARY = """
 import gc, sys

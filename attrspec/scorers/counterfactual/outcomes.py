@@ -14,7 +14,7 @@ from attrspec.claims.plain import joined_to_question, plain_text
 from attrspec.claims.skips import has_refusal
 from attrspec.claims.units import Unit
 from attrspec.errors import RunError
-from attrspec.indexes.suffix_array import index_text
+from attrspec.indexes.substrings import index_text
 from attrspec.models.lm.prompts import Prompt, overlaps, without_reasoning
 from attrspec.models.lm.recipes import Variant
 from attrspec.scorers.base import JobCalls, Score, ScorerContext
