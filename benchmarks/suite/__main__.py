@@ -1,9 +1,9 @@
-"""Times every scorer, unit kind, reader and command, and ranks the gaps to the baselines.
+"""Times the scorers, unit kinds, readers and commands, and ranks the gaps to the baselines.
 
     cd benchmarks && python -m suite --data DATA
 
-The baselines need bm25s, tantivy, scikit-learn, spacy, sentence-transformers, kronfluence, pypdf, beautifulsoup4 and
-fpdf2 beside attrspec's `dev` extra, and an environment with ragas.
+The baselines need bm25s, tantivy, scikit-learn, spacy, sentence-transformers, kronfluence, rapidfuzz, pypdf,
+beautifulsoup4 and fpdf2 beside attrspec's `dev` extra, and an environment with ragas.
 """
 
 import argparse
@@ -54,13 +54,13 @@ def _header(*names):
 def _time_case(case, size, folder, arguments):
     """Prints its row, and yields each interface's speed as a multiple of the fastest baseline's."""
     ours = {"CLI": interfaces.command_line(folder), "API": interfaces.in_process(folder, "attrspec")}
-    ours |= {"HTTP": interfaces.served(folder)} if case.served else {}
+    ours["HTTP"] = interfaces.served(folder)
     pythons = {name: arguments.ragas if name == "ragas" else sys.executable for name in case.baselines}
     theirs = {name: interfaces.in_process(folder, name, python) for name, python in pythons.items()}
     times = {name: [getattr(timing, arguments.clock) for timing in both] for name, both in (ours | theirs).items()}
     fastest = min(theirs, key=lambda name: sum(times[name]))
     found = (f"{sum(timing.found for timing in both) / 2:.0%}" for both in (ours["API"], theirs[fastest]))
-    cells = [seconds for name in ("CLI", "API", "HTTP") for seconds in times.get(name, (None, None))]
+    cells = [seconds for name in ("CLI", "API", "HTTP") for seconds in times[name]]
     _row(case.name, "{:,} × {:,}".format(*case.sizes[size]), *cells, fastest, *times[fastest], ", ".join(found))
     if interfaces.imports_torch_again(folder):
         print(f"{case.name}: a cached run imports torch")

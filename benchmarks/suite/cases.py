@@ -11,7 +11,6 @@ from suite.formats import DOCUMENTS, TABLES, write_sources
 
 CHAT, BASE = "HuggingFaceTB/SmolLM2-135M-Instruct", "EleutherAI/pythia-70m"
 CONTEXT = {"kind": "context", "field": "sources"}
-RECIPE = {"base": BASE, "data": "docs", "epochs": 2, "learning_rate": 1e-4, "batch_size": 4}
 
 
 class Case(NamedTuple):
@@ -26,7 +25,6 @@ class Case(NamedTuple):
     domain: dict | None = None
     spec: dict | None = None
     ending: str = "jsonl"
-    served: bool = True
 
     def write(self, folder, data, seed, size, endpoint):
         """`spec.yaml` with its files, and two files of other records each: `first.jsonl` and `second.jsonl`."""
@@ -70,12 +68,12 @@ def _ranked(evaluator):
 EXACT = {"evaluator": "exact_match"}
 SEARCHES, PAIRS, PROMPTS = ((200, 20), (100_000, 2000)), ((50, 4), (200, 40)), ((50, 1), (200, 6))
 TUNED = {"domain": {"kind": "finetuning"}, "spec": {"model": BASE}}
-RETRAINED = {"domain": {"kind": "finetuning"}, "spec": {"model": {"training": RECIPE}}, "served": False}
 PROMPTED = {"domain": CONTEXT, "spec": {"model": {"name": CHAT, "generation": {"max_new_tokens": 24}}}}
 ROWS = ((8, 2), (64, 8))
 
 SCORERS = [
     Case("exact_match", EXACT, inputs.quote, ((200, 20), (100_000, 200)), ("substring_search",)),
+    Case("near_match", {"evaluator": "near_match"}, inputs.misquote, ((200, 20), (2000, 200)), ("rapidfuzz",)),
     Case("bm25", _screened("bm25"), inputs.quote, SEARCHES, ("bm25s", "tantivy")),
     Case("tfidf", _screened("tfidf"), inputs.quote, SEARCHES, ("scikit_learn",)),
     Case("recency", _screened("bm25 * (0.8 + 0.2 * recency)"), inputs.quote, SEARCHES, ("bm25s_by_date",)),
@@ -143,25 +141,16 @@ SCORERS = [
         ("input_gradient",),
         **PROMPTED,
     ),
-    Case(
-        "counterfactual_loss by retraining",
-        {"evaluator": "counterfactual_loss"},
-        inputs.continued,
-        ((4, 2), (8, 8)),
-        ("retraining_without_each",),
-        **RETRAINED,
-    ),
-    Case(
-        "metagradient",
-        _ranked({"kind": "counterfactual_loss", "method": "metagradient"}),
-        inputs.continued,
-        ((4, 1), (8, 1)),
-        ("retraining_without_each",),
-        **RETRAINED,
-    ),
     Case("influence", {"evaluator": "influence"}, inputs.continued, ROWS, ("kronfluence",), **TUNED),
     Case("tracin", _screened("tracin"), inputs.continued, ROWS, ("gradient_products",), **TUNED),
-    Case("self_influence", _screened("self_influence"), inputs.continued, ROWS, ("kronfluence_self",), **TUNED),
+    Case(
+        "self_influence",
+        _screened("self_influence"),
+        inputs.continued,
+        ((8, 2), (24, 2)),
+        ("kronfluence_self",),
+        **TUNED,
+    ),
 ]
 UNITS = [
     Case(f"units: {kind}", EXACT, inputs.answer, ((200, 20), (2000, 1000)), (baseline,), spec={"units": kind})
@@ -169,9 +158,8 @@ UNITS = [
         "sentence": "spacy_sentences",
         "clause": "spacy_sentences",
         "window": "set_of_windows",
-        "given": "listed_units",
     }.items()
-] + [Case("units: output", EXACT, inputs.quote, ((200, 20), (2000, 1000)), ("substring_search",))]
+]
 _MOST = {"xlsx": 10_000, "html": 10_000, "docx": 2500, "pdf": 1000}
 # The labels say which source to look in, so that no index is built.
 _LOOKED_UP = EXACT | {"relevance": {"function": 'labels(path="*-labels.jsonl", complete=true)', "min": 1}}

@@ -8,10 +8,7 @@ import pandas
 PASSAGES_IN_A_DOCUMENT = 25
 TABLES = {
     "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
-    "jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
-    "json": lambda frame, path: frame.to_json(path, orient="records"),
     "csv": lambda frame, path: frame.to_csv(path, index=False),
-    "tsv": lambda frame, path: frame.to_csv(path, index=False, sep="\t"),
     "parquet": lambda frame, path: frame.to_parquet(path),
     "xlsx": lambda frame, path: frame.to_excel(path, index=False),
 }
@@ -47,7 +44,7 @@ def _pdf(texts, path):
     document.output(path)
 
 
-DOCUMENTS = {"txt": _text, "md": _text, "html": _html, "docx": _docx, "pdf": _pdf}
+DOCUMENTS = {"md": _text, "html": _html, "docx": _docx, "pdf": _pdf}
 
 
 def write_sources(folder, sources, ending):

@@ -70,7 +70,7 @@ def answer(sample, at):
     """Three sentences of the passage, and one that is in none."""
     quoted = sample.rng.sample(sample.passages[at], 3)
     units = [*quoted, " ".join(["The", *quoted[0].lower().split()[-2:0:-1], "again."])]
-    return {"output": " ".join(units), "units": units}
+    return {"output": " ".join(units)}
 
 
 def citing(sample, at):
@@ -87,6 +87,10 @@ def shortened(sample, at):
     words = sample.rng.choice(sample.passages[at]).split()
     del words[sample.rng.randrange(3, len(words) - 1)]
     return {"output": " ".join(words), "sources": sample.among_others(at)}
+
+
+def misquote(sample, at):
+    return {"output": shortened(sample, at)["output"]}
 
 
 def denied(sample, at):

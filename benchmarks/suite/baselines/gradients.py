@@ -1,4 +1,3 @@
-import copy
 import shutil
 from argparse import Namespace
 
@@ -43,31 +42,6 @@ def _among_top(sources, record, scores):
     return containing_output(
         record, [sources[at] for at in sorted(range(len(sources)), key=lambda at: -scores[at])[:TOP]]
     )
-
-
-def retraining_without_each(folder):
-    """The case's recipe as a plain loop: once on all rows, and once without each."""
-    import torch
-
-    sources, encode, base = sources_in(folder), _encoder(), _model()
-    rows = [encode("", source["text"]) for source in sources]
-
-    def losses(kept, records):
-        model = copy.deepcopy(base)
-        optimizer = torch.optim.AdamW(model.parameters(), 1e-4, weight_decay=0, fused=True)
-        for start in [*range(0, len(kept), 4)] * 2:
-            _loss(model, kept[start : start + 4]).backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-            optimizer.step()
-            optimizer.zero_grad()
-        with torch.inference_mode():
-            return torch.stack([_loss(model, [encode(record["input"], record["output"])]) for record in records])
-
-    def answer(records):
-        without = torch.stack([losses(rows[:at] + rows[at + 1 :], records) for at in range(len(rows))])
-        return [best_first(sources, row_scores) for row_scores in (without - losses(rows, records)).T.tolist()]
-
-    return answer
 
 
 def gradient_products(folder):

@@ -1,7 +1,6 @@
 """A case's sources, by the usual library for their kind of file."""
 
 import csv
-import gzip
 import json
 
 
@@ -15,10 +14,8 @@ def sources_in(folder):
         import pandas
 
         return (pandas.read_parquet if path.suffix == ".parquet" else pandas.read_excel)(path).to_dict("records")
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
-        if path.suffix in (".csv", ".tsv"):
-            return list(csv.DictReader(file, delimiter="," if path.suffix == ".csv" else "\t"))
-        return json.load(file) if path.suffix == ".json" else list(map(json.loads, file))
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
 
 
 def _document(path):

@@ -13,6 +13,22 @@ def substring_search(folder):
     return lambda records: [containing_output(record, sources) for record in records]
 
 
+def rapidfuzz(folder):
+    """`partial_ratio` of every pair, on all cores."""
+    from rapidfuzz.fuzz import partial_ratio
+    from rapidfuzz.process import cdist
+
+    sources = sources_in(folder)
+    texts = [source["text"].lower() for source in sources]
+
+    def answer(records):
+        outputs = [record["output"].lower() for record in records]
+        scores = cdist(outputs, texts, scorer=partial_ratio, score_cutoff=65, workers=-1)
+        return [[sources[row.argmax()]["id"]] if row.any() else [] for row in scores]
+
+    return answer
+
+
 def labelled_source(folder):
     """The usual reader of the files, and then `in` for one source."""
     sources = {source["id"]: source for source in sources_in(folder)}
@@ -33,10 +49,6 @@ def spacy_sentences(folder):
     splitter = spacy.blank("en")
     splitter.add_pipe("sentencizer")
     return _by_unit(folder, lambda record: [sentence.text for sentence in splitter(record["output"]).sents])
-
-
-def listed_units(folder):
-    return _by_unit(folder, lambda record: record["units"])
 
 
 def set_of_windows(folder):
