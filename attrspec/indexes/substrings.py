@@ -51,7 +51,8 @@ _BYTE_CLASSES = bytes(
 _KEY_BYTES, _KEY_BITS, _OFFSET_BITS = 16, 24, 40
 _KNOWN_BITS = (0, 0, *[6] * 4, *[12] * 10, _KEY_BITS)
 """For each number of bytes up to `_KEY_BYTES`, how many leading bits of the key they determine. See `_key`."""
-_FEW_OFFSETS = 16
+_TABLE = "buckets", "entries"
+_FEW_OFFSETS = 32
 """Up to this many offsets are faster to check one by one than to narrow down."""
 
 
@@ -79,7 +80,7 @@ def build_substring_arrays(texts: Iterable[str], normalizer: Normalizer) -> Iter
         yield f"joined{number}", np.frombuffer(joined, np.uint8)
         yield f"pieces{number}", np.concatenate([offsets, [len(joined)], rows, [-1], starts, [0]])
         if len(joined) > MAX_SCANNED_BYTES:
-            yield from zip((f"buckets{number}", f"entries{number}"), _hash_table(joined), strict=True)
+            yield from zip((f"{name}{number}" for name in _TABLE), _hash_table(joined), strict=True)
 
 
 def _match_starts(text: bytes | bytearray) -> NDArray[np.intp]:
@@ -96,6 +97,14 @@ def _key(first: Word, second: Word) -> Word:
     return (
         _hash(first & 0xFFFF, 6) << 18 | _hash(first & 0xFFFFFFFFFFFF, 6) << 12 | _hash(_hash(first, 64) ^ second, 12)
     )
+
+
+@lru_cache(maxsize=64)  # Every shard asks for the same parts.
+def _key_range(part: bytes) -> tuple[int, int]:
+    """Return the lowest and the highest key of a text that starts with these bytes."""
+    key = _key(int.from_bytes(part[:8], "little"), int.from_bytes(part[8:], "little"))
+    unknown = (1 << _KEY_BITS - _KNOWN_BITS[len(part)]) - 1
+    return key & ~unknown, key | unknown
 
 
 def _hash(word: Word, bits: int) -> Word:
@@ -126,43 +135,44 @@ class _Shard:
         self.offsets, self.rows, self.starts = (column.data for column in arrays[f"pieces{number}"].reshape(3, -1))
         self.data = arrays[f"joined{number}"]
         self.joined = self.data.data
-        self.buckets, self.entries = arrays.get(f"buckets{number}"), arrays.get(f"entries{number}")
+        # A memoryview is faster to index than an array. A small shard has no table, and these are empty.
+        self.buckets, self.entries = (arrays.get(f"{name}{number}", self.data[:0]).data for name in _TABLE)
+        self._ignored_bits = _KEY_BITS - (len(self.buckets) - 1).bit_length() + 1
 
-    def occurrences(self, needle: bytes) -> Iterator[int]:
-        """Yield the offset of each occurrence in ascending order, without checking for word boundaries."""
-        if self.entries is None:
-            offset, joined = -1, self.joined.tobytes()
-            while (offset := joined.find(needle, offset + 1)) >= 0:
-                yield offset
-            return
-        position, entries = self._rarest_part(needle)
-        offsets = entries.astype(np.intp) - position
+    def occurrences(self, needle: bytes) -> list[int]:
+        """Return the offset of each occurrence in ascending order, without checking for word boundaries."""
+        if not self.buckets:
+            offsets, joined = [-1], self.joined.tobytes()
+            while (offset := joined.find(needle, offsets[-1] + 1)) >= 0:
+                offsets.append(offset)
+            return offsets[1:]
+        # The start of most needles is rare enough.
+        if len(entries := self._entries_for(needle[:_KEY_BYTES])) <= _FEW_OFFSETS:
+            offsets = entries.tolist()
+        else:
+            offsets = self._narrowed(needle)
+        return sorted([offset for offset in offsets if self.joined[offset : offset + len(needle)] == needle])
+
+    def _entries_for(self, part: bytes) -> memoryview:
+        """Return offsets that include every match start at which the text has these bytes."""
+        first, last = _key_range(part)
+        return self.entries[self.buckets[first >> self._ignored_bits] : self.buckets[(last >> self._ignored_bits) + 1]]
+
+    def _narrowed(self, needle: bytes) -> list[int]:
+        """Return few offsets that include all occurrences, by the needle's rarest part and then by its other bytes."""
+        position, entries = 0, self.entries
+        for start in _match_starts(needle).tolist():
+            if len(found := self._entries_for(needle[start : start + _KEY_BYTES])) < len(entries):
+                position, entries = start, found
+            if len(entries) <= _FEW_OFFSETS:
+                break
+        offsets = np.array(entries, np.intp) - position
         # The bytes of the part that was looked up tell the least, so they are compared last.
         for index in range(position - 1, position - 1 - len(needle), -1):
             if len(offsets) <= _FEW_OFFSETS:
                 break
             offsets = offsets[self.data.take(offsets + index % len(needle), mode="clip") == needle[index]]
-        for offset in sorted(offsets.tolist()):
-            if offset >= 0 and self.joined[offset : offset + len(needle)] == needle:
-                yield offset
-
-    def _rarest_part(self, needle: bytes) -> tuple[int, NDArray[Any]]:
-        """Return a position in the needle with few entries, among which is that position of every occurrence."""
-        assert self.buckets is not None and self.entries is not None
-        shift = _KEY_BITS - (len(self.buckets) - 1).bit_length() + 1
-        rarest = 0, self.entries
-        for position in _match_starts(needle).tolist():
-            part = needle[position : position + _KEY_BYTES]
-            key = _key(int.from_bytes(part[:8], "little"), int.from_bytes(part[8:], "little"))
-            unknown = (1 << _KEY_BITS - _KNOWN_BITS[len(part)]) - 1
-            entries = self.entries[
-                self.buckets[(key & ~unknown) >> shift] : self.buckets[((key | unknown) >> shift) + 1]
-            ]
-            if len(entries) < len(rarest[1]):
-                rarest = position, entries
-            if len(entries) <= _FEW_OFFSETS:
-                break
-        return rarest
+        return [offset for offset in offsets.tolist() if offset >= 0]
 
     def is_boundary(self, offset: int) -> bool:
         if self.joined[offset] == _SPACE:
@@ -186,12 +196,14 @@ class SubstringIndex:
         self, wordings: Sequence[str], include_row: Callable[[int], bool] | None = None
     ) -> dict[int, list[TextSpan]]:
         """Map the row of each text that contains one of the wordings to the spans of the first such wording."""
-        return {row: spans for wording in reversed(wordings) for row, spans in self._find(wording, include_row).items()}
+        found: dict[int, list[TextSpan]] = {}
+        for wording in reversed(wordings) if self.shards else ():
+            found |= self._find(wording, include_row)
+        return found
 
     def _find(self, phrase: str, include_row: Callable[[int], bool] | None) -> dict[int, list[TextSpan]]:
         needle = _encoded(self.normalizer.apply(phrase).strip())
         spans: dict[int, list[TextSpan]] = defaultdict(list)
-        may_divide_a_number = _DIGIT.search(phrase)
         for shard in self.shards if needle else ():
             for start in shard.occurrences(needle):
                 end, piece = start + len(needle), bisect_right(shard.offsets, start) - 1
@@ -201,7 +213,7 @@ class SubstringIndex:
                     origin = self._origins(shard, piece)[start - shard.offsets[piece]]
                     span = origin, self._origins(shard, last)[end - 1 - shard.offsets[last]] + 1
                     # Only the text as it was written tells a comparison from a block quote.
-                    if not (may_divide_a_number and any(number_across(self.text(row), edge) for edge in span)):
+                    if not (_DIGIT.search(phrase) and any(number_across(self.text(row), edge) for edge in span)):
                         spans[row].append(span)
         return spans
 
