@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import peft
 import pytest
@@ -87,9 +88,10 @@ def test_shared_and_batched_work_is_the_plain_models(name):
 
     prompts, sampling = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS], Sampling(3, 0, 1, 0, ())
     alone = [plain.generate(torch.tensor([ids]), max_new_tokens=3)[0, len(ids) :].tolist() for ids in prompts]
-    assert [text for text, _ in generate(model, tokenizer, prompts, sampling)] == list(
-        map(tokenizer.continuation, prompts, alone)
-    )
+    for min_shared in (0, 1000):
+        with patch("attrspec.models.lm.kv_cache.MIN_SHARED_TOKENS", min_shared):
+            texts = [text for text, _ in generate(model, tokenizer, prompts, sampling)]
+        assert texts == list(map(tokenizer.continuation, prompts, alone))
 
 
 def test_only_the_spec_says_how_to_write_but_any_of_the_models_ends_is_one():

@@ -4,6 +4,7 @@ import base64
 import json
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import peft
 import pytest
@@ -64,7 +65,10 @@ def assert_same_losses(model, plain, tolerance=1e-3):
 
 def assert_same_outputs(model, plain, tokenizer):
     prompts = [tokenizer.encode(Prompt(text, "raw")).ids for text in PROMPTS]
-    for ids, (text, _) in zip(prompts, generate(model, tokenizer, prompts, Sampling(2, 0, 1, 0, ())), strict=True):
+    outputs = generate(model, tokenizer, prompts, Sampling(2, 0, 1, 0, ()))
+    with patch("attrspec.models.lm.kv_cache.MIN_SHARED_TOKENS", 0):
+        assert generate(model, tokenizer, prompts, Sampling(2, 0, 1, 0, ())) == outputs
+    for ids, (text, _) in zip(prompts, outputs, strict=True):
         new = plain.generate(torch.tensor([ids]), max_new_tokens=2, do_sample=False)[0, len(ids) :].tolist()
         assert text == tokenizer.continuation(ids, new).removesuffix("<e>")
 

@@ -14,7 +14,7 @@ from transformers import StoppingCriteriaList
 from attrspec.errors import RunError
 from attrspec.models.checkpoints import Checkpoint
 from attrspec.models.devices import seeded, tokens_per_batch
-from attrspec.models.lm.kv_cache import can_resume, with_prefix_cache
+from attrspec.models.lm.kv_cache import can_resume, prefilled_batch, with_prefix_cache
 from attrspec.models.lm.prompts import GeneratedText, Prompt, Sampling, TooLongError
 from attrspec.models.lm.recipes import Variant
 from attrspec.models.lm.tokenization import LmTokenizer, load_tokenizer
@@ -78,7 +78,12 @@ def _extend(model: Any, tokenizer: LmTokenizer, batch: Sequence[_Output], steps:
     eos_ids = sorted({tokenizer.eos_id, *(configured if isinstance(configured, list) else [configured])})
     # Only the spec decides how the model samples, whatever penalties its checkpoint suggests.
     model.generation_config = type(model.generation_config)(eos_token_id=eos_ids, pad_token_id=tokenizer.eos_id)
-    options = {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0} if sampling.temperature else {}
+    options: dict[str, Any] = {}
+    if sampling.temperature:
+        options |= {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0}
+    # The ablations of a context share their starts, as do prompts with one system message.
+    if cache := prefilled_batch(model, [(output.prompt + output.tokens)[:-1] for output in batch]):
+        options["cache"] = cache
 
     def has_stopped(output: _Output, new_ids: list[int]) -> bool:
         text = tokenizer.continuation(output.prompt, output.tokens + new_ids)
@@ -94,7 +99,7 @@ def _extend(model: Any, tokenizer: LmTokenizer, batch: Sequence[_Output], steps:
         torch.tensor(ids, device=model.device),
         attention_mask=torch.tensor(mask, device=model.device),
         max_new_tokens=steps,
-        do_sample=bool(options),
+        do_sample=bool(sampling.temperature),
         stopping_criteria=StoppingCriteriaList([stopped_rows] if sampling.stop else []),
         **options,
     )

@@ -2,16 +2,20 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, starmap
 from os.path import commonprefix
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import torch
+from torch.nn.functional import pad
 from transformers import DynamicCache
 
 from attrspec.models.lm.prompts import CACHED_CONTEXTS
 
 _ATTENTION_LAYERS = frozenset({"full_attention", "sliding_attention", "chunked_attention"})
+MIN_SHARED_TOKENS = 32
+"""Unless a batch's prompts share this many tokens on average, one pass over all of them is faster than one for each."""
 
 
 class Prefix(NamedTuple):
@@ -51,9 +55,13 @@ def can_resume(model: Any, length: int) -> bool:
     return _ATTENTION_LAYERS.issuperset(layer_types) and supports_dynamic_cache()
 
 
+def _shared_length(first: list[int], second: list[int]) -> int:
+    return len(commonprefix([first, second]))  # noqa: RUF071, these are not paths
+
+
 def longest_prefix_cache(known: Iterable[Prefix], ids: list[int]) -> tuple[DynamicCache, int]:
     """Return a key-value cache of the longest known prefix of `ids`, and the length of that prefix."""
-    matches = [(len(commonprefix([prefix.ids, ids])), prefix) for prefix in known]  # noqa: RUF071, these are not paths
+    matches = [(_shared_length(prefix.ids, ids), prefix) for prefix in known]
     shared, best = max(matches, key=lambda match: match[0], default=(0, Prefix([], [])))
     cache = DynamicCache()
     for index, (keys, values) in enumerate(best.layers if shared else ()):
@@ -79,3 +87,24 @@ def with_prefix_cache(
             previous = [Prefix.of(sequences[index], cache)]
         else:
             yield index, 0, {"use_cache": False}
+
+
+def prefilled_batch(model: Any, sequences: Sequence[list[int]]) -> DynamicCache | None:
+    """Return the sequences' cache as a batch that is padded on the left, or None if they share too little."""
+    width, shared = max(map(len, sequences)), sum(starmap(_shared_length, pairwise(sorted(sequences))))
+    if shared < MIN_SHARED_TOKENS * len(sequences) or not all(sequences) or not can_resume(model, width + 1):
+        return None
+    prefixes = {}
+    for index, cached, inputs in with_prefix_cache(model, sequences, [len(ids) - 1 for ids in sequences]):
+        model.base_model(input_ids=torch.tensor([sequences[index][cached:]], device=model.device), **inputs)
+        prefixes[index] = Prefix.of(sequences[index], inputs["cache"]).layers
+    batch = DynamicCache()
+    for layer in range(len(prefixes[0])):
+        # Each layer is taken out of its prefix, so that the keys and values are not in memory twice.
+        rows = [prefixes[index].pop(0) for index in range(len(sequences))]
+        keys, values = (
+            torch.cat([pad(states, (0, 0, width - states.shape[-2], 0)) for states in side])
+            for side in zip(*rows, strict=True)
+        )
+        batch.update(keys, values, layer)
+    return batch
