@@ -44,9 +44,11 @@ def pluralize(count: int, noun: str) -> str:
 
 
 def format_bytes(size: float) -> str:
-    if size >= 1e9:
-        return f"{size / 1e9:,.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size:.0f} B"
+    for scale, unit in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
+        if size >= scale:
+            decimals = 1 if unit == "GB" or size < 10 * scale else 0
+            return f"{size / scale:,.{decimals}f} {unit}"
+    return f"{size:.0f} B"
 
 
 def escape_commands(text: str, line_so_far: str = "") -> str:
