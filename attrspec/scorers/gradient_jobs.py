@@ -234,13 +234,18 @@ class SelfInfluences(_GradientPass):
     """Each source's influence on its own loss. The one item is an empty sum."""
 
     def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
-        gradients, sources, rejected = self._open_part(folder)
-        return [gradients.self_influences([[*a, *b] for a, b in zip(sources, rejected, strict=True)]).numpy()]
+        return [_self_influences(self, folder)]
 
     def cost(self, items: Sequence[LossSum], folder: Path | None, meter: CostMeter) -> None:
         _charge_gradients(
             meter, *_charge_opening(meter, self.variant, self.data, folder, preconditioned=True), rotated=True
         )
+
+
+@lru_cache(maxsize=1)  # A server stores no results, and would compute these again for every request.
+def _self_influences(job: SelfInfluences, folder: Path | None) -> Derivatives:
+    gradients, sources, rejected = job._open_part(folder)
+    return gradients.self_influences([[*a, *b] for a, b in zip(sources, rejected, strict=True)]).numpy()
 
 
 class MetagradientJob(GradientJob[RowDerivatives]):

@@ -32,6 +32,7 @@ from attrspec.pipeline import Pipeline
 from attrspec.progress import Progress
 from attrspec.scorers.base import BaseScorer, Request
 from attrspec.scorers.labels import Labels
+from attrspec.scorers.lm_jobs import TextGeneration
 from attrspec.server.plans import depends_on_record_ids, live_requirements, live_scorers
 from attrspec.server.schemas import ANSWER, QUESTION, SOURCE, TIME, example_record
 from attrspec.server.validation import RefusedError
@@ -222,9 +223,16 @@ def _run_made_up_record(context: RunContext) -> None:
     """Call every scorer once, which builds its indexes and loads its models."""
     spec, standard = context.spec, {"id": "q1", "input": QUESTION, "output": ANSWER, "time": TIME}
     record = Record("q1", QUESTION, ANSWER, 1, Row(example_record(spec) | standard, _WARM_UP_PLACE))
+    if (model := context.target_model) and not record_fields(spec).output:
+        # A record may come without its output. One token loads a local model, which might else write a thousand.
+        with _ignoring_record_errors():
+            probe, one_token = model.probe(record), TextGeneration(model.sampling()._replace(max_new_tokens=1))
+            if model.model.endpoint:
+                model.generate(None, [probe])
+            else:
+                model.run(model.evaluation_call(None, one_token, [probe.prompt]), [probe])
     with _ignoring_record_errors():
-        # If a record may come without its output, the model is asked for one.
-        list(Executor(context).run([record._replace(pending=bool(spec.model and not record_fields(spec).output))]))
+        list(Executor(context).run([record]))
     # A filter may have kept the record from some scorers, so each is also called directly.
     unit = Unit(record, 0, len(ANSWER), SOURCE, question=QUESTION)
     for use in live_scorers(context.plan):

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 import jsonschema
 import pytest
@@ -27,7 +28,7 @@ from attrspec.files.opening import DataFile
 from attrspec.models import checkpoints
 from attrspec.models.encoders import encoder as encoders
 from attrspec.models.gradients import influence
-from attrspec.models.lm import training
+from attrspec.models.lm import generation, training
 from attrspec.models.lm import weights as language
 from attrspec.server import answering
 from attrspec.server.access import listen
@@ -501,6 +502,12 @@ def test_a_chat_that_the_model_cannot_take_is_the_record_s_fault(tiny_lm, templa
         response = call(port, [GOOD, chat | {"sources": []}])
     assert (response.status, response.json["error"]["place"]) == (422, "record 2")
     assert "chat template" in response.text and "private" not in response.text
+
+
+def test_starting_up_asks_a_local_model_for_one_token(tiny_lm):
+    spy = mock.patch.object(generation, "generate", wraps=generation.generate)
+    with spy as generate, serving(matching_spec(model=tiny_lm)):
+        assert [asked.args[-1].max_new_tokens for asked in generate.call_args_list] == [1]
 
 
 def test_influence_trains_and_fits_once_also_with_no_cache(together, tiny_lm, monkeypatch):
