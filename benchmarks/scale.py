@@ -52,7 +52,7 @@ def quotes(sample, count):
 def prepare(folder, outputs, units="output", function=None):
     found = {"domain": "docs", "evaluator": "exact_match"}
     spec = {
-        "use_case": "extraction" if units == "window" else "question_answering",
+        "use_case": "custom" if units == "window" else "question_answering",
         "records": {"path": "records.jsonl"},
         "domains": {"docs": {"kind": "external", "path": "docs.jsonl"}},
         "units": units,
