@@ -198,6 +198,14 @@ def test_linked_style_sheets_are_read_only_inside_the_folder():
     assert ["style sheet that could not be read" in remark for remark in file.remarks] == [True]
 
 
+def test_a_style_sheet_linked_after_a_styled_element_is_found_beside_the_page():
+    write("site/en/late.css", ".a { display: none }")
+    page = write("site/en/a.html", "<p style='margin: 0'>One<link rel=stylesheet href=late.css><p class=a>Two")
+    file = DataFile.at(page, "en/a.html", None)
+    assert read_document(file).text == "One"
+    assert not file.remarks
+
+
 def test_tags_that_are_left_open_lose_no_text():
     assert text_of("<div><font>word" * 3000).split() == ["word"] * 3000
 

@@ -112,9 +112,9 @@ def computed_styles(page: LexborHTMLParser, html: str, name: str, load: StyleShe
             continue
         if attributes.get("hidden", "until-found") != "until-found":
             inline.append((node.mem_id, ({}, {"display": "none"})))
-        for attribute, name in (("color", "color"), ("bgcolor", "background")):
+        for attribute, css_property in (("color", "color"), ("bgcolor", "background")):
             if value := attributes.get(attribute):
-                inline.append((node.mem_id, _parse_declarations(f"{name}: {value}")))
+                inline.append((node.mem_id, _parse_declarations(f"{css_property}: {value}")))
         if style := attributes.get("style"):
             inline.append((node.mem_id, _parse_declarations(style)))
 
