@@ -28,7 +28,7 @@ class FinishedRun(NamedTuple):
         return any(use.options.get("remove") == what for use in evaluators)
 
     def absence(self, verdict: str, text: str, lead_if_untested: str, **details: Any) -> Finding:
-        """Return a finding that something is absent from the whole run, or `untested` if too few records were."""
+        """Return a finding that something is absent from the run, or `untested` if too few records were tested."""
         if self.too_few_tested:
             return run_finding("untested", f"{lead_if_untested} {self.too_few_tested}.", **details)
         return run_finding(verdict, text, **details)

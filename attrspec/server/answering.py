@@ -224,7 +224,7 @@ def _run_made_up_record(context: RunContext) -> None:
     spec, standard = context.spec, {"id": "q1", "input": QUESTION, "output": ANSWER, "time": TIME}
     record = Record("q1", QUESTION, ANSWER, 1, Row(example_record(spec) | standard, _WARM_UP_PLACE))
     if (model := context.target_model) and not record_fields(spec).output:
-        # A record may come without its output. One token loads a local model, which might else write a thousand.
+        # A record may come without its output. Generating a single token is enough to load a local model.
         with _ignoring_record_errors():
             probe, one_token = model.probe(record), TextGeneration(model.sampling()._replace(max_new_tokens=1))
             if model.model.endpoint:

@@ -117,7 +117,7 @@ def content_hash(*content: object) -> str:
 
 
 def choose_precision(precision: str, checkpoint: Checkpoint, device_type: str) -> str:
-    """Resolve `auto`, which never rounds a weight. It saves a GPU's memory, and a CPU's time."""
+    """Resolve `auto` to bf16 for a 16-bit checkpoint on CUDA, which saves memory, and to fp32 otherwise."""
     if precision != "auto":
         return precision
     return "bf16" if device_type == "cuda" and is_saved_in_16_bits(checkpoint) else "fp32"
