@@ -1,9 +1,11 @@
-"""Computes linear layers with oneDNN. By default torch uses MKL for fp32, which takes twice as long on AMD CPUs.
+"""Computes linear layers with oneDNN on a CPU that has AVX-512.
+
+torch's default for fp32 is MKL, which leaves AVX-512 unused on AMD's CPUs, and so takes twice as long there. With only
+AVX2, MKL is the faster of the two, by up to half in a backward pass.
 
 torch exposes oneDNN only through private operators. Where they are missing or have changed, the public ones are used.
 """
 
-import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -56,13 +58,13 @@ class _OneDnnLinear(torch.nn.Linear):
 
 def fastest_linear(input: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     """Return x·Wᵀ, where no gradient is needed."""
-    has_onednn = input.numel() and _has_onednn(weight.device, weight.dtype)
-    return _onednn_linear(input, weight) if has_onednn else linear(input, weight)
+    uses_onednn = input.numel() and _uses_onednn(weight.device, weight.dtype)
+    return _onednn_linear(input, weight) if uses_onednn else linear(input, weight)
 
 
 def use_onednn(model: Any) -> None:
-    """Switch the model's linear layers to oneDNN in place, if it is available."""
-    if not _has_onednn(model.device, model.dtype):
+    """Switch the model's linear layers to oneDNN in place, where that is faster."""
+    if not _uses_onednn(model.device, model.dtype):
         return
     for module in model.modules():
         if type(module) is torch.nn.Linear:
@@ -70,21 +72,25 @@ def use_onednn(model: Any) -> None:
 
 
 @contextmanager
-def accumulating_in_place(layer: torch.nn.Module) -> Iterator[None]:
-    """Make a oneDNN layer add to the existing gradient of its weight, without a temporary tensor of that size."""
-    if not isinstance(layer, _OneDnnLinear) or (total := layer.weight.grad) is None:
+def accumulating_in_place(layer: torch.nn.Linear) -> Iterator[None]:
+    """Make a linear layer add to the existing gradient of its weight, without a temporary tensor of that size."""
+    if type(layer) not in (torch.nn.Linear, _OneDnnLinear) or (total := layer.weight.grad) is None:
         yield
         return
+    uses_onednn = isinstance(layer, _OneDnnLinear)
 
     def forward(input: torch.Tensor) -> torch.Tensor:
         def accumulate(gradient: torch.Tensor) -> None:
             columns, inputs = gradient.flatten(0, -2).T, input.detach().flatten(0, -2).T
+            if not uses_onednn:
+                total.addmm_(columns, inputs.T)
+                return
             for rows, part in zip(
                 torch.split(total, _GRADIENT_ROWS), torch.split(columns, _GRADIENT_ROWS), strict=True
             ):
                 rows.add_(_onednn_linear(part, inputs))
 
-        output = _differentiable_linear(input, layer.weight.detach(), layer.bias)
+        output = (_differentiable_linear if uses_onednn else linear)(input, layer.weight.detach(), layer.bias)
         output.register_hook(accumulate)  # type: ignore[no-untyped-call]
         return output
 
@@ -99,7 +105,7 @@ def frozen_linear(
     weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool = False
 ) -> Callable[[torch.Tensor], torch.Tensor]:
     """Return a linear layer for inference. With oneDNN, its weight is packed once and GELU is fused into it."""
-    if not _has_onednn(weight.device, weight.dtype):
+    if not _uses_onednn(weight.device, weight.dtype):
         activation: Any = torch.nn.GELU() if with_gelu else torch.nn.Identity()
         return lambda input: activation(linear(input, weight, bias))
     return _packed_linear(weight, bias, with_gelu)
@@ -111,13 +117,15 @@ def _packed_linear(weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool) ->
     return lambda input: torch.ops.mkldnn._linear_pointwise(input, packed, bias, activation, [], approximation)
 
 
+def _uses_onednn(device: torch.device, dtype: torch.dtype) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512" and _operators_work(dtype)
+
+
 @cache
-def _has_onednn(device: torch.device, dtype: torch.dtype) -> bool:
+def _operators_work(dtype: torch.dtype) -> bool:
     """Return whether the private operators exist in this torch, and agree with the public ones on a small example."""
-    if device.type != "cpu" or platform.machine() not in ("x86_64", "AMD64"):
-        return False
     # Random numbers would advance the generator that a training is seeded with.
-    weight = torch.linspace(-1, 1, 16, dtype=dtype, device=device).view(4, 4)
+    weight = torch.linspace(-1, 1, 16, dtype=dtype, device="cpu").view(4, 4)
     input, bias = weight[:3], weight[3]
     try:
         if dtype != torch.float32 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():

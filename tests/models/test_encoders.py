@@ -11,7 +11,6 @@ import transformers as hf
 from tiny import LONG, TEXTS, save
 
 import attrspec
-from attrspec.models import onednn
 from attrspec.models.checkpoints import find_checkpoint
 from attrspec.models.encoders.bert import Bert
 from attrspec.models.encoders.encoder import load_vocabulary
@@ -47,9 +46,8 @@ def checkpoint_of(name):
 
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 @pytest.mark.parametrize("family", OURS | OTHERS)
-def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, monkeypatch):
-    if kind is ExtractiveQaModel:
-        monkeypatch.setattr(onednn, "_has_onednn", lambda *_: False)
+def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, use_backend):
+    use_backend("mkl" if kind is ExtractiveQaModel else "onednn")
     folder = save("model", ARCHITECTURES[kind], (OURS | OTHERS)[family])
     reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(checkpoint_of(folder), "cpu")
     pool = partial(ours._pool, skipped=0) if kind is Embedder else None
