@@ -23,7 +23,9 @@ class EditDistanceIndex:
         self._size, is_separator = len(codes), np.zeros(len(codes), bool)
         is_separator[self._starts] = True
         self._separators, self._characters = _as_integer(is_separator), _as_integer(~is_separator)
-        self._occurrences = lru_cache(maxsize=128)(lambda character: _as_integer(codes == ord(character)))
+        self._occurrences = lru_cache(maxsize=128)(
+            lambda character: _as_integer((codes == ord(character)) & ~is_separator)
+        )
 
     def distances(self, phrase: str) -> NDArray[np.int32]:
         """Return the distance to each text's closest span."""
@@ -37,14 +39,15 @@ class EditDistanceIndex:
         # Bit j says whether the distance rises or falls from position j − 1 to position j.
         rises = falls = 0
         for character in phrase:
-            equal = self._occurrences(character) & characters
+            equal = self._occurrences(character)
             diagonal = (((equal & rises) + rises) ^ rises) | equal | falls
             # Bit j says whether this character raises or lowers the distance at position j − 1.
-            raised = (falls | (characters ^ ((diagonal | rises) & characters)) | self._separators) << 1
+            raised = (falls | (characters ^ (diagonal | rises)) | self._separators) << 1
             lowered = (rises & diagonal) << 1
-            rises = (lowered | (characters ^ ((diagonal | raised) & characters))) & characters
+            rises = (lowered | (characters ^ (diagonal | raised))) & characters
             falls = raised & diagonal & characters
-        return np.cumsum(self._bits(rises) - self._bits(falls), dtype=np.int32)
+        steps = (self._bits(rises) - self._bits(falls)).astype(np.int32)
+        return np.cumsum(steps, out=steps)
 
     def _bits(self, number: int) -> NDArray[np.int8]:
         packed = np.frombuffer(number.to_bytes(self._size // 8 + 1, "little"), np.uint8)
