@@ -23,7 +23,7 @@ FACTS = {
     "contains": {"exact_match": 1},
     "supports": {"entailment": 1},
     "refutes": {"contradiction": 1},
-    "caused": {"counterfactual_loss": 20, "influence": 1, "tracin": 1},
+    "caused": {"counterfactual_loss": 20, "counterfactual_output": 1, "influence": 1, "tracin": 1},
     "cited": {"cited": 1},
 }
 

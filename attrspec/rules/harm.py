@@ -57,11 +57,11 @@ def _good_baseline(prover: Prover) -> Iterator[Goal]:
 @rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes"))
 def harm_may_pass(design: Design) -> Iterator[Violation]:
     """A run can pass when 99% of its units show the use case's harm, as with only a bound on `precision`. Or every unit
-    can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only if the effects are between
-    the default cutoff and the spec's higher one. It is also reported if `check` could neither prove nor disprove that
-    the harm can pass, or if it passes once a set misses a clear case. A set can do so through a relevance filter on
-    dates, fields or citations, a high `min`, an `approximate` search, or a `remove` that leaves other rows to mask the
-    effect."""
+    can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only through a cutoff: one above
+    an effect's default, or one below 0.1 or above 0.9 for a model that judges claims. It is also reported if `check`
+    could neither prove nor disprove that the harm can pass, or if it passes once a set misses a clear case. A set can
+    do so through a relevance filter on dates, fields or citations, a high `min`, an `approximate` search, or a `remove`
+    that leaves other rows to mask the effect."""
     harm = design.use_case.harm
     if not (harm and design.requirements) or "harm-passes" in design.spec.waive:
         return
@@ -134,9 +134,8 @@ def _lesser_hole(prover: Prover) -> Violation | None:
     design = prover.sets.design
     if example := prover.example(*prover.passing, _shown(prover)):
         return _hole(prover, example, HARM, is_small=True)
-    effects = (judged.evaluator for judged in design.judged if "contributive" in judged.evaluator.traits)
-    is_raised = any(use.cutoff != use.declaration.default_cutoff for use in effects)
-    if is_raised and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
+    sets_cutoff = any(use.cutoff not in (None, use.declaration.default_cutoff) for use in design.scorers)
+    if sets_cutoff and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
         return _hole(prover, example, SLIGHT_HARM)
     goals = [*prover.passing, _shown(prover, HARM, NEARLY_ALL)]
     all_but_one = prover.goal(Comparison(Measure(UNITS, HARM), "==", 99))
@@ -165,8 +164,7 @@ def _hole(prover: Prover, example: Example, harm: Expr, share: float = 1, is_sma
         f"{'a small run of ' if is_small else ''}{describe(example, {'': prover.sets})}: every requirement holds"
     )
     for use in (judged.evaluator for judged in design.judged if judged.evaluator.traits.intersection(kinds)):
-        (lowest, highest), default = clear_scores(use), use.declaration.default_cutoff
-        highest = round(default, 1) if harm == SLIGHT_HARM and "contributive" in use.traits else highest
+        (lowest, highest), default = clear_scores(use, harm == SLIGHT_HARM), use.declaration.default_cutoff
         too_high = (use.cutoff or 0) > highest and use.traits.intersection(declared.get("has", ()))
         too_low = (use.cutoff or 0) < lowest and use.traits.intersection(declared.get("lacks", ()))
         if use.cutoff not in (None, default) and (too_high or too_low):
@@ -198,8 +196,8 @@ def _usual_bounds(design: Design, allows_some: bool) -> Iterator[Comparison]:
     declared = design.use_case.harm
     assert declared
     for requirement in design.requirements:
-        own = (part for part in iter_comparisons(requirement.condition) if part.measure.property == "coverage")
-        yield from (part for part in own if part.operator not in ("==", "!="))
+        bounds = (part for part in iter_comparisons(requirement.condition) if part.measure.property == "coverage")
+        yield from (part for part in bounds if part.operator not in ("==", "!="))
     cap = ("coverage", "<=", 0.01) if allows_some else ("count", "==", 0.0)
     for kinds, (property_name, operator, bound) in (
         (declared.get("has"), cap),

@@ -80,7 +80,7 @@ def _describe_source(unit: Unit, source: Source, versions: Mapping[str, SetDiagr
 def _notes(unit: Unit, source: Source, sets: SetDiagrams, judged: JudgedSet, is_member: bool) -> Iterator[str]:
     """Yield what a source's membership in a set does not show."""
     score = value_of(unit, source, sets.score_variables(judged.evaluator))
-    if score is not None and (not is_member or score < clear_scores(judged.evaluator)[0]):
+    if score is not None and (not is_member or score < clear_scores(judged.evaluator, is_slight=True)[0]):
         yield f"`{judged.evaluator.name}` scores it {score:.3g}"
     for ranking in judged.rankings if score is not None else ():
         relevance = value_of(unit, source, sets.relevance_variables(judged, ranking))

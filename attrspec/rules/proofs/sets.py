@@ -13,11 +13,13 @@ from attrspec.syntax.expressions import Expr
 HARM = Expr("harm", "clear")
 """The set that covers exactly the units that clearly show the use case's harm."""
 SLIGHT_HARM = Expr("harm", "slight")
-"""The same, but an effect needs to reach only its evaluator's default cutoff."""
+"""The same for cases that are less clear, as `clear_scores` defines them."""
 
 CLEAR_EFFECT = 20.0
 """The effect, in nats, of a source that clearly caused a unit: it makes the unit 500 million times as likely."""
 _CLEAR_MARGIN = 0.01
+_TYPICAL_MARGIN = 0.1
+"""The default checker gives half of the false claims less than 0.1, and half of the true ones more than 0.9."""
 
 
 def harm_missed_by(names: Collection[str]) -> Expr:
@@ -25,13 +27,20 @@ def harm_missed_by(names: Collection[str]) -> Expr:
     return HARM._replace(args=tuple(Expr("name", name) for name in names))
 
 
-def clear_scores(use: ScorerUse) -> tuple[float, float]:
-    """Return the score that a clear no stays below, and the score that a clear yes reaches."""
+def clear_scores(use: ScorerUse, is_slight: bool = False) -> tuple[float, float]:
+    """Return the score that a clear no stays below, and the score that a clear yes reaches.
+
+    With `is_slight`, an effect needs to reach only the default cutoff, and a claim gets a model's typical scores.
+    """
     declaration = use.declaration
     (low, high), default = declaration.range, declaration.default_cutoff
+    if is_slight and declaration.family == "contributive":
+        # A spec may write out the default, rounded to one decimal.
+        return clear_scores(use)[0], max(default, round(default, 1))
     if math.isinf(high - low):
         return (_CLEAR_MARGIN, CLEAR_EFFECT) if declaration.family == "contributive" else (default, default)
-    margin = _CLEAR_MARGIN * (high - low)
+    is_judged = bool(use.traits & {"supports", "refutes"}) and not (declaration.binary or "table" in use.traits)
+    margin = (_TYPICAL_MARGIN if is_slight and is_judged else _CLEAR_MARGIN) * (high - low)
     reaches_top = "table" in use.traits or "relative" in use.traits
     return min(low + margin, default), high if reaches_top else max(high - margin, default)
 
@@ -163,11 +172,11 @@ class SetDiagrams:
             context.append(oracle.sample)
         key = use.name, repr(options), *context
         is_relevance = declaration.family == "relevance" and use.role == "relevance"
-        own = Variable("relevance" if is_relevance else "unit score" if removes_domain else "score", key)
-        own = own._replace(kind="joint score") if options.get("joint") else own
+        score = Variable("relevance" if is_relevance else "unit score" if removes_domain else "score", key)
+        score = score._replace(kind="joint score") if options.get("joint") else score
         widening = [name for name, option in declaration.options.items() if option.widens and options[name]]
         narrower = (use._replace(options={**options, name: False}) for name in widening)
-        return own, *(variable for other in narrower for variable in self.score_variables(other))
+        return score, *(variable for other in narrower for variable in self.score_variables(other))
 
     def relevance_variables(self, judged: JudgedSet, ranking: RankingStage) -> tuple[Variable, ...]:
         if use := ranking.scorers.get(ranking.function):
@@ -210,15 +219,12 @@ class SetDiagrams:
             for use in self._judges_of(kind):
                 if use.role == "evaluator" and use.path[1] in missed_by:
                     continue
-                is_effect = is_slight and use.declaration.family == "contributive"
-                # A spec may write out the default, rounded to one decimal.
-                default = max(use.declaration.default_cutoff, round(use.declaration.default_cutoff, 1))
-                shown.append(self.accepts(use, default if is_effect else clear_scores(use)[1]))
+                shown.append(self.accepts(use, clear_scores(use, is_slight)[1]))
             if domains := self.domains_for(kind):
                 shown.append(diagrams.any_of(map(self.domain, domains)))
         shown += [kept for name in sorted(self.harm_searches - missed_by) for kept in self._filters.get(name, ())]
         hinted = [
-            diagrams.any_of(self.accepts(use, clear_scores(use)[0], use.role == "oracle") for use in judges)
+            diagrams.any_of(self.accepts(use, clear_scores(use, is_slight)[0], use.role == "oracle") for use in judges)
             for kind in lacks
             if (judges := list(self._judges_of(kind))) or kind == "supports"
         ]
