@@ -23,6 +23,7 @@ from attrspec.cli.printing import pluralize
 from attrspec.engine.results import Entry, RecordResult, UnitResult
 from attrspec.evaluation.verdicts import RequirementResult
 from attrspec.findings import TONES, Finding
+from attrspec.findings.statements import contradicting
 from attrspec.output.result import Result
 from attrspec.output.result_data import displayed_records
 from attrspec.text.normalization import terms
@@ -208,9 +209,7 @@ def _source_lines(unit: UnitResult, dates: dict[str, str], width: int) -> Iterat
         if entries and (expected := entries[0].details.get("expected")):
             yield style(f"      {name}, against the expected: {shortened(expected, width // 2)}", dim=True)
         unlisted = [] if entries else [pair for pair in unit.scored[name] if pair.source not in listed]
-        refuting = [pair for pair in unlisted if pair.details.get("reason") == "contradicted"]
-        refuting.sort(key=lambda pair: -pair.relevance)
-        shown, more = abridged(entries or refuting[:1], _SOURCES_SHOWN)
+        shown, more = abridged(entries or contradicting(unlisted)[:1], _SOURCES_SHOWN)
         for entry in shown:
             basis = f" ({entry.basis})" if entry.basis else ""
             date = f" ({dates[entry.source]})" if entry.source in dates else ""

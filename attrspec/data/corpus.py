@@ -20,6 +20,10 @@ Rows: TypeAlias = NDArray[np.intp]
 """Ascending indices into `Corpus.sources`."""
 
 
+def has_row(rows: Rows, row: int) -> bool:
+    return (index := bisect_left(rows.data, row)) < len(rows) and rows.item(index) == row
+
+
 class Column(NamedTuple):
     """A field's converted value for each source. Only the values where `known` is true have been read."""
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from attrspec.claims.citations.resolving import Citation, cited_rows, has_any
+from attrspec.claims.citations.resolving import Citation, cited_rows
+from attrspec.data.corpus import has_row
 from attrspec.data.domains import View
 from attrspec.engine.candidates import Candidates
 from attrspec.engine.results import Entry, UnitResult, by_citation
@@ -96,7 +97,7 @@ class CitationJudge:
         domain, rows = citation.domain, self._rows[citation.key]
         for checker in checkers:
             given = [part.rows for part in self._candidates[checker.name] if part.domain == domain]
-            if not any(has_any(part, rows) for part in given):
+            if not any(has_row(part, row) for part in given for row in rows):
                 continue
             accepted, scored = (
                 [entry for entry in entries[checker.name] if entry.domain == domain and entry.row in rows]

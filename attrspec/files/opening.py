@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from attrspec.syntax.files import require_regular
 UNREAD = "files, pages and sheets that could not be read"
 """The kind of remark that `DataFile.mark_unread` makes."""
 
-_GZIP = (".gz", ".gzip")
+GZIP_EXTENSION = re.compile(r"\.gz(?:ip)?$", re.IGNORECASE)
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Given every encoding that it knows, chardet mistakes short Western files for DOS or Macintosh ones.
@@ -149,7 +150,7 @@ class DataFile:
 
     @property
     def _gzipped(self) -> bool:
-        return self.path.suffix.lower() in _GZIP
+        return bool(GZIP_EXTENSION.match(self.path.suffix))
 
     def _open_bytes(self) -> BinaryIO:
         if self._gzipped and self._unpacks_too_far:

@@ -1,10 +1,10 @@
 """Findings about each statement: what supports it, what refutes it, and where it came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from attrspec.engine.results import UnitResult
+from attrspec.engine.results import Entry, UnitResult
 from attrspec.findings.base import Finding, FinishedRun, span_finding
 
 _PROVENANCE = {
@@ -55,13 +55,17 @@ def cited_answers(run: FinishedRun) -> Iterator[Finding]:
         yield _with_citations(unit, verdict, supported_by=sources, missing_from=missing, **reason)
 
 
+def contradicting(entries: Iterable[Entry]) -> list[Entry]:
+    """Return the entries whose source contradicts the claim. The most relevant is first, as that one gets quoted."""
+    refuting = (entry for entry in entries if entry.details.get("reason") == "contradicted")
+    return sorted(refuting, key=lambda entry: -entry.relevance)
+
+
 def why_unsupported(unit: UnitResult, names: Sequence[str]) -> dict[str, Any]:
     """Return why these sets have no source for the unit, if their evaluator says."""
     rejected = [entry for name in names for entry in unit.scored.get(name, ()) if "reason" in entry.details]
-    if refuting := [entry for entry in rejected if entry.details["reason"] == "contradicted"]:
-        # The first source is the one that gets quoted, so it should be the one that is most about the claim.
-        sources = (entry.source for entry in sorted(refuting, key=lambda entry: -entry.relevance))
-        return {"reason": "contradicted", "contradicted_by": list(dict.fromkeys(sources))}
+    if refuting := contradicting(rejected):
+        return {"reason": "contradicted", "contradicted_by": list(dict.fromkeys(entry.source for entry in refuting))}
     if rejected:
         return {key: value for key, value in rejected[0].details.items() if key in ("reason", "identifiers")}
     is_unsearched = all(unit.scored.get(name) == [] and not unit.zeros[name] for name in names)

@@ -161,22 +161,18 @@ class InvertedIndex:
         self._dense_levels = lru_cache(capacity // 2)(lambda *key: _levels(index._scores_of(*key)))
         self._query = lru_cache(maxsize=2)(lambda text, scheme: index._prepare(text, scheme))
 
-    def bm25(self, query: str) -> Floats:
-        """Return each text's BM25 score as Lucene defines it, scaled to [0, 1) by its upper bound for this query.
+    def scores(self, query: str, scheme: Scheme, rows: NDArray[np.intp] | None = None) -> Floats:
+        """Return the scores of the texts at these ascending rows, or of all texts.
+
+        `bm25` is as Lucene defines it, scaled to [0, 1) by its upper bound for this query:
 
             score(d) = Σₜ qtf(t) · idf(t) · tf(t, d) / (tf(t, d) + K1 · (1 − B + B · |d| / avgdl)) / Σₜ qtf(t) · idf(t)
             idf(t) = ln(1 + (N − df(t) + 0.5) / (df(t) + 0.5))
 
         |d| is the text's number of terms, and avgdl the mean of that. A term that appears in no text gets df = 1.
+
+        `tfidf` is the text's cosine with the query, for vectors of tf(t, d) · (1 + ln((1 + N) / (1 + df(t)))).
         """
-        return self.scores(query, "bm25")
-
-    def tfidf(self, query: str) -> Floats:
-        """Return each text's cosine with the query, for vectors of tf(t, d) · (1 + ln((1 + N) / (1 + df(t))))."""
-        return self.scores(query, "tfidf")
-
-    def scores(self, query: str, scheme: Scheme, rows: NDArray[np.intp] | None = None) -> Floats:
-        """Return the scores of the texts at these ascending rows, or of all texts."""
         weighting, _, scale, common_terms, text_ids, values = self._query(query, scheme)
         if rows is None or len(rows) > FEW_SHARE * self.size:
             scores = np.zeros(self.size)

@@ -22,7 +22,7 @@ from attrspec.text.normalization import Normalizer
 from attrspec.text.number_boundaries import number_across
 from attrspec.text.segmentation import UNSPACED, TextSpan
 
-Word: TypeAlias = Any
+UInt64: TypeAlias = Any
 """Eight bytes of text as a little-endian `int`, or a uint64 array of such."""
 
 MAX_SCANNED_BYTES = 20_000
@@ -89,7 +89,7 @@ def _match_starts(text: bytes | bytearray) -> NDArray[np.intp]:
     return np.flatnonzero(classes[1:] > (classes[:-1] == 1))
 
 
-def _key(first: Word, second: Word) -> Word:
+def _key(first: UInt64, second: UInt64) -> UInt64:
     """Hash 16 bytes to 24 bits: 6 for the first 2 bytes, 6 for the first 6 bytes, and 12 for all of them.
 
     So the keys of all texts that start with a shorter phrase form one range.
@@ -107,9 +107,9 @@ def _key_range(part: bytes) -> tuple[int, int]:
     return key & ~unknown, key | unknown
 
 
-def _hash(word: Word, bits: int) -> Word:
+def _hash(value: UInt64, bits: int) -> UInt64:
     """This is Fibonacci hashing: the leading bits of the product with 2⁶⁴ over the golden ratio."""
-    return (word * 0x9E3779B97F4A7C15 & 0xFFFFFFFFFFFFFFFF) >> (64 - bits)
+    return (value * 0x9E3779B97F4A7C15 & 0xFFFFFFFFFFFFFFFF) >> (64 - bits)
 
 
 def _hash_table(joined: bytearray) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -117,10 +117,10 @@ def _hash_table(joined: bytearray) -> tuple[NDArray[Any], NDArray[Any]]:
     packed = array("Q")
     for first in range(0, len(joined), _BLOCK):
         block = joined[first : first + _BLOCK + _KEY_BYTES] + bytes(_KEY_BYTES)
-        words = np.ndarray(len(block) - 7, "<u8", block, strides=(1,))
+        values = np.ndarray(len(block) - 7, "<u8", block, strides=(1,))
         # A block that starts within a word gets one needless entry.
         starts = _match_starts(joined[first : first + _BLOCK])
-        keys = _key(words[starts], words[8:][starts])
+        keys = _key(values[starts], values[8:][starts])
         packed.frombytes((keys << _OFFSET_BITS | (starts + first).astype(np.uint64)).tobytes())
     entries, dtype = np.frombuffer(packed, np.uint64), np.min_scalar_type(len(joined))
     entries.sort()
@@ -204,6 +204,7 @@ class SubstringIndex:
     def _find(self, phrase: str, include_row: Callable[[int], bool] | None) -> dict[int, list[TextSpan]]:
         needle = _encoded(self.normalizer.apply(phrase).strip())
         spans: dict[int, list[TextSpan]] = defaultdict(list)
+        has_digit = _DIGIT.search(phrase)
         for shard in self.shards if needle else ():
             for start in shard.occurrences(needle):
                 end, piece = start + len(needle), bisect_right(shard.offsets, start) - 1
@@ -213,7 +214,7 @@ class SubstringIndex:
                     origin = self._origins(shard, piece)[start - shard.offsets[piece]]
                     span = origin, self._origins(shard, last)[end - 1 - shard.offsets[last]] + 1
                     # Only the text as it was written tells a comparison from a block quote.
-                    if not (_DIGIT.search(phrase) and any(number_across(self.text(row), edge) for edge in span)):
+                    if not (has_digit and any(number_across(self.text(row), edge) for edge in span)):
                         spans[row].append(span)
         return spans
 

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attrspec.data.corpus import Corpus, PassageMap, Rows
+from attrspec.data.corpus import Corpus, PassageMap, Rows, has_row
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
 from attrspec.data.sources import Source
@@ -94,14 +94,13 @@ def _find(corpus: Corpus, rows: Rows, query: _Query) -> dict[int, list[TextSpan]
 def _find_in_documents(corpus: Corpus, documents: Corpus, rows: Rows, query: _Query) -> dict[int, list[TextSpan]]:
     """Search the documents whole, so that a match may cross passages, and give each passage its part of it."""
     layout = corpus.derived(PassageMap, lambda: PassageMap(corpus, documents))
-    is_candidate = _membership_test(rows)
     searched = layout.documents_of(rows) if len(rows) <= _MAX_SCANNED_SOURCES else documents.rows
     matches = defaultdict(list)
     for document, spans in _find_in_rows(documents, searched, query).items():
         for span in spans:
             for row, overlap in layout.locate(document, span):
                 matches[row].append(overlap)
-    return {row: list(dict.fromkeys(spans)) for row, spans in matches.items() if is_candidate(row)}
+    return {row: list(dict.fromkeys(spans)) for row, spans in matches.items() if has_row(rows, row)}
 
 
 def _without_cross_document_matches(
@@ -122,7 +121,7 @@ def _find_in_rows(corpus: Corpus, rows: Rows, query: _Query) -> dict[int, list[T
         needle = query.normalization.apply(query.phrase).strip()
         found = ((row, _search_text(corpus.sources[row].text, query, needle)) for row in rows.tolist())
         return {row: spans for row, spans in found if spans}
-    return _search(corpus, query, _membership_test(rows))
+    return _search(corpus, query, partial(has_row, rows))
 
 
 def _search_text(text: str, query: _Query, needle: str) -> list[TextSpan]:
@@ -158,7 +157,3 @@ def _search(corpus: Corpus, query: _Query, include_row: Callable[[int], bool] | 
             (start, end) for start, end in spans if not unit_marks_differ(phrase, visible_text(text[start:end]))
         ]
     return {row: spans for row, spans in matches.items() if spans}
-
-
-def _membership_test(rows: Rows) -> Callable[[int], bool]:
-    return lambda row: bool((position := rows.searchsorted(row)) < len(rows) and rows[position] == row)

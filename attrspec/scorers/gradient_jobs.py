@@ -132,7 +132,7 @@ class _GradientPass(GradientJob[Derivatives]):
         total: Derivatives = np.sum(parts, axis=0)
         return total
 
-    def _open_part(self, folder: Path | None) -> "tuple[GradientProducts, Sources, Sources]":
+    def open_part(self, folder: Path | None) -> "tuple[GradientProducts, Sources, Sources]":
         """Like `_open`, with only this part's sequences. Equal ones are in the same part, so that they still tie."""
         gradients, *sides = _open(self.variant, self.device, self.data, folder)
         distinct = list(dict.fromkeys(chain.from_iterable(chain(*sides))))
@@ -157,7 +157,7 @@ class Influences(_GradientPass):
         if self.index:
             self._search_index(queries, nonempty, products, folder)
         else:
-            gradients, sources, rejected = self._open_part(folder)
+            gradients, sources, rejected = self.open_part(folder)
             for positions in gradients.query_batches(nonempty, 0):
                 batch = [queries[position] for position in positions]
                 directions = gradients.directions(batch, self.preconditioned)
@@ -198,7 +198,7 @@ class PooledInfluences(_GradientPass):
     preconditioned: bool
 
     def run(self, items: Sequence[LossSum], folder: Path | None) -> list[Derivatives]:
-        gradients, sources, rejected = self._open_part(folder)
+        gradients, sources, rejected = self.open_part(folder)
         products = []
         for item in items:
             total: Tensors = {}
@@ -244,7 +244,7 @@ class SelfInfluences(_GradientPass):
 
 @lru_cache(maxsize=1)  # A server stores no results, and would compute these again for every request.
 def _self_influences(job: SelfInfluences, folder: Path | None) -> Derivatives:
-    gradients, sources, rejected = job._open_part(folder)
+    gradients, sources, rejected = job.open_part(folder)
     return gradients.self_influences([[*a, *b] for a, b in zip(sources, rejected, strict=True)]).numpy()
 
 

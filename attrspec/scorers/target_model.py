@@ -306,11 +306,11 @@ class TargetModel:
     def _with_template_of_command(self, base: Checkpoint) -> Checkpoint:
         """Return the base with the chat template that the command saves, which is known only once it has run."""
         with suppress(CacheMissError):  # An estimate runs no command.
-            (own,), (trained,) = (
+            (of_base,), (trained,) = (
                 self.run(self.evaluation_call(variant, SavedChatTemplate(), [""]))
                 for variant in (self.variant_of(base), self.fully_trained)
             )
-            if trained and trained != own:
+            if trained and trained != of_base:
                 return base._replace(chat_template=trained)
         return base
 

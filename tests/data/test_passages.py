@@ -77,7 +77,7 @@ def test_a_corpus_on_disk_gives_the_same_blocks_and_context():
 
 def test_bm25_finds_a_passage_by_its_heading():
     corpus = Corpus(passages("# Kestrel\n\nIt weighs 9 kg.\n\n# Heron\n\nIt weighs 9 kg.", "paragraph"))
-    assert corpus.sources[inverted_index(corpus).bm25("The Heron weighs 9 kg.").argmax()].id == "a#4"
+    assert corpus.sources[inverted_index(corpus).scores("The Heron weighs 9 kg.", "bm25").argmax()].id == "a#4"
 
 
 def test_an_object_is_a_source():

@@ -105,9 +105,9 @@ def test_segments_change_no_score():
         parts = inverted.InvertedIndex(build_in_memory(lambda: inverted.build_postings(texts)))
     assert len(parts.segments) > 40
     for query in ("cat cat number 12 unicorn", "dog", "", "unicorn"):
-        assert np.array_equal(parts.bm25(query), whole.bm25(query))
-        assert np.array_equal(parts.tfidf(query), whole.tfidf(query))
-    assert whole.bm25("cat")[0] == pytest.approx(300 / (300 + 1.2 * (0.25 + 0.75 * 300 / (1804 / 305))))
+        assert np.array_equal(parts.scores(query, "bm25"), whole.scores(query, "bm25"))
+        assert np.array_equal(parts.scores(query, "tfidf"), whole.scores(query, "tfidf"))
+    assert whole.scores("cat", "bm25")[0] == pytest.approx(300 / (300 + 1.2 * (0.25 + 0.75 * 300 / (1804 / 305))))
 
 
 def test_common_terms_and_few_rows_score_as_the_others_do_and_within_their_bounds():

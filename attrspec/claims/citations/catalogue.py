@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from attrspec.data.sources import Source
 from attrspec.diagnostics import format_names
+from attrspec.files.opening import GZIP_EXTENSION
 from attrspec.text.citation_markers import FILE_EXTENSION, CitationLabel, is_file_name
 
 _NUMBERED_ID = re.compile(rf"([^\W\d_]*)[ _:#.-]?(\d{{1,18}})(?:{FILE_EXTENSION})?")
@@ -18,7 +19,6 @@ _URL_NOISE = re.compile(r"^(?:https?://)?(?:www\.)?|^\./|[?&]utm_[^&#]*", re.IGN
 _URL_FIELDS = ("url", "uri", "link", "metadata.url", "metadata.source")
 _NAME_FIELDS = ("file_id", "filename", "file_name", "source", "title")
 _ENDING = re.compile(rf"{FILE_EXTENSION}$")
-_COMPRESSED = re.compile(r"\.gz(?:ip)?$", re.IGNORECASE)
 _FOLDERS = re.compile(r"(?:[^\s,;|]*/)?")
 _MOST_COMPARED = 1000
 
@@ -192,7 +192,7 @@ def _id_form(id: str) -> str:
 
 def _cited_path(source: Source) -> str:
     """Return a file's path as an answer would give it: `guide.pdf.gz` is the document `guide.pdf`."""
-    return _COMPRESSED.sub("", source.id)
+    return GZIP_EXTENSION.sub("", source.id)
 
 
 def _stem(path: str) -> str:

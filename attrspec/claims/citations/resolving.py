@@ -1,14 +1,13 @@
 """Resolves citation markers to the sources that they name."""
 
-from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrspec.claims.citations import references
 from attrspec.claims.citations.catalogue import Catalogue, SourceMatch
-from attrspec.data.corpus import Corpus, Rows
+from attrspec.data.corpus import Corpus, Rows, has_row
 from attrspec.data.domains import OpenDomain, View
 from attrspec.data.records import Record
 from attrspec.data.rows import Row
@@ -97,7 +96,8 @@ class Citable:
     def status(self, source: Source) -> Status:
         if not source.text.strip():
             return "unverifiable"
-        return "found" if has_any(self.rows, rows_by_id(self.corpus).get(source.id, ())) else "left out"
+        is_visible = any(has_row(self.rows, row) for row in rows_by_id(self.corpus).get(source.id, ()))
+        return "found" if is_visible else "left out"
 
     @cached_property
     def _referenced_sources(self) -> list[Source]:
@@ -141,11 +141,6 @@ class CitableNames(Container[str]):
 
     def __contains__(self, name: object) -> bool:
         return any(name in domain.catalogue or name in domain.corpus.row_of for domain in self.domains.values())
-
-
-def has_any(rows: Rows, wanted: Iterable[int]) -> bool:
-    """Return whether any of the wanted rows is among the ascending `rows`."""
-    return any((index := bisect_left(rows.data, row)) < len(rows) and rows.item(index) == row for row in wanted)
 
 
 def rows_by_id(corpus: Corpus) -> Mapping[str, list[int]]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress, repeat
 from operator import ne
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +42,17 @@ _ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "^": "\u0302", "~": "\u0303", "ˇ": 
 # PDFium reads the slash that TeX draws over a relation as a 6.
 _ACCENT = re.compile(f"[6{re.escape(''.join(_ACCENTS))}](?<!6(?! ?[=∈≡⊂⊆]))")
 _SUPERSCRIPT_CODES = np.array(list(map(ord, SUPERSCRIPTS)))
-_TURNS = [(0, 1, -1), (1, 1, 1), (0, -1, 1), (1, -1, -1)]
-"""For text that runs right, up, left and down: the page's axis that it follows, and the signs of its own x and y."""
+
+
+class _Direction(NamedTuple):
+    """The page's axis along which text runs, and the signs that turn the page's coordinates into the text's."""
+
+    axis: int
+    x_sign: int
+    y_sign: int
+
+
+_RIGHT, _UP, _LEFT, _DOWN = _Direction(0, 1, -1), _Direction(1, 1, 1), _Direction(0, -1, 1), _Direction(1, -1, -1)
 
 
 class PageCharacters:
@@ -65,7 +74,7 @@ class PageCharacters:
         self._codes[self._codes < ord("\t")] = ord("\ufffd")
         self._inked = np.flatnonzero(_IS_INKED.take(self._codes, mode="clip"))
         """The indexes of the characters that are not white space."""
-        self._turn = self._main_direction()
+        self._direction = self._main_direction()
         self.has_unmapped_font = False
         """Whether `runs` left out text because its font does not say which characters its glyphs are."""
 
@@ -116,7 +125,7 @@ class PageCharacters:
 
     def _turned(self, points: Values) -> tuple[Values, Values]:
         """Return the x and the y of points on the page, such that the text runs to the right and y grows downward."""
-        axis, x_sign, y_sign = self._turn
+        axis, x_sign, y_sign = self._direction
         return x_sign * points[:, axis], y_sign * points[:, 1 - axis]
 
     def _text(self) -> str:
@@ -257,10 +266,14 @@ class PageCharacters:
     def _returned(self, function: Any, indexes: Indexes) -> list[Any]:
         return returned(function, repeat(self._handle), indexes.tolist())
 
-    def _main_direction(self) -> tuple[int, int, int]:
-        """Return the one of `_TURNS` in which most of the page's text runs."""
+    def _main_direction(self) -> _Direction:
+        """Return the direction in which most of the page's text runs."""
         steps = self._written(raw.FPDFText_GetMatrix, self._inked[:: len(self._inked) // 15 + 1]).tolist()
-        return max(_TURNS, key=lambda turn: sum(turn[1] * step[turn[0]] > abs(step[1 - turn[0]]) for step in steps))
+
+        def steps_along(direction: _Direction) -> int:
+            return sum(direction.x_sign * step[direction.axis] > abs(step[1 - direction.axis]) for step in steps)
+
+        return max((_RIGHT, _UP, _LEFT, _DOWN), key=steps_along)
 
 
 def _font_name(address: int) -> bytes:

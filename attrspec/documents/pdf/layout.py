@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from attrspec.documents.pdf.prose import LIST_MARKER, count_wraps, is_prose, runs_on
 from attrspec.documents.pdf.spans import Span, joined, rows_of
-from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, read_table, united
+from attrspec.documents.pdf.tables import Rules, Table, count_table_rows, merge_extents, read_table
 
 Element: TypeAlias = Span | Table
 _Rows: TypeAlias = Sequence[list[Span]]
@@ -126,7 +126,7 @@ def _shared_gutters(rows: _Rows, start: int) -> tuple[int, list[float]]:
     inked: list[tuple[float, float]] = []
     stop = start
     for row in rows[start:]:
-        merged = united([*inked, *((span.left, span.right) for span in row)], _MIN_GUTTER * rows[start][0].size)
+        merged = merge_extents([*inked, *((span.left, span.right) for span in row)], _MIN_GUTTER * rows[start][0].size)
         if len(merged) == 1:
             break
         inked, stop = merged, stop + 1

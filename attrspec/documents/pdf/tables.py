@@ -51,7 +51,9 @@ class Rules(NamedTuple):
     def tables_side_by_side(self, rows: _Rows) -> list[tuple[list[Span], "Rules"]]:
         """Return each table's spans and rules if the rows run through several ruled tables, and otherwise nothing."""
         top, bottom = rows[0][0].baseline - 2 * rows[0][0].size, rows[-1][0].baseline + rows[-1][0].size
-        extents = united(((left, right) for y, left, right in self.horizontal if top < y < bottom), _DOUBLE_RULE_POINTS)
+        extents = merge_extents(
+            ((left, right) for y, left, right in self.horizontal if top < y < bottom), _DOUBLE_RULE_POINTS
+        )
         if len(extents) < 2:
             return []
         spans = list(chain.from_iterable(rows))
@@ -69,7 +71,7 @@ class Rules(NamedTuple):
         return self._replace(vertical=[wall for wall in self.vertical if left < wall[0] < right])
 
 
-def united(extents: Iterable[_Extent], min_gap: float) -> list[_Extent]:
+def merge_extents(extents: Iterable[_Extent], min_gap: float) -> list[_Extent]:
     """Return the extents from left to right, with those that overlap or are closer than `min_gap` as one."""
     result: list[_Extent] = []
     for left, right in sorted(extents):

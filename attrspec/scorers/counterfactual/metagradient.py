@@ -155,7 +155,8 @@ def _sum_by_candidate(ablation: Ablation, row_values: NDArray[np.float64]) -> ND
 
 def _similarities(ablation: Ablation) -> NDArray[np.float64]:
     """Return each candidate's highest TF-IDF cosine with the unit and its input."""
-    cosines = inverted_index(ablation.intervention.corpus).tfidf(f"{ablation.unit.record.input} {ablation.unit.text}")
+    query = f"{ablation.unit.record.input} {ablation.unit.text}"
+    cosines = inverted_index(ablation.intervention.corpus).scores(query, "tfidf")
     return np.array([cosines[list(rows)].max() for rows in ablation.candidates])
 
 

@@ -79,7 +79,7 @@ def pool_removals(corpus: Corpus, units_of: Mapping[Removal, Sequence[Unit]], si
         records_of[removal] -= exempt
         texts = {corpus.sources[row].text for row in removal}
         texts |= {f"{unit.record.input} {unit.record.output}" for unit in units}
-        matches = (np.flatnonzero(index.tfidf(text) >= RELATED_COSINE).tolist() for text in texts)
+        matches = (np.flatnonzero(index.scores(text, "tfidf") >= RELATED_COSINE).tolist() for text in texts)
         similar_rows[removal] = removal.union(*matches)
 
     def related(first: Removal, second: Removal) -> bool:
