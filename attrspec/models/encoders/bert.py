@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu, layer_norm
+from torch.nn.functional import gelu, layer_norm, scaled_dot_product_attention
 
 from attrspec.models.onednn import frozen_linear
 
@@ -140,9 +140,10 @@ class Bert:
         states = self.embedding_norm(sum(embeddings[1:], embeddings[0]))
         padding = (attention_mask[:, None] == 0).to(self.dtype) * (torch.finfo(self.dtype).min / 2)
         for layer in self.layers:
-            attended = self._attend(layer, states, padding)
-            if layer is self.layers[-1] and self.head == "classes":
-                # The classifier reads only the first token.
+            # A classifier reads only the first token.
+            only_first = layer is self.layers[-1] and self.head == "classes"
+            attended = self._attend(layer, states, padding, only_first)
+            if only_first:
                 attended, states = attended[:, 0].contiguous(), states[:, 0]
             states = layer.attention_norm(layer.attention_output(attended).add_(states))
             states = layer.output_norm(layer.output(layer.intermediate(states)).add_(states))
@@ -150,25 +151,30 @@ class Bert:
             states = step(states)
         return states
 
-    def _attend(self, layer: _Layer, states: Tensor, padding: Tensor) -> Tensor:
-        """Compute self-attention. On short texts, explicit products take half the time of the CPU's fused kernel."""
-        query, key, value = self._split_heads(layer.qkv_projection(states))
-        if layer.relative_positions:
-            scores = layer.relative_positions.scores(query, key).add_(padding)
-        else:
-            scores = padding.expand(*query.shape[:-1], -1).contiguous()
-        scores = scores.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self._scale)
+    def _attend(self, layer: _Layer, states: Tensor, padding: Tensor, only_first: bool) -> Tensor:
+        """Compute self-attention. With `only_first`, the result may lack all tokens but the first."""
+        parts = self._split_heads(layer.qkv_projection(states))
+        if not layer.relative_positions:
+            query, key, value = parts.transpose(1, 2)
+            attended = scaled_dot_product_attention(
+                query[:, :, :1] if only_first else query, key, value, padding[:, None]
+            )
+            return attended.transpose(1, 2).flatten(2)
+        # The position terms fill a whole matrix of scores anyway, so the fused kernel would save no memory.
+        query, key, value = parts.contiguous()
+        scores = layer.relative_positions.scores(query, key).add_(padding)
+        scores = scores.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self._relative_scale)
         return torch.bmm(scores.softmax(-1), value.flatten(0, 1)).view_as(value).permute(1, 2, 0, 3).flatten(2)
 
     def _split_heads(self, projected: Tensor) -> Tensor:
-        """Return the queries, keys and values, each of shape (head, text, token, dimension)."""
+        """Return a view of the queries, keys and values, each of shape (head, text, token, dimension)."""
         parts = projected.view(*projected.shape[:2], 3, self.config["num_attention_heads"], -1)
-        return parts.permute(2, 3, 0, 1, 4).contiguous()
+        return parts.permute(2, 3, 0, 1, 4)
 
     @property
-    def _scale(self) -> float:
-        terms = 3 if self.is_relative else 1
-        return float((terms * self.config["hidden_size"] / self.config["num_attention_heads"]) ** -0.5)
+    def _relative_scale(self) -> float:
+        """DeBERTa's scores are sums of three terms, so they are scaled by 1 / √(3 · a head's dimension)."""
+        return float((3 * self.config["hidden_size"] / self.config["num_attention_heads"]) ** -0.5)
 
     def _layer(self, name: str) -> _Layer:
         suffix = "_proj" if self.is_relative else ""
@@ -176,9 +182,10 @@ class Bert:
         qkv_projection, relative_positions = self._linear(*roles), None
         if self.is_relative:
             embedded = self._norm("encoder.LayerNorm")(self._weight("encoder.rel_embeddings.weight"))
-            queries, keys, _ = self._split_heads(qkv_projection(embedded[None]))[:, :, 0]
+            projected = self._split_heads(qkv_projection(embedded[None])).contiguous()
+            queries, keys = projected[:2, :, 0] * self._relative_scale
             buckets = _log_buckets(self.config["position_buckets"], self.config["max_position_embeddings"])
-            relative_positions = _RelativePositions(queries * self._scale, keys * self._scale, buckets.to(self.device))
+            relative_positions = _RelativePositions(queries, keys, buckets.to(self.device))
         return _Layer(
             qkv_projection=qkv_projection,
             relative_positions=relative_positions,
