@@ -44,19 +44,9 @@ def shared_cache(module_cache, own_folder, monkeypatch):
 
 
 @pytest.fixture
-def use_backend(monkeypatch):
-    """Give a function that makes linear layers use `mkl` or `onednn`, whichever this CPU would choose."""
-    import torch
-
-    from attrspec.models import onednn
-
-    def use(name):
-        if name == "onednn" and not onednn._operators_work(torch.float32):
-            pytest.skip("needs torch's private operators for oneDNN")
-        monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512" if name == "onednn" else "AVX2")
-        assert onednn._uses_onednn(torch.device("cpu"), torch.float32) == (name == "onednn")
-
-    return use
+def use_kernels_for(monkeypatch):
+    """Give a function that makes linear layers choose between oneDNN and MKL as on a CPU with `AVX2` or `AVX512`."""
+    return lambda capability: monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: capability)
 
 
 def write(name, content):

@@ -1,11 +1,12 @@
-"""Computes linear layers with oneDNN on a CPU that has AVX-512.
+"""Computes linear layers on a CPU with oneDNN, where that is faster than MKL, which is torch's default for fp32.
 
-torch's default for fp32 is MKL, which leaves AVX-512 unused on AMD's CPUs, and so takes twice as long there. With only
-AVX2, MKL is the faster of the two, by up to half in a backward pass.
+On AMD's CPUs, MKL takes twice as long if they have AVX-512, and half as long again for an input of a few rows, as in
+generation. For more rows and with only AVX2, MKL is the faster, by up to twice in a backward pass.
 
 torch exposes oneDNN only through private operators. Where they are missing or have changed, the public ones are used.
 """
 
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -16,6 +17,7 @@ from torch.nn.functional import gelu, linear
 
 # This many rows of a weight's gradient fit in a CPU's cache.
 _GRADIENT_ROWS = 1024
+_FEW_ROWS = 16
 
 
 def _onednn_linear(input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
@@ -51,20 +53,20 @@ def _differentiable_linear(input: torch.Tensor, weight: torch.Tensor, bias: torc
 
 class _OneDnnLinear(torch.nn.Linear):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        if not input.numel():
+        if not _is_faster_for(input):
             return super().forward(input)
         return _differentiable_linear(input, self.weight, self.bias)
 
 
 def fastest_linear(input: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     """Return x·Wᵀ, where no gradient is needed."""
-    uses_onednn = input.numel() and _uses_onednn(weight.device, weight.dtype)
+    uses_onednn = _is_faster_for(input) and _has_onednn(weight.device, weight.dtype)
     return _onednn_linear(input, weight) if uses_onednn else linear(input, weight)
 
 
 def use_onednn(model: Any) -> None:
-    """Switch the model's linear layers to oneDNN in place, where that is faster."""
-    if not _uses_onednn(model.device, model.dtype):
+    """Switch the model's linear layers to oneDNN in place, if it is available."""
+    if not _has_onednn(model.device, model.dtype):
         return
     for module in model.modules():
         if type(module) is torch.nn.Linear:
@@ -72,17 +74,16 @@ def use_onednn(model: Any) -> None:
 
 
 @contextmanager
-def accumulating_in_place(layer: torch.nn.Linear) -> Iterator[None]:
-    """Make a linear layer add to the existing gradient of its weight, without a temporary tensor of that size."""
-    if type(layer) not in (torch.nn.Linear, _OneDnnLinear) or (total := layer.weight.grad) is None:
+def accumulating_in_place(layer: torch.nn.Module) -> Iterator[None]:
+    """Make a oneDNN layer add to the existing gradient of its weight, without a temporary tensor of that size."""
+    if not isinstance(layer, _OneDnnLinear) or (total := layer.weight.grad) is None:
         yield
         return
-    uses_onednn = isinstance(layer, _OneDnnLinear)
 
     def forward(input: torch.Tensor) -> torch.Tensor:
         def accumulate(gradient: torch.Tensor) -> None:
             columns, inputs = gradient.flatten(0, -2).T, input.detach().flatten(0, -2).T
-            if not uses_onednn:
+            if not _has_avx512():
                 total.addmm_(columns, inputs.T)
                 return
             for rows, part in zip(
@@ -90,7 +91,8 @@ def accumulating_in_place(layer: torch.nn.Linear) -> Iterator[None]:
             ):
                 rows.add_(_onednn_linear(part, inputs))
 
-        output = (_differentiable_linear if uses_onednn else linear)(input, layer.weight.detach(), layer.bias)
+        product = _differentiable_linear if _is_faster_for(input) else linear
+        output = product(input, layer.weight.detach(), layer.bias)
         output.register_hook(accumulate)  # type: ignore[no-untyped-call]
         return output
 
@@ -104,8 +106,8 @@ def accumulating_in_place(layer: torch.nn.Linear) -> Iterator[None]:
 def frozen_linear(
     weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool = False
 ) -> Callable[[torch.Tensor], torch.Tensor]:
-    """Return a linear layer for inference. With oneDNN, its weight is packed once and GELU is fused into it."""
-    if not _uses_onednn(weight.device, weight.dtype):
+    """Return a linear layer for inference. With AVX-512, oneDNN packs its weight once, and fuses GELU into it."""
+    if not (_has_avx512() and _has_onednn(weight.device, weight.dtype)):
         activation: Any = torch.nn.GELU() if with_gelu else torch.nn.Identity()
         return lambda input: activation(linear(input, weight, bias))
     return _packed_linear(weight, bias, with_gelu)
@@ -117,15 +119,21 @@ def _packed_linear(weight: torch.Tensor, bias: torch.Tensor, with_gelu: bool) ->
     return lambda input: torch.ops.mkldnn._linear_pointwise(input, packed, bias, activation, [], approximation)
 
 
-def _uses_onednn(device: torch.device, dtype: torch.dtype) -> bool:
-    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512" and _operators_work(dtype)
+def _is_faster_for(input: torch.Tensor) -> bool:
+    return input.numel() > 0 and (input.shape[:-1].numel() <= _FEW_ROWS or _has_avx512())
+
+
+def _has_avx512() -> bool:
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 @cache
-def _operators_work(dtype: torch.dtype) -> bool:
+def _has_onednn(device: torch.device, dtype: torch.dtype) -> bool:
     """Return whether the private operators exist in this torch, and agree with the public ones on a small example."""
+    if device.type != "cpu" or platform.machine() not in ("x86_64", "AMD64"):
+        return False
     # Random numbers would advance the generator that a training is seeded with.
-    weight = torch.linspace(-1, 1, 16, dtype=dtype, device="cpu").view(4, 4)
+    weight = torch.linspace(-1, 1, 16, dtype=dtype, device=device).view(4, 4)
     input, bias = weight[:3], weight[3]
     try:
         if dtype != torch.float32 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():

@@ -46,8 +46,8 @@ def checkpoint_of(name):
 
 @pytest.mark.parametrize("kind", ARCHITECTURES)
 @pytest.mark.parametrize("family", OURS | OTHERS)
-def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, use_backend):
-    use_backend("mkl" if kind is ExtractiveQaModel else "onednn")
+def test_a_padded_batch_gives_what_transformers_gives_for_each_text(family, kind, use_kernels_for):
+    use_kernels_for("AVX2" if kind is ExtractiveQaModel else "AVX512")
     folder = save("model", ARCHITECTURES[kind], (OURS | OTHERS)[family])
     reference, ours = ARCHITECTURES[kind].from_pretrained(folder), kind(checkpoint_of(folder), "cpu")
     pool = partial(ours._pool, skipped=0) if kind is Embedder else None

@@ -1,6 +1,5 @@
 """The fallbacks for private or recent calls of torch and transformers give what the fast paths give."""
 
-import platform
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -48,24 +47,22 @@ def changed_signature(*_):
         pytest.param({"_linear_pointwise": lambda input, *_: input}, id="another result"),
     ]
 )
-def break_onednn(request, monkeypatch, use_backend):
+def break_onednn(request, monkeypatch, use_kernels_for):
     """Give a function that makes the private operators behave as those of another torch might."""
-    use_backend("onednn")
+    if not torch.backends.mkldnn.is_available() or onednn.platform.machine() not in ("x86_64", "AMD64"):
+        pytest.skip("needs oneDNN on x86-64")
+    assert onednn._has_onednn(CPU, torch.float32)
+    use_kernels_for("AVX512")
 
     def apply():
         operators = {name: getattr(torch.ops.mkldnn, name) for name in OPERATORS} | request.param
         remaining = {name: operator for name, operator in operators.items() if operator}
         monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**remaining))
-        onednn._operators_work.cache_clear()
-        assert not onednn._uses_onednn(CPU, torch.float32)
+        onednn._has_onednn.cache_clear()
+        assert not onednn._has_onednn(CPU, torch.float32)
 
     yield apply
-    onednn._operators_work.cache_clear()
-
-
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs x86-64")
-def test_the_pinned_torch_has_the_private_operators():
-    assert onednn._operators_work(torch.float32)
+    onednn._has_onednn.cache_clear()
 
 
 def test_an_encoder_gives_the_same_vectors_without_onednn(break_onednn):

@@ -45,11 +45,11 @@ def shortcuts_for_tiny_models(monkeypatch):
     snapshots._shared_snapshots.cache_clear()
 
 
-@pytest.mark.parametrize("backend", ["mkl", "onednn"])
+@pytest.mark.parametrize("capability", ["AVX2", "AVX512"])
 @pytest.mark.parametrize(("kind", "lora"), [*((kind, None) for kind in CONFIGS), ("llama", LORA)])
-def test_a_step_has_the_gradient_of_the_padded_batch(kind, lora, backend, use_backend, monkeypatch):
+def test_a_step_has_the_gradient_of_the_padded_batch(kind, lora, capability, use_kernels_for, monkeypatch):
     """Of the eight rows in the four passes of a step, five are removed. So at least one pass has no other row."""
-    use_backend(backend)
+    use_kernels_for(capability)
     monkeypatch.setattr(onednn, "_GRADIENT_ROWS", 150)
     variant = tiny_variant(kind, lora, gradient_accumulation_steps=4, max_grad_norm=0)
     with initial_model(variant, "cpu") as model:

@@ -293,8 +293,8 @@ def test_a_text_is_learnt_after_the_tokens_that_its_start_is_asked_with(name):
     )
 
 
-def test_gradients_through_onednn_are_torchs_own(use_backend):
-    use_backend("onednn")
+def test_gradients_through_onednn_are_torchs_own(use_kernels_for):
+    use_kernels_for("AVX512")
 
     def gradients(fast):
         torch.manual_seed(0)
