@@ -16,6 +16,7 @@ from timing import metered, read_jsonl, write_jsonl
 PLAIN = {"kind": "entailment", "model": "MoritzLaurer/deberta-v3-base-zeroshot-v2.0", "joint": False}
 """Named without its revision, the default checkpoint has no adapter."""
 PLAIN_CONTRADICTION = {"kind": "contradiction", "model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "plain": True}
+CUTOFFS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 SYSTEMS = {
     "attrspec": {"entailment": "entailment", "contradiction": "contradiction"},
     "release": {"entailment": "entailment", "contradiction": "contradiction"},
@@ -48,6 +49,15 @@ def run(arguments, system, name, records, evaluators, units):
     return float((folder / "seconds").read_text()), by_record
 
 
+def support_scores(folder, count):
+    """Return each record's highest `entailment` score in a finished run."""
+    scores = [0.0] * count
+    for line in read_jsonl(folder / "out" / "pairs.jsonl"):
+        if line["set"] == "entailment":
+            scores[int(line["record"])] = max((pair["score"] for pair in line["pairs"]), default=0)
+    return scores
+
+
 def record_of(case):
     # An earlier release reads no `title` field, so a title is written as a heading.
     sources = [f"# {case.title}\n\n{text}" if case.title else text for text in case.sources]
@@ -68,18 +78,25 @@ def auc(truths, scores):
 
 
 def claims(arguments, system):
-    """Print each set's balanced accuracy, false claims accepted, and true claims on which `contradiction` fires."""
-    rows, units = {}, {"kind": "output", "skip": False}
+    """Print each set's balanced accuracy, AUC, false claims accepted, and true claims that `contradiction` refutes."""
+    rows, units, all_truths, all_scores = {}, {"kind": "output", "skip": False}, [], []
     for name, labelled in SETS.items():
         cases = labelled.sample(arguments.data, "test", arguments.size)
         seconds, results = run(arguments, system, name, list(map(record_of, cases)), SYSTEMS[system], units)
         truths = [case.label == SUPPORTED for case in cases]
         accepted, refuted = ([bool(sets[0].get(key)) for sets in results] for key in SYSTEMS["attrspec"])
-        rows[name] = balanced_accuracy(truths, accepted), rate(accepted, truths, False), rate(refuted, truths, True)
+        scores = support_scores(arguments.work / system / name, len(cases))
+        errors = rate(accepted, truths, False), rate(refuted, truths, True)
+        rows[name] = balanced_accuracy(truths, accepted), auc(truths, scores), *errors
+        all_truths += truths
+        all_scores += scores
         figures = "".join(f"{value:8.1%}" for value in rows[name])
         print(f"  {name + '*' * labelled.trained:20}{len(cases):5}{figures}{seconds:7.0f} s", flush=True)
     for label, names in (("all", SETS), ("not trained on", [name for name in SETS if not SETS[name].trained])):
-        print(f"  {label:25}" + "".join(f"{mean(rows[name][column] for name in names):8.1%}" for column in range(3)))
+        print(f"  {label:25}" + "".join(f"{mean(rows[name][column] for name in names):8.1%}" for column in range(4)))
+    for cutoff in CUTOFFS:
+        true, false = (rate([score >= cutoff for score in all_scores], all_truths, truth) for truth in (True, False))
+        print(f"  a cutoff of {cutoff} accepts {true:.0%} of all true claims, and {false:.0%} of the false ones")
 
 
 def refutations(arguments, system):
@@ -115,7 +132,9 @@ def main():
     parser.add_argument("--systems", choices=SYSTEMS, nargs="+", default=SYSTEMS)
     parser.add_argument("--only", choices=benchmarks, nargs="+", default=benchmarks)
     arguments = parser.parse_args()
-    print("Balanced accuracy, false claims accepted, true claims contradicted and CPU time. * marks a trained set.")
+    print(
+        "Balanced accuracy, AUC, false claims accepted, true claims contradicted and CPU time. * marks a trained set."
+    )
     for system in arguments.systems:
         if system != "release" or arguments.release:
             print(system)
