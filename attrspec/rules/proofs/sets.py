@@ -19,7 +19,7 @@ CLEAR_EFFECT = 20.0
 """The effect, in nats, of a source that clearly caused a unit: it makes the unit 500 million times as likely."""
 _CLEAR_MARGIN = 0.01
 _TYPICAL_MARGIN = 0.1
-"""The default checker gives half of the false claims less than 0.1, and half of the true ones more than 0.9."""
+"""The default checker gives half of the false claims less than 0.1, and most of the true ones more than 0.9."""
 
 
 def harm_missed_by(names: Collection[str]) -> Expr:
