@@ -291,7 +291,8 @@ def test_a_worker_runs_the_training_command_in_the_specs_folder(cluster):
     (unit,) = pipeline.run([{"input": "Blue", "output": " lemons are old."}]).units
     assert [entry.details["effect"] for entry in unit.scored["found"]] == [0, 0]
     assert Path("seed0").exists() and Path("seed1").exists()
-    assert sum(len(list(cache.glob("models/*/*.checkpoint"))) for cache in cluster.caches) == 4
+    # Two jobs that need the same model may go to different nodes, and each node then trains it.
+    assert len({path.name for cache in cluster.caches for path in cache.glob("models/*/*.checkpoint")}) == 4
 
 
 def test_a_corroborative_spec_outlives_a_worker(cluster, monkeypatch):
