@@ -204,7 +204,6 @@ class SubstringIndex:
     def _find(self, phrase: str, include_row: Callable[[int], bool] | None) -> dict[int, list[TextSpan]]:
         needle = _encoded(self.normalizer.apply(phrase).strip())
         spans: dict[int, list[TextSpan]] = defaultdict(list)
-        has_digit = _DIGIT.search(phrase)
         for shard in self.shards if needle else ():
             for start in shard.occurrences(needle):
                 end, piece = start + len(needle), bisect_right(shard.offsets, start) - 1
@@ -214,7 +213,7 @@ class SubstringIndex:
                     origin = self._origins(shard, piece)[start - shard.offsets[piece]]
                     span = origin, self._origins(shard, last)[end - 1 - shard.offsets[last]] + 1
                     # Only the text as it was written tells a comparison from a block quote.
-                    if not (has_digit and any(number_across(self.text(row), edge) for edge in span)):
+                    if not (_DIGIT.search(phrase) and any(number_across(self.text(row), edge) for edge in span)):
                         spans[row].append(span)
         return spans
 
