@@ -1,7 +1,7 @@
 """Computes linear layers on a CPU with oneDNN, where that is faster than MKL, which is torch's default for fp32.
 
-On AMD's CPUs, MKL takes twice as long if they have AVX-512, and half as long again for an input of a few rows, as in
-generation. For more rows and with only AVX2, MKL is the faster, by up to twice in a backward pass.
+On an AMD CPU with AVX-512, oneDNN is twice as fast. With only AVX2, it is about 1.5 times as fast for an input of a few
+rows, as in generation, but MKL is faster for larger inputs, and up to twice as fast in their backward pass.
 
 torch exposes oneDNN only through private operators. Where they are missing or have changed, the public ones are used.
 """
@@ -17,6 +17,7 @@ from torch.nn.functional import gelu, linear
 
 # This many rows of a weight's gradient fit in a CPU's cache.
 _GRADIENT_ROWS = 1024
+# Without AVX-512, oneDNN is faster only for an input of up to this many rows.
 _FEW_ROWS = 16
 
 

@@ -57,11 +57,11 @@ def _good_baseline(prover: Prover) -> Iterator[Goal]:
 @rule("harm-may-pass", Level.WARNING, relies_on=EVERYTHING, yields_to=(*_CAUSES, "harm-passes"))
 def harm_may_pass(design: Design) -> Iterator[Violation]:
     """A run can pass when 99% of its units show the use case's harm, as with only a bound on `precision`. Or every unit
-    can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only through a cutoff: one above
-    an effect's default, or one below 0.1 or above 0.9 for a model that judges claims. It is also reported if `check`
-    could neither prove nor disprove that the harm can pass, or if it passes once a set misses a clear case. A set can
-    do so through a relevance filter on dates, fields or citations, a high `min`, an `approximate` search, or a `remove`
-    that leaves other rows to mask the effect."""
+    can, but only in a run of fewer than 100 units, as with `count(memorized) <= 5`, or only because of a cutoff: above
+    the default for a contributive evaluator, below 0.1 for support, or above 0.9 for refutation. It is also reported if
+    `check` could neither prove nor disprove that the harm can pass, or if it passes once a set misses a clear case. A
+    set can do so through a relevance filter on dates, fields or citations, a high `min`, an `approximate` search, or a
+    `remove` that leaves other rows to mask the effect."""
     harm = design.use_case.harm
     if not (harm and design.requirements) or "harm-passes" in design.spec.waive:
         return
@@ -134,8 +134,8 @@ def _lesser_hole(prover: Prover) -> Violation | None:
     design = prover.sets.design
     if example := prover.example(*prover.passing, _shown(prover)):
         return _hole(prover, example, HARM, is_small=True)
-    sets_cutoff = any(use.cutoff not in (None, use.declaration.default_cutoff) for use in design.scorers)
-    if sets_cutoff and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
+    has_custom_cutoff = any(use.cutoff not in (None, use.declaration.default_cutoff) for use in design.scorers)
+    if has_custom_cutoff and (example := prover.example(*prover.passing, _shown(prover, SLIGHT_HARM))):
         return _hole(prover, example, SLIGHT_HARM)
     goals = [*prover.passing, _shown(prover, HARM, NEARLY_ALL)]
     all_but_one = prover.goal(Comparison(Measure(UNITS, HARM), "==", 99))
